@@ -1,0 +1,30 @@
+# One non-recursive build. Each included file adds its folder or topic to the lists below.
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+
+# The auditor, the probe and the link-mode sources, which cudiag finds relative to itself.
+partsdir = $(exec_prefix)/lib/cudiag
+
+bin_PROGRAMS =
+parts_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+TESTS =
+EXTRA_DIST = README.md ChangeLog .clang-format .clang-tidy
+
+# Everything but main, so that test drivers and the manual's generator can link it too.
+core_sources =
+rule_sources =
+noinst_LIBRARIES = libcudiag.a
+libcudiag_a_SOURCES = $(core_sources) $(rule_sources)
+
+include src/local.am
+include preload/local.am
+include cuda/local.am
+include man/local.am
+include tests/local.am
+include bench/local.am

@@ -1,0 +1,62 @@
+AC_PREREQ([2.69])
+AC_INIT([cudiag], [0.1.0])
+AC_CONFIG_SRCDIR([src/model/evidence.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AS_CASE([$host], [x86_64-*-linux-gnu], [], [AC_MSG_ERROR([cudiag supports x86-64 GNU/Linux only])])
+
+AC_PROG_CC
+AM_PROG_AS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS='-Wall -Wextra -Wshadow -Wformat=2'
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+AC_DEFUN([CUDIAG_NEED_HEADER],
+  [AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing: install $2 (Debian) or $3 (Red Hat)])])])
+CUDIAG_NEED_HEADER([gelf.h], [libelf-dev], [elfutils-libelf-devel])
+CUDIAG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
+CUDIAG_NEED_HEADER([libunwind-ptrace.h], [libunwind-dev], [libunwind-devel])
+CUDIAG_NEED_HEADER([jansson.h], [libjansson-dev], [jansson-devel])
+
+dnl CUDIAG_TRY_LINK(LDFLAGS, LIBS): keeps the first pair of these that links.
+AC_DEFUN([CUDIAG_TRY_LINK], [AS_IF([test -z "$CUDIAG_LIBS"], [
+  saved_LDFLAGS=$LDFLAGS saved_LIBS=$LIBS
+  LDFLAGS="$LDFLAGS $1" LIBS="$2 $LIBS"
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+      #include <elfutils/libdwfl.h>
+      #include <jansson.h>
+      #include <libunwind-ptrace.h>
+      char *__cxa_demangle(const char *, char *, size_t *, int *);]],
+    [[return !_UPT_create(0) + !unw_create_addr_space(&_UPT_accessors, 0) + !json_object()
+             + !dwfl_report_elf(0, 0, 0, 0, 0, 0) + !__cxa_demangle(0, 0, 0, 0);]])],
+    [CUDIAG_LDFLAGS="$1" CUDIAG_LIBS="$2"])
+  LDFLAGS=$saved_LDFLAGS LIBS=$saved_LIBS])])
+
+AC_ARG_ENABLE([static-link],
+  [AS_HELP_STRING([--disable-static-link], [link cudiag dynamically, for the sanitizers])])
+libraries='-ljansson -ldw -lelf -lunwind-ptrace -lunwind-generic -lunwind'
+AC_MSG_CHECKING([how cudiag can be linked])
+AS_IF([test "$enable_static_link" != no], [
+  CUDIAG_TRY_LINK([-static], [$libraries -lsupc++ -llzma -lbz2 -lz -ldl -lm -pthread])
+  CUDIAG_TRY_LINK([-static], [$libraries -lsupc++ -llzma -lbz2 -lzstd -lz -ldl -lm -pthread])])
+CUDIAG_TRY_LINK([], [$libraries -lstdc++ -lm -pthread])
+AS_IF([test -z "$CUDIAG_LIBS"],
+  [AC_MSG_ERROR([libelf, libdw, libunwind, Jansson or libstdc++ does not link: see config.log])],
+  [test -n "$CUDIAG_LDFLAGS"], [AC_MSG_RESULT([statically])],
+  [AC_MSG_RESULT([dynamically])
+   AC_MSG_WARN([cudiag will be dynamic, so a broken LD_LIBRARY_PATH or LD_PRELOAD can stop it too])])
+AC_SUBST([CUDIAG_LDFLAGS])
+AC_SUBST([CUDIAG_LIBS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,87 @@
+/* A chain of blocks, handed out front to back. */
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum { BLOCK_SIZE = 16 * 1024 };
+
+struct arena_block {
+    struct arena_block *next;
+    alignas(max_align_t) char bytes[];
+};
+
+void *must_have(void *memory)
+{
+    if (!memory) {
+        fputs("cudiag: out of memory\n", stderr);
+        _exit(EXIT_OWN_FAILURE);
+    }
+    return memory;
+}
+
+static char *add_block(struct arena *arena, size_t size)
+{
+    struct arena_block *block = must_have(calloc(1, sizeof *block + size));
+    block->next = arena->blocks;
+    arena->blocks = block;
+    return block->bytes;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = size ? (size + alignof(max_align_t) - 1) & -alignof(max_align_t) : alignof(max_align_t);
+    if (size > BLOCK_SIZE / 4)
+        return add_block(arena, size);
+    if (size > arena->left) {
+        arena->next = add_block(arena, BLOCK_SIZE);
+        arena->left = BLOCK_SIZE;
+    }
+    arena->left -= size;
+    arena->next += size;
+    return arena->next - size;
+}
+
+void arena_free(struct arena *arena)
+{
+    for (struct arena_block *block = arena->blocks, *next; block; block = next) {
+        next = block->next;
+        free(block);
+    }
+    *arena = (struct arena){0};
+}
+
+char *arena_strndup(struct arena *arena, const char *text, size_t limit)
+{
+    size_t length = strnlen(text, limit);
+    return memcpy(arena_alloc(arena, length + 1), text, length);
+}
+
+char *arena_strdup(struct arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        text = must_have(NULL);
+    char *copy = arena_strdup(arena, text);
+    free(text);
+    return copy;
+}
+
+char *arena_printf(struct arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_vprintf(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}

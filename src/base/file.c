@@ -1,0 +1,77 @@
+/* Whole-file reads that also suit /proc, whose files have no size. */
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void file_close(const int *fd)
+{
+    int saved = errno;
+    if (*fd >= 0)
+        close(*fd);
+    errno = saved;
+}
+
+char *file_read_fd(struct arena *arena, int fd, size_t limit, size_t *size)
+{
+    struct stat status;
+    size_t capacity = MIN(limit, fstat(fd, &status) ? 4000 : MAX((size_t)status.st_size + 1, 4000));
+    char *bytes = arena_alloc(arena, capacity + 1);
+    size_t used = 0;
+    for (ssize_t got = 1; got && used < limit; used += got) {
+        if (used == capacity) {
+            capacity = MIN(limit, 2 * capacity);
+            bytes = memcpy(arena_alloc(arena, capacity + 1), bytes, used);
+        }
+        got = TEMP_FAILURE_RETRY(read(fd, bytes + used, capacity - used));
+        if (got < 0)
+            return NULL;
+    }
+    if (size)
+        *size = used;
+    return bytes;
+}
+
+char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size)
+{
+    /* O_NONBLOCK: a FIFO in a file's place must not hang us. */
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return fd < 0 ? NULL : file_read_fd(arena, fd, limit, size);
+}
+
+const char *file_link_target(struct arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target);
+    return length < 0 ? NULL : arena_strndup(arena, target, length);
+}
+
+const char *file_real_path(struct arena *arena, const char *path)
+{
+    char real[PATH_MAX];
+    return arena_strdup(arena, realpath(path, real));
+}
+
+bool file_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+bool file_write_all(int fd, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+        if (written < 0)
+            return false;
+        done += written;
+    }
+    return true;
+}

@@ -1,0 +1,20 @@
+/* Reading small files and links, and descriptors that close themselves. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+void file_close(const int *fd);
+#define AUTO_CLOSE __attribute__((cleanup(file_close)))
+
+/* Up to `limit` bytes, with a NUL after them; NULL and errno on failure. `size` may be NULL. */
+char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size);
+char *file_read_fd(struct arena *arena, int fd, size_t limit, size_t *size);
+
+/* Both give NULL on failure. */
+const char *file_link_target(struct arena *arena, const char *path);
+const char *file_real_path(struct arena *arena, const char *path);
+
+bool file_same(const char *a, const char *b);
+bool file_write_all(int fd, const void *bytes, size_t size);

@@ -1,0 +1,78 @@
+/* fork and exec, with a pipe that carries the reason of a failed exec. */
+#include "base/spawn.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+static void place_descriptors(const int *wanted)
+{
+    int copies[SPAWN_DESCRIPTORS];
+    for (int i = 0; i < SPAWN_DESCRIPTORS; i++) {
+        int source = wanted[i] ? wanted[i] : open("/dev/null", O_RDWR | O_CLOEXEC);
+        copies[i] = fcntl(source, F_DUPFD_CLOEXEC, SPAWN_DESCRIPTORS);
+    }
+    for (int i = 0; i < SPAWN_DESCRIPTORS; i++)
+        dup2(copies[i], i);
+}
+
+static _Noreturn void become(const struct spawn *spawn, int complaints)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    complaints = fcntl(complaints, F_DUPFD_CLOEXEC, SPAWN_DESCRIPTORS);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    place_descriptors(spawn->descriptors);
+    if (!spawn->directory || chdir(spawn->directory) == 0)
+        execvpe(spawn->argv[0], spawn->argv, spawn->environment ? spawn->environment : environ);
+    int reason = errno;
+    file_write_all(complaints, &reason, sizeof reason);
+    _exit(127);
+}
+
+bool spawn_start(const struct spawn *spawn, pid_t *pid, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return error_set(error, "cannot start %s: %m", spawn->argv[0]);
+    AUTO_CLOSE int complaints = ends[0];
+    *pid = fork();
+    if (*pid == 0)
+        become(spawn, ends[1]);
+    int reason = errno;
+    close(ends[1]);
+    if (*pid > 0 && TEMP_FAILURE_RETRY(read(complaints, &reason, sizeof reason)) <= 0)
+        return true;
+    if (*pid > 0)
+        waitpid(*pid, NULL, 0);
+    return error_set(error, "cannot start %s: %s", spawn->argv[0], strerror(reason));
+}
+
+bool spawn_wait(pid_t pid, int64_t deadline_ns, int *status)
+{
+    for (int64_t pause_ns = 50000;; pause_ns = MIN(2 * pause_ns, 2 * NS_PER_MS)) {
+        if (waitpid(pid, status, WNOHANG) == pid)
+            return true;
+        if (clock_now_ns() >= deadline_ns)
+            return false;
+        struct timespec pause = clock_span(pause_ns);
+        nanosleep(&pause, NULL);
+    }
+}
+
+void spawn_kill(pid_t pid)
+{
+    int status;
+    kill(-pid, SIGKILL);
+    spawn_wait(pid, clock_now_ns() + NS_PER_S, &status);
+}

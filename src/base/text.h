@@ -1,0 +1,44 @@
+/* Strings: tests, paths, and making users' text safe to print or paste. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vec.h"
+
+/* These three are false for NULL. */
+bool text_equal(const char *a, const char *b);
+bool text_starts(const char *text, const char *prefix);
+bool text_ends(const char *text, const char *suffix);
+
+bool strings_contain(const struct strings *strings, const char *text);
+const char *strings_join(struct arena *arena, const struct strings *strings, const char *between);
+/* Keeps empty pieces. */
+struct strings text_split(struct arena *arena, const char *text, const char *separators);
+/* The strings of a NULL-terminated array, and back. Neither copies the text. */
+struct strings strings_of(struct arena *arena, char *const *array);
+char **strings_array(struct arena *arena, const struct strings *strings);
+/* The value of `name` among "NAME=value" strings, or NULL. */
+const char *strings_value(const struct strings *variables, const char *name);
+
+const char *path_base(const char *path);
+const char *path_folder(struct arena *arena, const char *path);
+/* `path`, taken from `folder` unless it is absolute or `folder` is NULL. */
+const char *path_from(struct arena *arena, const char *folder, const char *path);
+
+/* Valid UTF-8: other bytes become \xNN. */
+const char *text_as_utf8(struct arena *arena, const char *text);
+/* Likewise, and so do the characters that could drive a terminal. */
+const char *text_printable(struct arena *arena, const char *text);
+/* One word for the shell, printable whatever it holds. */
+const char *text_quote(struct arena *arena, const char *word);
+const char *text_command(struct arena *arena, const struct strings *words);
+
+/* At most `limit` bytes, with the middle left out. */
+const char *text_shorten(struct arena *arena, const char *text, size_t limit);
+const char *text_duration(struct arena *arena, int64_t ns);
+const char *text_size(struct arena *arena, uint64_t bytes);
+/* "SIGSEGV" */
+const char *text_signal(struct arena *arena, int number);
+/* The ending of a regular plural. */
+const char *text_plural(size_t count);

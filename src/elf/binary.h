@@ -1,0 +1,33 @@
+/* An open ELF file of either class. Nothing in it is trusted: every read is checked. */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Pointers into the file last until it is closed. */
+struct binary {
+    Elf *elf;
+    GElf_Ehdr header;
+    const unsigned char *bytes;
+    size_t size, segment_count;
+    size_t word_size;
+};
+
+/* Holds no descriptor afterwards. */
+bool binary_open(struct binary *binary, const char *path, struct error *error);
+void binary_close(struct binary *binary);
+#define AUTO_BINARY(name) __attribute__((cleanup(binary_close))) struct binary name = {0}
+
+bool binary_segment(const struct binary *binary, uint32_t type, GElf_Phdr *segment);
+Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header);
+const char *binary_interpreter(const struct binary *binary);
+
+/* The file's bytes at a link-time address, and how many follow; NULL if it maps none there. */
+const unsigned char *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size);
+/* A table at a link-time address, for gelf_get*. It ends after `size` bytes, or with its segment.
+ */
+Elf_Data *binary_table_at(const struct binary *binary, uint64_t address, size_t size,
+                          Elf_Type type);

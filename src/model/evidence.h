@@ -1,0 +1,18 @@
+/* Everything that the collectors saw: plain data, which the rules judge and the writers print. */
+#pragma once
+
+#include "model/probe.h"
+#include "model/process.h"
+
+enum mode { MODE_RUN, MODE_NO_RUN, MODE_ATTACH, MODE_PROBE, MODE_LINK_MODES };
+
+struct evidence {
+    enum mode mode;
+    const char *program; /* as the user typed it; NULL in a mode without one */
+    int pid;             /* of the top process */
+    struct outcome outcome;
+    struct processes processes; /* in starting order */
+    struct strings unseen;      /* what is missing from the run as a whole, and why */
+    int oom_kills;              /* on the node, during the run */
+    struct probe probe;
+};

@@ -1,0 +1,34 @@
+/* Writing the sentences of a finding. */
+#include "model/finding.h"
+
+#define FORMATTED(arena, format)                                                                   \
+    ({                                                                                             \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        const char *text = arena_vprintf(arena, format, arguments);                                \
+        va_end(arguments);                                                                         \
+        text;                                                                                      \
+    })
+
+void finding_summary(struct arena *arena, struct finding *finding, const char *format, ...)
+{
+    finding->summary = FORMATTED(arena, format);
+}
+
+void finding_evidence(struct arena *arena, struct finding *finding, const char *format, ...)
+{
+    vec_add(arena, &finding->evidence, FORMATTED(arena, format));
+}
+
+void finding_fix(struct arena *arena, struct finding *finding, const char *format, ...)
+{
+    vec_add(arena, &finding->fix, FORMATTED(arena, format));
+}
+
+bool report_has_error(const struct report *report)
+{
+    vec_each (finding, &report->findings)
+        if (finding->severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}

@@ -1,0 +1,43 @@
+/* Conclusions drawn from evidence, and the report that holds both. */
+#pragma once
+
+#include "model/evidence.h"
+
+enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
+enum trial { TRIAL_NOT_TRIED, TRIAL_FAILED, TRIAL_WORKED };
+
+/* A fix in a form that --try-fix can apply. */
+struct remedy {
+    struct strings variables; /* NAME=value sets one, and a bare NAME unsets it */
+    bool sets_limit;
+    int resource; /* RLIMIT_* */
+    uint64_t limit;
+};
+
+struct finding {
+    const char *id;
+    enum severity severity;
+    int pid;
+    const char *subject; /* the file at fault, by which equal findings are told */
+    const char *summary;
+    struct strings evidence, fix;
+    struct remedy remedy;
+    enum trial fix_verified;
+};
+
+struct report {
+    struct evidence evidence;
+    struct finding verdict;
+    struct VEC(struct finding) findings; /* the verdict first */
+    int verdict_process;                 /* an index into the processes, or -1 */
+};
+
+#define FINDING_WRITER(name)                                                                       \
+    void name(struct arena *arena, struct finding *finding, const char *format, ...)               \
+        __attribute__((format(printf, 3, 4)))
+
+FINDING_WRITER(finding_summary);
+FINDING_WRITER(finding_evidence);
+FINDING_WRITER(finding_fix);
+
+bool report_has_error(const struct report *report);

@@ -1,0 +1,85 @@
+/* Questions about a process that rules and writers share. */
+#include "model/process.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+enum { NAME_LIMIT = 160 };
+
+bool outcome_failed(const struct outcome *outcome)
+{
+    return outcome_status(outcome) != 0;
+}
+
+int outcome_status(const struct outcome *outcome)
+{
+    switch (outcome->ending) {
+    case ENDING_EXIT:
+        return outcome->exit_code;
+    case ENDING_SIGNAL:
+        return 128 + outcome->signal;
+    case ENDING_TIMEOUT:
+        return 124;
+    default:
+        return 0;
+    }
+}
+
+const char *outcome_words(struct arena *arena, const struct outcome *outcome)
+{
+    switch (outcome->ending) {
+    case ENDING_EXIT:
+        if (outcome->stage == STAGE_EXEC && outcome->exit_code)
+            return "could not be executed";
+        return arena_printf(arena, "exited with status %d", outcome->exit_code);
+    case ENDING_SIGNAL:
+        return arena_printf(arena, "died of %s", text_signal(arena, outcome->signal));
+    case ENDING_EXEC:
+        return "ran another program in its place";
+    case ENDING_STOPPED_AT_MAIN:
+        return "was stopped on reaching main";
+    case ENDING_TIMEOUT:
+        return "ran out of time";
+    default:
+        return "was not seen to end";
+    }
+}
+
+const struct object *process_object(const struct process *process, const char *path)
+{
+    vec_each_reversed (object, &process->objects)
+        if (text_equal(object->path, path))
+            return object;
+    return NULL;
+}
+
+const char *process_name(const struct process *process)
+{
+    return process->script ? process->script : process->path;
+}
+
+static const char *place_words(struct arena *arena, const char *object, uint64_t offset)
+{
+    return arena_printf(arena, "%s+0x%" PRIx64, path_base(object), offset);
+}
+
+const char *constructor_words(struct arena *arena, const struct constructor *constructor)
+{
+    return constructor->symbol ? text_shorten(arena, constructor->symbol, NAME_LIMIT)
+                               : place_words(arena, constructor->object, constructor->offset);
+}
+
+const char *frame_words(struct arena *arena, const struct frame *frame)
+{
+    if (!frame->object)
+        return arena_printf(arena, "0x%" PRIx64 " (in no file)", frame->address);
+    const char *words = place_words(arena, frame->object, frame->offset);
+    if (frame->function)
+        words = arena_printf(arena, "%s (%s)", text_shorten(arena, frame->function, NAME_LIMIT),
+                             path_base(frame->object));
+    if (frame->file)
+        words = arena_printf(arena, "%s at %s:%d", words,
+                             text_shorten(arena, frame->file, NAME_LIMIT), frame->line);
+    return words;
+}

@@ -1,0 +1,185 @@
+/* What was seen of one program in one process. An exec starts a new `struct process`.
+ * Times count from the start of the run. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vec.h"
+#include "model/loading.h"
+
+enum stage { STAGE_EXEC, STAGE_LOAD, STAGE_INIT, STAGE_MAIN };
+
+enum ending {
+    ENDING_UNSEEN, /* not run, let go, or still running */
+    ENDING_EXIT,
+    ENDING_SIGNAL,
+    ENDING_EXEC,
+    ENDING_STOPPED_AT_MAIN,
+    ENDING_TIMEOUT,
+};
+
+struct outcome {
+    enum stage stage;
+    bool stage_assumed; /* nothing showed how far the program got */
+    enum ending ending;
+    int exit_code; /* -1 unless it exited */
+    int signal;
+};
+
+enum image_kind {
+    IMAGE_UNKNOWN,
+    IMAGE_DYNAMIC,
+    IMAGE_STATIC,
+    IMAGE_LOADER,
+    IMAGE_LIBRARY,
+    IMAGE_OBJECT_FILE,
+};
+
+/* The executable file. */
+struct image {
+    enum image_kind kind;
+    int bits;
+    const char *interpreter, *soname;
+    uint64_t entry;
+    bool defines_main; /* looked up only for a library or an object file */
+    bool has_device_code;
+};
+
+struct object {
+    const char *path;      /* absolute, but otherwise as the loader spelled it */
+    const char *needed_by; /* the path of the object that first asked for it */
+    const char *found_by;
+    uint64_t bias; /* what the loader added to the file's addresses */
+    bool preloaded, opened_later, unloaded;
+    int init_order; /* from 1, as the loader came to initialise it; 0 if it did not */
+};
+struct objects VEC(struct object);
+
+enum constructor_kind {
+    CONSTRUCTOR_INIT_ARRAY,
+    CONSTRUCTOR_INIT,
+    CONSTRUCTOR_PREINIT_ARRAY,
+    CONSTRUCTOR_IFUNC_RESOLVER,
+};
+
+struct constructor {
+    const char *object;
+    const char *symbol; /* demangled; NULL if unnamed, or if no report needs names */
+    uint64_t offset;    /* the address within the object's file */
+    enum constructor_kind kind;
+    int index; /* in its array */
+    int thread;
+    int depth; /* constructors still running around it, through dlopen */
+    int64_t start_ns, duration_ns;
+    bool finished;
+};
+
+struct frame {
+    const char *function, *object, *file; /* NULL where unknown */
+    int line;
+    uint64_t address, offset; /* in the process, and within the object's file */
+    bool in_runtime;          /* the loader, libc or the C++ runtime */
+};
+struct frames VEC(struct frame);
+
+enum sender { SENDER_UNKNOWN, SENDER_KERNEL, SENDER_SELF, SENDER_JOB, SENDER_OUTSIDE };
+enum memory_kind {
+    MEMORY_UNKNOWN,
+    MEMORY_UNMAPPED,
+    MEMORY_NO_ACCESS,
+    MEMORY_READ_ONLY,
+    MEMORY_DATA,
+    MEMORY_CODE
+};
+
+/* The signal behind the process's end. A handler may have turned it into another, or an exit. */
+struct fault {
+    int signal; /* 0 if there was none */
+    int code;   /* si_code */
+    uint64_t address;
+    enum memory_kind memory;   /* what lies at that address */
+    const char *memory_object; /* the file mapped there */
+    enum sender sender;
+    int sender_pid;
+    const char *sender_name;
+    bool handled; /* the program's handler ran first */
+};
+
+/* The start-up code that was running when the process ended. */
+struct culprit {
+    bool known;
+    struct constructor constructor;
+    bool on_other_thread;      /* the failing thread is not the one that ran it */
+    const char *relocating;    /* for an IFUNC resolver: the object whose symbol it resolved */
+    const char *null_variable; /* the failing thread's last getenv, if that returned null */
+};
+
+enum call_kind { CALL_DLOPEN, CALL_DLERROR, CALL_EXEC };
+
+/* A call that the auditor saw begin. It never sees a result. */
+struct call {
+    enum call_kind kind;
+    const char *text;      /* the file asked for, or dlerror's message */
+    const char *caller;    /* the calling object */
+    const char *directory; /* the working directory, if `text` is relative */
+    int flags;             /* dlopen's; for exec, 1 if PATH is searched */
+    int thread;
+    int64_t time_ns;
+    int objects_before; /* how many objects had been mapped by then */
+};
+
+enum audit_kind { AUDIT_SEARCH, AUDIT_OPEN, AUDIT_CLOSE, AUDIT_BIND };
+
+/* One callback of rtld-audit(7). */
+struct audit_event {
+    enum audit_kind kind;
+    const char *name;   /* the path tried or opened, or the symbol bound */
+    const char *by;     /* the object that asked */
+    const char *source; /* what a path came from, or the object that defines the symbol */
+    int name_space;
+};
+
+struct process {
+    int pid, parent_pid;
+    const char *path;   /* of the executable */
+    const char *script; /* that it was started to interpret */
+    const char *directory;
+    struct strings arguments;
+    struct strings environment; /* NAME=value, of the names that are safe in a ticket */
+    /* For running helpers as the process ran. Never saved or printed. */
+    struct strings private_environment;
+    struct image image;
+    int exec_error;        /* errno, if the kernel refused the program */
+    bool forked;           /* a copy of its parent, with no exec of its own */
+    bool traced, audited;  /* by ptrace; by the auditor */
+    struct strings unseen; /* what could not be watched, and why */
+
+    struct outcome outcome;
+    int64_t start_ns, init_ns, main_ns, end_ns; /* 0 if not seen */
+    struct objects objects;
+    struct VEC(struct constructor) constructors;
+    struct VEC(struct call) calls;
+    struct VEC(struct audit_event) audit;
+
+    struct fault fault;
+    struct culprit culprit;
+    struct frames backtrace;
+    struct loading loading;
+};
+struct processes VEC(struct process);
+
+bool outcome_failed(const struct outcome *outcome);
+/* The status as a shell would give it. */
+int outcome_status(const struct outcome *outcome);
+/* "died of SIGSEGV", "exited with status 3" */
+const char *outcome_words(struct arena *arena, const struct outcome *outcome);
+
+const struct object *process_object(const struct process *process, const char *path);
+/* What the user knows the process by: its script, else its executable. */
+const char *process_name(const struct process *process);
+
+/* The name, or object+offset without one. */
+const char *constructor_words(struct arena *arena, const struct constructor *constructor);
+/* "function (object) at file:line", with what is known of these. */
+const char *frame_words(struct arena *arena, const struct frame *frame);

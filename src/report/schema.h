@@ -1,0 +1,73 @@
+/* Tables that map structs to JSON, so that one description serves writing and reading. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+enum field_kind {
+    FIELD_STRING,  /* const char *; NULL is null */
+    FIELD_STRINGS, /* struct strings */
+    FIELD_BOOL,
+    FIELD_INT,
+    FIELD_INT64,
+    FIELD_ADDRESS, /* uint64_t, as a hex string, since JSON numbers lose its top bits */
+    FIELD_DOUBLE,  /* null unless finite; null reads as NaN */
+    FIELD_ENUM,
+    FIELD_TRISTATE, /* an enum whose 0, 1 and 2 are absent, false and true */
+    FIELD_STRUCT,
+    FIELD_LIST, /* a VEC of structs */
+};
+
+enum field_presence { ALWAYS, UNLESS_ZERO, UNLESS_NEGATIVE };
+
+struct field {
+    const char *name;
+    size_t offset, size;
+    enum field_kind kind;
+    enum field_presence presence;
+    const char *const *names; /* of an enum's values, then NULL */
+    const struct schema *schema;
+};
+
+struct schema {
+    size_t size, count;
+    const struct field *fields;
+};
+
+#define FIELD_KIND_OF(type, member)                                                                \
+    _Generic(((type *)0)->member, const char *: FIELD_STRING, struct strings: FIELD_STRINGS,       \
+             bool: FIELD_BOOL, int: FIELD_INT, int64_t: FIELD_INT64, uint64_t: FIELD_ADDRESS,      \
+             double: FIELD_DOUBLE)
+
+/* The rest of the arguments are designated initialisers of struct field. */
+#define FIELD_AS(json_name, type, member, ...)                                                     \
+    {                                                                                              \
+        .name = (json_name), .offset = offsetof(type, member),                                     \
+        .size = sizeof(((type *)0)->member), __VA_ARGS__                                           \
+    }
+#define FIELD(type, member) FIELD_AS(#member, type, member, .kind = FIELD_KIND_OF(type, member))
+/* Left out while all its bytes are zero. */
+#define OPTIONAL_FIELD(type, member)                                                               \
+    FIELD_AS(#member, type, member, .kind = FIELD_KIND_OF(type, member), .presence = UNLESS_ZERO)
+#define ENUM_FIELD(type, member, value_names)                                                      \
+    FIELD_AS(#member, type, member, .kind = FIELD_ENUM, .names = (value_names))
+#define STRUCT_FIELD(type, member, of, when)                                                       \
+    FIELD_AS(#member, type, member, .kind = FIELD_STRUCT, .schema = &(of), .presence = (when))
+#define LIST_FIELD(type, member, of, when)                                                         \
+    FIELD_AS(#member, type, member, .kind = FIELD_LIST, .schema = &(of), .presence = (when))
+
+#define SCHEMA(type, ...)                                                                          \
+    {                                                                                              \
+        sizeof(type), COUNT_OF(((const struct field[]){__VA_ARGS__})),                             \
+            (const struct field[]){__VA_ARGS__},                                                   \
+    }
+
+/* Adds the struct's fields to a JSON object. */
+void schema_write(const struct schema *schema, const void *value, json_t *object);
+/* Fills a zeroed struct. Absent and unknown names are passed over; a wrong type is an error. */
+bool schema_read(struct arena *arena, const struct schema *schema, const json_t *object,
+                 void *value, struct error *error);

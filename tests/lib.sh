@@ -1,0 +1,113 @@
+# shellcheck shell=bash
+# The test harness. A test file sources this, defines functions named test_*, and ends with
+# run_tests. Each function runs under `set -e` in an empty folder, and is one TAP case.
+# To run a few by hand: CUDIAG_BUILD=build tests/NAME.test [test_function...]
+
+tests=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+source_root=${tests%/*}
+build_root=$(cd "${CUDIAG_BUILD:-$source_root/build}" && pwd)
+cudiag=$build_root/cudiag
+readonly SKIP=77
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+skip() {
+    echo "$*" >"$scratch/skip-reason"
+    exit $SKIP
+}
+
+have() {
+    case $1 in
+    gpu) [[ -e /dev/nvidiactl ]] ;;
+    no-gpu) [[ ! -e /dev/nvidiactl ]] ;;
+    root) ((EUID == 0)) ;;
+    /*) [[ -e $1 ]] ;;
+    *) command -v "$1" >/dev/null ;;
+    esac
+}
+
+# need WHAT...: skips the test without these commands, absolute paths, gpu, no-gpu or root.
+need() {
+    local what
+    for what; do have "$what" || skip "needs $what"; done
+}
+
+# compile OUTPUT [FLAG...]: builds the C source on standard input.
+compile() {
+    local output=$1
+    shift
+    cat >"$output.c"
+    gcc -D_GNU_SOURCE "$output.c" -o "$output" "$@"
+}
+
+# capture COMMAND...: leaves its output in the files out and err, and its exit status in $status.
+capture() {
+    status=0
+    { "$@" >out 2>err || status=$?; } 2>/dev/null
+}
+
+# diagnose ARG...: captures cudiag, with its JSON report in report.json.
+diagnose() {
+    rm -f report.json
+    capture "$cudiag" --json=report.json "$@"
+}
+
+expect_equal() { [[ $1 == "$2" ]] || fail "got '$1', expected '$2'"; }
+expect_status() { ((status == $1)) || fail "status $status, expected $1: $(cat err)"; }
+expect_text() { grep -qF -- "$2" "$1" || fail "no '$2' in $1: $(cat "$1")"; }
+expect_no_text() { ! grep -qF -- "$2" "$1" || fail "unwanted '$2' in $1: $(cat "$1")"; }
+
+# expect_json FILTER [JQ_OPTION...]: the filter is true of report.json.
+expect_json() {
+    jq -e "${@:2}" "$1" report.json >/dev/null || fail "report fails $1: $(cat err)"
+}
+
+# expect_verdict ID [TEXT...]: the verdict has this id, and its words include each text.
+expect_verdict() {
+    local text
+    expect_json ".verdict.id == \"$1\""
+    jq -r '.verdict | .summary, .evidence[], .fix[]' report.json >verdict.txt
+    for text in "${@:2}"; do expect_text verdict.txt "$text"; done
+}
+
+# await COMMAND...: repeats it until it succeeds.
+await() {
+    local tries=1500
+    until "$@"; do
+        ((tries--)) || fail "never became true: $*"
+        sleep 0.02
+    done
+}
+
+# run_one NUMBER NAME COMMAND...: prints one TAP line, and the output of a failure.
+run_one() {
+    local number=$1 name=$2
+    shift 2
+    scratch=$(mktemp -d)
+    mkdir "$scratch/work"
+    (
+        set -e
+        ulimit -S -c 0
+        cd "$scratch/work"
+        "$@"
+    ) </dev/null >"$scratch/log" 2>&1
+    case $? in
+    0) echo "ok $number $name" ;;
+    "$SKIP") echo "ok $number $name # SKIP $(cat "$scratch/skip-reason")" ;;
+    *)
+        echo "not ok $number $name"
+        sed 's/^/# /' "$scratch/log"
+        ;;
+    esac
+    rm -rf "$scratch"
+}
+
+run_tests() {
+    local number=0 name names=("$@")
+    (($#)) || mapfile -t names < <(compgen -A function test_)
+    echo "1..${#names[@]}"
+    for name in "${names[@]}"; do run_one $((++number)) "${name#test_}" "$name"; done
+}

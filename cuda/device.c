@@ -1,0 +1,46 @@
+/* Identifies a GPU and works out its special-function peak. */
+#include "device.h"
+
+static bool get(struct driver *driver, const struct device *device, enum driver_attribute attribute,
+                int *value)
+{
+    return DRIVER_CALL(driver, cuDeviceGetAttribute, value, attribute, device->handle);
+}
+
+bool device_identify(struct driver *driver, int ordinal, struct device *device)
+{
+    *device = (struct device){0};
+    if (!DRIVER_CALL(driver, cuDeviceGet, &device->handle, ordinal))
+        return false;
+    /* The kernel can run without these three. */
+    (void)DRIVER_CALL(driver, cuDeviceGetPCIBusId, device->bus_id, sizeof device->bus_id - 1,
+                      device->handle);
+    get(driver, device, DRIVER_CLOCK_KHZ, &device->clock_khz);
+    get(driver, device, DRIVER_COMPUTE_MODE, &device->compute_mode);
+    return DRIVER_CALL(driver, cuDeviceGetName, device->name, sizeof device->name - 1,
+                       device->handle) &&
+           get(driver, device, DRIVER_MAJOR, &device->major) &&
+           get(driver, device, DRIVER_MINOR, &device->minor) &&
+           get(driver, device, DRIVER_MULTIPROCESSORS, &device->multiprocessors);
+}
+
+/* For one multiprocessor. It has differed within a major version, so nothing is inferred for a
+ * capability that is not listed. */
+static int roots_per_clock(int major, int minor)
+{
+    static const struct {
+        int major, minor, roots;
+    } known[] = {{3, 5, 32}, {3, 7, 32}, {5, 0, 32}, {5, 2, 32}, {5, 3, 32},  {6, 0, 16},
+                 {6, 1, 32}, {6, 2, 32}, {7, 0, 16}, {7, 2, 16}, {7, 5, 16},  {8, 0, 16},
+                 {8, 6, 16}, {8, 7, 16}, {8, 9, 16}, {9, 0, 16}, {10, 0, 16}, {12, 0, 16}};
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (known[i].major == major && known[i].minor == minor)
+            return known[i].roots;
+    return 0;
+}
+
+double device_peak(const struct device *device)
+{
+    return 1e3 * device->clock_khz * device->multiprocessors *
+           roots_per_clock(device->major, device->minor);
+}

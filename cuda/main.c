@@ -1,0 +1,174 @@
+/* cudiag-probe LIBCUDA FIRST: opens the driver and runs the energy-grid kernel on each GPU from
+ * ordinal FIRST on.
+ *
+ * It announces each step before taking it, so that cudiag knows where a crash or a hang happened.
+ * It reports facts; src/gpu/ says what they mean. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "device.h"
+#include "job.h"
+#include "model/probe_wire.h"
+
+enum { NO_DEVICE = -1 };
+
+static void send_record(enum probe_record_kind kind, int device, const char *text,
+                        struct probe_record *record)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    record->magic = PROBE_WIRE_MAGIC;
+    record->kind = kind;
+    record->device = device;
+    record->time_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    snprintf(record->text, sizeof record->text, "%.*s", (int)sizeof record->text - 1, text);
+    if (TEMP_FAILURE_RETRY(write(PROBE_WIRE_FD, record, sizeof *record)) < 0)
+        _exit(EXIT_FAILURE);
+}
+
+static void send_text(enum probe_record_kind kind, int device, const char *text)
+{
+    send_record(kind, device, text, &(struct probe_record){0});
+}
+
+static void send_number(enum probe_record_kind kind, int number)
+{
+    send_record(kind, NO_DEVICE, "", &(struct probe_record){.number = number});
+}
+
+static void begin_step(int device, const char *name)
+{
+    send_text(PROBE_RECORD_STEP, device, name);
+}
+
+static void send_failure(const struct driver *driver, int device)
+{
+    if (driver->result == 0) {
+        send_text(PROBE_RECORD_MISSING, device, driver->call);
+        return;
+    }
+    struct probe_record record = {.error.code = driver->result};
+    snprintf(record.error.name, sizeof record.error.name, "%s", driver_error_name(driver));
+    send_record(PROBE_RECORD_ERROR, device, driver->call, &record);
+}
+
+static void send_identity(int ordinal, const struct device *device)
+{
+    struct probe_record record = {.identity = {.major = device->major,
+                                               .minor = device->minor,
+                                               .multiprocessors = device->multiprocessors,
+                                               .compute_mode = device->compute_mode,
+                                               .peak = device_peak(device)}};
+    snprintf(record.identity.bus_id, sizeof record.identity.bus_id, "%s", device->bus_id);
+    send_record(PROBE_RECORD_DEVICE, ordinal, device->name, &record);
+}
+
+static bool load_driver(struct driver *driver, const char *libcuda)
+{
+    begin_step(NO_DEVICE, "dlopen");
+    if (!driver_open(driver, libcuda)) {
+        send_text(PROBE_RECORD_UNLOADABLE, NO_DEVICE, dlerror());
+        return false;
+    }
+    struct link_map *map = NULL;
+    char path[PATH_MAX];
+    if (dlinfo(driver->library, RTLD_DI_LINKMAP, &map) == 0 && realpath(map->l_name, path))
+        libcuda = path;
+    send_text(PROBE_RECORD_LIBRARY, NO_DEVICE, libcuda);
+    return true;
+}
+
+/* Returns the number of visible GPUs. */
+static int start_driver(struct driver *driver)
+{
+    int version = 0;
+    int count = 0;
+    begin_step(NO_DEVICE, "cuInit");
+    if (DRIVER_CALL(driver, cuDriverGetVersion, &version))
+        send_number(PROBE_RECORD_VERSION, version);
+    if (!DRIVER_CALL(driver, cuInit, 0) || !DRIVER_CALL(driver, cuDeviceGetCount, &count)) {
+        send_failure(driver, NO_DEVICE);
+        return 0;
+    }
+    send_number(PROBE_RECORD_COUNT, count);
+    return count;
+}
+
+static bool check_grid(struct driver *driver, int ordinal, const struct job *job,
+                       double evals_per_second)
+{
+    struct accuracy accuracy;
+    begin_step(ordinal, "check");
+    if (!job_check(driver, job, &accuracy))
+        return false;
+    struct probe_record record = {.result = {.points = (int64_t)problem_points(&job->problem),
+                                             .invalid_points = (int64_t)accuracy.invalid_points,
+                                             .relative_error = accuracy.relative_error,
+                                             .error_limit = PROBLEM_ERROR_LIMIT,
+                                             .evals_per_second = evals_per_second}};
+    send_record(PROBE_RECORD_RESULT, ordinal, "", &record);
+    return true;
+}
+
+/* The grid fills every multiprocessor once: the least work that shows the GPU's rate, and about a
+ * millisecond on a GPU of any size. */
+static bool compute_grid(struct driver *driver, int ordinal, const struct device *device)
+{
+    struct kernel kernel = {0};
+    struct job job;
+    double rate = 0;
+    begin_step(ordinal, "compile");
+    if (!kernel_compile(driver, energy_grid_ptx, "energy_grid", GRID_TILE, &kernel))
+        return false;
+    begin_step(ordinal, "upload");
+    unsigned blocks = device->multiprocessors * kernel.resident_blocks;
+    if (!job_upload(driver, &job, blocks * GRID_TILE))
+        return false;
+    begin_step(ordinal, "kernel");
+    return job_run(driver, &job, &kernel, &rate) && check_grid(driver, ordinal, &job, rate);
+}
+
+static void probe_device(struct driver *driver, int ordinal)
+{
+    struct device device;
+    void *context = NULL;
+    begin_step(ordinal, "identify");
+    if (!device_identify(driver, ordinal, &device)) {
+        send_failure(driver, ordinal);
+        return;
+    }
+    send_identity(ordinal, &device);
+    begin_step(ordinal, "context");
+    if (!DRIVER_CALL(driver, cuCtxCreate, &context, 0, device.handle)) {
+        send_failure(driver, ordinal);
+        return;
+    }
+    if (!compute_grid(driver, ordinal, &device))
+        send_failure(driver, ordinal);
+    begin_step(ordinal, "release");
+    if (!DRIVER_CALL(driver, cuCtxDestroy, context))
+        send_failure(driver, ordinal);
+}
+
+int main(int argc, char **argv)
+{
+    /* The driver starts nvidia-modprobe, which has no use for the records. */
+    if (argc != 3 || fcntl(PROBE_WIRE_FD, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("cudiag-probe is a part of cudiag: run cudiag --probe\n", stderr);
+        return EXIT_FAILURE;
+    }
+    struct driver driver;
+    int count = load_driver(&driver, argv[1]) ? start_driver(&driver) : 0;
+    for (int i = (int)strtol(argv[2], NULL, 10); i < count; i++)
+        probe_device(&driver, i);
+    send_text(PROBE_RECORD_END, NO_DEVICE, "");
+    /* Exit handlers, the driver's or a preloaded profiler's, add only time. */
+    _exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,48 @@
+/* The records that cudiag-probe sends to cudiag. They have a descriptor to themselves, since
+ * drivers and preloaded libraries print what they like. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    PROBE_WIRE_FD = 3,
+    PROBE_WIRE_MAGIC = 0x63647001 /* the low byte counts changes of layout */
+};
+
+enum probe_record_kind {
+    PROBE_RECORD_STEP,       /* a step begins and the last ends; text: its name */
+    PROBE_RECORD_UNLOADABLE, /* text: dlerror's */
+    PROBE_RECORD_LIBRARY,    /* text: libcuda's path, with links resolved */
+    PROBE_RECORD_VERSION,    /* number: 1000 * major + 10 * minor of CUDA */
+    PROBE_RECORD_COUNT,      /* number: visible GPUs */
+    PROBE_RECORD_DEVICE,     /* identity; text: the GPU's name */
+    PROBE_RECORD_RESULT,     /* result */
+    PROBE_RECORD_MISSING,    /* text: an entry point that libcuda lacks */
+    PROBE_RECORD_ERROR,      /* error; text: the call that returned it */
+    PROBE_RECORD_END,        /* only the exit is left */
+};
+
+/* Smaller than PIPE_BUF, so that it arrives whole or not at all. */
+struct probe_record {
+    uint32_t magic;
+    uint32_t kind;
+    int32_t device;  /* ordinal; -1 for the driver as a whole */
+    int64_t time_ns; /* CLOCK_MONOTONIC */
+    union {
+        int32_t number;
+        struct {
+            int32_t major, minor, multiprocessors, compute_mode;
+            double peak; /* evaluations per second; 0 if unknown */
+            char bus_id[32];
+        } identity;
+        struct {
+            int64_t points, invalid_points;
+            double relative_error, error_limit, evals_per_second;
+        } result;
+        struct {
+            int32_t code;
+            char name[64]; /* empty if the driver gives none */
+        } error;
+    };
+    char text[1024];
+};

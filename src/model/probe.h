@@ -1,10 +1,66 @@
 /* The result of the CUDA probe. */
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vec.h"
+
 enum probe_status { PROBE_SKIPPED, PROBE_OK, PROBE_FAILED };
 
-struct probe {
+enum probe_cause {
+    PROBE_NO_FAULT,
+    /* These leave the question open: skipped. */
+    PROBE_NOT_STARTED, /* the probe ended before it had touched the driver */
+    PROBE_NO_DRIVER,
+    PROBE_STUB_DRIVER,
+    PROBE_NO_DEVICE,
+    PROBE_JIT_DISABLED,
+    PROBE_NOT_REACHED,
+    /* These answer it: failed. */
+    PROBE_BAD_LIBRARY, /* libcuda does not load, or lacks an entry point */
+    PROBE_DRIVER_ERROR,
+    PROBE_CRASH, /* a signal, or a call of exit */
+    PROBE_HANG,
+    PROBE_WRONG_RESULT,
+};
+
+/* The first thing that went wrong, with the driver as a whole or with one GPU. */
+struct probe_fault {
+    enum probe_cause cause;
+    const char *step;
+    const char *call, *error_name;
+    int error; /* the CUresult */
+    int signal;
+};
+
+struct probe_step {
+    const char *name;
+    int64_t duration_ns;
+};
+struct probe_steps VEC(struct probe_step);
+
+struct probe_device {
+    int ordinal;
     enum probe_status status;
-    const char *reason;
-    _Bool attempted; /* false if nobody asked for it */
+    const char *reason; /* NULL if there is nothing to remark on */
+    struct probe_fault fault;
+    const char *name, *compute_capability, *bus_id, *compute_mode; /* NULL if not learnt */
+    int multiprocessors;
+    double peak_evals_per_second;                              /* NaN if not known */
+    double relative_error, evals_per_second, fraction_of_peak; /* NaN if not measured */
+    struct probe_steps steps;
+};
+struct probe_devices VEC(struct probe_device);
+
+struct probe {
+    bool attempted; /* false if nobody asked for it */
+    enum probe_status status;
+    const char *reason;       /* NULL if ok */
+    struct probe_fault fault; /* that of `reason`: the driver's, or one GPU's */
+    const char *libcuda;      /* the file that was opened */
+    const char *driver_version, *cuda_version;
+    struct probe_steps steps; /* those that belong to no GPU */
+    struct probe_devices devices;
+    struct strings output; /* the last lines that the driver or the loader printed */
 };

@@ -1,0 +1,114 @@
+/* Listens to cudiag-probe without ever blocking past the deadline of its step. */
+#include "gpu/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+/* A process that the driver forked may hold the pipes open after the probe has died. */
+enum { DEATH_CHECK_MS = 50 };
+
+static void hang_up(int *fd)
+{
+    file_close(fd);
+    *fd = -1;
+}
+
+/* Returns the end to write to, or -1. Only the other end is non-blocking. */
+static int open_pipe(int *reader)
+{
+    int ends[2] = {-1, -1};
+    if (pipe2(ends, O_CLOEXEC) == 0)
+        fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *reader = ends[0];
+    return ends[1];
+}
+
+bool child_start(struct child *child, struct spawn *spawn, int64_t step_limit_ns,
+                 struct error *error)
+{
+    *child = (struct child){.step_limit_ns = step_limit_ns,
+                            .deadline_ns = clock_now_ns() + step_limit_ns};
+    AUTO_CLOSE int records = open_pipe(&child->records);
+    AUTO_CLOSE int prints = open_pipe(&child->prints);
+    spawn->descriptors[STDOUT_FILENO] = spawn->descriptors[STDERR_FILENO] = prints;
+    spawn->descriptors[PROBE_WIRE_FD] = records;
+    if (records < 0 || prints < 0)
+        error_set(error, "cannot make a pipe: %m");
+    else if (spawn_start(spawn, &child->pid, error))
+        return true;
+    hang_up(&child->records);
+    hang_up(&child->prints);
+    return false;
+}
+
+/* Returns the number of bytes that were waiting. */
+static size_t take(int *fd, void *bytes, size_t size)
+{
+    ssize_t got = *fd < 0 ? -1 : read(*fd, bytes, size);
+    if (got == 0)
+        hang_up(fd);
+    return got > 0 ? got : 0;
+}
+
+static bool take_prints(struct child *child)
+{
+    char text[2 * sizeof child->output];
+    size_t kept = stpcpy(text, child->output) - text;
+    size_t got = take(&child->prints, text + kept, sizeof child->output);
+    text[kept + got] = 0;
+    size_t size = strlen(text) + 1;
+    size_t dropped = size > sizeof child->output ? size - sizeof child->output : 0;
+    memcpy(child->output, text + dropped, size - dropped);
+    return got > 0;
+}
+
+static bool take_record(struct child *child, struct probe_record *record)
+{
+    if (take(&child->records, record, sizeof *record) != sizeof *record ||
+        record->magic != PROBE_WIRE_MAGIC)
+        return false;
+    record->text[sizeof record->text - 1] = 0;
+    if (record->kind == PROBE_RECORD_STEP || record->kind == PROBE_RECORD_END)
+        child->deadline_ns = clock_now_ns() + child->step_limit_ns;
+    return true;
+}
+
+static void await_news(struct child *child)
+{
+    struct pollfd pipes[] = {{child->records, POLLIN, 0}, {child->prints, POLLIN, 0}};
+    bool silent = child->records < 0 && child->prints < 0;
+    if (!silent)
+        poll(pipes, 2, DEATH_CHECK_MS);
+    take_prints(child);
+    child->ended = spawn_wait(child->pid, silent ? child->deadline_ns : 0, &child->status);
+}
+
+static void finish(struct child *child)
+{
+    if (child->hung)
+        spawn_kill(child->pid);
+    /* Enough to empty a full pipe, but no more: a survivor may go on printing. */
+    for (int reads = 64; reads && take_prints(child); reads--)
+        continue;
+    hang_up(&child->records);
+    hang_up(&child->prints);
+}
+
+bool child_read(struct child *child, struct probe_record *record)
+{
+    while (!take_record(child, record)) {
+        child->hung = !child->ended && clock_now_ns() >= child->deadline_ns;
+        if (child->ended || child->hung) {
+            finish(child);
+            return false;
+        }
+        await_news(child);
+    }
+    return true;
+}

@@ -1,0 +1,22 @@
+/* One run of cudiag-probe: its records, what it prints, and how it ends. */
+#pragma once
+
+#include "base/spawn.h"
+#include "model/probe_wire.h"
+
+struct child {
+    pid_t pid;
+    int records, prints; /* pipes; -1 once at their end */
+    int64_t step_limit_ns, deadline_ns;
+    bool ended, hung;
+    int status;        /* from waitpid, unless it hung */
+    char output[2048]; /* the end of its standard output and error */
+};
+
+/* Fills in the descriptors of `spawn`. */
+bool child_start(struct child *child, struct spawn *spawn, int64_t step_limit_ns,
+                 struct error *error);
+
+/* Waits for the next record. False when the child has ended, or has overrun a step and been
+ * killed; nothing is then left to release. */
+bool child_read(struct child *child, struct probe_record *record);

@@ -1,0 +1,173 @@
+/* Runs cudiag-probe until every GPU has had its turn, and sums up. */
+#include "gpu/probe.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "gpu/child.h"
+#include "gpu/reading.h"
+
+enum {
+    DEFAULT_DEADLINE_S = 30, /* cuInit wakes every GPU, which takes seconds for each */
+    LONGEST_DEADLINE_S = 86400,
+    HANG_LIMIT = 2, /* after which the other GPUs would only add to the wait */
+};
+
+/* 0 if the variable holds nonsense. */
+static int64_t step_limit_ns(void)
+{
+    const char *text = getenv("CUDIAG_PROBE_DEADLINE");
+    if (!text || !*text)
+        return DEFAULT_DEADLINE_S * NS_PER_S;
+    char *end;
+    double seconds = strtod(text, &end);
+    return !*end && seconds > 0 && seconds <= LONGEST_DEADLINE_S ? seconds * NS_PER_S : 0;
+}
+
+static void not_started(struct reading *reading, const char *why)
+{
+    reading_fault(reading, (struct probe_fault){.cause = PROBE_NOT_STARTED},
+                  arena_printf(reading->arena, "the probe itself could not start: %s", why));
+}
+
+/* The loader's complaint, and the variables that may be behind it. */
+static const char *start_clues(const struct reading *reading, const char *ending)
+{
+    static const char *const suspects[] = {"LD_PRELOAD", "LD_AUDIT", "LD_LIBRARY_PATH"};
+    struct arena *arena = reading->arena;
+    const char **last_line = vec_last(&reading->probe->output);
+    const char *clues = arena_printf(arena, "it %s", ending);
+    for (size_t i = 0; i < COUNT_OF(suspects); i++) {
+        const char *value = strings_value(&reading->environment, suspects[i]);
+        if (value && *value)
+            clues = arena_printf(arena, "%s, with %s=%s", clues, suspects[i],
+                                 text_shorten(arena, value, 120));
+    }
+    return last_line ? arena_printf(arena, "%s: %s", clues, *last_line) : clues;
+}
+
+static const char *ending_of(struct arena *arena, const struct child *child)
+{
+    if (child->hung)
+        return arena_printf(arena, "hung for %g s", (double)child->step_limit_ns / NS_PER_S);
+    if (WIFSIGNALED(child->status))
+        return arena_printf(arena, "died of %s", text_signal(arena, WTERMSIG(child->status)));
+    return arena_printf(arena, "exited with status %d", WEXITSTATUS(child->status));
+}
+
+static void add_bad_ending(struct reading *reading, const struct child *child)
+{
+    const char *ending = ending_of(reading->arena, child);
+    if (!reading->step) {
+        not_started(reading, start_clues(reading, ending));
+        return;
+    }
+    struct probe_fault fault = {.cause = child->hung ? PROBE_HANG : PROBE_CRASH};
+    if (!child->hung && WIFSIGNALED(child->status))
+        fault.signal = WTERMSIG(child->status);
+    /* These two come from outside, as from the out-of-memory killer. */
+    const char *victim = fault.signal == SIGKILL || fault.signal == SIGTERM ? "probe" : "driver";
+    reading_fault(reading, fault,
+                  arena_printf(reading->arena, "the %s %s in the %s step%s", victim, ending,
+                               reading->step->name,
+                               child->hung ? " (CUDIAG_PROBE_DEADLINE sets the limit)" : ""));
+}
+
+static void add_output(struct reading *reading, const char *output)
+{
+    struct strings lines = text_split(reading->arena, output, "\n");
+    vec_each (line, &lines)
+        if (**line)
+            vec_add(reading->arena, &reading->probe->output, arena_strdup(reading->arena, *line));
+}
+
+static bool start(struct reading *reading, const struct probe_request *request, size_t first,
+                  struct child *child, struct error *error)
+{
+    int64_t limit_ns = step_limit_ns();
+    if (!limit_ns)
+        return error_set(error, "CUDIAG_PROBE_DEADLINE must be a number of seconds, up to %d",
+                         LONGEST_DEADLINE_S);
+    const char *program = file_real_path(reading->arena, request->program);
+    if (!program)
+        return error_set(error, "%s: %m", request->program);
+    char *argv[] = {(char *)program, (char *)reading->libcuda,
+                    arena_printf(reading->arena, "%zu", first), NULL};
+    /* A job may have removed the folder that it ran in. */
+    bool can_enter = request->directory && access(request->directory, X_OK) == 0;
+    struct spawn spawn = {.argv = argv,
+                          .environment = request->environment,
+                          .directory = can_enter ? request->directory : NULL};
+    return child_start(child, &spawn, limit_ns, error);
+}
+
+/* Returns the GPU that brought the child down, if one did. */
+static const struct probe_device *run_from(struct reading reading,
+                                           const struct probe_request *request, size_t first)
+{
+    struct child child = {0};
+    struct error error;
+    if (!start(&reading, request, first, &child, &error)) {
+        not_started(&reading, error.text);
+        return NULL;
+    }
+    for (struct probe_record record; child_read(&child, &record);)
+        reading_add(&reading, &record);
+    reading_end_step(&reading, clock_now_ns());
+    add_output(&reading, child.output);
+    if (child.hung || !reading.complete)
+        add_bad_ending(&reading, &child);
+    return reading.device;
+}
+
+static enum probe_status status_of(enum probe_cause cause)
+{
+    if (cause == PROBE_NO_FAULT)
+        return PROBE_OK;
+    return cause < PROBE_BAD_LIBRARY ? PROBE_SKIPPED : PROBE_FAILED;
+}
+
+/* A GPU is ok only with a result to show for it. */
+static void sum_up_device(struct probe_device *device)
+{
+    if (device->fault.cause == PROBE_NO_FAULT && isnan(device->relative_error)) {
+        device->fault.cause = PROBE_NOT_REACHED;
+        device->reason = "the probe ended before this GPU's turn";
+    }
+    device->status = status_of(device->fault.cause);
+}
+
+/* The first GPU that failed speaks for the node; else the driver; else one that was skipped. */
+static void sum_up(struct arena *arena, struct probe *probe)
+{
+    vec_each_reversed (device, &probe->devices) {
+        sum_up_device(device);
+        if (device->status == PROBE_FAILED || (device->fault.cause && !probe->fault.cause)) {
+            probe->fault = device->fault;
+            probe->reason = arena_printf(arena, "GPU %d: %s", device->ordinal, device->reason);
+        }
+    }
+    probe->status = status_of(probe->fault.cause);
+}
+
+void probe_run(struct arena *arena, const struct probe_request *request, struct probe *probe)
+{
+    *probe = (struct probe){.attempted = true};
+    struct reading reading = {
+        .arena = arena,
+        .probe = probe,
+        .libcuda = request->libcuda ? request->libcuda : "libcuda.so.1",
+        .environment = strings_of(arena, request->environment ? request->environment : environ)};
+    const struct probe_device *culprit = run_from(reading, request, 0);
+    for (int hangs = 0; culprit && culprit != vec_last(&probe->devices);) {
+        if (culprit->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
+            break;
+        culprit = run_from(reading, request, culprit->ordinal + 1);
+    }
+    sum_up(arena, probe);
+}

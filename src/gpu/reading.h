@@ -1,0 +1,22 @@
+/* Turns the records of cudiag-probe into a struct probe. */
+#pragma once
+
+#include "model/probe.h"
+#include "model/probe_wire.h"
+
+struct reading {
+    struct arena *arena;
+    struct probe *probe;
+    const char *libcuda;         /* the name that was asked for */
+    struct strings environment;  /* the probe's */
+    struct probe_device *device; /* that of the current step, or NULL */
+    struct probe_step *step;     /* NULL before the first */
+    int64_t step_start_ns;
+    bool complete; /* the last record has come */
+};
+
+void reading_add(struct reading *reading, const struct probe_record *record);
+void reading_end_step(struct reading *reading, int64_t now_ns);
+
+/* Charges a fault to the current step and its GPU, unless an earlier one already explains it. */
+void reading_fault(struct reading *reading, struct probe_fault fault, const char *reason);

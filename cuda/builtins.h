@@ -11,8 +11,8 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define THREAD_INDEX __nvvm_read_ptx_sreg_tid_x()
 #define BLOCK_INDEX __nvvm_read_ptx_sreg_ctaid_x()
-#define __float_as_uint __nvvm_bitcast_f2i
-#define __uint_as_float __nvvm_bitcast_i2f
+#define __float_as_uint(x) __builtin_bit_cast(unsigned, x)
+#define __uint_as_float(x) __builtin_bit_cast(float, x)
 #define rsqrtf __nvvm_rsqrt_approx_f
 #endif
 

@@ -2,6 +2,7 @@
 #include "gpu/probe.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -125,6 +126,16 @@ static const struct probe_device *run_from(struct reading reading,
     return reading.device;
 }
 
+static void run_all(struct reading reading, const struct probe_request *request)
+{
+    const struct probe_device *culprit = run_from(reading, request, 0);
+    for (int hangs = 0; culprit && culprit != vec_last(&reading.probe->devices);) {
+        if (culprit->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
+            break;
+        culprit = run_from(reading, request, culprit->ordinal + 1);
+    }
+}
+
 static enum probe_status status_of(enum probe_cause cause)
 {
     if (cause == PROBE_NO_FAULT)
@@ -163,11 +174,10 @@ void probe_run(struct arena *arena, const struct probe_request *request, struct 
         .probe = probe,
         .libcuda = request->libcuda ? request->libcuda : "libcuda.so.1",
         .environment = strings_of(arena, request->environment ? request->environment : environ)};
-    const struct probe_device *culprit = run_from(reading, request, 0);
-    for (int hangs = 0; culprit && culprit != vec_last(&probe->devices);) {
-        if (culprit->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
-            break;
-        culprit = run_from(reading, request, culprit->ordinal + 1);
-    }
+    /* With SIGCHLD ignored, as some launchers leave it, no ending could be collected. */
+    struct sigaction inherited;
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
+    run_all(reading, request);
+    sigaction(SIGCHLD, &inherited, NULL);
     sum_up(arena, probe);
 }

@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 
 # The auditor, the probe and the link-mode sources, which cudiag finds relative to itself.
-partsdir = $(exec_prefix)/lib/cudiag
+partsdir = $(bindir)/../lib/cudiag
 
 bin_PROGRAMS =
 parts_PROGRAMS =
@@ -14,6 +14,7 @@ EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
 TESTS =
+case_files =
 EXTRA_DIST = README.md ChangeLog .clang-format .clang-tidy
 
 # Everything but main, so that test drivers and the manual's generator can link it too.

@@ -11,7 +11,8 @@ AM_SILENT_RULES([yes])
 AS_CASE([$host], [x86_64-*-linux-gnu], [], [AC_MSG_ERROR([cudiag supports x86-64 GNU/Linux only])])
 
 AC_PROG_CC
-AM_PROG_AS
+
+AC_SUBST([ARFLAGS], [cr])
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_AWK
@@ -25,7 +26,7 @@ AC_DEFUN([CUDIAG_NEED_HEADER],
   [AC_CHECK_HEADER([$1], [], [AC_MSG_ERROR([$1 is missing: install $2 (Debian) or $3 (Red Hat)])])])
 CUDIAG_NEED_HEADER([gelf.h], [libelf-dev], [elfutils-libelf-devel])
 CUDIAG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
-CUDIAG_NEED_HEADER([libunwind-ptrace.h], [libunwind-dev], [libunwind-devel])
+CUDIAG_NEED_HEADER([libunwind.h], [libunwind-dev], [libunwind-devel])
 CUDIAG_NEED_HEADER([jansson.h], [libjansson-dev], [jansson-devel])
 
 dnl CUDIAG_TRY_LINK(LDFLAGS, LIBS): keeps the first pair of these that links.
@@ -35,16 +36,16 @@ AC_DEFUN([CUDIAG_TRY_LINK], [AS_IF([test -z "$CUDIAG_LIBS"], [
   AC_LINK_IFELSE([AC_LANG_PROGRAM([[
       #include <elfutils/libdwfl.h>
       #include <jansson.h>
-      #include <libunwind-ptrace.h>
+      #include <libunwind.h>
       char *__cxa_demangle(const char *, char *, size_t *, int *);]],
-    [[return !_UPT_create(0) + !unw_create_addr_space(&_UPT_accessors, 0) + !json_object()
+    [[return !unw_create_addr_space(0, 0) + !json_object()
              + !dwfl_report_elf(0, 0, 0, 0, 0, 0) + !__cxa_demangle(0, 0, 0, 0);]])],
     [CUDIAG_LDFLAGS="$1" CUDIAG_LIBS="$2"])
   LDFLAGS=$saved_LDFLAGS LIBS=$saved_LIBS])])
 
 AC_ARG_ENABLE([static-link],
   [AS_HELP_STRING([--disable-static-link], [link cudiag dynamically, for the sanitizers])])
-libraries='-ljansson -ldw -lelf -lunwind-ptrace -lunwind-generic -lunwind'
+libraries='-ljansson -ldw -lelf -lunwind-generic -lunwind'
 AC_MSG_CHECKING([how cudiag can be linked])
 AS_IF([test "$enable_static_link" != no], [
   CUDIAG_TRY_LINK([-static], [$libraries -lsupc++ -llzma -lbz2 -lz -ldl -lm -pthread])

@@ -56,6 +56,16 @@ void arena_free(struct arena *arena)
     *arena = (struct arena){0};
 }
 
+void arena_adopt(struct arena *arena, struct arena *other)
+{
+    struct arena_block **end = &other->blocks;
+    while (*end)
+        end = &(*end)->next;
+    *end = arena->blocks;
+    arena->blocks = other->blocks;
+    *other = (struct arena){0};
+}
+
 char *arena_strndup(struct arena *arena, const char *text, size_t limit)
 {
     size_t length = strnlen(text, limit);

@@ -16,6 +16,8 @@ struct arena {
 /* Zeroed, and aligned for any type. */
 void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnull));
 void arena_free(struct arena *arena);
+/* Makes `arena` the owner of all that `other` holds, and empties `other`. */
+void arena_adopt(struct arena *arena, struct arena *other);
 
 /* Passes NULL through. */
 char *arena_strdup(struct arena *arena, const char *text);

@@ -21,6 +21,13 @@ bool text_ends(const char *text, const char *suffix)
            text_equal(text + strlen(text) - strlen(suffix), suffix);
 }
 
+bool text_starts_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !text_starts(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
 bool strings_contain(const struct strings *strings, const char *text)
 {
     vec_each (string, strings)
@@ -180,6 +187,15 @@ const char *text_shorten(struct arena *arena, const char *text, size_t limit)
     if (length <= limit)
         return text;
     return arena_printf(arena, "%.*s...%s", (int)half, text, text + length - half);
+}
+
+const char *text_hex(struct arena *arena, const unsigned char *bytes, size_t count,
+                     const char *between)
+{
+    char *text = arena_alloc(arena, count * (2 + strlen(between)) + 1), *end = text;
+    for (size_t i = 0; i < count; i++)
+        end += sprintf(end, "%s%02x", i ? between : "", bytes[i]);
+    return text;
 }
 
 const char *text_duration(struct arena *arena, int64_t ns)

@@ -6,10 +6,12 @@
 
 #include "base/vec.h"
 
-/* These three are false for NULL. */
+/* These are false for NULL. */
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+/* `prefixes` ends with NULL. */
+bool text_starts_any(const char *text, const char *const *prefixes);
 
 bool strings_contain(const struct strings *strings, const char *text);
 const char *strings_join(struct arena *arena, const struct strings *strings, const char *between);
@@ -36,6 +38,8 @@ const char *text_command(struct arena *arena, const struct strings *words);
 
 /* At most `limit` bytes, with the middle left out. */
 const char *text_shorten(struct arena *arena, const char *text, size_t limit);
+const char *text_hex(struct arena *arena, const unsigned char *bytes, size_t count,
+                     const char *between);
 const char *text_duration(struct arena *arena, int64_t ns);
 const char *text_size(struct arena *arena, uint64_t bytes);
 /* "SIGSEGV" */

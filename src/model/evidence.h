@@ -1,6 +1,8 @@
 /* Everything that the collectors saw: plain data, which the rules judge and the writers print. */
 #pragma once
 
+#include "model/cuda.h"
+#include "model/link.h"
 #include "model/probe.h"
 #include "model/process.h"
 
@@ -15,4 +17,6 @@ struct evidence {
     struct strings unseen;      /* what is missing from the run as a whole, and why */
     int oom_kills;              /* on the node, during the run */
     struct probe probe;
+    struct gpu_node gpu_node;
+    struct link_modes link_modes;
 };

@@ -25,6 +25,14 @@ void finding_fix(struct arena *arena, struct finding *finding, const char *forma
     vec_add(arena, &finding->fix, FORMATTED(arena, format));
 }
 
+const struct process *evidence_top(const struct evidence *evidence)
+{
+    vec_each_reversed (process, &evidence->processes)
+        if (process->pid == evidence->pid)
+            return process;
+    return NULL;
+}
+
 bool report_has_error(const struct report *report)
 {
     vec_each (finding, &report->findings)

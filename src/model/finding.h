@@ -29,7 +29,8 @@ struct report {
     struct evidence evidence;
     struct finding verdict;
     struct VEC(struct finding) findings; /* the verdict first */
-    int verdict_process;                 /* an index into the processes, or -1 */
+    int findings_left_out;
+    int verdict_process; /* an index into the processes, or -1 */
 };
 
 #define FINDING_WRITER(name)                                                                       \
@@ -40,4 +41,6 @@ FINDING_WRITER(finding_summary);
 FINDING_WRITER(finding_evidence);
 FINDING_WRITER(finding_fix);
 
+/* The last program that ran in the top process, or NULL. */
+const struct process *evidence_top(const struct evidence *evidence);
 bool report_has_error(const struct report *report);

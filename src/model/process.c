@@ -2,10 +2,17 @@
 #include "model/process.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 #include "base/text.h"
 
 enum { NAME_LIMIT = 160 };
+
+bool signal_is_crash(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
+}
 
 bool outcome_failed(const struct outcome *outcome)
 {
@@ -66,8 +73,11 @@ static const char *place_words(struct arena *arena, const char *object, uint64_t
 
 const char *constructor_words(struct arena *arena, const struct constructor *constructor)
 {
-    return constructor->symbol ? text_shorten(arena, constructor->symbol, NAME_LIMIT)
-                               : place_words(arena, constructor->object, constructor->offset);
+    return constructor->symbol
+               ? text_shorten(arena, constructor->symbol, NAME_LIMIT)
+               : place_words(
+                     arena, constructor->defined_in ? constructor->defined_in : constructor->object,
+                     constructor->offset);
 }
 
 const char *frame_words(struct arena *arena, const struct frame *frame)
@@ -82,4 +92,22 @@ const char *frame_words(struct arena *arena, const struct frame *frame)
         words = arena_printf(arena, "%s at %s:%d", words,
                              text_shorten(arena, frame->file, NAME_LIMIT), frame->line);
     return words;
+}
+
+const char *frame_repeat_words(struct arena *arena, const struct frame *frame)
+{
+    if (frame->cycle == 1)
+        return arena_printf(arena, "the last frame repeats %d times", frame->repeats);
+    return arena_printf(arena, "the last %d frames repeat %d times", frame->cycle, frame->repeats);
+}
+
+const char *outcome_when_words(const struct outcome *outcome)
+{
+    static const char *const words[] = {
+        [STAGE_EXEC] = "before the dynamic loader ran",
+        [STAGE_LOAD] = "while it was being loaded",
+        [STAGE_INIT] = "before main",
+        [STAGE_MAIN] = "after main had begun",
+    };
+    return outcome->stage_assumed ? "at a stage that was not seen" : words[outcome->stage];
 }

@@ -6,7 +6,12 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "model/crash.h"
+#include "model/cuda.h"
+#include "model/frame.h"
+#include "model/link.h"
 #include "model/loading.h"
+#include "model/stall.h"
 
 enum stage { STAGE_EXEC, STAGE_LOAD, STAGE_INIT, STAGE_MAIN };
 
@@ -65,8 +70,9 @@ enum constructor_kind {
 
 struct constructor {
     const char *object;
-    const char *symbol; /* demangled; NULL if unnamed, or if no report needs names */
-    uint64_t offset;    /* the address within the object's file */
+    const char *defined_in; /* if another object's definition of the function won */
+    const char *symbol;     /* demangled; NULL if unnamed, or if no report needs names */
+    uint64_t offset;        /* the address within the object's file */
     enum constructor_kind kind;
     int index; /* in its array */
     int thread;
@@ -74,14 +80,6 @@ struct constructor {
     int64_t start_ns, duration_ns;
     bool finished;
 };
-
-struct frame {
-    const char *function, *object, *file; /* NULL where unknown */
-    int line;
-    uint64_t address, offset; /* in the process, and within the object's file */
-    bool in_runtime;          /* the loader, libc or the C++ runtime */
-};
-struct frames VEC(struct frame);
 
 enum sender { SENDER_UNKNOWN, SENDER_KERNEL, SENDER_SELF, SENDER_JOB, SENDER_OUTSIDE };
 enum memory_kind {
@@ -126,6 +124,7 @@ struct call {
     int flags;             /* dlopen's; for exec, 1 if PATH is searched */
     int thread;
     int64_t time_ns;
+    int64_t done_ns;    /* when the last object that a dlopen loaded had been initialised, or 0 */
     int objects_before; /* how many objects had been mapped by then */
 };
 
@@ -140,6 +139,11 @@ struct audit_event {
     int name_space;
 };
 
+/* Soft limits in bytes; -1 is unlimited. */
+struct limits {
+    int64_t stack, address_space, data;
+};
+
 struct process {
     int pid, parent_pid;
     const char *path;   /* of the executable */
@@ -149,6 +153,7 @@ struct process {
     struct strings environment; /* NAME=value, of the names that are safe in a ticket */
     /* For running helpers as the process ran. Never saved or printed. */
     struct strings private_environment;
+    struct limits limits;
     struct image image;
     int exec_error;        /* errno, if the kernel refused the program */
     bool forked;           /* a copy of its parent, with no exec of its own */
@@ -165,9 +170,16 @@ struct process {
     struct fault fault;
     struct culprit culprit;
     struct frames backtrace;
+    struct crash crash;
+    struct stall stall;
     struct loading loading;
+    struct cuda_use cuda;
+    struct build build;
 };
 struct processes VEC(struct process);
+
+/* Whether a program gets this signal from its own faults. */
+bool signal_is_crash(int signal);
 
 bool outcome_failed(const struct outcome *outcome);
 /* The status as a shell would give it. */
@@ -183,3 +195,7 @@ const char *process_name(const struct process *process);
 const char *constructor_words(struct arena *arena, const struct constructor *constructor);
 /* "function (object) at file:line", with what is known of these. */
 const char *frame_words(struct arena *arena, const struct frame *frame);
+/* For a frame that ends a cycle: "the last 2 frames repeat 1000 times" */
+const char *frame_repeat_words(struct arena *arena, const struct frame *frame);
+/* When in its life: "before main", "while its libraries were loading" */
+const char *outcome_when_words(const struct outcome *outcome);

@@ -37,6 +37,8 @@ struct rule {
     bool (*explain)(const struct inquiry *inquiry, struct finding *finding);
     /* Asked about every process, healthy or not. The finding starts as a warning. May be NULL. */
     bool (*warn)(const struct inquiry *inquiry, struct finding *finding);
+    /* Asked, with no process, why the probe or a link mode did not succeed. May be NULL. */
+    bool (*explain_stack)(const struct inquiry *inquiry, struct finding *finding);
 };
 
 /* Every rule, then NULL. make generates it: src/rules/some-id.c defines rule_some_id. */

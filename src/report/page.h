@@ -12,7 +12,7 @@ struct page {
     struct arena *arena;
     FILE *out;
     bool color, unicode;
-    bool verbose, constructors, tree; /* the optional sections */
+    bool verbose, constructors, tree, audit; /* the optional sections */
 };
 
 void page_put(struct page *page, enum style style, const char *format, ...)

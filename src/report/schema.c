@@ -42,6 +42,8 @@ static json_t *write_value(const struct field *field, const void *value)
     case FIELD_BOOL:
         return json_boolean(*(const bool *)value);
     case FIELD_INT:
+        if (field->presence == NULL_IF_ZERO && !*(const int *)value)
+            return json_null();
         return json_integer(*(const int *)value);
     case FIELD_INT64:
         return json_integer(*(const int64_t *)value);
@@ -65,7 +67,7 @@ static bool is_left_out(const struct field *field, const char *value)
 {
     if (field->presence == UNLESS_NEGATIVE)
         return *(const int *)value < 0;
-    if (field->presence == ALWAYS && field->kind != FIELD_TRISTATE)
+    if (field->presence != UNLESS_ZERO && field->kind != FIELD_TRISTATE)
         return false;
     return !value[0] && memcmp(value, value + 1, field->size - 1) == 0;
 }
@@ -149,6 +151,10 @@ bool schema_read(struct arena *arena, const struct schema *schema, const json_t 
         const json_t *json = json_object_get(object, field->name);
         if (!json && field->presence == UNLESS_NEGATIVE)
             *(int *)member = -1;
+        if (field->presence == REQUIRED && (!json || json_is_null(json)))
+            return error_set(error, "\"%s\" is missing", field->name);
+        if (field->presence == NULL_IF_ZERO && json_is_null(json))
+            continue;
         if (json && !read_value(arena, field, json, member, error))
             return *error->text ? false : error_set(error, "\"%s\" has a wrong value", field->name);
     }

@@ -22,7 +22,13 @@ enum field_kind {
     FIELD_LIST, /* a VEC of structs */
 };
 
-enum field_presence { ALWAYS, UNLESS_ZERO, UNLESS_NEGATIVE };
+enum field_presence {
+    ALWAYS,
+    REQUIRED, /* and a report in which it is absent or null is damaged */
+    NULL_IF_ZERO,
+    UNLESS_ZERO,
+    UNLESS_NEGATIVE,
+};
 
 struct field {
     const char *name;
@@ -50,6 +56,8 @@ struct schema {
         .size = sizeof(((type *)0)->member), __VA_ARGS__                                           \
     }
 #define FIELD(type, member) FIELD_AS(#member, type, member, .kind = FIELD_KIND_OF(type, member))
+#define REQUIRED_FIELD(type, member)                                                               \
+    FIELD_AS(#member, type, member, .kind = FIELD_KIND_OF(type, member), .presence = REQUIRED)
 /* Left out while all its bytes are zero. */
 #define OPTIONAL_FIELD(type, member)                                                               \
     FIELD_AS(#member, type, member, .kind = FIELD_KIND_OF(type, member), .presence = UNLESS_ZERO)

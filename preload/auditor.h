@@ -1,0 +1,93 @@
+/* The auditor runs inside the program, from before libc is ready. It imports no function, and uses
+ * no heap, no thread-local storage and no errno. */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "model/wire.h"
+
+#pragma GCC visibility push(hidden)
+
+#include "x86_64.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* The start of glibc's own link map, of which <link.h> shows the first fields only. It has had this
+ * layout from 2.17 to 2.42; loader_knows checks it for each object. */
+struct loaded {
+    struct link_map map;
+    void *real;
+    long name_space;
+    void *names;
+    ElfW(Dyn) *info[DT_PREINIT_ARRAYSZ + 1];
+};
+
+/* bytes.c */
+size_t text_length(const char *text);
+/* What follows `prefix` in `text`, or NULL. */
+const char *text_after(const char *text, const char *prefix);
+void *memcpy(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
+/* Zeroed memory that is never freed, or NULL. Not for two threads at once. */
+void *pool_alloc(size_t size);
+
+/* loader.c */
+struct loaded *loader_first_object(void);
+#define EACH_OBJECT(object, first)                                                                 \
+    for (struct loaded * (object) = (first); object;                                               \
+         (object) = (struct loaded *)(object)->map.l_next)
+struct loaded *loader_object_of(const ElfW(Dyn) *dynamic);
+bool loader_knows(const struct loaded *object);
+bool loader_is_vdso(const struct loaded *object);
+ElfW(Dyn) *loader_entry(const struct loaded *object, long tag);
+const ElfW(Sym) *loader_symbol(const struct loaded *object, const char *name);
+/* The first definition in `first` or a later object. */
+void *loader_lookup(struct loaded *first, const char *name);
+
+/* stack.c: the kernel's start-up block */
+bool stack_find(void);
+uintptr_t stack_auxiliary(uintptr_t type);
+/* The path of the log, or NULL if cudiag did not start this program. */
+const char *stack_log_path(void);
+void stack_remove_our_variables(void);
+
+/* log.c */
+bool log_open(const char *path);
+bool log_has_flag(enum wire_flag flag);
+bool log_is_full(void);
+void log_drop(void);
+/* Takes the fields that the caller knows, and up to WIRE_TEXTS strings. */
+void log_write(const struct wire_record *fields, const char *const texts[WIRE_TEXTS]);
+#define LOG(...) log_write(&(struct wire_record){__VA_ARGS__}, NULL)
+/* Adds `path` and, if that is relative, the working directory. */
+void log_write_path(const struct wire_record *fields, const char *path);
+
+/* markers.c */
+void markers_watch(struct loaded *object, bool opened_later);
+void markers_watch_new_objects(bool opened_later);
+void markers_withdraw(const struct loaded *object);
+void markers_reached(int argc, char **argv, char **environment, unsigned slot);
+void markers_log_constructor(const struct loaded *object, enum wire_constructor kind, size_t index,
+                             uintptr_t address);
+
+/* variables.c */
+extern struct wire_null_variable null_variables[WIRE_NULL_VARIABLES];
+void variables_note_null(const char *name);
+void variables_forget(void);
+
+/* hooks.c */
+#define HOOK(name) HOOK_##name,
+#define WRAPPER HOOK
+enum hook {
+#include "hooks.def"
+    HOOK_COUNT
+};
+#undef HOOK
+#undef WRAPPER
+/* Finds what each hook stands in front of, and hides those that stand in front of nothing. */
+void hooks_bind(struct loaded *self, ElfW(Sym) *own_symbols);
+void *hooks_next(enum hook hook);
+
+#pragma GCC visibility pop

@@ -1,0 +1,115 @@
+/* Reads the loader's list of objects and their symbol tables. dlsym would do, but it is not ready
+ * this early, it allocates, and it clears the program's dlerror. */
+#include "auditor.h"
+
+/* The loader's state begins with the list. Public data such as _r_debug is no use: a program may
+ * hold a copy of it, which is still zero when we start. */
+extern struct loaded *_rtld_global __attribute__((weak, visibility("default")));
+
+struct loaded *loader_first_object(void)
+{
+    return &_rtld_global ? _rtld_global : NULL;
+}
+
+struct loaded *loader_object_of(const ElfW(Dyn) *dynamic)
+{
+    EACH_OBJECT (object, loader_first_object())
+        if (object->map.l_ld == dynamic)
+            return object;
+    return NULL;
+}
+
+ElfW(Dyn) *loader_entry(const struct loaded *object, long tag)
+{
+    ElfW(Dyn) *found = NULL;
+    for (ElfW(Dyn) *entry = object->map.l_ld; entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == tag)
+            found = entry;
+    return found;
+}
+
+bool loader_knows(const struct loaded *object)
+{
+    return object->info[DT_STRTAB] && object->info[DT_STRTAB] == loader_entry(object, DT_STRTAB);
+}
+
+bool loader_is_vdso(const struct loaded *object)
+{
+    uintptr_t vdso = stack_auxiliary(AT_SYSINFO_EHDR);
+    return vdso && (uintptr_t)object->map.l_ld - vdso < PAGE_BYTES;
+}
+
+/* The loader relocates these entries in place, unless the dynamic section is read-only. */
+static const void *table(const struct loaded *object, long tag)
+{
+    const ElfW(Dyn) *entry = loader_entry(object, tag);
+    if (!entry)
+        return NULL;
+    uintptr_t within = entry->d_un.d_ptr, dynamic = (uintptr_t)object->map.l_ld;
+    uintptr_t moved = within + object->map.l_addr;
+    uintptr_t gap = within > dynamic ? within - dynamic : dynamic - within;
+    return (const void *)(gap <= (moved > dynamic ? moved - dynamic : dynamic - moved) ? within
+                                                                                       : moved);
+}
+
+static bool defines(const struct loaded *object, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table(object, DT_SYMTAB) + index;
+    const char *rest = text_after((const char *)table(object, DT_STRTAB) + symbol->st_name, name);
+    if (!rest || *rest || symbol->st_shndx == SHN_UNDEF)
+        return false;
+    const ElfW(Half) *versions = table(object, DT_VERSYM);
+    return !versions || !(versions[index] & 0x8000); /* not a superseded version */
+}
+
+static uint32_t find_by_gnu_hash(const struct loaded *object, const uint32_t *words,
+                                 const char *name)
+{
+    uint32_t hash = 5381, bucket_count = words[0], first_hashed = words[1];
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(words + 4) + words[2]);
+    for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+        uint32_t chained = buckets[bucket_count + index - first_hashed];
+        if ((chained | 1) == (hash | 1) && defines(object, index, name))
+            return index;
+        if (chained & 1)
+            break;
+    }
+    return 0;
+}
+
+static uint32_t find_by_old_hash(const struct loaded *object, const uint32_t *words,
+                                 const char *name)
+{
+    uint32_t hash = 0, bucket_count = words[0];
+    for (const char *letter = name; *letter; letter++) {
+        hash = (hash << 4) + (unsigned char)*letter;
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    uint32_t index = bucket_count ? words[2 + hash % bucket_count] : 0;
+    while (index && !defines(object, index, name))
+        index = words[2 + bucket_count + index];
+    return index;
+}
+
+const ElfW(Sym) *loader_symbol(const struct loaded *object, const char *name)
+{
+    const uint32_t *words;
+    uint32_t index = 0;
+    if ((words = table(object, DT_GNU_HASH)))
+        index = find_by_gnu_hash(object, words, name);
+    else if ((words = table(object, DT_HASH)))
+        index = find_by_old_hash(object, words, name);
+    return index ? (const ElfW(Sym) *)table(object, DT_SYMTAB) + index : NULL;
+}
+
+void *loader_lookup(struct loaded *first, const char *name)
+{
+    EACH_OBJECT (object, first) {
+        const ElfW(Sym) *symbol = loader_symbol(object, name);
+        if (symbol)
+            return (void *)(object->map.l_addr + symbol->st_value);
+    }
+    return NULL;
+}

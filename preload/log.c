@@ -1,0 +1,126 @@
+/* Appends to the shared log. It takes no lock, so any thread, signal handler or fork may write. */
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "auditor.h"
+
+/* The log is mapped a little at first, so that it cannot tip a program over `ulimit -v`. Each
+ * further window is twice as large; the older ones stay, as other threads may be using them. */
+enum { FIRST_WINDOW = 64 * 1024, WINDOWS = 10 };
+_Static_assert(FIRST_WINDOW << (WINDOWS - 1) == WIRE_CAPACITY, "the last window holds the log");
+
+static char *windows[WINDOWS];
+static struct wire_header *header;
+static int (*read_clock)(clockid_t, struct timespec *);
+
+bool log_open(const char *path)
+{
+    long fd = SYSCALL(openat, AT_FDCWD, (long)path, O_RDWR | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    long mapped = SYSCALL(mmap, 0, FIRST_WINDOW, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    SYSCALL(close, fd);
+    if (mapped < 0)
+        return false;
+    windows[0] = (char *)mapped;
+    header = (struct wire_header *)mapped;
+    EACH_OBJECT (object, loader_first_object())
+        if (loader_is_vdso(object))
+            read_clock = loader_lookup(object, VDSO_CLOCK);
+    return true;
+}
+
+bool log_has_flag(enum wire_flag flag)
+{
+    return header && header->flags & flag;
+}
+
+bool log_is_full(void)
+{
+    return !header || header->end + sizeof(struct wire_record) + WIRE_TEXT_LIMIT > header->capacity;
+}
+
+void log_drop(void)
+{
+    if (header)
+        __atomic_fetch_add(&header->dropped, 1, __ATOMIC_RELAXED);
+}
+
+static char *window_reaching(size_t end)
+{
+    size_t i = 0;
+    while (i < WINDOWS && (size_t)FIRST_WINDOW << i < end)
+        i++;
+    if (i == WINDOWS || end > header->capacity)
+        return NULL;
+    if (!windows[i]) {
+        /* An old size of 0 maps the same file again, and needs no descriptor. */
+        long mapped = SYSCALL(mremap, (long)windows[0], 0, FIRST_WINDOW << i, MREMAP_MAYMOVE);
+        if (mapped > 0)
+            windows[i] = (char *)mapped;
+    }
+    return windows[i];
+}
+
+static struct wire_record *claim(uint32_t size)
+{
+    for (;;) {
+        uint32_t offset = __atomic_load_n(&header->end, __ATOMIC_ACQUIRE);
+        char *window = window_reaching((size_t)offset + size);
+        if (!window)
+            return NULL;
+        struct wire_record *record = (struct wire_record *)(window + offset);
+        bool won = __sync_bool_compare_and_swap(&record->size, 0, size);
+        /* Whoever claimed it may have died since, so everyone helps to move the end on. */
+        uint32_t taken = won ? size : record->size;
+        if (taken > WIRE_CAPACITY)
+            return NULL;
+        __sync_bool_compare_and_swap(&header->end, offset, offset + taken);
+        if (won)
+            return record;
+    }
+}
+
+static int64_t now_ns(void)
+{
+    struct timespec now = {0};
+    if (!read_clock || read_clock(CLOCK_MONOTONIC, &now))
+        SYSCALL(clock_gettime, CLOCK_MONOTONIC, (long)&now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+void log_write(const struct wire_record *fields, const char *const texts[WIRE_TEXTS])
+{
+    size_t lengths[WIRE_TEXTS] = {0}, count = 0, size = sizeof *fields;
+    for (; texts && count < WIRE_TEXTS && texts[count]; count++) {
+        size_t length = text_length(texts[count]);
+        lengths[count] = length < WIRE_TEXT_LIMIT ? length : WIRE_TEXT_LIMIT - 1;
+        size += lengths[count] + 1;
+    }
+    struct wire_record *record =
+        header ? claim((size + WIRE_ALIGNMENT - 1) & -WIRE_ALIGNMENT) : NULL;
+    if (!record) {
+        log_drop();
+        return;
+    }
+    char *end = record->texts;
+    for (size_t i = 0; i < count; end += lengths[i++] + 1)
+        memcpy(end, texts[i], lengths[i]);
+    record->detail = fields->detail;
+    record->id = fields->id;
+    record->a = fields->a;
+    record->b = fields->b;
+    record->pid = (int32_t)SYSCALL(getpid, 0);
+    record->thread = (int32_t)SYSCALL(gettid, 0);
+    record->time_ns = now_ns();
+    __atomic_store_n(&record->kind, fields->kind, __ATOMIC_RELEASE);
+}
+
+void log_write_path(const struct wire_record *fields, const char *path)
+{
+    /* Small, because posix_spawn and exec get called on small stacks. */
+    char folder[1024];
+    bool relative = *path != '/' && SYSCALL(getcwd, (long)folder, sizeof folder) > 0;
+    log_write(fields, (const char *[WIRE_TEXTS]){path, relative ? folder : NULL});
+}

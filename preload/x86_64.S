@@ -1,0 +1,65 @@
+/* The jumps that C cannot promise. */
+#include "x86_64.h"
+
+        .text
+
+/* ld.so passes a constructor no hint of its object, so each object gets an entry of its own. */
+        .globl marker_stubs
+        .hidden marker_stubs
+        .type marker_stubs, @function
+marker_stubs:
+        .cfi_startproc
+        .set slot, 0
+        .rept MARKER_SLOTS
+        movl $slot, %ecx
+        .byte 0xe9 /* a jump that stays five bytes long */
+        .long markers_reached - . - 4
+        .set slot, slot + 1
+        .endr
+        .cfi_endproc
+        .size marker_stubs, . - marker_stubs
+
+#ifndef AUDIT_MODULE
+
+/* Gives the function in %r11 a struct call, then jumps to the address that it returns. */
+        .type pass_through, @function
+pass_through:
+        .cfi_startproc
+        .irp register, rax, r9, r8, rcx, rdx, rsi, rdi
+        push %\register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        mov %rsp, %rdi
+        call *%r11
+        mov %rax, %r11
+        .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+        pop %\register
+        .cfi_adjust_cfa_offset -8
+        .endr
+        jmp *%r11
+        .cfi_endproc
+        .size pass_through, . - pass_through
+
+        .macro trampoline name
+        .globl \name
+        .type \name, @function
+\name:
+        .cfi_startproc
+        lea before_\name(%rip), %r11
+        jmp pass_through
+        .cfi_endproc
+        .size \name, . - \name
+        .endm
+
+#define HOOK(name) trampoline name
+#define WRAPPER(name)
+#include "hooks.def"
+
+        .irp name, program_main, program_old_init, program_old_constructor
+        .hidden \name
+        trampoline \name
+        .endr
+
+#endif
+
+        .section .note.GNU-stack, "", @progbits

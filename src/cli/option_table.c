@@ -1,0 +1,88 @@
+/* Every option and exit status, with the words that --help and the manual print. */
+#include "cli/options.h"
+
+#define FOR(action) (1U << ACTION_##action)
+#define RUNNING (FOR(RUN) | FOR(LINK_MODES))
+#define DIAGNOSING (RUNNING | FOR(NO_RUN) | FOR(ATTACH) | FOR(PROBE))
+#define REPORTING (DIAGNOSING | FOR(REPORT))
+#define SETS(option_kind, member)                                                                  \
+    .kind = OPTION_##option_kind, .offset = offsetof(struct options, member)
+#define MODE(action) .mode = ACTION_##action, .valid = FOR(action)
+
+const struct option_entry option_table[] = {
+    {"no-run", .kind = OPTION_NOTHING, MODE(NO_RUN),
+     .help = "Predict from the files alone. Nothing of PROGRAM or its interpreter is executed. "
+             "PROGRAM may be a library."},
+    {"pid", .argument = "PID", SETS(PID, pid), MODE(ATTACH),
+     .help = "Diagnose a running process, and leave it running."},
+    {"probe", .kind = OPTION_NOTHING, MODE(PROBE),
+     .help = "Check the CUDA stack alone: the driver, cuInit, and a kernel on each visible GPU."},
+    {"link-modes", .argument = "[LIST]", SETS(TEXT, link_modes), MODE(LINK_MODES),
+     .help = "Build and run the kernel under each way of linking, or under those in the "
+             "comma-separated LIST; "
+             "after the diagnosis of PROGRAM, if one is given."},
+    {"report", .kind = OPTION_NOTHING, MODE(REPORT),
+     .help = "Print the JSON report saved in FILE."},
+    {"explain", .argument = "[ID]", SETS(TEXT, explain_id), MODE(EXPLAIN),
+     .help = "Print the long text of a finding, or the list of ids."},
+    {"help", 'h', .kind = OPTION_NOTHING, MODE(HELP), .help = "Print a summary of the options."},
+    {"version", .kind = OPTION_NOTHING, MODE(VERSION), .help = "Print the version."},
+
+    {"json", .argument = "FILE", SETS(TEXT, json_path), .valid = REPORTING,
+     .help = "Also write the report as JSON. A FILE of - is standard output."},
+    {"output", 'o', "FILE", SETS(TEXT, text_path), .valid = REPORTING | FOR(EXPLAIN),
+     .help = "Write the text to FILE. It otherwise goes to standard error, or to standard output "
+             "under --report and --explain."},
+    {"quiet", 'q', SETS(FLAG, quiet), .valid = REPORTING,
+     .help = "Print nothing for a healthy run."},
+    {"verbose", 'v', SETS(FLAG, verbose), .valid = REPORTING,
+     .help = "Print all the evidence: each process, its objects, and whole backtraces."},
+    {"color", .argument = "WHEN", SETS(WHEN, color), .valid = REPORTING | FOR(EXPLAIN),
+     .help =
+         "Use colour: always, never, or auto, which means on a terminal unless NO_COLOR is set."},
+    {"constructors", SETS(FLAG, constructors), .valid = RUNNING | FOR(REPORT),
+     .help = "List every constructor in order, with its time, and point out the slowest."},
+    {"tree", SETS(FLAG, tree), .valid = REPORTING,
+     .help = "Show each library, the rule that chose it, and the copies that it shadows."},
+    {"timeline", .argument = "FILE", SETS(TEXT, timeline_path), .valid = RUNNING | FOR(REPORT),
+     .help = "Write the start-up as a Chrome trace-event file, which Perfetto opens."},
+    {"timeout", .argument = "SECONDS", SETS(SECONDS, timeout_ns), .valid = RUNNING,
+     .help = "After this long, report where each thread is, and end the program and its children."},
+    {"stop-at", .argument = "main", SETS(MAIN, stop_at_main), .valid = RUNNING,
+     .help = "End the program, successfully, when it reaches main. Behind a script, the shell and "
+             "the system's "
+             "tools run on, and the program that the script starts is stopped."},
+    {"wait", SETS(FLAG, wait), .valid = FOR(ATTACH),
+     .help = "With --pid: stay until the process ends, and diagnose that."},
+    {"audit", SETS(FLAG, audit), .valid = RUNNING | FOR(REPORT),
+     .help = "Keep rtld-audit on for the whole run, and show the paths searched and the objects "
+             "opened, those of dlmopen "
+             "too; with -v, the symbol bindings. Any audit module can break a program that has "
+             "much static TLS."},
+    {"no-follow", SETS(FLAG, no_follow), .valid = RUNNING,
+     .help = "Watch the first program only: not its children, nor what it becomes by exec."},
+    {"cuda", .argument = "WHEN", SETS(WHEN, cuda), .valid = DIAGNOSING,
+     .help = "Run the CUDA probe afterwards: always, never, or auto, which means if the program "
+             "uses CUDA. With --no-run, "
+             "never skips the checks of device code."},
+    {"try-fix", SETS(FLAG, try_fix), .valid = RUNNING,
+     .help = "If the fix is a change of environment or of a limit, run the program again with it, "
+             "and say whether it worked."},
+    {"link-dir", .argument = "DIR", SETS(TEXT, link_folder), .valid = FOR(LINK_MODES),
+     .help = "With --link-modes: keep the programs in DIR. A later call with the same DIR runs "
+             "them without a compiler."},
+    {0},
+};
+
+const struct exit_status_entry exit_status_table[] = {
+    {"the program's", "When it runs a program, cudiag ends as that did: with the same status, or "
+                      "by the same signal, "
+                      "with no core file of its own."},
+    {"0", "In the other modes: no finding is an error."},
+    {"1", "In the other modes: a finding is an error."},
+    {"124", "The time given to --timeout ran out."},
+    {"125", "cudiag itself failed, or was called wrongly."},
+    {"126", "The program could not be executed."},
+    {"127", "The program was not found."},
+    {0},
+};

@@ -1,0 +1,66 @@
+/* The command line. Its tables also give --help and the manual. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/vec.h"
+
+enum action {
+    ACTION_RUN,
+    ACTION_NO_RUN,
+    ACTION_ATTACH,
+    ACTION_PROBE,
+    ACTION_LINK_MODES,
+    ACTION_REPORT,
+    ACTION_EXPLAIN,
+    ACTION_HELP,
+    ACTION_VERSION,
+};
+
+enum when { WHEN_AUTO, WHEN_ALWAYS, WHEN_NEVER };
+
+struct options {
+    enum action action;
+    struct strings operands; /* the command, or the files */
+    const char *json_path, *text_path, *timeline_path;
+    const char *explain_id, *link_modes, *link_folder;
+    enum when color, cuda;
+    int64_t timeout_ns;
+    int pid;
+    bool quiet, verbose, constructors, tree, audit, no_follow, stop_at_main, try_fix, wait;
+};
+
+enum option_kind {
+    OPTION_FLAG,
+    OPTION_TEXT,
+    OPTION_WHEN,
+    OPTION_SECONDS,
+    OPTION_PID,
+    OPTION_MAIN,
+    OPTION_NOTHING
+};
+
+struct option_entry {
+    const char *name;
+    char letter;
+    const char *argument; /* NULL if it takes none; in brackets if it is optional */
+    enum option_kind kind;
+    size_t offset;    /* of what it sets, in struct options */
+    enum action mode; /* that it selects; ACTION_RUN if it is no mode */
+    unsigned valid;   /* a bit for each action that it goes with */
+    const char *help;
+};
+
+struct exit_status_entry {
+    const char *status, *meaning;
+};
+
+/* Both end with a zeroed entry. */
+extern const struct option_entry option_table[];
+extern const struct exit_status_entry exit_status_table[];
+
+bool options_parse(struct arena *arena, int argc, char **argv, struct options *options,
+                   struct error *error);
+/* "-o, --output=FILE" */
+const char *option_synopsis(struct arena *arena, const struct option_entry *entry);

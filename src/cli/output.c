@@ -1,0 +1,95 @@
+/* A file is written under another name and then renamed. */
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+static int create_beside(struct arena *arena, const char *path, char **temporary)
+{
+    *temporary = arena_printf(arena, "%s/.cudiag-XXXXXX", path_folder(arena, path));
+    return mkostemp(*temporary, O_CLOEXEC);
+}
+
+static bool can_create(const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    char *temporary;
+    AUTO_CLOSE int fd = create_beside(&scratch, path, &temporary);
+    return fd >= 0 && unlink(temporary) == 0;
+}
+
+/* Such a name may lead to a file that the program is writing too. */
+static bool names_descriptor(const char *path)
+{
+    static const char *const prefixes[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/", NULL};
+    return text_starts_any(path, prefixes);
+}
+
+static bool prepare_file(struct arena *arena, struct output *output)
+{
+    struct stat status;
+    const char *path = output->path;
+    if (stat(path, &status))
+        return errno == ENOENT && !text_ends(path, "/") && can_create(path);
+    if (!S_ISREG(status.st_mode) || names_descriptor(path)) {
+        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
+        return output->fd >= 0;
+    }
+    const char *real = file_real_path(arena, path);
+    output->path = real ? real : path;
+    return access(path, W_OK) == 0 && can_create(output->path);
+}
+
+bool output_prepare(struct arena *arena, struct output *output, const char *path, int fallback_fd,
+                    struct error *error)
+{
+    int stream = text_equal(path, "-") ? STDOUT_FILENO : path ? -1 : fallback_fd;
+    *output = (struct output){path, -1};
+    if (stream >= 0) {
+        /* A copy, because standard output is handed over to the program. */
+        output->path = stream == STDOUT_FILENO ? "standard output" : "standard error";
+        output->fd = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        return output->fd >= 0 || error_set(error, "cannot write to %s: %m", output->path);
+    }
+    return !path || prepare_file(arena, output) || error_set(error, "cannot write to %s: %m", path);
+}
+
+static mode_t mode_for(const char *path)
+{
+    struct stat status;
+    mode_t mask = umask(0);
+    umask(mask);
+    return stat(path, &status) == 0 ? status.st_mode & 0777 : 0666 & ~mask;
+}
+
+static bool replace_file(const char *path, const char *text)
+{
+    SCRATCH_ARENA(scratch);
+    char *temporary;
+    int fd = create_beside(&scratch, path, &temporary);
+    if (fd < 0)
+        return false;
+    fchmod(fd, mode_for(path));
+    bool written = file_write_all(fd, text, strlen(text));
+    if (close(fd) == 0 && written && rename(temporary, path) == 0)
+        return true;
+    int reason = errno;
+    unlink(temporary);
+    errno = reason;
+    return false;
+}
+
+bool output_write(const struct output *output, const char *text, struct error *error)
+{
+    bool done = output->fd >= 0 ? file_write_all(output->fd, text, strlen(text))
+                                : replace_file(output->path, text);
+    return done || error_set(error, "cannot write to %s: %m", output->path);
+}

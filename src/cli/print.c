@@ -1,0 +1,163 @@
+/* Text is put together in memory and written at once, so that reports of parallel runs do not mix.
+ */
+#include "cli/print.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "report/json.h"
+#include "report/text.h"
+#include "report/timeline.h"
+#include "rules/judge.h"
+
+struct draft {
+    struct page page;
+    char *text;
+    size_t size;
+};
+
+static bool is_same_file(const struct output *output, const char *path)
+{
+    return output->path && output->fd < 0 && path &&
+           (text_equal(output->path, path) || file_same(output->path, path));
+}
+
+bool print_prepare(const struct session *session, struct outputs *outputs, struct error *error)
+{
+    const struct options *options = &session->options;
+    bool stdout_is_free = options->action >= ACTION_REPORT &&
+                          !text_equal(options->json_path, "-") &&
+                          !text_equal(options->timeline_path, "-");
+    const char *input =
+        options->action == ACTION_REPORT ? options->operands.at[0] : session->request.path;
+    struct output *all[] = {&outputs->text, &outputs->json, &outputs->timeline};
+    const char *paths[] = {options->text_path, options->json_path, options->timeline_path};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        int fallback = i ? -1 : stdout_is_free ? STDOUT_FILENO : STDERR_FILENO;
+        if (!output_prepare(session->arena, all[i], paths[i], fallback, error))
+            return false;
+        if (is_same_file(all[i], input))
+            return error_set(error, "will not write a report over %s", input);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (is_same_file(all[i], paths[earlier]))
+                return error_set(error, "two reports would be written to %s", paths[i]);
+    }
+    return true;
+}
+
+/* By the locale's name: a static program cannot safely load the locale itself. */
+static bool locale_is_utf8(void)
+{
+    static const char *const names[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value && *value)
+            return strcasestr(value, "UTF-8") || strcasestr(value, "UTF8");
+    }
+    return false;
+}
+
+static bool wants_color(enum when when, const struct output *output)
+{
+    const char *veto = getenv("NO_COLOR");
+    if (when != WHEN_AUTO)
+        return when == WHEN_ALWAYS;
+    return isatty(output->fd) && !(veto && *veto) && !text_equal(getenv("TERM"), "dumb");
+}
+
+static void draft_begin(struct draft *draft, const struct session *session,
+                        const struct output *output)
+{
+    const struct options *options = &session->options;
+    draft->page = (struct page){.arena = session->arena,
+                                .out = must_have(open_memstream(&draft->text, &draft->size)),
+                                .color = wants_color(options->color, output),
+                                .unicode = locale_is_utf8(),
+                                .verbose = options->verbose,
+                                .constructors = options->constructors,
+                                .tree = options->tree,
+                                .audit = options->audit};
+}
+
+static bool draft_send(struct draft *draft, const struct output *output, struct error *error)
+{
+    fclose(draft->page.out);
+    bool done = output_write(output, must_have(draft->text), error);
+    free(draft->text);
+    return done;
+}
+
+static bool print_text(const struct session *session, const struct output *output,
+                       struct error *error)
+{
+    const struct options *options = &session->options;
+    const struct report *report = &session->report;
+    bool healthy = text_equal(report->verdict.id, "ok") && !report_has_error(report);
+    struct draft draft;
+    draft_begin(&draft, session, output);
+    if (!options->quiet || !healthy || options->constructors || options->tree)
+        text_report(&draft.page, report);
+    /* With standard error gone there is nobody to tell, and the status stays the program's. */
+    return draft_send(&draft, output, error) ||
+           (!options->text_path && options->action == ACTION_RUN);
+}
+
+bool print_report(const struct session *session, const struct outputs *outputs, struct error *error)
+{
+    const struct report *report = &session->report;
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    bool done = print_text(session, &outputs->text, error);
+    if (outputs->json.path)
+        done &= output_write(&outputs->json, json_report_text(session->arena, report), error);
+    if (outputs->timeline.path)
+        done &= output_write(&outputs->timeline, timeline_text(session->arena, &report->evidence),
+                             error);
+    return done;
+}
+
+static void help(struct page *page)
+{
+    page_line(page, "Usage: cudiag [OPTION...] PROGRAM [ARG...]");
+    page_paragraph(page, 0,
+                   "Runs PROGRAM, watches it start, and says why it failed and what to do.");
+    for (const struct option_entry *entry = option_table; entry->name; entry++) {
+        if (entry == option_table || (entry[-1].mode && !entry->mode)) {
+            page_end_line(page);
+            page_line(page, entry->mode ? "Other modes:" : "Options:");
+        }
+        page_line(page, "  %s", option_synopsis(page->arena, entry));
+        page_paragraph(page, 6, entry->help);
+    }
+    page_end_line(page);
+    page_line(page, "Exit status:");
+    for (const struct exit_status_entry *entry = exit_status_table; entry->status; entry++) {
+        page_line(page, "  %s", entry->status);
+        page_paragraph(page, 6, entry->meaning);
+    }
+}
+
+bool print_manual(const struct session *session, const struct outputs *outputs, const char *version,
+                  struct error *error)
+{
+    const struct options *options = &session->options;
+    const struct rule *rule = options->explain_id ? rules_find(options->explain_id) : NULL;
+    if (options->explain_id && !rule)
+        return error_set(error, "no finding has the id '%s' (cudiag --explain lists them)",
+                         options->explain_id);
+    struct draft draft;
+    draft_begin(&draft, session, &outputs->text);
+    if (options->action == ACTION_VERSION)
+        page_line(&draft.page, "cudiag %s", version);
+    else if (options->action == ACTION_HELP)
+        help(&draft.page);
+    else if (rule)
+        text_explanation(&draft.page, rule);
+    else
+        text_rule_list(&draft.page);
+    return draft_send(&draft, &outputs->text, error);
+}

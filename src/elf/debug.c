@@ -1,0 +1,175 @@
+/* libdw, one file at a time. */
+#include "elf/debug.h"
+
+#include <dwarf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* These keep libdw's debuginfod client out of the static link. It would dlopen a library from the
+ * user's LD_LIBRARY_PATH, and call a server. */
+int __libdwfl_debuginfod_find_executable(void)
+{
+    return -1;
+}
+
+int __libdwfl_debuginfod_find_debuginfo(void)
+{
+    return -1;
+}
+
+void __libdwfl_debuginfod_end(void)
+{
+}
+
+void debug_open(struct debug_file *file, const char *path)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    file->session = must_have(dwfl_begin(&callbacks));
+    file->module = dwfl_report_elf(file->session, path, path, -1, 0, true);
+    dwfl_report_end(file->session, NULL, NULL);
+}
+
+void debug_close(struct debug_file *file)
+{
+    dwfl_end(file->session);
+    *file = (struct debug_file){0};
+}
+
+const char *debug_symbol(const struct debug_file *file, uint64_t address)
+{
+    GElf_Off within;
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(file->module, address, &within, &symbol, NULL, NULL, NULL);
+    /* A label without a size may lie far before the address, in another function. */
+    return name && *name && (symbol.st_size || GELF_ST_TYPE(symbol.st_info) == STT_FUNC) ? name
+                                                                                         : NULL;
+}
+
+struct wanted {
+    uint64_t address;
+    const char *name;
+};
+
+static int by_address(const void *a, const void *b)
+{
+    uint64_t first = ((const struct wanted *)a)->address,
+             second = ((const struct wanted *)b)->address;
+    return (first > second) - (first < second);
+}
+
+void debug_symbols(const struct debug_file *file, size_t count, const uint64_t *addresses,
+                   const char **names)
+{
+    SCRATCH_ARENA(scratch);
+    struct wanted *sorted = arena_alloc(&scratch, count * sizeof *sorted), key, *found;
+    for (size_t i = 0; i < count; i++)
+        sorted[i].address = addresses[i];
+    qsort(sorted, count, sizeof *sorted, by_address);
+    for (int i = 1, total = dwfl_module_getsymtab(file->module); i < total; i++) {
+        GElf_Sym symbol;
+        GElf_Word section;
+        key.name =
+            dwfl_module_getsym_info(file->module, i, &symbol, &key.address, &section, NULL, NULL);
+        if (!key.name || !*key.name || section == SHN_UNDEF ||
+            (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
+             GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
+            continue;
+        /* A resolver has two names: its own is the one to show. */
+        found = bsearch(&key, sorted, count, sizeof *sorted, by_address);
+        if (found && (!found->name || GELF_ST_TYPE(symbol.st_info) == STT_FUNC))
+            found->name = key.name;
+    }
+    for (size_t i = 0; i < count; i++) {
+        key.address = addresses[i];
+        found = bsearch(&key, sorted, count, sizeof *sorted, by_address);
+        names[i] = found ? found->name : NULL;
+    }
+}
+
+/* clang writes no .debug_aranges, on which libdw's own look-up depends. */
+static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
+{
+    if (dwarf_addrdie(dwarf, address, unit) && dwarf_haspc(unit, address) > 0)
+        return true;
+    for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, unit, NULL) == 0;)
+        if (dwarf_haspc(unit, address) > 0)
+            return true;
+    return false;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &attribute), &value);
+    return value;
+}
+
+static const char *function_name(Dwarf_Die *entry)
+{
+    Dwarf_Attribute attribute;
+    const char *name =
+        dwarf_formstring(dwarf_attr_integrate(entry, DW_AT_linkage_name, &attribute));
+    return name ? name : dwarf_diename(entry);
+}
+
+/* Descends to the address, and adds a frame for each inlined call on the way back out. */
+static bool add_inlined_calls(struct arena *arena, Dwarf_Die *scope, uint64_t address,
+                              Dwarf_Files *files, struct frames *frames, int depth)
+{
+    enum { DEPTH_LIMIT = 200 };
+    Dwarf_Die child;
+    if (depth > DEPTH_LIMIT || dwarf_child(scope, &child))
+        return false;
+    do {
+        int tag = dwarf_tag(&child);
+        bool holds = dwarf_haspc(&child, address) > 0;
+        bool may_nest = tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram;
+        if (holds || may_nest)
+            holds |= add_inlined_calls(arena, &child, address, files, frames, depth + 1);
+        if (holds && tag == DW_TAG_inlined_subroutine) {
+            frames->at[frames->count - 1].function = function_name(&child);
+            frames->at[frames->count - 1].inlined = true;
+            vec_add(arena, frames,
+                    {.file = dwarf_filesrc(files, number_of(&child, DW_AT_call_file), NULL, NULL),
+                     .line = (int)number_of(&child, DW_AT_call_line)});
+        }
+        if (holds)
+            return true;
+    } while (dwarf_siblingof(&child, &child) == 0);
+    return false;
+}
+
+struct frames debug_source(struct arena *arena, const struct debug_file *file, uint64_t address)
+{
+    struct frames frames = {0};
+    Dwarf_Addr bias;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    Dwarf *dwarf = dwfl_module_getdwarf(file->module, &bias);
+    if (!dwarf || !find_unit(dwarf, address - bias, &unit))
+        return frames;
+    Dwarf_Line *line = dwarf_getsrc_die(&unit, address - bias);
+    struct frame *innermost = vec_push(arena, &frames);
+    innermost->file = dwarf_linesrc(line, NULL, NULL);
+    dwarf_lineno(line, &innermost->line);
+    if (dwarf_getsrcfiles(&unit, &files, NULL) == 0)
+        add_inlined_calls(arena, &unit, address - bias, files, &frames, 0);
+    return frames;
+}
+
+const char *debug_build_id(struct arena *arena, const struct debug_file *file)
+{
+    const unsigned char *bytes;
+    GElf_Addr unused;
+    int size = dwfl_module_getelf(file->module, &unused)
+                   ? dwfl_module_build_id(file->module, &bytes, &unused)
+                   : 0;
+    return size > 0 ? text_hex(arena, bytes, size, "") : NULL;
+}

@@ -1,0 +1,91 @@
+/* Runs at every exec, so it reads headers and imports only, unless something is odd. */
+#include "elf/image.h"
+
+#include <string.h>
+
+#include "arch/arch.h"
+#include "base/text.h"
+#include "elf/dynamic.h"
+#include "elf/symbols.h"
+
+static enum image_kind kind_without_interpreter(const struct dynamic *dynamic)
+{
+    const struct binary *binary = dynamic->binary;
+    if (binary->header.e_type == ET_REL)
+        return IMAGE_OBJECT_FILE;
+    if (binary->header.e_type != ET_DYN)
+        return binary->header.e_type == ET_EXEC ? IMAGE_STATIC : IMAGE_UNKNOWN;
+    if (dynamic_find(dynamic, DT_NEEDED, NULL))
+        return IMAGE_LIBRARY;
+    /* Older linkers do not set DF_1_PIE, but only a program gets DT_DEBUG. */
+    if (dynamic_value(dynamic, DT_FLAGS_1) & DF_1_PIE || dynamic_find(dynamic, DT_DEBUG, NULL))
+        return IMAGE_STATIC;
+    if (symbols_find(binary, "_dl_debug_state", NULL) || symbols_find(binary, "_rtld_global", NULL))
+        return IMAGE_LOADER;
+    return dynamic->entries ? IMAGE_LIBRARY : IMAGE_UNKNOWN;
+}
+
+static bool is_native_glibc_loader(const char *path)
+{
+    AUTO_BINARY(loader);
+    struct dynamic dynamic;
+    return text_equal(path_base(path), arch.loader_name) ||
+           (binary_open(&loader, path, NULL) && dynamic_open(&dynamic, &loader) &&
+            text_equal(dynamic_string(&dynamic, DT_SONAME), arch.loader_name));
+}
+
+bool image_is_leak_checker(const char *library)
+{
+    static const char *const stems[] = {"libasan", "liblsan", "libhwasan", "libclang_rt.asan",
+                                        NULL};
+    return text_starts_any(path_base(library), stems);
+}
+
+/* A sanitizer that is linked in starts from DT_PREINIT_ARRAY, which little else uses. Its
+ * messages survive strip. */
+static bool has_leak_checker_inside(const struct dynamic *dynamic)
+{
+    static const char message[] = "LeakSanitizer has encountered";
+    GElf_Shdr header;
+    if (!dynamic_find(dynamic, DT_PREINIT_ARRAY, NULL))
+        return false;
+    const Elf_Data *data = elf_rawdata(binary_section(dynamic->binary, ".rodata", &header), NULL);
+    return data && data->d_buf && memmem(data->d_buf, data->d_size, message, strlen(message));
+}
+
+static void find_traits(const struct dynamic *dynamic, const struct image *image,
+                        struct traits *traits)
+{
+    SCRATCH_ARENA(scratch);
+    *traits = (struct traits){
+        .uses_native_glibc = image->interpreter && image->bits == 64 &&
+                             dynamic->binary->header.e_machine == arch.machine &&
+                             is_native_glibc_loader(image->interpreter),
+        .starts_through_libc = dynamic_imports(dynamic, "__libc_start_main"),
+        .uses_ptrace = dynamic_imports(dynamic, "ptrace"),
+        .checks_leaks = has_leak_checker_inside(dynamic),
+    };
+    struct strings needed = dynamic_strings(&scratch, dynamic, DT_NEEDED);
+    vec_each (library, &needed)
+        traits->checks_leaks |= image_is_leak_checker(*library);
+}
+
+void image_describe(struct arena *arena, const struct binary *binary, struct image *image,
+                    struct traits *traits)
+{
+    struct dynamic dynamic;
+    GElf_Shdr header;
+    dynamic_open(&dynamic, binary);
+    *image = (struct image){
+        .bits = 8 * (int)binary->word_size,
+        .interpreter = arena_strdup(arena, binary_interpreter(binary)),
+        .soname = arena_strdup(arena, dynamic_string(&dynamic, DT_SONAME)),
+        .entry = binary->header.e_entry,
+        .has_device_code = binary_section(binary, ".nv_fatbin", &header) != NULL,
+    };
+    image->kind = image->interpreter ? IMAGE_DYNAMIC : kind_without_interpreter(&dynamic);
+    if (image->kind == IMAGE_LIBRARY || image->kind == IMAGE_OBJECT_FILE)
+        image->defines_main = symbols_find(binary, "main", NULL);
+    if (traits)
+        find_traits(&dynamic, image, traits);
+}

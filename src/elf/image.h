@@ -1,0 +1,19 @@
+/* What kind of thing an executable file is. */
+#pragma once
+
+#include "elf/binary.h"
+#include "model/process.h"
+
+/* What decides how a program may be watched. */
+struct traits {
+    bool uses_native_glibc; /* so the auditor can enter it */
+    bool starts_through_libc;
+    bool uses_ptrace;
+    bool checks_leaks; /* LeakSanitizer, which traces its own process at exit */
+};
+
+/* `traits` may be NULL. */
+void image_describe(struct arena *arena, const struct binary *binary, struct image *image,
+                    struct traits *traits);
+/* Whether a library's name is that of a runtime with LeakSanitizer in it. */
+bool image_is_leak_checker(const char *library);

@@ -1,0 +1,37 @@
+/* Exact names only: a prefix such as CUDA_ or SLURM_ also matches tokens and keys. */
+#include "host/variables.h"
+
+#include "base/text.h"
+
+struct strings variables_safe_to_show(struct arena *arena, const struct strings *environment)
+{
+    static const char *const names[] = {"PATH=",
+                                        "LD_LIBRARY_PATH=",
+                                        "LD_PRELOAD=",
+                                        "LD_AUDIT=",
+                                        "LD_BIND_NOW=",
+                                        "GLIBC_TUNABLES=",
+                                        "LOADEDMODULES=",
+                                        "CONDA_PREFIX=",
+                                        "VIRTUAL_ENV=",
+                                        "SPACK_ENV=",
+                                        "CUDA_HOME=",
+                                        "CUDA_VISIBLE_DEVICES=",
+                                        "CUDA_DEVICE_ORDER=",
+                                        "CUDA_LAUNCH_BLOCKING=",
+                                        "CUDA_MODULE_LOADING=",
+                                        "CUDA_FORCE_PTX_JIT=",
+                                        "CUDA_DISABLE_PTX_JIT=",
+                                        "NVIDIA_VISIBLE_DEVICES=",
+                                        "ASAN_OPTIONS=",
+                                        "OMP_NUM_THREADS=",
+                                        "OMP_STACKSIZE=",
+                                        "GOMP_STACKSIZE=",
+                                        "KMP_STACKSIZE=",
+                                        NULL};
+    struct strings shown = {0};
+    vec_each (variable, environment)
+        if (text_starts_any(*variable, names))
+            vec_add(arena, &shown, *variable);
+    return shown;
+}

@@ -1,0 +1,62 @@
+/* The log that the auditor writes into shared memory, where it outlives a crash.
+ * There is one for each exec; processes forked from that one share it. */
+#pragma once
+
+#include <stdint.h>
+
+#define PRELOAD_MODULE_NAME "cudiag-preload.so"
+#define AUDIT_MODULE_NAME "cudiag-audit.so"
+
+/* The last variable of the environment: "<how many variables cudiag added>:<path of the log>". */
+#define WIRE_VARIABLE "CUDIAG_LOG="
+/* The si_errno of a SIGURG by which a thread asks not to be traced any more. */
+#define WIRE_LET_GO 0x43554447
+
+enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
+enum wire_flag { WIRE_TRACED = 1, WIRE_STOP_AT_MAIN = 2 };
+
+struct wire_header {
+    uint32_t flags;
+    uint32_t capacity;
+    uint32_t end;     /* no record is free below this offset */
+    uint32_t dropped; /* records and objects that did not fit */
+};
+
+enum wire_kind {
+    WIRE_UNFINISHED,
+    WIRE_START,       /* a: address of the null-variable table; detail: 1 on an unknown loader */
+    WIRE_OBJECT,      /* id; a: bias; b: dynamic section; detail: opened later; path, folder */
+    WIRE_OBJECT_GONE, /* id */
+    WIRE_INIT_BEGIN,  /* id */
+    WIRE_CONSTRUCTOR, /* id; a: address; b: index; detail: enum wire_constructor */
+    WIRE_INIT_END,    /* id */
+    WIRE_MAIN,        /* a: address */
+    WIRE_DLOPEN,      /* a: caller; b: flags; name, folder */
+    WIRE_DLERROR,     /* a: caller; message */
+    WIRE_EXEC,        /* a: caller; b: 1 if PATH is searched; detail: 1 for a spawn; name, folder */
+    WIRE_AUDIT_SEARCH, /* b: LA_SER_*; path, asking object */
+    WIRE_AUDIT_OPEN,   /* b: namespace; path */
+    WIRE_AUDIT_CLOSE,  /* path */
+    WIRE_AUDIT_BIND,   /* symbol, asking object, defining object */
+};
+
+enum wire_constructor { WIRE_INIT_ARRAY, WIRE_INIT, WIRE_PREINIT_ARRAY };
+enum { WIRE_TEXTS = 3 };
+
+/* A writer claims a record by setting `size`, and sets `kind` last. */
+struct wire_record {
+    uint32_t size;
+    uint16_t kind, detail;
+    int32_t pid, thread;
+    int64_t time_ns; /* CLOCK_MONOTONIC */
+    uint64_t id;     /* of an object: the address of its link map */
+    uint64_t a, b;
+    char texts[]; /* up to WIRE_TEXTS, each with its NUL */
+};
+
+/* getenv is too frequent to log. Each thread keeps its last miss in the process's own memory. */
+enum { WIRE_NULL_VARIABLES = 16 };
+struct wire_null_variable {
+    uint64_t thread_pointer;
+    char name[120];
+};

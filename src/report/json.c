@@ -1,0 +1,82 @@
+/* The top level of the report. Scripts depend on these names: add, but never rename. */
+#include "report/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/probe_json.h"
+#include "report/schemas.h"
+
+static const char *const severities[] = {"note", "warning", "error", NULL};
+static const char *const modes[] = {"run", "no-run", "attach", "probe", "link-modes", NULL};
+
+const struct schema finding_schema = SCHEMA(
+    struct finding, REQUIRED_FIELD(struct finding, id),
+    ENUM_FIELD(struct finding, severity, severities), REQUIRED_FIELD(struct finding, summary),
+    FIELD(struct finding, evidence), FIELD(struct finding, fix),
+    FIELD_AS("fix_verified", struct finding, fix_verified, .kind = FIELD_TRISTATE),
+    OPTIONAL_FIELD(struct finding, subject), OPTIONAL_FIELD(struct finding, pid));
+
+#define EVIDENCE(member, ...) FIELD_AS(#member, struct report, evidence.member, __VA_ARGS__)
+
+static const struct schema report_schema = SCHEMA(
+    struct report, EVIDENCE(mode, .kind = FIELD_ENUM, .names = modes),
+    EVIDENCE(program, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
+    EVIDENCE(pid, .kind = FIELD_INT, .presence = UNLESS_ZERO),
+    STRUCT_FIELD(struct report, verdict, finding_schema, ALWAYS),
+    LIST_FIELD(struct report, findings, finding_schema, ALWAYS),
+    OPTIONAL_FIELD(struct report, findings_left_out),
+    FIELD_AS("verdict_process", struct report, verdict_process, .kind = FIELD_INT,
+             .presence = UNLESS_NEGATIVE),
+    EVIDENCE(outcome, .kind = FIELD_STRUCT, .schema = &outcome_schema),
+    EVIDENCE(unseen, .kind = FIELD_STRINGS),
+    EVIDENCE(oom_kills, .kind = FIELD_INT, .presence = UNLESS_ZERO),
+    EVIDENCE(probe, .kind = FIELD_STRUCT, .schema = &probe_schema),
+    EVIDENCE(gpu_node, .kind = FIELD_STRUCT, .schema = &gpu_node_schema, .presence = UNLESS_ZERO),
+    EVIDENCE(link_modes, .kind = FIELD_LIST, .schema = &link_mode_schema),
+    EVIDENCE(processes, .kind = FIELD_LIST, .schema = &process_schema));
+
+const char *json_report_text(struct arena *arena, const struct report *report)
+{
+    json_t *root = must_have(json_pack("{s:i}", "schema", REPORT_SCHEMA));
+    schema_write(&report_schema, report, root);
+    char *dumped = must_have(json_dumps(root, JSON_INDENT(1) | JSON_PRESERVE_ORDER |
+                                                  JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)));
+    json_decref(root);
+    const char *text = arena_printf(arena, "%s\n", dumped);
+    free(dumped);
+    return text;
+}
+
+static bool read_root(struct arena *arena, const json_t *root, struct report *report,
+                      struct error *error)
+{
+    json_int_t schema = json_integer_value(json_object_get(root, "schema"));
+    struct error detail;
+    if (schema > REPORT_SCHEMA && json_object_get(root, "verdict"))
+        return error_set(error, "it has schema %lld, from a newer cudiag; this one reads up to %d",
+                         schema, REPORT_SCHEMA);
+    if (schema < 1 || !json_object_get(root, "verdict"))
+        return error_set(error, "it is JSON, but not a cudiag report");
+    if (!schema_read(arena, &report_schema, root, report, &detail))
+        return error_set(error, "it is damaged: %s", detail.text);
+    if (report->verdict_process >= (int)report->evidence.processes.count)
+        return error_set(error, "it is damaged: \"verdict_process\" is not among the processes");
+    return true;
+}
+
+bool json_report_read(struct arena *arena, const char *text, size_t size, struct report *report,
+                      struct error *error)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    size_t skipped = text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    json_error_t problem;
+    json_t *root = json_loadb(text + skipped, size - skipped, 0, &problem);
+    if (!root)
+        return error_set(error, "it is not JSON in UTF-8, or is cut short: line %d: %s",
+                         problem.line, problem.text);
+    bool done = read_root(arena, root, report, error);
+    json_decref(root);
+    return done;
+}

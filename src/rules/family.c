@@ -1,0 +1,79 @@
+/* A script may ignore a child's failure and then fail for a reason of its own. */
+#include "rules/family.h"
+
+#include <signal.h>
+
+/* The program that the parent was running when this process was born. */
+static const struct process *parent_of(const struct evidence *evidence,
+                                       const struct process *process)
+{
+    for (const struct process *earlier = process; earlier-- > evidence->processes.at;)
+        if (earlier->pid == process->parent_pid)
+            return earlier;
+    return NULL;
+}
+
+bool family_is_victim(const struct process *process)
+{
+    return process->outcome.ending == ENDING_SIGNAL &&
+           (process->fault.sender == SENDER_JOB || process->outcome.signal == SIGPIPE);
+}
+
+bool family_is_ancestor(const struct evidence *evidence, const struct process *elder,
+                        const struct process *process)
+{
+    while (process && process != elder)
+        process = parent_of(evidence, process);
+    return process != NULL;
+}
+
+static bool passes_on(const struct process *parent, const struct process *child)
+{
+    return outcome_status(&parent->outcome) == outcome_status(&child->outcome);
+}
+
+static bool has_child_that_fits_better(const struct evidence *evidence,
+                                       const struct process *parent, const struct process *child)
+{
+    vec_each (sibling, &evidence->processes)
+        if (sibling->parent_pid == parent->pid && sibling->start_ns > child->end_ns &&
+            passes_on(parent, sibling))
+            return true;
+    return false;
+}
+
+static bool can_have_failed(const struct evidence *evidence, const struct process *parent,
+                            const struct process *child)
+{
+    if (!outcome_failed(&parent->outcome))
+        return false;
+    if (parent->outcome.ending == ENDING_TIMEOUT || child->outcome.ending == ENDING_TIMEOUT)
+        return parent->outcome.ending == child->outcome.ending;
+    /* A shell dies of the signal that killed its child. Any other signal is its own affair. */
+    if (parent->fault.signal)
+        return passes_on(parent, child) &&
+               (parent->fault.sender == SENDER_SELF || parent->fault.sender == SENDER_UNKNOWN);
+    return passes_on(parent, child) || !has_child_that_fits_better(evidence, parent, child);
+}
+
+static bool waits_for_child(const struct evidence *evidence, const struct process *process)
+{
+    vec_each (child, &evidence->processes)
+        if (child->parent_pid == process->pid && child->outcome.ending == ENDING_TIMEOUT)
+            return true;
+    return false;
+}
+
+bool family_can_explain(const struct evidence *evidence, const struct process *process)
+{
+    if (family_is_victim(process) ||
+        (process->outcome.ending == ENDING_TIMEOUT && waits_for_child(evidence, process)))
+        return false;
+    while (process->pid != evidence->pid) {
+        const struct process *parent = parent_of(evidence, process);
+        if (!parent || !can_have_failed(evidence, parent, process))
+            return false;
+        process = parent;
+    }
+    return true;
+}

@@ -1,0 +1,9 @@
+/* Applies the rules to the evidence, and chooses the verdict. */
+#pragma once
+
+#include "model/rule.h"
+
+/* Fills in the rest of a report that has its evidence. */
+void rules_judge(struct arena *arena, struct report *report);
+/* In any letter case; NULL if there is no such id. */
+const struct rule *rules_find(const char *id);

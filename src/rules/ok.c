@@ -1,0 +1,34 @@
+/* The verdict when no other rule has one. */
+#include "base/text.h"
+#include "model/rule.h"
+
+static bool explain(const struct inquiry *inquiry, struct finding *finding)
+{
+    struct arena *arena = inquiry->arena;
+    const struct evidence *evidence = inquiry->evidence;
+    const struct process *process = inquiry->process;
+    if (!process)
+        finding_summary(arena, finding,
+                        evidence->mode == MODE_PROBE ? "the CUDA stack works"
+                                                     : "no link mode failed");
+    else if (evidence->mode == MODE_NO_RUN)
+        finding_summary(arena, finding, "nothing in the files should keep %s from loading",
+                        evidence->program);
+    else if (process->outcome.ending == ENDING_UNSEEN)
+        finding_summary(arena, finding, "%s is past start-up, and running", evidence->program);
+    else
+        finding_summary(arena, finding, "%s %s", evidence->program,
+                        outcome_words(arena, &process->outcome));
+    return true;
+}
+
+const struct rule rule_ok = {
+    .id = "ok",
+    .rank = RANK_UNSPECIFIC,
+    .summary = "the program succeeded",
+    .explanation =
+        "The program exited with status 0, or reached main under --stop-at=main. In the modes "
+        "that run no program, none of the checks that were made failed.\n"
+        "It says nothing of what the report lists as not seen or as skipped.",
+    .explain = explain,
+};

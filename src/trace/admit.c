@@ -1,0 +1,278 @@
+/* Every case here is one where the auditor, or ptrace itself, was seen to change a program. */
+#include "trace/admit.h"
+
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/image.h"
+#include "elf/symbols.h"
+#include "trace/privilege.h"
+#include "trace/start_block.h"
+
+enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4 };
+
+long admit_ptrace_options(bool follow_forks)
+{
+    long options =
+        PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD;
+    return follow_forks ? options | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : options;
+}
+
+static int64_t soft_limit(pid_t pid, int resource)
+{
+    struct rlimit limit;
+    return prlimit(pid, resource, NULL, &limit) ? -1 : (int64_t)limit.rlim_cur;
+}
+
+static struct limits limits_of(pid_t pid)
+{
+    return (struct limits){soft_limit(pid, RLIMIT_STACK), soft_limit(pid, RLIMIT_AS),
+                           soft_limit(pid, RLIMIT_DATA)};
+}
+
+static bool checks_leaks(const struct process *process, const struct traits *traits)
+{
+    SCRATCH_ARENA(scratch);
+    struct strings preloads =
+        text_split(&scratch, strings_value(&process->private_environment, "LD_PRELOAD"), ": ");
+    vec_each (library, &preloads)
+        if (image_is_leak_checker(*library))
+            return true;
+    return traits->checks_leaks;
+}
+
+/* What kind of program this is, if it is one that the auditor cannot enter. */
+static const char *unfit_kind(const struct process *process, const struct traits *traits)
+{
+    if (process->image.kind == IMAGE_STATIC)
+        return "a static program";
+    if (process->image.kind == IMAGE_LOADER)
+        return "a program that is started through the loader";
+    if (process->image.kind != IMAGE_DYNAMIC)
+        return "a file with no program interpreter";
+    if (!traits->uses_native_glibc)
+        return process->image.bits == 32 ? "a 32-bit program" : "a program that does not use glibc";
+    if (checks_leaks(process, traits))
+        return "a program with AddressSanitizer or LeakSanitizer";
+    if (strings_value(&process->private_environment, "LD_TRACE_LOADED_OBJECTS"))
+        return "a run that only lists libraries";
+    const char *const *last = vec_last(&process->private_environment);
+    return last && text_starts(*last, WIRE_VARIABLE) ? "a program under another cudiag" : NULL;
+}
+
+static struct strings prepare_auditor(struct job *job, struct member *member, const char *unfit)
+{
+    unsigned flags = (member->process.traced ? WIRE_TRACED : 0) |
+                     (member->stops_at_main ? WIRE_STOP_AT_MAIN : 0);
+    if (!job->preload.name)
+        member_note_unseen(member, "constructors: " PRELOAD_MODULE_NAME
+                                   " is missing from this installation");
+    else if (unfit)
+        member_note_unseen(
+            member,
+            arena_printf(&member->arena, "constructors: the auditor cannot enter %s", unfit));
+    else if (!(member->log = log_create(flags)))
+        member_note_unseen(member, "constructors: there is no shared memory for the auditor");
+    if (!member->log)
+        return (struct strings){0};
+    return log_variables(&member->arena, member->log, &member->process.private_environment,
+                         job->preload.name, job->audit.name);
+}
+
+static bool is_launcher(const struct process *process)
+{
+    static const char *const names[] = {"sh",      "bash",   "dash",    "ksh",  "zsh",    "csh",
+                                        "tcsh",    "env",    "busybox", "nice", "nohup",  "numactl",
+                                        "setarch", "stdbuf", "taskset", "time", "timeout"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(path_base(process->path), names[i]))
+            return true;
+    return false;
+}
+
+/* Behind a script, `main` means that of the program which the script is there to start. */
+static bool should_stop_at_main(const struct job *job, const struct process *process, bool first)
+{
+    if (!job->request->stop_at_main)
+        return false;
+    if (!process->traced || !job->request->follow || (first && !process->script))
+        return true;
+    bool system_tool =
+        text_starts(process->path, "/usr/bin/") || text_starts(process->path, "/bin/") ||
+        text_starts(process->path, "/usr/sbin/") || text_starts(process->path, "/sbin/");
+    return !is_launcher(process) && (process->pid == job->top || !system_tool);
+}
+
+static void refuse_to_run_past_main(struct job *job, const struct process *process, const char *why)
+{
+    job->failed = !error_set(job->error, "cannot stop %s at main: %s", process->path, why);
+    job_impose_end(job, ENDING_STOPPED_AT_MAIN);
+}
+
+/* A breakpoint can upset a program that lives on, so it is used only where the run ends there. */
+static void break_at_main(struct job *job, struct member *member, const struct binary *binary,
+                          const struct start_block *block)
+{
+    uint64_t address;
+    AUTO_CLOSE int memory = proc_open_memory(member->process.pid);
+    if (member->process.image.kind == IMAGE_LIBRARY)
+        return;
+    if (function_main(binary, &address)) {
+        member->breakpoint =
+            address + start_block_auxiliary(block, AT_ENTRY) - binary->header.e_entry;
+        if (pwrite(memory, &arch.breakpoint, 1, (off_t)member->breakpoint) == 1)
+            return;
+    }
+    refuse_to_run_past_main(job, &member->process, "it has no main that cudiag can find");
+}
+
+static void describe_start(struct member *member, const struct start_block *block)
+{
+    struct arena *arena = &member->arena;
+    struct process *process = &member->process;
+    process->arguments = block->arguments;
+    process->private_environment = block->environment;
+    process->limits = limits_of(process->pid);
+    member->loader_address = start_block_auxiliary(block, AT_BASE);
+    const char *asked = start_block_string(block, start_block_auxiliary(block, AT_EXECFN));
+    if (!asked || text_starts(asked, "/proc/") || text_starts(asked, "/dev/fd/"))
+        return;
+    asked = path_from(arena, process->directory, asked);
+    if (strings_contain(&process->arguments,
+                        start_block_string(block, start_block_auxiliary(block, AT_EXECFN))) &&
+        !file_same(asked, proc_path(arena, process->pid, "exe")))
+        process->script = asked;
+}
+
+static bool let_go(struct member *member, const char *what)
+{
+    ptrace(PTRACE_DETACH, member->process.pid, NULL, NULL);
+    member->process.traced = false;
+    member_note_unseen(member, what);
+    return false;
+}
+
+static bool let_go_with_privileges(struct job *job, struct member *member)
+{
+    struct process *process = &member->process;
+    process->path = process->path ? process->path : "(a program that cannot be read)";
+    if (member->stops_at_main) {
+        refuse_to_run_past_main(job, process, "it is privileged or unreadable");
+        return true;
+    }
+    const char *path = privilege_restore(&member->arena, process->pid);
+    process->path = path ? path : process->path;
+    return let_go(member,
+                  "all but its status: it is privileged or unreadable, so cudiag let go of it");
+}
+
+static void enter(struct job *job, struct member *member, const struct traits *traits,
+                  const struct start_block *block, struct registers *registers)
+{
+    pid_t pid = member->process.pid;
+    const char *unfit = unfit_kind(&member->process, traits);
+    if (!unfit && job->preload.name &&
+        (start_block_auxiliary(block, AT_SECURE) || !module_reaches(&job->preload, pid)))
+        unfit = "a process of another user or container";
+    struct strings variables = prepare_auditor(job, member, unfit);
+    if (variables.count)
+        start_block_extend(block, pid, registers, &variables);
+    bool follow = job->request->follow;
+    if (follow && traits->uses_ptrace)
+        member_note_unseen(member, "its children: it uses ptrace, so they were left to it");
+    ptrace(PTRACE_SETOPTIONS, pid, NULL, admit_ptrace_options(follow && !traits->uses_ptrace));
+}
+
+bool admit_at_exec(struct job *job, struct task *task, bool first)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_BINARY(binary);
+    struct member *member = task->member;
+    struct process *process = &member->process;
+    struct registers registers;
+    struct start_block block;
+    struct traits traits;
+    const char *exe = proc_path(&scratch, task->id, "exe");
+    process->outcome.stage = STAGE_LOAD;
+    process->path = file_link_target(&member->arena, exe);
+    process->directory = proc_link(&member->arena, task->id, "cwd");
+    bool readable = process->path && binary_open(&binary, exe, NULL) &&
+                    registers_get(task->id, &registers) &&
+                    start_block_read(&member->arena, &scratch, task->id, &registers, &block);
+    if (readable) {
+        describe_start(member, &block);
+        image_describe(&member->arena, &binary, &process->image, &traits);
+    }
+    member->stops_at_main =
+        readable ? should_stop_at_main(job, process, first) : first && job->request->stop_at_main;
+    if (!readable || module_is_barred_by_privilege(exe))
+        return let_go_with_privileges(job, member);
+    if (!first && !job->request->follow)
+        return let_go(member, "all but its status: --no-follow");
+    if (checks_leaks(process, &traits) && !member->stops_at_main)
+        return let_go(
+            member, "all but its status: LeakSanitizer fails under ptrace, so cudiag let go of it");
+    member->starts_through_libc = traits.starts_through_libc;
+    enter(job, member, &traits, &block, &registers);
+    if (member->stops_at_main && !(member->log && traits.starts_through_libc))
+        break_at_main(job, member, &binary, &block);
+    return true;
+}
+
+void admit_before_exec(struct job *job, struct member *member)
+{
+    struct arena *arena = &member->arena;
+    struct process *process = &member->process;
+    const struct trace_request *request = job->request;
+    process->directory = request->directory ? request->directory : file_real_path(arena, ".");
+    process->path = path_from(arena, process->directory, request->path);
+    process->arguments = strings_of(arena, request->argv);
+    process->private_environment = strings_of(arena, request->environment);
+    process->limits = limits_of(0);
+}
+
+/* The interpreter on a script's first line, or NULL. */
+static const char *interpreter_of(struct arena *arena, const char *path)
+{
+    const char *line = file_read(arena, path, SCRIPT_LINE_LIMIT, NULL);
+    if (!text_starts(line, "#!"))
+        return NULL;
+    line += 2 + strspn(line + 2, " \t");
+    return arena_strndup(arena, line, strcspn(line, " \t\n"));
+}
+
+char *const *admit_untraced(struct job *job, struct member *member)
+{
+    struct arena *arena = &member->arena;
+    struct process *process = &member->process;
+    AUTO_BINARY(binary);
+    struct traits traits = {0};
+    const char *program = process->path, *interpreter;
+    for (int depth = 0; depth < SCRIPT_DEPTH && (interpreter = interpreter_of(arena, program));
+         depth++)
+        program = interpreter;
+    if (binary_open(&binary, program, NULL)) {
+        process->script = program == process->path ? NULL : process->path;
+        image_describe(arena, &binary, &process->image, &traits);
+        const char *real = file_real_path(arena, program);
+        process->path = real ? real : program;
+    }
+    process->traced = false;
+    process->outcome.stage = STAGE_LOAD;
+    member->starts_through_libc = traits.starts_through_libc;
+    member->stops_at_main = should_stop_at_main(job, process, true);
+    struct strings all = strings_of(arena, job->request->environment);
+    struct strings ours =
+        prepare_auditor(job, member,
+                        module_is_barred_by_privilege(program) ? "a privileged program"
+                                                               : unfit_kind(process, &traits));
+    if (member->stops_at_main && !(member->log && traits.starts_through_libc))
+        refuse_to_run_past_main(job, process, "for this kind of program that takes ptrace");
+    vec_each (variable, &ours)
+        vec_add(arena, &all, *variable);
+    return strings_array(arena, &all);
+}

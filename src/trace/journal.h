@@ -1,0 +1,33 @@
+/* Turns the auditor's records into a process's objects, constructors and calls. */
+#pragma once
+
+#include "model/process.h"
+#include "trace/log.h"
+
+/* What is needed to go on reading, beside each of the process's objects. */
+struct journal_object {
+    uint64_t id, dynamic;
+    size_t running; /* its unfinished constructor's index plus one, or 0 */
+};
+
+struct journal {
+    struct arena *arena;
+    struct process *process;
+    int64_t origin_ns; /* the start of the run */
+    struct VEC(struct journal_object) objects;
+    size_t recent; /* the object that the last record was about */
+    int initialised, running;
+    uint64_t null_variables; /* the table's address */
+    bool unknown_loader;
+    size_t spawning; /* the index plus one of a posix_spawn call that has no child yet */
+};
+
+void journal_take(struct journal *journal, const struct record *record);
+/* Starts a forked child's journal where its parent's stands. */
+void journal_inherit(struct journal *child, struct journal *parent);
+/* Adds an object that was found some other way. */
+void journal_add_object(struct journal *journal, const char *path, uint64_t bias);
+/* The innermost unfinished constructor of a thread, or of any if that is 0. May be NULL. */
+struct constructor *journal_running(const struct journal *journal, int thread);
+/* Settles what only the end shows. */
+void journal_close(struct journal *journal);

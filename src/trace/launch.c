@@ -1,0 +1,159 @@
+/* The child waits at a gate until we have tried to attach, because the outcome decides how the
+ * auditor goes in. */
+#include "trace/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/image.h"
+#include "trace/admit.h"
+
+/* A shell runs a text file without #! as a script, and refuses a binary one. */
+static bool looks_like_text(const char *path)
+{
+    char head[128];
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = read(fd, head, sizeof head);
+    const char *line_end = size > 0 ? memchr(head, '\n', size) : NULL;
+    return size >= 0 && !memchr(head, 0, line_end ? line_end - head : size);
+}
+
+static bool arrange_process(const struct trace_request *request)
+{
+    for (int stream = 0; stream < 3; stream++)
+        if (request->streams[stream])
+            dup2(request->streams[stream], stream);
+    struct rlimit limit;
+    const struct remedy *remedy = request->remedy;
+    if (remedy && remedy->sets_limit && getrlimit(remedy->resource, &limit) == 0) {
+        limit.rlim_cur = remedy->limit;
+        limit.rlim_max = limit.rlim_max < limit.rlim_cur ? limit.rlim_cur : limit.rlim_max;
+        setrlimit(remedy->resource, &limit);
+    }
+    return !request->directory || chdir(request->directory) == 0;
+}
+
+struct start {
+    const struct trace_request *request;
+    const struct inheritance *inheritance;
+    char *const *environment, *const *shell_argv;
+    int gate[2], complaints;
+};
+
+static _Noreturn void become_program(const struct start *start)
+{
+    const struct trace_request *request = start->request;
+    char go;
+    close(start->gate[1]);
+    if (read(start->gate[0], &go, 1) != 1)
+        _exit(EXIT_OWN_FAILURE);
+    sigaction(SIGCHLD, &start->inheritance->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &start->inheritance->mask, NULL);
+    if (arrange_process(request))
+        execve(request->path, request->argv, start->environment);
+    int reason = errno;
+    if (reason == ENOEXEC && looks_like_text(request->path))
+        execve(start->shell_argv[0], start->shell_argv, start->environment);
+    file_write_all(start->complaints, &reason, sizeof reason);
+    _exit(reason == ENOENT ? 127 : 126);
+}
+
+/* Returns the child's pid; or -1, or 0 if it cannot be traced, with errno. */
+static pid_t start_child(struct start *start, bool traced)
+{
+    if (pipe2(start->gate, O_CLOEXEC))
+        return -1;
+    pid_t pid = fork();
+    if (pid == 0)
+        become_program(start);
+    bool denied = pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, admit_ptrace_options(false));
+    int reason = errno;
+    if (pid > 0 && !denied)
+        file_write_all(start->gate[1], "", 1);
+    close(start->gate[0]);
+    close(start->gate[1]);
+    if (denied)
+        waitpid(pid, NULL, 0);
+    errno = reason;
+    return denied ? 0 : pid;
+}
+
+static char **shell_arguments(struct arena *arena, const struct trace_request *request)
+{
+    struct strings words = {0};
+    vec_add(arena, &words, "/bin/sh");
+    vec_add(arena, &words, request->path);
+    for (char *const *argument = request->argv + 1; *argument; argument++)
+        vec_add(arena, &words, *argument);
+    return strings_array(arena, &words);
+}
+
+/* Ours are all close-on-exec, so the others were inherited. */
+static void hand_over_descriptors(void)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    struct pids descriptors = proc_list(&scratch, "/proc/self/fd");
+    vec_each (fd, &descriptors) {
+        if (*fd < STDERR_FILENO)
+            dup2(nothing, *fd);
+        else if (*fd > STDERR_FILENO && fcntl(*fd, F_GETFD) == 0)
+            close(*fd);
+    }
+}
+
+static pid_t start_untraced(struct job *job, struct member *member, struct start *start)
+{
+    vec_add(job->arena, &job->evidence->unseen,
+            arena_printf(job->arena,
+                         "backtraces, children and anything after an exec: ptrace is denied (%s)",
+                         proc_ptrace_obstacle(job->arena, getpid(), errno)));
+    start->environment = admit_untraced(job, member);
+    return job->failed ? 0 : start_child(start, false);
+}
+
+bool launch_program(struct job *job, const struct inheritance *inheritance, int *complaints)
+{
+    SCRATCH_ARENA(scratch);
+    const struct trace_request *request = job->request;
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
+        return error_set(job->error, "cannot start %s: %m", request->path);
+    *complaints = ends[0];
+    AUTO_CLOSE int complaining_end = ends[1];
+    struct start start = {request, inheritance, request->environment,
+                          shell_arguments(&scratch, request), .complaints = complaining_end};
+    struct member *member = member_create(job, 0, 0);
+    admit_before_exec(job, member);
+    pid_t pid = start_child(&start, true);
+    if (pid == 0)
+        pid = start_untraced(job, member, &start);
+    if (pid < 0)
+        error_set(job->error, "cannot start %s: %m", request->path);
+    job->top = job->evidence->pid = member->process.pid = pid;
+    job_add_task(job, pid, member)->traced = member->process.traced;
+    if (pid > 0 && request->hand_over_descriptors)
+        hand_over_descriptors();
+    return pid > 0;
+}
+
+void launch_check_exec(struct member *member, int complaints)
+{
+    struct process *process = &member->process;
+    AUTO_BINARY(binary);
+    if (read(complaints, &process->exec_error, sizeof process->exec_error) > 0) {
+        process->outcome.stage = STAGE_EXEC;
+        process->path = process_name(process);
+        process->script = NULL;
+        process->unseen.count = 0;
+    }
+    if (process->outcome.stage == STAGE_EXEC && binary_open(&binary, process->path, NULL))
+        image_describe(&member->arena, &binary, &process->image, NULL);
+}

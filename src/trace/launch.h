@@ -1,0 +1,15 @@
+/* Starts the top program, as a shell would have. */
+#pragma once
+
+#include "trace/job.h"
+
+/* What the program must inherit, of the things that we change for ourselves. */
+struct inheritance {
+    sigset_t mask;
+    struct sigaction on_child;
+};
+
+/* Leaves the top task in the job. `*complaints` is where a failed exec writes its errno. */
+bool launch_program(struct job *job, const struct inheritance *inheritance, int *complaints);
+/* After the top process has ended: notes it if that was because exec failed. */
+void launch_check_exec(struct member *member, int complaints);

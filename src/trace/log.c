@@ -1,0 +1,151 @@
+/* The log is a memfd, so it leaves no file behind. The auditor opens it through /proc. */
+#include "trace/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+enum {
+    RECORD_LIMIT = sizeof(struct wire_record) + WIRE_TEXTS * WIRE_TEXT_LIMIT + WIRE_ALIGNMENT,
+    CHUNK_SIZE = 64 * 1024,
+    UNFINISHED_LIMIT = 64,
+    MEMFD_CLOEXEC = 1,
+};
+
+struct log {
+    int fd, holders;
+    uint32_t cursor;
+    /* Records that were claimed but not finished when we came by. */
+    uint32_t unfinished[UNFINISHED_LIMIT];
+    size_t unfinished_count;
+};
+
+/* `ulimit -f` applies to a memfd too. */
+static uint32_t allowed_capacity(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) ? WIRE_CAPACITY : MIN(limit.rlim_cur, WIRE_CAPACITY);
+}
+
+struct log *log_create(unsigned flags)
+{
+    struct wire_header header = {flags, allowed_capacity(), sizeof header, 0};
+    int fd = header.capacity ? (int)syscall(SYS_memfd_create, "cudiag", MEMFD_CLOEXEC) : -1;
+    if (fd < 0)
+        return NULL;
+    if (ftruncate(fd, header.capacity) || pwrite(fd, &header, sizeof header, 0) != sizeof header) {
+        close(fd);
+        return NULL;
+    }
+    struct log *log = must_have(calloc(1, sizeof *log));
+    *log = (struct log){.fd = fd, .holders = 1, .cursor = sizeof header};
+    return log;
+}
+
+struct log *log_hold(struct log *log)
+{
+    if (log)
+        log->holders++;
+    return log;
+}
+
+void log_release(struct log *log)
+{
+    if (log && --log->holders == 0) {
+        close(log->fd);
+        free(log);
+    }
+}
+
+struct strings log_variables(struct arena *arena, const struct log *log,
+                             const struct strings *environment, const char *preload_module,
+                             const char *audit_module)
+{
+    struct strings added = {0};
+    if (audit_module)
+        vec_add(arena, &added, arena_printf(arena, "LD_AUDIT=%s", audit_module));
+    if (audit_module && preload_module)
+        vec_add(arena, &added, "CUDIAG_PAIR=");
+    if (preload_module) {
+        /* The loader takes the last LD_PRELOAD, and getenv the first. The user's libraries stay
+         * ahead of ours, where they expect to be. */
+        const char *users = "";
+        vec_each (variable, environment)
+            if (text_starts(*variable, "LD_PRELOAD="))
+                users = strchr(*variable, '=') + 1;
+        vec_add(arena, &added, arena_printf(arena, "LD_PRELOAD=%s:%s", users, preload_module));
+    }
+    vec_add(arena, &added,
+            arena_printf(arena, WIRE_VARIABLE "%zu:/proc/%d/fd/%d", added.count + 1, getpid(),
+                         log->fd));
+    return added;
+}
+
+static struct wire_header header_of(const struct log *log)
+{
+    struct wire_header header;
+    return pread(log->fd, &header, sizeof header, 0) == sizeof header ? header
+                                                                      : (struct wire_header){0};
+}
+
+unsigned log_dropped(const struct log *log)
+{
+    return header_of(log).dropped;
+}
+
+/* False if no whole record starts at `bytes`. */
+static bool parse(const char *bytes, size_t available, struct record *record)
+{
+    if (available < sizeof record->fields)
+        return false;
+    memcpy(&record->fields, bytes, sizeof record->fields);
+    size_t size = record->fields.size;
+    if (size < sizeof record->fields || size > MIN(available, RECORD_LIMIT) ||
+        size % WIRE_ALIGNMENT)
+        return false;
+    const char *text = bytes + sizeof record->fields, *end = bytes + size;
+    for (int i = 0; i < WIRE_TEXTS; i++) {
+        const char *nul = memchr(text, 0, end - text);
+        record->texts[i] = nul ? text : "";
+        text = nul ? nul + 1 : end;
+    }
+    return true;
+}
+
+static size_t read_at(const struct log *log, char *buffer, size_t size, uint32_t offset)
+{
+    ssize_t got = pread(log->fd, buffer, size, offset);
+    return got > 0 ? got : 0;
+}
+
+void log_read(struct log *log, void (*take)(const struct record *record, void *context),
+              void *context)
+{
+    char buffer[CHUNK_SIZE];
+    struct record record;
+    size_t waiting = log->unfinished_count;
+    log->unfinished_count = 0;
+    for (size_t i = 0; i < waiting; i++) {
+        if (!parse(buffer, read_at(log, buffer, RECORD_LIMIT, log->unfinished[i]), &record))
+            continue;
+        if (record.fields.kind == WIRE_UNFINISHED)
+            log->unfinished[log->unfinished_count++] = log->unfinished[i];
+        else
+            take(&record, context);
+    }
+    uint32_t end = MIN(header_of(log).end, WIRE_CAPACITY);
+    for (size_t used = 1; used && log->cursor < end; log->cursor += used) {
+        size_t size = read_at(log, buffer, MIN(sizeof buffer, end - log->cursor), log->cursor);
+        for (used = 0; parse(buffer + used, size - used, &record); used += record.fields.size) {
+            if (record.fields.kind != WIRE_UNFINISHED)
+                take(&record, context);
+            else if (log->unfinished_count < UNFINISHED_LIMIT)
+                log->unfinished[log->unfinished_count++] = log->cursor + used;
+        }
+    }
+}

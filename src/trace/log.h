@@ -1,0 +1,29 @@
+/* The supervisor's end of the auditor's log. The program can scribble on it: nothing is trusted. */
+#pragma once
+
+#include "base/vec.h"
+#include "model/wire.h"
+
+struct log;
+
+/* A checked copy of a record. Texts that it lacks are empty. */
+struct record {
+    struct wire_record fields;
+    const char *texts[WIRE_TEXTS];
+};
+
+/* NULL if no shared memory can be had. */
+struct log *log_create(unsigned flags);
+/* Both pass over NULL. */
+struct log *log_hold(struct log *log);
+void log_release(struct log *log);
+
+/* The variables that lead the auditor to the log, to go at the end of an environment.
+ * Either module may be NULL. */
+struct strings log_variables(struct arena *arena, const struct log *log,
+                             const struct strings *environment, const char *preload_module,
+                             const char *audit_module);
+/* Hands over each finished record once. */
+void log_read(struct log *log, void (*take)(const struct record *record, void *context),
+              void *context);
+unsigned log_dropped(const struct log *log);

@@ -1,0 +1,53 @@
+/* The loader splits its lists at spaces and colons and expands `$`, with no way to quote them. */
+#include "trace/module.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "trace/proc.h"
+
+void module_open(struct arena *arena, struct module *module, const char *path)
+{
+    *module = (struct module){path, 0};
+    if (path && strpbrk(path, " :$")) {
+        module->fd = open(path, O_RDONLY | O_CLOEXEC);
+        module->name = arena_printf(arena, "/proc/%d/fd/%d", getpid(), module->fd);
+    }
+}
+
+void module_close(struct module *module)
+{
+    if (module->fd > 0)
+        close(module->fd);
+}
+
+static bool looks_the_same_to(pid_t pid, const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    return file_same(path, arena_printf(&scratch, "/proc/%d/root%s", pid, path));
+}
+
+bool module_reaches(const struct module *module, pid_t pid)
+{
+    SCRATCH_ARENA(scratch);
+    struct stat owner;
+    const char *user_namespace = proc_link(&scratch, pid, "ns/user");
+    const char *ours = proc_link(&scratch, getpid(), "ns/user");
+    return stat(proc_path(&scratch, pid, ""), &owner) == 0 && owner.st_uid == geteuid() &&
+           owner.st_gid == getegid() &&
+           (!user_namespace || !ours || strcmp(user_namespace, ours) == 0) &&
+           looks_the_same_to(pid, module->name) &&
+           looks_the_same_to(pid, proc_path(&scratch, getpid(), "exe"));
+}
+
+bool module_is_barred_by_privilege(const char *program)
+{
+    struct stat file;
+    return stat(program, &file) == 0 && ((file.st_mode & S_ISUID && file.st_uid != getuid()) ||
+                                         (file.st_mode & S_ISGID && file.st_gid != getgid()) ||
+                                         getxattr(program, "security.capability", NULL, 0) > 0);
+}

@@ -1,0 +1,72 @@
+/* The kernel has dropped the privileges by the time of the exec stop, so letting go is too late.
+ * We let the program run to its first system call, make that the same exec again, and let go. */
+#include "trace/privilege.h"
+
+#include <elf.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "trace/start_block.h"
+
+/* False if the thread dies first. Its death is left for the supervisor to collect. */
+static bool run_to_system_call(pid_t pid, struct registers *registers)
+{
+    for (long signal = 0; ptrace(PTRACE_SYSCALL, pid, NULL, signal) == 0;) {
+        siginfo_t event;
+        int status;
+        if (waitid(P_PID, pid, &event, WEXITED | WSTOPPED | WNOWAIT) ||
+            event.si_code != CLD_TRAPPED || waitpid(pid, &status, __WALL) != pid)
+            return false;
+        if (WSTOPSIG(status) == (SIGTRAP | 0x80))
+            return registers_get(pid, registers);
+        signal = status >> 16 ? 0 : WSTOPSIG(status);
+    }
+    return false;
+}
+
+/* A program that its user may run but not read, as sudo often is, hides its stack from a tracer.
+ * It has our own privileges only at this point, so it may as well show us its arguments. */
+static bool uncover_stack(pid_t pid, struct registers entry)
+{
+    arch_replace_system_call(&entry, SYSTEM_CALL_PRCTL, (uint64_t[3]){PR_SET_DUMPABLE, 1});
+    return registers_set(pid, &entry) && run_to_system_call(pid, &entry);
+}
+
+static void aim_at_exec(pid_t pid, const struct registers *start, struct registers *call)
+{
+    SCRATCH_ARENA(scratch);
+    struct start_block block;
+    if (!start_block_read(&scratch, &scratch, pid, start, &block))
+        return;
+    uint64_t name = start_block_auxiliary(&block, AT_EXECFN);
+    const char *path = start_block_string(&block, name);
+    /* After fexecve, or for a script, that name does not lead to the program. */
+    if (path && file_same(path_from(&scratch, proc_path(&scratch, pid, "cwd"), path),
+                          proc_path(&scratch, pid, "exe")))
+        arch_replace_system_call(
+            call, SYSTEM_CALL_EXECVE,
+            (uint64_t[3]){name, block.address + block.word_size,
+                          block.address + block.environment_at * block.word_size});
+}
+
+const char *privilege_restore(struct arena *arena, pid_t pid)
+{
+    struct registers start, call;
+    bool alive = registers_get(pid, &start);
+    do
+        alive = alive && run_to_system_call(pid, &call);
+    while (alive && !arch_at_system_call_entry(&call));
+    const char *path = NULL;
+    if (alive && uncover_stack(pid, call)) {
+        path = proc_link(arena, pid, "exe");
+        aim_at_exec(pid, &start, &call);
+        arch_repeat_system_call(&call);
+        registers_set(pid, &call);
+    }
+    ptrace(PTRACE_DETACH, pid, NULL, NULL);
+    return path;
+}

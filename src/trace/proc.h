@@ -1,0 +1,42 @@
+/* Reading a process through /proc and ptrace. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "arch/arch.h"
+#include "base/vec.h"
+
+const char *proc_path(struct arena *arena, pid_t pid, const char *name);
+/* Both give NULL on failure. */
+const char *proc_text(struct arena *arena, pid_t pid, const char *name);
+const char *proc_link(struct arena *arena, pid_t pid, const char *name);
+const char *proc_name(struct arena *arena, pid_t pid);
+
+/* The fields of /proc/PID/status that we use. Signal sets have bit N-1 for signal N. */
+struct proc_status {
+    char state;
+    pid_t process, parent, tracer;
+    uid_t user; /* effective */
+    uint64_t pending, ignored, caught;
+};
+bool proc_status(pid_t pid, struct proc_status *status);
+
+static inline uint64_t signal_bit(int signal)
+{
+    return UINT64_C(1) << (signal - 1);
+}
+
+struct pids VEC(pid_t);
+/* The numbered entries of a folder of /proc. */
+struct pids proc_list(struct arena *arena, const char *folder);
+/* Adds every descendant of the processes in `family` to it. */
+void proc_add_descendants(struct arena *arena, struct pids *family);
+
+/* A descriptor on which pread and pwrite take addresses, or -1. */
+int proc_open_memory(pid_t pid);
+bool registers_get(pid_t thread, struct registers *registers);
+bool registers_set(pid_t thread, const struct registers *registers);
+/* Waits for a traced thread to stop, and leaves its status to be collected. */
+bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *registers);
+/* The setting or tracer that most likely made ptrace fail on `pid` with that errno. */
+const char *proc_ptrace_obstacle(struct arena *arena, pid_t pid, int reason);

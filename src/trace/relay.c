@@ -1,0 +1,103 @@
+/* cudiag and the program share a process group, so the terminal and `kill -- -GROUP` reach both. */
+#include "trace/relay.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "trace/proc.h"
+
+/* Copies from one sender that are this close together were one signal to the group. */
+enum { PAIRING_MS = 250, WAKER_POLL_MS = 50 };
+
+static bool reached_whole_group(const siginfo_t *info)
+{
+    switch (info->si_signo) {
+    case SIGHUP:
+    case SIGCONT:
+        return getsid(0) != getpid(); /* a hang-up goes to the session's leader alone */
+    case SIGINT:
+    case SIGQUIT:
+    case SIGTSTP:
+    case SIGTTIN:
+    case SIGTTOU:
+    case SIGWINCH:
+        return true;
+    default:
+        return false;
+    }
+}
+
+void relay_forward(struct relay *relay, const siginfo_t *info)
+{
+    if (info->si_code == SI_KERNEL) {
+        if (reached_whole_group(info) && getpgid(relay->program) == getpgrp())
+            return;
+    } else if (info->si_pid == relay->program || info->si_pid == getpid() ||
+               (relay->waker && info->si_pid == relay->waker)) {
+        return;
+    }
+    relay->forwarded[info->si_signo] = *info;
+    if (info->si_code == SI_QUEUE)
+        sigqueue(relay->program, info->si_signo, info->si_value);
+    else
+        kill(relay->program, info->si_signo);
+}
+
+bool relay_filter(struct relay *relay, siginfo_t *info)
+{
+    int number = info->si_signo;
+    if (info->si_code != SI_USER && info->si_code != SI_QUEUE)
+        return true;
+    bool ours = info->si_pid == getpid() && relay->forwarded[number].si_signo;
+    if (ours) {
+        union sigval value = info->si_value;
+        *info = relay->forwarded[number];
+        info->si_value = value;
+    }
+    struct sighting *same_way = ours ? &relay->indirect[number] : &relay->direct[number];
+    struct sighting *other_way = ours ? &relay->direct[number] : &relay->indirect[number];
+    int64_t now = clock_now_ns();
+    if (other_way->info.si_pid == info->si_pid &&
+        now - other_way->time_ns < PAIRING_MS * NS_PER_MS) {
+        other_way->time_ns = 0;
+        return false;
+    }
+    *same_way = (struct sighting){*info, now};
+    return true;
+}
+
+/* Someone may continue or kill the program alone. It would then wait for its stopped tracer. */
+static _Noreturn void wake_with_program(pid_t program, pid_t supervisor)
+{
+    const struct timespec pause = clock_span(WAKER_POLL_MS * NS_PER_MS);
+    struct proc_status status;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    while (getppid() == supervisor) {
+        nanosleep(&pause, NULL);
+        if (!proc_status(program, &status) || (status.state != 't' && status.state != 'T') ||
+            status.pending & (signal_bit(SIGCONT) | signal_bit(SIGKILL)))
+            kill(supervisor, SIGCONT);
+    }
+    _exit(0);
+}
+
+void relay_stop_too(struct relay *relay)
+{
+    pid_t supervisor = getpid();
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, relay->stop_signal);
+    relay->waker = fork();
+    if (relay->waker == 0)
+        wake_with_program(relay->program, supervisor);
+    raise(relay->stop_signal);
+    pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+    pthread_sigmask(SIG_BLOCK, &stop, NULL);
+    relay->stop_signal = 0;
+    if (relay->waker > 0) {
+        kill(relay->waker, SIGKILL);
+        waitpid(relay->waker, NULL, 0);
+    }
+}

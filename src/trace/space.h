@@ -1,0 +1,52 @@
+/* The address space of a stopped process. */
+#pragma once
+
+#include "model/process.h"
+#include "trace/proc.h"
+
+/* A loaded ELF file, as its headers in memory describe it. */
+struct loaded_file {
+    const char *path; /* as the kernel has it */
+    uint64_t start, bias;
+    uint64_t unwind_index, dynamic; /* addresses, or 0 */
+};
+
+struct mapping {
+    uint64_t start, end, inode;
+    char permissions[5];
+    const char *name;
+    bool examined;
+    const struct loaded_file *file;
+};
+
+enum { SPACE_PAGE = 4096, SPACE_CACHED_PAGES = 64 };
+
+struct space {
+    struct arena arena; /* what lasts as long as the space is open */
+    pid_t thread;
+    int memory;
+    size_t word_size;
+    uint64_t loader_start;
+    struct VEC(struct mapping) mappings;
+    struct cached_page *pages[SPACE_CACHED_PAGES];
+};
+
+bool space_open(struct space *space, pid_t thread, size_t word_size);
+void space_close(struct space *space);
+#define AUTO_SPACE(name) __attribute__((cleanup(space_close))) struct space name = {0}
+
+/* Returns how many bytes could be read. */
+size_t space_read(struct space *space, uint64_t address, void *bytes, size_t size);
+/* 0 if it cannot be read. */
+uint64_t space_word(struct space *space, uint64_t address);
+/* At most `limit` bytes of it, or NULL. */
+const char *space_string(struct arena *arena, struct space *space, uint64_t address, size_t limit);
+
+struct mapping *space_mapping(const struct space *space, uint64_t address);
+const struct loaded_file *space_file(struct space *space, uint64_t address);
+enum memory_kind space_kind(const struct space *space, uint64_t address);
+/* The path by which the process knows that file, in `arena`. */
+const char *space_object_path(struct arena *arena, const struct loaded_file *file,
+                              const struct process *process);
+/* The loader's list of objects, with names as it spells them. The program's own is empty. */
+struct objects space_link_map(struct arena *arena, struct space *space, const char *program);

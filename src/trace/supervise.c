@@ -1,0 +1,200 @@
+/* The supervisor's loop. It runs on a thread of its own: when a tracer thread ends, the kernel
+ * releases every tracee without a stop, so a daemon that outlives the program notices nothing. */
+#include <errno.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "trace/autopsy.h"
+#include "trace/events.h"
+#include "trace/launch.h"
+#include "trace/names.h"
+
+enum {
+    STACK_SIZE = 2 << 20,
+    QUIET_BEFORE_STOP_MS = 20,
+    PROGRESS_MS = 500,
+    UNKILLABLE_MS = 2000,
+    LATE_STARTER_MS = 200,
+    EVENTS_PER_TURN = 64,
+};
+
+struct supervisor {
+    struct job job;
+    struct relay relay;
+    struct inheritance inheritance;
+    int complaints;
+    int64_t deadline_ns, progress_ns; /* 0: none */
+    bool top_ended;
+};
+
+static long count_oom_kills(void)
+{
+    SCRATCH_ARENA(scratch);
+    const char *counters = file_read(&scratch, "/proc/vmstat", 1 << 16, NULL);
+    const char *line = counters ? strstr(counters, "\noom_kill ") : NULL;
+    return line ? strtol(line + strlen("\noom_kill "), NULL, 10) : 0;
+}
+
+/* False if there may be more. */
+static bool collect_events(struct supervisor *supervisor)
+{
+    struct job *job = &supervisor->job;
+    for (int turn = 0; turn < EVENTS_PER_TURN && !supervisor->top_ended; turn++) {
+        int status;
+        pid_t id = waitpid(-1, &status, __WALL | WNOHANG | WUNTRACED | WCONTINUED);
+        if (id <= 0)
+            return true;
+        supervisor->top_ended = id == job->top && (WIFEXITED(status) || WIFSIGNALED(status));
+        if (supervisor->top_ended)
+            launch_check_exec(job_task(job, id)->member, supervisor->complaints);
+        events_handle(job, &supervisor->relay, id, status);
+    }
+    return false;
+}
+
+static void show_progress(struct supervisor *supervisor)
+{
+    struct job *job = &supervisor->job;
+    const struct constructor *running = NULL;
+    supervisor->progress_ns = clock_now_ns() + PROGRESS_MS * NS_PER_MS;
+    EACH_TASK(task, job)
+    {
+        struct member *member = task->member;
+        if (running || !member || member->process.outcome.stage == STAGE_MAIN)
+            continue;
+        member_catch_up(job, member);
+        if (member->process.outcome.stage < STAGE_MAIN)
+            running = names_give(&member->arena, journal_running(&member->journal, 0));
+    }
+    if (running)
+        job->request->progress(running, job->request->progress_context);
+}
+
+/* Returns false when even SIGKILL has had its time. */
+static bool keep_time(struct supervisor *supervisor)
+{
+    struct job *job = &supervisor->job;
+    if (supervisor->progress_ns && clock_now_ns() >= supervisor->progress_ns)
+        show_progress(supervisor);
+    if (!supervisor->deadline_ns || clock_now_ns() < supervisor->deadline_ns)
+        return true;
+    if (job->imposed)
+        return false;
+    autopsy_at_timeout(job);
+    job_impose_end(job, ENDING_TIMEOUT);
+    supervisor->deadline_ns = clock_now_ns() + UNKILLABLE_MS * NS_PER_MS;
+    return true;
+}
+
+static int64_t time_to_wait(const struct supervisor *supervisor)
+{
+    int64_t now = clock_now_ns(), until = now + 3600 * NS_PER_S;
+    if (supervisor->relay.stop_signal)
+        return QUIET_BEFORE_STOP_MS * NS_PER_MS;
+    if (supervisor->deadline_ns)
+        until = MIN(until, supervisor->deadline_ns);
+    if (supervisor->progress_ns)
+        until = MIN(until, supervisor->progress_ns);
+    return until - now;
+}
+
+static void watch(struct supervisor *supervisor)
+{
+    sigset_t all;
+    sigfillset(&all);
+    for (;;) {
+        bool quiet = collect_events(supervisor);
+        if (supervisor->top_ended || !keep_time(supervisor))
+            return;
+        siginfo_t info;
+        struct timespec patience = clock_span(quiet ? time_to_wait(supervisor) : 0);
+        int signal = sigtimedwait(&all, &info, &patience);
+        if (signal > 0 && signal != SIGCHLD)
+            relay_forward(&supervisor->relay, &info);
+        else if (signal < 0 && errno == EAGAIN && quiet && supervisor->relay.stop_signal)
+            relay_stop_too(&supervisor->relay);
+    }
+}
+
+/* A survivor whose loader has yet to open a module through our /proc entry needs us to stay. */
+static void await_late_starters(struct job *job)
+{
+    const struct timespec pause = clock_span(NS_PER_MS);
+    int patience = job->preload.fd && !job->imposed ? LATE_STARTER_MS : 0;
+    EACH_TASK(task, job)
+    for (struct member *member = task->member; member && member->log && patience > 0; patience--) {
+        member_catch_up(job, member);
+        if (member->process.audited)
+            break;
+        nanosleep(&pause, NULL);
+    }
+}
+
+static void *supervise(void *context)
+{
+    struct supervisor *supervisor = context;
+    struct job *job = &supervisor->job;
+    const struct trace_request *request = job->request;
+    long oom_kills = count_oom_kills();
+    job->origin_ns = clock_now_ns();
+    supervisor->deadline_ns = request->timeout_ns ? job->origin_ns + request->timeout_ns : 0;
+    supervisor->progress_ns = request->progress ? job->origin_ns + NS_PER_S : 0;
+    if (launch_program(job, &supervisor->inheritance, &supervisor->complaints)) {
+        supervisor->relay.program = job->top;
+        watch(supervisor);
+        await_late_starters(job);
+    } else {
+        job->failed = true;
+    }
+    job_close(job);
+    if (outcome_failed(&job->evidence->outcome))
+        job->evidence->oom_kills = (int)(count_oom_kills() - oom_kills);
+    return NULL;
+}
+
+static void run_on_thread(struct supervisor *supervisor)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    mallopt(M_ARENA_MAX, 1); /* a second heap would reserve 128 MB of `ulimit -v` */
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    if (pthread_create(&thread, &attributes, supervise, supervisor) == 0)
+        pthread_join(thread, NULL);
+    else
+        supervise(supervisor);
+    pthread_attr_destroy(&attributes);
+}
+
+bool trace_run(struct arena *arena, const struct trace_request *request, struct evidence *evidence,
+               struct error *error)
+{
+    struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
+    struct job *job = &supervisor->job;
+    *job = (struct job){.arena = arena, .request = request, .evidence = evidence, .error = error};
+    supervisor->complaints = -1;
+    module_open(arena, &job->preload, request->preload_module);
+    module_open(arena, &job->audit, request->audit_module);
+
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &supervisor->inheritance.mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL},
+              &supervisor->inheritance.on_child);
+    run_on_thread(supervisor);
+    /* What came as the program ended was meant for it, and must not cost us the report. */
+    while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
+        ;
+    sigprocmask(SIG_SETMASK, &supervisor->inheritance.mask, NULL);
+
+    file_close(&supervisor->complaints);
+    module_close(&job->preload);
+    module_close(&job->audit);
+    return !job->failed;
+}

@@ -1,0 +1,100 @@
+/* Tells from its first bytes what a file is, when it is not ELF. */
+#include "elf/impostor.h"
+
+#include <elf.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+enum { HEAD_SIZE = 2048, LINK_LIMIT = 256 };
+
+#define MAGIC(bytes) bytes, sizeof(bytes) - 1
+static const struct signature {
+    const char *bytes;
+    size_t size;
+    enum flaw flaw;
+    const char *detail;
+} signatures[] = {
+    {MAGIC("version https://git-lfs"), FLAW_LFS_POINTER, NULL},
+    {MAGIC("\xcf\xfa\xed\xfe"), FLAW_OTHER_SYSTEM, "macOS (Mach-O)"},
+    {MAGIC("\xca\xfe\xba\xbe\0\0\0\2"), FLAW_OTHER_SYSTEM, "macOS (Mach-O)"},
+    {MAGIC("MZ\x90"), FLAW_OTHER_SYSTEM, "Windows (PE)"},
+    {MAGIC("MZx"), FLAW_OTHER_SYSTEM, "Windows (PE)"},
+    {MAGIC("!<arch>\n"), FLAW_NOT_ELF, "a static archive"},
+    {MAGIC("\x1f\x8b"), FLAW_NOT_ELF, "gzip data"},
+    {MAGIC("\3757zXZ"), FLAW_NOT_ELF, "xz data"},
+    {MAGIC("\x28\xb5\x2f\xfd"), FLAW_NOT_ELF, "zstd data"},
+    {MAGIC("PK\3\4"), FLAW_NOT_ELF, "a zip archive"},
+    {MAGIC("\0\0\0\0\0\0\0\0"), FLAW_NOT_ELF, "zero bytes"},
+};
+
+static bool is_markup(const char *text)
+{
+    text += strspn(text, " \t\r\n\xef\xbb\xbf");
+    return *text == '<' && (strcasestr(text, "<html") || strcasestr(text, "<!doctype") ||
+                            text_starts(text, "<?xml") || strcasestr(text, "<head"));
+}
+
+/* The files named by GROUP or INPUT, or NULL. */
+static const char *script_inputs(struct arena *arena, const char *text)
+{
+    struct strings words = text_split(arena, text, " \t\r\n,()"), inputs = {0};
+    bool listing = false, comment = false;
+    vec_each (word, &words) {
+        comment |= text_starts(*word, "/*");
+        if (!comment && listing && (strpbrk(*word, "./") || text_starts(*word, "-l")))
+            vec_add(arena, &inputs, *word);
+        listing |= !comment && (text_equal(*word, "GROUP") || text_equal(*word, "INPUT"));
+        comment &= !text_ends(*word, "*/");
+    }
+    return inputs.count && strchr(text, '(') ? strings_join(arena, &inputs, " ") : NULL;
+}
+
+static void identify_text(struct arena *arena, struct copy *file, const char *text, size_t size)
+{
+    size_t first_word = strcspn(text, " \t\n");
+    if (is_markup(text)) {
+        file->flaw = FLAW_HTML;
+    } else if (!text_starts(text, "#!") && (file->detail = script_inputs(arena, text))) {
+        file->flaw = FLAW_LINKER_SCRIPT;
+    } else if (size < LINK_LIMIT && first_word + 1 >= size && strstr(text, ".so")) {
+        /* Git without core.symlinks, and some zip tools, store a link like this. */
+        file->flaw = FLAW_LINK_AS_TEXT;
+        file->detail = arena_strndup(arena, text, first_word);
+    } else {
+        file->detail = "text";
+    }
+}
+
+static void identify_broken_elf(struct copy *file, size_t size)
+{
+    if (size < sizeof(Elf64_Ehdr)) {
+        file->flaw = FLAW_TRUNCATED;
+        file->size = (int64_t)size;
+        file->full_size = sizeof(Elf64_Ehdr);
+    } else {
+        file->flaw = FLAW_MALFORMED;
+        file->detail = "its ELF header is invalid";
+    }
+}
+
+void impostor_identify(struct arena *arena, struct copy *file)
+{
+    size_t size = 0;
+    const char *head = file_read(arena, file->path, HEAD_SIZE, &size);
+    file->flaw = !head ? FLAW_UNREADABLE : size ? FLAW_NOT_ELF : FLAW_EMPTY;
+    if (!head || !size)
+        return;
+    for (const struct signature *it = signatures; it < signatures + COUNT_OF(signatures); it++) {
+        if (size >= it->size && memcmp(head, it->bytes, it->size) == 0) {
+            file->flaw = it->flaw;
+            file->detail = it->detail;
+            return;
+        }
+    }
+    if (text_starts(head, ELFMAG))
+        identify_broken_elf(file, size);
+    else if (strlen(head) == size)
+        identify_text(arena, file, head, size);
+}

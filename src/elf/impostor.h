@@ -1,0 +1,7 @@
+/* Files that stand where an ELF file should. */
+#pragma once
+
+#include "model/loading.h"
+
+/* Sets the flaw and detail of the regular file at `file->path`, which libelf has refused. */
+void impostor_identify(struct arena *arena, struct copy *file);

@@ -1,0 +1,13 @@
+/* The checks that the kernel and the loader make of an ELF file, and the ones that they skip. */
+#pragma once
+
+#include "elf/dynamic.h"
+#include "model/loading.h"
+
+/* Sets the flaw of a file that is cut short, or whose segments or tables cannot be used. */
+void soundness_check(const struct dynamic *dynamic, struct copy *file);
+/* Sets the flaw of a sound file that glibc refuses as a library. */
+void soundness_check_library(const struct dynamic *dynamic, struct copy *file);
+
+/* "AArch64 (64-bit ARM)" */
+const char *cpu_words(struct arena *arena, int machine, int bits);

@@ -1,0 +1,88 @@
+/* Says of each object who asked for it, which rule found it, and what it shadows. */
+#include <string.h>
+
+#include "base/text.h"
+#include "ldso/annotate.h"
+#include "ldso/inquest.h"
+#include "ldso/keep.h"
+#include "ldso/loading.h"
+#include "ldso/search.h"
+
+static bool was_opened(const struct node *node)
+{
+    return node->parent && node->root == node;
+}
+
+static const char *found_by(const struct node *node, bool opened_later)
+{
+    if (node->adopted)
+        return opened_later ? "dlopen" : NULL;
+    return was_opened(node) && node->file.source == SOURCE_PATH ? "dlopen"
+                                                                : source_name(node->file.source);
+}
+
+static void describe(struct arena *arena, struct object *object, const struct node *node)
+{
+    if (node->parent && !node->adopted && !node_is_preloaded(node))
+        object->needed_by = arena_strdup(arena, node->parent->file.path);
+    object->found_by = found_by(node, object->opened_later);
+}
+
+static struct copies losers_of(struct arena *arena, struct link *link, const struct node *node)
+{
+    struct copies losers = {0};
+    struct map seen = {0};
+    if (!node->parent || node == link->interpreter || node->adopted ||
+        (node->library && strchr(node->name, '/')))
+        return losers;
+    struct search search = search_all(link, node->parent, node->name);
+    vec_each (hit, &search.hits) {
+        const char *key = hit->library->identity ? hit->library->identity : hit->file.path;
+        if (hit->library != node->library && map_mark(link->arena, &seen, key))
+            vec_add(arena, &losers, keep_copy(arena, &hit->file));
+    }
+    return losers;
+}
+
+static void record_choices(struct arena *arena, struct loading *loading, struct link *link)
+{
+    vec_each (it, &link->nodes) {
+        const struct node *node = *it;
+        vec_add(arena, &loading->choices,
+                {.name = arena_strdup(arena, node->name),
+                 .needed_by = node->parent ? (int)node->parent->index : -1,
+                 .opened = was_opened(node),
+                 .file = keep_copy(arena, &node->file),
+                 .losers = losers_of(arena, link, node)});
+    }
+}
+
+void loading_annotate(struct arena *arena, struct process *process)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_INQUEST(inquest, &scratch, process);
+    if (process->loading.choices.count || process->exec_error || !inquest_set_scene(&inquest))
+        return;
+    struct link *link = inquest_follow(&inquest, NULL);
+    vec_each (object, &process->objects) {
+        const struct node *node = object->path ? link_at(link, object->path) : NULL;
+        if (node)
+            describe(arena, object, node);
+    }
+    record_choices(arena, &process->loading, link);
+}
+
+void annotate_prediction(struct arena *arena, struct process *process, struct link *link,
+                         bool with_choices)
+{
+    vec_each (node, &link->nodes) {
+        if (!(*node)->library)
+            continue;
+        struct object *object = vec_push(arena, &process->objects);
+        object->path = arena_strdup(arena, (*node)->file.path);
+        object->preloaded = node_is_preloaded(*node);
+        describe(arena, object, *node);
+    }
+    if (with_choices)
+        record_choices(arena, &process->loading, link);
+}

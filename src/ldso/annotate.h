@@ -1,0 +1,9 @@
+/* The part of the annotation that a prediction shares. */
+#pragma once
+
+#include "ldso/link.h"
+#include "model/process.h"
+
+/* Gives a process that was not run the objects that it would have. */
+void annotate_prediction(struct arena *arena, struct process *process, struct link *link,
+                         bool with_choices);

@@ -1,0 +1,230 @@
+/* The loader asks each object in turn for each symbol, which takes quadratic time. Only the
+ * existence of a definition matters here, so all references go into one table, and each object's
+ * stored hashes are run past it once. Names are compared only where hashes agree. */
+#include "ldso/binding.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { FIRST_OWN_VERSION = 2, NAME_LIMIT = 1 << 16 };
+
+struct waiting {
+    struct waiting *next;
+    struct reference *reference;
+    uint32_t hash;
+};
+
+struct table {
+    struct waiting **buckets;
+    size_t capacity, left;
+};
+
+static struct shelf *shelf_of(const struct link *link)
+{
+    return link->scene.loader->shelf;
+}
+
+static void add_reference(struct link *link, struct node *node, const struct linkage *linkage,
+                          uint32_t index, bool is_copy, struct references *references)
+{
+    GElf_Sym symbol;
+    const char *name = dynamic_symbol(linkage->dynamic, index, &symbol);
+    if (!name || !*name || GELF_ST_BIND(symbol.st_info) != STB_GLOBAL ||
+        (symbol.st_shndx != SHN_UNDEF && !is_copy))
+        return;
+    const struct version *version =
+        versions_at(&node->library->versions, linkage_version(linkage, index));
+    vec_add(link->arena, references,
+            {.node = node,
+             .name = arena_strndup(link->arena, name, NAME_LIMIT),
+             .version = link->scene.loader->musl ? NULL : version,
+             .symbol = index,
+             .is_copy = is_copy});
+}
+
+/* One entry for each symbol that the object can have. */
+static unsigned char *symbol_marks(struct arena *arena, const struct dynamic *dynamic,
+                                   size_t *count)
+{
+    *count = dynamic->symbols ? dynamic->symbols->d_size / sizeof(Elf32_Sym) : 0;
+    return arena_alloc(arena, *count);
+}
+
+static void add_references(struct link *link, struct node *node, struct references *references)
+{
+    struct linkage linkage = linkage_open(shelf_tables(shelf_of(link), node->library));
+    /* In a library the undefined symbols come first, which spares reading its relocations. */
+    if (linkage.hashes && node != link->program) {
+        size_t present = linkage.dynamic->symbols ? linkage.dynamic->symbols->d_size : 0;
+        for (size_t i = 1; i < linkage.first && i < present; i++)
+            add_reference(link, node, &linkage, i, false, references);
+        return;
+    }
+    SCRATCH_ARENA(scratch);
+    size_t count;
+    unsigned char *seen = symbol_marks(&scratch, linkage.dynamic, &count);
+    struct relocations walk = {.dynamic = linkage.dynamic};
+    for (struct relocation it; relocations_next(&walk, &it);) {
+        unsigned char kind = it.type == node->library->abi->copy_relocation ? 2 : 1;
+        if (it.symbol < count && !(seen[it.symbol] & kind)) {
+            seen[it.symbol] |= kind;
+            add_reference(link, node, &linkage, it.symbol, kind == 2, references);
+        }
+    }
+}
+
+struct references binding_references(struct link *link, struct node *node)
+{
+    struct references references = {0};
+    add_references(link, node, &references);
+    return references;
+}
+
+/* As check_match in glibc's elf/dl-lookup.c. */
+static bool satisfies(const struct library *library, const struct linkage *linkage, size_t index,
+                      const char *name, const char *wanted)
+{
+    GElf_Sym symbol;
+    if (!text_equal(linkage_export(linkage, index, &symbol), name))
+        return false;
+    unsigned entry = linkage_version(linkage, index);
+    bool hidden = entry & VERSION_HIDDEN;
+    if (!wanted)
+        return !hidden || (entry & ~VERSION_HIDDEN) <= FIRST_OWN_VERSION;
+    const struct version *version = versions_at(&library->versions, entry);
+    return version ? text_equal(version->name, wanted) : !hidden;
+}
+
+bool binding_defines(struct shelf *shelf, struct library *library, const char *name,
+                     const char *version)
+{
+    struct linkage linkage = linkage_open(shelf_tables(shelf, library));
+    uint32_t hash = map_hash(name) | 1;
+    for (size_t i = linkage.first; i < linkage.end; i++)
+        if (linkage_hash(&linkage, i) == hash && satisfies(library, &linkage, i, name, version))
+            return true;
+    return false;
+}
+
+static struct table table_of(struct arena *arena, struct references *references)
+{
+    struct table table = {.capacity = 1024, .left = references->count};
+    while (table.capacity < 2 * references->count)
+        table.capacity *= 2;
+    table.buckets = arena_alloc(arena, table.capacity * sizeof *table.buckets);
+    struct waiting *waiting = arena_alloc(arena, references->count * sizeof *waiting);
+    vec_each (reference, references) {
+        uint32_t hash = map_hash(reference->name) | 1;
+        struct waiting **bucket = &table.buckets[map_spread(hash, table.capacity)];
+        *waiting = (struct waiting){*bucket, reference, hash};
+        *bucket = waiting++;
+    }
+    return table;
+}
+
+static void offer(struct table *table, const struct node *node, const struct linkage *linkage,
+                  size_t index)
+{
+    uint32_t hash = linkage_hash(linkage, index);
+    for (struct waiting **at = &table->buckets[map_spread(hash, table->capacity)]; *at;) {
+        struct reference *it = (*at)->reference;
+        /* A copy relocation fills the program's own definition, so it must find another. */
+        if ((*at)->hash == hash && !(it->is_copy && it->node == node) &&
+            satisfies(node->library, linkage, index, it->name,
+                      it->version ? it->version->name : NULL)) {
+            it->bound = true;
+            table->left--;
+            *at = (*at)->next;
+        } else {
+            at = &(*at)->next;
+        }
+    }
+}
+
+enum use { USE_LAZY = 1, USE_AT_LOAD = 2 };
+
+static const unsigned char *uses_of(struct arena *arena, struct link *link, struct node *node,
+                                    size_t *count)
+{
+    struct relocations walk = {.dynamic = shelf_tables(shelf_of(link), node->library)};
+    unsigned char *uses = symbol_marks(arena, walk.dynamic, count);
+    bool may_wait =
+        !node->library->binds_now && !link->scene.binds_now && !link->scene.loader->musl;
+    for (struct relocation it; relocations_next(&walk, &it);) {
+        bool lazy = may_wait && it.in_plt && it.type == node->library->abi->lazy_relocation;
+        if (it.symbol < *count)
+            uses[it.symbol] |= lazy ? USE_LAZY : USE_AT_LOAD;
+    }
+    return uses;
+}
+
+/* An undefined symbol that no relocation names is never looked up. */
+static struct references keep_used(struct link *link, const struct references *references)
+{
+    SCRATCH_ARENA(scratch);
+    struct references unbound = {0};
+    const struct node *scanned = NULL;
+    const unsigned char *uses = NULL;
+    size_t count = 0;
+    vec_each (reference, references) {
+        if (reference->bound)
+            continue;
+        if (reference->node != scanned) {
+            arena_free(&scratch);
+            uses = uses_of(&scratch, link, reference->node, &count);
+            scanned = reference->node;
+        }
+        if (reference->symbol < count && uses[reference->symbol]) {
+            reference->lazy = uses[reference->symbol] == USE_LAZY;
+            vec_add(link->arena, &unbound, *reference);
+        }
+    }
+    return unbound;
+}
+
+struct references binding_unbound(struct link *link, size_t first, const struct nodes *scope)
+{
+    SCRATCH_ARENA(scratch);
+    struct references references = {0};
+    for (size_t i = first; i < link->nodes.count; i++)
+        if (node_is_sound(link->nodes.at[i]))
+            add_references(link, link->nodes.at[i], &references);
+    struct table table = table_of(&scratch, &references);
+    for (size_t i = 0; i < scope->count && table.left; i++) {
+        struct linkage linkage = linkage_open(shelf_tables(shelf_of(link), scope->at[i]->library));
+        for (size_t symbol = linkage.first; symbol < linkage.end; symbol++)
+            offer(&table, scope->at[i], &linkage, symbol);
+    }
+    return keep_used(link, &references);
+}
+
+/* Whether `user` has an initial-exec relocation against the data of `owner`. */
+static bool uses_static_tls(struct link *link, const struct node *user, const struct node *owner)
+{
+    GElf_Sym symbol;
+    const uint32_t *types = user->library->abi->static_tls_relocations;
+    struct relocations walk = {.dynamic = shelf_tables(shelf_of(link), user->library)};
+    struct strings imported = {0};
+    for (struct relocation it; relocations_next(&walk, &it);) {
+        const char *name = it.type == types[0] || it.type == types[1]
+                               ? dynamic_symbol(walk.dynamic, it.symbol, &symbol)
+                               : NULL;
+        if (name && user == owner && (!it.symbol || symbol.st_shndx != SHN_UNDEF))
+            return true;
+        if (name && *name && symbol.st_shndx == SHN_UNDEF)
+            vec_add(link->arena, &imported, arena_strdup(link->arena, name));
+    }
+    vec_each (name, &imported)
+        if (binding_defines(shelf_of(link), owner->library, *name, NULL))
+            return true;
+    return false;
+}
+
+bool binding_needs_static_tls(struct link *link, const struct node *node)
+{
+    if (!node_is_sound(node) || !node->library->tls_size)
+        return false;
+    return uses_static_tls(link, node, node) ||
+           (node->parent && node != node->root && uses_static_tls(link, node->parent, node));
+}

@@ -1,0 +1,25 @@
+/* The model of symbol lookup: whether each reference finds a definition. */
+#pragma once
+
+#include "ldso/link.h"
+
+struct reference {
+    struct node *node;
+    const char *name;
+    const struct version *version; /* NULL if it asks for none */
+    uint32_t symbol;               /* its index in the object */
+    bool is_copy, bound;
+    bool lazy; /* a PLT slot, in an object that does not ask to be bound at once */
+};
+struct references VEC(struct reference);
+
+/* The strong references, of the nodes from `first` on, that nothing in `scope` defines. */
+struct references binding_unbound(struct link *link, size_t first, const struct nodes *scope);
+/* The strong references of one object. */
+struct references binding_references(struct link *link, struct node *node);
+
+/* Whether a reference to `name`, of this version or of none, would bind to the library. */
+bool binding_defines(struct shelf *shelf, struct library *library, const char *name,
+                     const char *version);
+/* Whether some object's initial-exec relocation can refer to this object's thread-local data. */
+bool binding_needs_static_tls(struct link *link, const struct node *node);

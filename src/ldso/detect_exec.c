@@ -1,0 +1,121 @@
+/* Obstacles to exec: the process's own, and those of the commands that it tried to run. */
+#include <string.h>
+
+#include "base/text.h"
+#include "elf/soundness.h"
+#include "ldso/detect.h"
+#include "ldso/exec.h"
+#include "ldso/room.h"
+#include "model/blame.h"
+
+enum { OBSTACLE_LIMIT = 32 };
+
+void detect_add(struct detection *detection, struct obstacle obstacle, enum occasion occasion,
+                int call)
+{
+    struct inquest *inquest = detection->inquest;
+    const struct abi *abi = inquest->scene.loader ? inquest->scene.loader->abi : abi_native();
+    if (!obstacle.kind)
+        return;
+    obstacle.occasion = occasion;
+    if (obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_LIBRARY)
+        obstacle_note(inquest->arena, &obstacle,
+                      (struct clue){CLUE_HOST_CPU,
+                                    cpu_words(inquest->arena, abi->machine, abi->bits), NULL, 0});
+    /* The latest are the likeliest to matter. */
+    if (detection->obstacles.count == OBSTACLE_LIMIT)
+        detection->calls.count = --detection->obstacles.count;
+    vec_add(inquest->arena, &detection->obstacles, obstacle);
+    vec_add(inquest->arena, &detection->calls, call);
+}
+
+struct attempt detect_attempt(const struct process *process, int call)
+{
+    const struct call *it = &process->calls.at[call];
+    struct attempt attempt = {.request = it->text, .caller = it->caller, .last = true};
+    for (size_t i = call + 1; i < process->calls.count && attempt.last; i++)
+        attempt.last = process->calls.at[i].kind == CALL_DLERROR || !process->calls.at[i].text;
+    attempt.loaded_after = (int)process->objects.count - it->objects_before;
+    return attempt;
+}
+
+bool detect_in_exec(struct detection *detection)
+{
+    struct inquest *inquest = detection->inquest;
+    const struct process *process = inquest->process;
+    if (!process->path || (process->pid && !process->exec_error && !blame_loader_stage(process)))
+        return false;
+    bool ran = process->pid && !process->exec_error;
+    const struct library *file = shelf_get(&inquest->shelf, process->path);
+    struct execution execution = {.program = process->path};
+    /* A library needs no permission to execute, and a process that ran had all that it needed. */
+    if (ran ? file->abi && file->file.flaw
+            : process->exec_error || process->script || process->image.kind != IMAGE_LIBRARY ||
+                  file->file.flaw)
+        execution = exec_follow(inquest, process->script && !ran ? process->script : process->path);
+    if (!execution.obstacle.kind)
+        room_check_file(inquest, execution.program, &execution.obstacle);
+    if (process->exec_error)
+        execution.obstacle.message = strerror(process->exec_error);
+    detect_add(detection, execution.obstacle, OCCASION_EXEC, AT_START);
+    return execution.obstacle.kind;
+}
+
+/* When exec refuses a file's format, execvp and the shells hand it to a shell as a script. */
+static void check_script(struct detection *detection)
+{
+    struct inquest *inquest = detection->inquest;
+    const struct process *process = inquest->process;
+    const char *script = exec_script_of(inquest->arena, process);
+    if (!script || process->forked || process->outcome.ending != ENDING_EXIT)
+        return;
+    struct obstacle obstacle = exec_follow(inquest, script).obstacle;
+    bool by_env = text_ends(process->path, "/env") && process->script;
+    bool misread = obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_DAMAGE ||
+                   obstacle_clue(&obstacle, CLUE_BYTE_ORDER_MARK) ||
+                   (process->script && obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN));
+    if (by_env || (misread && exec_is_shell(process->path)))
+        detect_add(detection, obstacle, OCCASION_EXEC, AT_START);
+}
+
+static bool check_command(struct detection *detection, int index)
+{
+    struct inquest *inquest = detection->inquest;
+    const struct process *process = inquest->process;
+    const struct call *call = &process->calls.at[index];
+    const char *path =
+        call->flags ? exec_search(inquest, call->text, call->directory)
+                    : path_from(inquest->arena,
+                                call->directory ? call->directory : process->directory, call->text);
+    if (!path || shelf_get(&inquest->shelf, path)->file.flaw == FLAW_ABSENT)
+        return false;
+    struct execution execution = exec_follow(inquest, path);
+    struct obstacle *obstacle = &execution.obstacle;
+    if (!obstacle->kind && !call->flags && !exec_is_shell(process->path) &&
+        obstacle_clue(obstacle, CLUE_NO_SHEBANG)) {
+        obstacle->kind = OBSTACLE_INTERPRETER;
+        vec_add(inquest->arena, &obstacle->chain, path);
+    }
+    /* Past the point of no return, the kernel kills the process that called exec. */
+    bool killed = !obstacle->kind && process->outcome.ending == ENDING_SIGNAL &&
+                  room_check_file(inquest, execution.program, obstacle);
+    killed |= obstacle->kind == OBSTACLE_DAMAGE && process->outcome.ending == ENDING_SIGNAL;
+    obstacle->attempt = detect_attempt(process, index);
+    obstacle->attempt.caller = process_name(process);
+    obstacle->attempt.file_exists = obstacle->attempt.last = true;
+    detect_add(detection, *obstacle, killed ? OCCASION_EXEC : OCCASION_CHILD_EXEC, AT_START);
+    return true;
+}
+
+void detect_in_commands(struct detection *detection)
+{
+    const struct process *process = detection->inquest->process;
+    check_script(detection);
+    /* A search along PATH goes on past the file that mattered. */
+    const struct call *last = vec_last(&process->calls);
+    vec_each_reversed (call, &process->calls)
+        if (detection->obstacles.count || call->kind != CALL_EXEC || !call->text ||
+            !text_equal(path_base(call->text), path_base(last->text)) ||
+            check_command(detection, (int)(call - process->calls.at)))
+            break;
+}

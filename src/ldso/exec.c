@@ -1,0 +1,236 @@
+/* Follows a file as the kernel's fs/exec.c, binfmt_script.c and binfmt_elf.c do. */
+#include "ldso/exec.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/soundness.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define DEFAULT_PATH "/bin:/usr/bin"
+
+enum { LINE_LIMIT = 255, DEPTH_LIMIT = 6 };
+
+struct walk {
+    struct inquest *inquest;
+    struct arena *arena;
+    struct execution result;
+};
+
+static void follow(struct walk *walk, const char *path, const char *written);
+
+bool exec_is_shell(const char *path)
+{
+    return path && (text_ends(path, "sh") || text_ends(path, "/busybox")) &&
+           !text_ends(path, "ssh");
+}
+
+const char *exec_script_of(struct arena *arena, const struct process *process)
+{
+    const char *script = process->script;
+    if (!script && exec_is_shell(process->path) && process->arguments.count > 1 &&
+        *process->arguments.at[1] != '-')
+        script = process->arguments.at[1];
+    return script ? path_from(arena, process->directory, script) : NULL;
+}
+
+static const char *search_path(const struct inquest *inquest)
+{
+    const char *path = inquest_variable(inquest, "PATH");
+    return path ? path : DEFAULT_PATH;
+}
+
+const char *exec_search(struct inquest *inquest, const char *name, const char *directory)
+{
+    struct stat status;
+    const char *refused = NULL;
+    directory = directory ? directory : inquest->process->directory;
+    if (strchr(name, '/'))
+        return path_from(inquest->arena, directory, name);
+    struct strings folders = text_split(inquest->arena, search_path(inquest), ":");
+    vec_each (folder, &folders) {
+        const char *path =
+            path_from(inquest->arena, path_from(inquest->arena, directory, *folder), name);
+        if (stat(path, &status) || S_ISDIR(status.st_mode))
+            continue;
+        if (access(path, X_OK) == 0)
+            return path;
+        refused = refused ? refused : path;
+    }
+    return refused;
+}
+
+static void refuse(struct walk *walk, enum obstacle_kind kind, struct copy file, const char *name)
+{
+    struct obstacle *obstacle = &walk->result.obstacle;
+    obstacle->kind = kind;
+    obstacle->file = file;
+    obstacle->name = name;
+    obstacle->attempt.file_exists = true;
+}
+
+static void note(struct walk *walk, enum clue_kind kind, const char *subject, const char *detail)
+{
+    obstacle_note(walk->arena, &walk->result.obstacle, (struct clue){kind, subject, detail, 0});
+}
+
+static struct copy permission_of(struct arena *arena, struct copy file)
+{
+    struct stat status;
+    if (file.flaw == FLAW_DIRECTORY || file.flaw == FLAW_SPECIAL || stat(file.path, &status))
+        return file;
+    struct copy verdict = {.path = file.path, .detail = noexec_mount(arena, file.path)};
+    if (verdict.detail) {
+        verdict.flaw = FLAW_NOEXEC_MOUNT;
+    } else if (access(file.path, X_OK)) {
+        verdict.flaw = FLAW_NO_EXECUTE;
+        verdict.detail = arena_printf(arena, "%04o", status.st_mode & ALLPERMS);
+    }
+    return verdict;
+}
+
+/* `written` is how a #! line or PT_INTERP names the file; NULL for the program itself. */
+static bool may_run(struct walk *walk, struct copy file, const char *written)
+{
+    bool gone =
+        file.flaw == FLAW_ABSENT || file.flaw == FLAW_DANGLING || file.flaw == FLAW_LINK_LOOP;
+    if (gone && written)
+        refuse(walk, OBSTACLE_INTERPRETER, file, written);
+    else if (gone && file.flaw != FLAW_ABSENT)
+        refuse(walk, OBSTACLE_PERMISSION, file, NULL);
+    else if (!gone && (file = permission_of(walk->arena, file)).flaw)
+        refuse(walk, OBSTACLE_PERMISSION, file, written);
+    return !gone && !walk->result.obstacle.kind;
+}
+
+static struct copy file_at(struct walk *walk, const char *path)
+{
+    struct copy file = shelf_get(&walk->inquest->shelf, path)->file;
+    file.path = path;
+    return file;
+}
+
+static void check_elf_interpreter(struct walk *walk, const struct library *program)
+{
+    struct shelf *shelf = &walk->inquest->shelf;
+    const char *path =
+        path_from(walk->arena, walk->inquest->process->directory, program->interpreter);
+    struct copy file = library_as_copy(walk->arena, shelf_get(shelf, path), path, program->abi);
+    vec_add(walk->arena, &walk->result.obstacle.chain, walk->result.program);
+    if (may_run(walk, file_at(walk, path), program->interpreter) && file.flaw &&
+        file.flaw != FLAW_UNREADABLE && file.flaw != FLAW_NOT_A_LIBRARY)
+        refuse(walk, trouble_kind(file.flaw), file, program->interpreter);
+    if (!walk->result.obstacle.kind)
+        return;
+    note(walk, CLUE_ELF_INTERPRETER, walk->result.program,
+         cpu_words(walk->arena, program->machine, program->bits));
+    if (!shelf_get(shelf, program->abi->loader)->file.flaw)
+        note(walk, CLUE_SYSTEM_LOADER, program->abi->loader, NULL);
+}
+
+/* The kernel hands env all the rest of the line as one word, which only -S splits. */
+static const char *command_of_env(struct arena *arena, const char *argument)
+{
+    if (!text_starts(argument, "-S"))
+        return *argument && *argument != '-' && !strchr(argument, '=') ? argument : NULL;
+    struct strings words = text_split(arena, argument + strlen("-S"), " \t\r");
+    vec_each (word, &words) {
+        if (**word == '-' || strpbrk(*word, "$'\"\\") || text_starts(*word, "PATH="))
+            return NULL;
+        if (**word && !strchr(*word, '='))
+            return *word;
+    }
+    return NULL;
+}
+
+static void follow_env(struct walk *walk, const char *script, const char *command)
+{
+    const char *path = exec_search(walk->inquest, command, NULL);
+    if (path) {
+        follow(walk, path, command);
+        return;
+    }
+    refuse(walk, OBSTACLE_INTERPRETER, (struct copy){.flaw = FLAW_ABSENT}, command);
+    note(walk, CLUE_ENV_SEARCH, script, search_path(walk->inquest));
+}
+
+static void follow_script(struct walk *walk, const char *script, const char *line)
+{
+    struct obstacle *obstacle = &walk->result.obstacle;
+    size_t length = strcspn(line, "\n");
+    while (length && strchr(" \t", line[length - 1]))
+        length--;
+    line = arena_strndup(walk->arena, line, length);
+    line += strspn(line, " \t");
+    const char *name = arena_strndup(walk->arena, line, strcspn(line, " \t"));
+    const char *argument = line + strlen(name) + strspn(line + strlen(name), " \t");
+    if (!*name)
+        return;
+    walk->result.script = walk->result.script ? walk->result.script : script;
+    vec_add(walk->arena, &obstacle->chain, script);
+    size_t depth = obstacle->chain.count;
+    follow(walk, path_from(walk->arena, walk->inquest->process->directory, name), name);
+    const char *command = text_ends(name, "/env") ? command_of_env(walk->arena, argument) : NULL;
+    if (command && !obstacle->kind) {
+        obstacle->chain.count = depth;
+        follow_env(walk, script, command);
+    }
+    /* A shell takes "-e\r" for an unknown option. */
+    if (!obstacle->kind && exec_is_shell(name) && text_ends(argument, "\r")) {
+        obstacle->chain.count = depth;
+        refuse(walk, OBSTACLE_INTERPRETER, (struct copy){0}, line);
+    }
+    if (obstacle->kind == OBSTACLE_INTERPRETER && text_ends(line, "\r"))
+        note(walk, CLUE_CARRIAGE_RETURN, script, line);
+}
+
+/* Returns false if the file is not a script. */
+static bool follow_text(struct walk *walk, const char *path)
+{
+    const char *head = file_read(walk->arena, path, LINE_LIMIT, NULL);
+    if (text_starts(head, "#!")) {
+        follow_script(walk, path, head + strlen("#!"));
+    } else if (text_starts(head, BYTE_ORDER_MARK "#!")) {
+        head += strlen(BYTE_ORDER_MARK "#!");
+        vec_add(walk->arena, &walk->result.obstacle.chain, path);
+        refuse(walk, OBSTACLE_INTERPRETER, (struct copy){0},
+               arena_strndup(walk->arena, head, strcspn(head, "\r\n")));
+        note(walk, CLUE_BYTE_ORDER_MARK, path, NULL);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void follow(struct walk *walk, const char *path, const char *written)
+{
+    const struct library *library = shelf_get(&walk->inquest->shelf, path);
+    struct copy file = file_at(walk, path);
+    if (walk->result.obstacle.chain.count >= DEPTH_LIMIT) {
+        file.flaw = FLAW_MALFORMED;
+        file.detail = "its #! line leads to script after script, never to a program";
+        refuse(walk, OBSTACLE_DAMAGE, file, written);
+    }
+    if (walk->result.obstacle.kind || !may_run(walk, file, written))
+        return;
+    walk->result.program = path;
+    if (file.flaw == FLAW_UNREADABLE || (file.flaw && !library->machine && follow_text(walk, path)))
+        return;
+    if (file.flaw == FLAW_NOT_ELF && text_equal(file.detail, "text"))
+        note(walk, CLUE_NO_SHEBANG, path, NULL);
+    else if (file.flaw)
+        refuse(walk, trouble_kind(file.flaw), file, written);
+    else if (library->interpreter)
+        check_elf_interpreter(walk, library);
+}
+
+struct execution exec_follow(struct inquest *inquest, const char *path)
+{
+    struct walk walk = {inquest, inquest->arena, {.program = path}};
+    follow(&walk, path, NULL);
+    return walk.result;
+}

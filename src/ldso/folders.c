@@ -1,0 +1,88 @@
+/* Spack gives a program one folder for each library. Trying each name in each folder would take
+ * quadratic time, so a long list that is asked often is read once into an index. */
+#include "ldso/folders.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+enum { LONG_LIST = 16, MANY_LOOKUPS = 16 };
+
+static bool is_folder(struct loader *loader, const char *path)
+{
+    struct stat status;
+    void **known = map_place(loader->shelf->arena, &loader->folders, path);
+    if (!*known)
+        *known = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "yes" : "";
+    return *(const char *)*known;
+}
+
+static void append(struct arena *arena, struct folder_list *list, struct folder folder)
+{
+    if (folder.exists)
+        vec_add(arena, &list->existing, list->folders.count);
+    vec_add(arena, &list->folders, folder);
+}
+
+static void add_subfolders(struct loader *loader, struct folder_list *list, const char *path,
+                           const char *entry)
+{
+    struct arena *arena = loader->shelf->arena;
+    const char *absent = "/";
+    vec_each (name, &loader->subfolders) {
+        if (text_starts(*name, absent))
+            continue;
+        const char *top = arena_strndup(arena, *name, strcspn(*name, "/"));
+        if (!is_folder(loader, path_from(arena, path, top)))
+            absent = top;
+        else if (is_folder(loader, path_from(arena, path, *name)))
+            append(arena, list, (struct folder){path_from(arena, path, *name), entry, true, true});
+    }
+}
+
+void folders_add(struct loader *loader, struct folder_list *list, struct map *seen,
+                 const char *path, const char *entry)
+{
+    struct arena *arena = loader->shelf->arena;
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    path = arena_strndup(arena, path, length);
+    if (!map_mark(arena, seen, path))
+        return;
+    bool exists = is_folder(loader, path);
+    if (exists)
+        add_subfolders(loader, list, path, entry);
+    append(arena, list, (struct folder){path, entry, exists, false});
+}
+
+static bool index_folder(struct arena *arena, struct folder_list *list, size_t position)
+{
+    DIR *folder = opendir(list->folders.at[position].path);
+    if (!folder)
+        return false;
+    for (const struct dirent *file; (file = readdir(folder));) {
+        void **positions = map_place(arena, &list->index, arena_strdup(arena, file->d_name));
+        if (!*positions)
+            *positions = arena_alloc(arena, sizeof(struct positions));
+        vec_add(arena, (struct positions *)*positions, position);
+    }
+    closedir(folder);
+    return true;
+}
+
+struct positions folders_holding(struct loader *loader, struct folder_list *list, const char *name)
+{
+    if (++list->lookups == MANY_LOOKUPS && list->existing.count >= LONG_LIST) {
+        /* A folder may be searchable but not listable. The index is then of no use. */
+        list->indexed = true;
+        vec_each (position, &list->existing)
+            list->indexed = list->indexed && index_folder(loader->shelf->arena, list, *position);
+    }
+    if (!list->indexed)
+        return list->existing;
+    const struct positions *positions = map_get(&list->index, name);
+    return positions ? *positions : (struct positions){0};
+}

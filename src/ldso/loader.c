@@ -1,0 +1,196 @@
+/* Distributions and prefixed installations each build their own paths into the loader. */
+#include "ldso/loader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+#define CACHE_TLS (UINT64_C(1) << 63)
+#define PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
+
+enum { LIST_LIMIT = 1 << 16 };
+
+struct bytes {
+    const char *start, *end;
+};
+
+/* The segment with the constants, or else the whole file. */
+static struct bytes constants_of(struct shelf *shelf, struct library *library)
+{
+    GElf_Shdr section;
+    const struct binary *binary = shelf_tables(shelf, library)->binary;
+    const char *bytes = binary->bytes ? (const char *)binary->bytes : "";
+    if (binary_section(binary, ".rodata", &section) && section.sh_offset < binary->size &&
+        section.sh_size <= binary->size - section.sh_offset)
+        return (struct bytes){bytes + section.sh_offset,
+                              bytes + section.sh_offset + section.sh_size};
+    return (struct bytes){bytes, bytes + binary->size};
+}
+
+static const char *find(struct bytes in, const char *text, size_t size)
+{
+    return memmem(in.start, in.end - in.start, text, size);
+}
+
+/* The first path that has this ending. */
+static const char *find_path(struct bytes in, const char *ending)
+{
+    const char *start = find(in, ending, strlen(ending) + 1);
+    while (start && start > in.start && start[-1] && strchr(PATH_CHARACTERS, start[-1]))
+        start--;
+    return start;
+}
+
+bool loader_mentions(const struct loader *loader, const char *text)
+{
+    const struct binary *binary = shelf_tables(loader->shelf, loader->library)->binary;
+    return find(constants_of(loader->shelf, loader->library), text, strlen(text)) ||
+           (binary->bytes && memmem(binary->bytes, binary->size, text, strlen(text)));
+}
+
+static int parse_release(struct arena *arena, const char *text, size_t size)
+{
+    long minor = strtol(arena_strndup(arena, text, size), NULL, 10);
+    return minor > 0 && minor < 100 ? 200 + (int)minor : 0;
+}
+
+int glibc_release(struct shelf *shelf, struct library *library)
+{
+    static const char banner[] = "release version 2.";
+    struct bytes in = constants_of(shelf, library);
+    const char *at = find(in, banner, strlen(banner));
+    if (at && in.end - at > (ptrdiff_t)sizeof banner)
+        return parse_release(shelf->arena, at + strlen(banner), 2);
+    /* Older loaders have no banner, but are installed as ld-2.17.so. */
+    const char *real = library->file.path ? file_real_path(shelf->arena, library->file.path) : NULL;
+    at = real ? strstr(path_base(real), "-2.") : NULL;
+    return at ? parse_release(shelf->arena, at + 3, 2) : 0;
+}
+
+static bool is_system_folder(struct bytes in, const char *text)
+{
+    return text < in.end && *text == '/' && memchr(text, 0, in.end - text) &&
+           !text[strspn(text, PATH_CHARACTERS)] && text_ends(text, "/") && strstr(text, "/lib");
+}
+
+/* glibc keeps them as consecutive strings, each with a slash at both ends. */
+static struct strings system_folders(struct arena *arena, struct bytes in)
+{
+    struct strings folders = {0};
+    const char *at;
+    while ((at = find_path(in, "/")) && !is_system_folder(in, at))
+        in.start = at + strlen(at) + 1;
+    for (; at && is_system_folder(in, at); at += strlen(at) + 1) {
+        const char *folder = arena_strndup(arena, at, strlen(at) - 1);
+        if (!strings_contain(&folders, folder))
+            vec_add(arena, &folders, folder);
+    }
+    return folders;
+}
+
+/* $LIB is a tail of the first system folder, kept as a string of its own. */
+static const char *lib_token(struct arena *arena, struct bytes in, const char *folder)
+{
+    for (const char *slash = folder; slash; slash = strchr(slash + 1, '/')) {
+        char *alone = arena_strdup(arena, slash);
+        *alone = 0;
+        if (find(in, alone, strlen(slash) + 1))
+            return slash + 1;
+    }
+    return path_base(folder);
+}
+
+/* Every subset of the names, as nested folders, the most specific first. */
+static void add_legacy_subfolders(struct arena *arena, struct loader *loader)
+{
+    struct strings names = {0};
+    vec_add(arena, &names, "tls");
+    vec_add(arena, &names, loader->hwcaps.platform);
+    vec_each (name, &loader->hwcaps.legacy)
+        vec_add(arena, &names, *name);
+    for (unsigned set = (1U << names.count) - 1; set; set--) {
+        struct strings parts = {0};
+        for (size_t i = 0; i < names.count; i++)
+            if (set >> (names.count - 1 - i) & 1)
+                vec_add(arena, &parts, names.at[i]);
+        vec_add(arena, &loader->subfolders, strings_join(arena, &parts, "/"));
+    }
+}
+
+static void read_hwcaps(struct arena *arena, struct loader *loader, const char *tunables)
+{
+    loader->hwcaps =
+        loader->abi->hwcaps(arena, tunables, loader_mentions(loader, "GLIBC_TUNABLES"));
+    if (!loader_mentions(loader, "glibc-hwcaps"))
+        loader->hwcaps.levels.count = 0;
+    vec_each (level, &loader->hwcaps.levels)
+        vec_add(arena, &loader->subfolders, arena_printf(arena, "glibc-hwcaps/%s", *level));
+    if (loader->release < RELEASE_NO_LEGACY_HWCAPS) {
+        add_legacy_subfolders(arena, loader);
+        loader->hwcaps.legacy_bits |= CACHE_TLS;
+    } else {
+        loader->hwcaps.legacy_bits = 0;
+    }
+}
+
+static struct strings read_list(struct arena *arena, const char *path)
+{
+    struct strings list = {0};
+    struct strings lines = text_split(arena, file_read(arena, path, LIST_LIMIT, NULL), "\n");
+    vec_each (line, &lines) {
+        struct strings words =
+            text_split(arena, arena_strndup(arena, *line, strcspn(*line, "#")), " \t:");
+        vec_each (word, &words)
+            if (**word)
+                vec_add(arena, &list, *word);
+    }
+    return list;
+}
+
+static void read_glibc(struct arena *arena, struct loader *loader, const char *directory,
+                       const char *tunables)
+{
+    loader->release = glibc_release(loader->shelf, loader->library);
+    read_hwcaps(arena, loader, tunables);
+    struct bytes in = constants_of(loader->shelf, loader->library);
+    struct strings folders = system_folders(arena, in);
+    if (!folders.count)
+        folders = text_split(arena, loader->abi->default_folders, ":");
+    loader->default_folders = strings_join(arena, &folders, ":");
+    loader->lib_token = lib_token(arena, in, folders.at[0]);
+    const char *cache = find_path(in, "/ld.so.cache"), *preload = find_path(in, "/ld.so.preload");
+    loader->cache =
+        cache_read(arena, path_from(arena, directory, cache ? cache : "/etc/ld.so.cache"),
+                   loader->abi, &loader->hwcaps);
+    if (preload)
+        loader->preloads = read_list(arena, path_from(arena, directory, preload));
+}
+
+/* PREFIX/lib/ld-musl-CPU.so.1 takes its folders from PREFIX/etc/ld-musl-CPU.path. */
+static void read_musl(struct arena *arena, struct loader *loader)
+{
+    const char *name = path_base(loader->path);
+    const char *prefix = path_folder(arena, path_folder(arena, loader->path));
+    struct strings folders = read_list(
+        arena, arena_printf(arena, "%s/etc/%.*s.path", prefix, (int)strcspn(name, "."), name));
+    loader->default_folders =
+        folders.count ? strings_join(arena, &folders, ":") : "/lib:/usr/local/lib:/usr/lib";
+}
+
+struct loader *loader_read(struct shelf *shelf, const char *path, const struct abi *abi,
+                           const char *directory, const char *tunables)
+{
+    struct loader *loader = arena_alloc(shelf->arena, sizeof *loader);
+    *loader = (struct loader){.shelf = shelf,
+                              .path = path,
+                              .library = shelf_get(shelf, path),
+                              .abi = abi,
+                              .musl = text_starts(path_base(path), "ld-musl-")};
+    if (loader->musl)
+        read_musl(shelf->arena, loader);
+    else
+        read_glibc(shelf->arena, loader, directory, tunables);
+    return loader;
+}

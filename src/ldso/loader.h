@@ -1,0 +1,32 @@
+/* What is built into a dynamic loader, read from its file: the loader itself is never run. */
+#pragma once
+
+#include "ldso/cache.h"
+#include "ldso/shelf.h"
+
+/* glibc 2.36 is 236. */
+enum { RELEASE_NO_PIE_LIBRARIES = 230, RELEASE_NO_LEGACY_HWCAPS = 237, RELEASE_STRICT_STACK = 241 };
+
+struct loader {
+    struct shelf *shelf;
+    const char *path;
+    struct library *library;
+    const struct abi *abi;
+    bool musl;
+    int release;                 /* 0 if unknown */
+    const char *default_folders; /* with colons between */
+    const char *lib_token;       /* $LIB */
+    struct hwcaps hwcaps;
+    struct strings subfolders; /* tried in each folder before the folder itself */
+    struct strings preloads;   /* from ld.so.preload */
+    struct cache cache;
+    struct map folders, lists; /* what the search has learnt so far */
+};
+
+/* `directory` is the process's, and `tunables` its GLIBC_TUNABLES. */
+struct loader *loader_read(struct shelf *shelf, const char *path, const struct abi *abi,
+                           const char *directory, const char *tunables);
+bool loader_mentions(const struct loader *loader, const char *text);
+
+/* Of glibc's loader or its libc.so.6; 0 if unknown. */
+int glibc_release(struct shelf *shelf, struct library *library);

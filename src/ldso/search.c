@@ -1,0 +1,246 @@
+/* The order of the search, as in glibc's elf/dl-load.c and musl's ldso/dynlink.c. */
+#include "ldso/search.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* The length of $NAME or ${NAME} at `text`, or 0. */
+static size_t token_length(const char *text, const char *name)
+{
+    bool braced = text[1] == '{';
+    const char *end = text + 1 + braced;
+    if (!text_starts(end, name))
+        return 0;
+    end += strlen(name);
+    if (braced)
+        return *end == '}' ? end + 1 - text : 0;
+    return isalnum((unsigned char)*end) || *end == '_' ? 0 : end - text;
+}
+
+static const char *origin_of(const struct link *link, const struct node *node)
+{
+    if (node != link->program)
+        return path_folder(link->arena, node->file.path);
+    /* A privileged program may use its $ORIGIN only within the system's own folders. */
+    struct strings trusted = text_split(link->arena, link->scene.loader->default_folders, ":");
+    bool allowed = !link->scene.secure;
+    vec_each (folder, &trusted)
+        allowed |= text_starts(link->scene.origin, *folder);
+    return allowed ? link->scene.origin : NULL;
+}
+
+const char *search_expand(const struct link *link, const struct node *node, const char *text)
+{
+    const struct loader *loader = link->scene.loader;
+    struct strings pieces = {0};
+    for (const char *dollar; (dollar = strchr(text, '$'));) {
+        size_t length;
+        const char *value = "$";
+        if ((length = token_length(dollar, "ORIGIN")))
+            value = origin_of(link, node);
+        else if ((length = token_length(dollar, "LIB")))
+            value = loader->lib_token;
+        else if ((length = token_length(dollar, "PLATFORM")))
+            value = loader->hwcaps.platform;
+        if (!value)
+            return NULL;
+        vec_add(link->arena, &pieces, arena_strndup(link->arena, text, dollar - text));
+        vec_add(link->arena, &pieces, value);
+        text = dollar + (length ? length : 1);
+    }
+    return pieces.count
+               ? arena_printf(link->arena, "%s%s", strings_join(link->arena, &pieces, ""), text)
+               : text;
+}
+
+/* Lists are shared between objects, and between the links of one investigation. */
+static struct folder_list *list_of(struct link *link, const struct node *node, const char *text,
+                                   const char *separators)
+{
+    if (!text || !*text)
+        return NULL;
+    struct loader *loader = link->scene.loader;
+    struct arena *arena = loader->shelf->arena;
+    const char *origin = strchr(text, '$') ? origin_of(link, node) : NULL;
+    const char *key =
+        arena_printf(link->arena, "%s\n%s\n%s", separators, origin ? origin : "", text);
+    struct folder_list *list = map_get(&loader->lists, key);
+    if (list)
+        return list;
+    list = *map_place(arena, &loader->lists, arena_strdup(arena, key)) =
+        arena_alloc(arena, sizeof *list);
+    struct map seen = {0};
+    struct strings entries = text_split(arena, text, separators);
+    vec_each (entry, &entries) {
+        /* For glibc an empty entry is the working directory. */
+        const char *path = search_expand(link, node, *entry);
+        if (path && (*path || !loader->musl))
+            folders_add(loader, list, &seen, path_from(link->arena, link->scene.directory, path),
+                        *entry);
+    }
+    return list;
+}
+
+void search_prepare(struct link *link)
+{
+    const struct scene *scene = &link->scene;
+    if (!scene->secure)
+        link->library_path = list_of(link, link->program, scene->library_path, ":;");
+    link->default_path = list_of(link, link->program, scene->loader->default_folders, ":");
+}
+
+struct folder_list *search_own_list(struct link *link, struct node *node)
+{
+    const struct library *library = node->library;
+    if (!node->own_list && library)
+        node->own_list =
+            list_of(link, node, library->runpath ? library->runpath : library->rpath, ":");
+    return node->own_list;
+}
+
+bool search_passes_on(const struct link *link, const struct node *node)
+{
+    return node->library->rpath || (link->scene.loader->musl && node->library->runpath);
+}
+
+static bool is_done(const struct search *search)
+{
+    return search->found && !search->exhaustive;
+}
+
+static enum flaw try_file(struct search *search, const char *path, const struct stop *stop,
+                          const char *entry)
+{
+    struct link *link = search->link;
+    const struct loader *loader = link->scene.loader;
+    struct library *library = shelf_get(loader->shelf, path);
+    if (library->file.flaw == FLAW_ABSENT)
+        return FLAW_ABSENT;
+    struct hit hit = {library, library_as_copy(link->arena, library, path, loader->abi), entry};
+    if (!hit.file.flaw && library->flags_1 & DF_1_PIE &&
+        loader->release >= RELEASE_NO_PIE_LIBRARIES) {
+        hit.file.flaw = FLAW_NOT_A_LIBRARY;
+        hit.file.detail = "a position-independent program";
+    }
+    hit.file.source = stop->source;
+    hit.file.owner = stop->owner ? stop->owner->file.path : NULL;
+    if (!search->found && !flaw_is_passed_over(hit.file.flaw)) {
+        search->found = true;
+        search->winner = search->hits.count;
+    }
+    vec_add(link->arena, &search->hits, hit);
+    return hit.file.flaw;
+}
+
+static void try_list(struct search *search, struct stop stop)
+{
+    struct link *link = search->link;
+    if (!stop.list || is_done(search))
+        return;
+    if (search->exhaustive)
+        vec_add(link->arena, &search->stops, stop);
+    struct positions positions = folders_holding(link->scene.loader, stop.list, search->name);
+    vec_each (position, &positions) {
+        const struct folder *folder = &stop.list->folders.at[*position];
+        const char *path = path_from(link->arena, folder->path, search->name);
+        /* glibc gives up the rest of a list at an error such as ELOOP. */
+        enum flaw flaw = try_file(search, path, &stop, folder->entry);
+        if (is_done(search) || (flaw == FLAW_LINK_LOOP && !folder->is_subfolder))
+            return;
+    }
+}
+
+static void try_own_list(struct search *search, struct node *owner)
+{
+    enum source source = owner->library->runpath ? SOURCE_RUNPATH : SOURCE_RPATH;
+    try_list(search, (struct stop){search_own_list(search->link, owner), source, owner});
+}
+
+/* The needer's own list, those of the objects above it, then the program's. */
+static void try_inherited_lists(struct search *search, struct node *needer)
+{
+    struct link *link = search->link;
+    const struct folder_list *previous = NULL;
+    bool tried_program = false;
+    for (struct node *node = needer; node && !is_done(search); node = node->heir_of) {
+        if (search_own_list(link, node) != previous)
+            try_own_list(search, node);
+        previous = node->own_list;
+        tried_program |= node == link->program;
+    }
+    if (!tried_program && search_passes_on(link, link->program))
+        try_own_list(search, link->program);
+}
+
+static bool is_below_default(const struct link *link, const char *path)
+{
+    vec_each (folder, &link->default_path->folders)
+        if (text_starts(path, folder->path) && path[strlen(folder->path)] == '/')
+            return true;
+    return false;
+}
+
+static void try_cache(struct search *search, bool no_defaults)
+{
+    struct link *link = search->link;
+    struct stop stop = {.source = SOURCE_CACHE};
+    if (is_done(search))
+        return;
+    if (search->exhaustive)
+        vec_add(link->arena, &search->stops, stop);
+    const char *path = cache_find(&link->scene.loader->cache, search->name);
+    if (path && !(no_defaults && is_below_default(link, path)))
+        try_file(search, path, &stop, NULL);
+}
+
+static void try_folders(struct search *search, struct node *needer)
+{
+    struct link *link = search->link;
+    bool musl = link->scene.loader->musl;
+    bool no_defaults = !musl && needer->library->flags_1 & DF_1_NODEFLIB;
+    if (!musl && !needer->library->runpath)
+        try_inherited_lists(search, needer);
+    try_list(search, (struct stop){link->library_path, SOURCE_LIBRARY_PATH, NULL});
+    if (musl)
+        try_inherited_lists(search, needer);
+    else if (needer->library->runpath)
+        try_own_list(search, needer);
+    if (!musl)
+        try_cache(search, no_defaults);
+    if (!no_defaults)
+        try_list(search, (struct stop){link->default_path, SOURCE_DEFAULT, NULL});
+}
+
+static struct search run(struct search search, struct node *needer, const char *directory)
+{
+    const struct scene *scene = &search.link->scene;
+    const char *path = strchr(search.name, '/') ? search.name : NULL;
+    vec_each (pin, &scene->pins)
+        if (text_equal(pin->name, search.name))
+            path = pin->path;
+    if (path)
+        try_file(&search,
+                 path_from(search.link->arena, directory ? directory : scene->directory, path),
+                 &(struct stop){.source = SOURCE_PATH}, NULL);
+    else
+        try_folders(&search, needer);
+    return search;
+}
+
+struct search search_first(struct link *link, struct node *needer, const char *name,
+                           const char *directory)
+{
+    return run((struct search){.link = link, .name = name}, needer, directory);
+}
+
+struct search search_all(struct link *link, struct node *needer, const char *name)
+{
+    return run((struct search){.link = link, .name = name, .exhaustive = true}, needer, NULL);
+}
+
+const struct hit *search_winner(const struct search *search)
+{
+    return search->found ? &search->hits.at[search->winner] : NULL;
+}

@@ -1,0 +1,56 @@
+/* The files that one investigation has looked at. Each is read once, however it is named. */
+#pragma once
+
+#include "arch/abi.h"
+#include "base/map.h"
+#include "elf/linkage.h"
+#include "elf/versions.h"
+#include "model/loading.h"
+
+/* What the loader would learn from a file. Only `file` is set unless it is ELF. */
+struct library {
+    struct copy file;       /* with the flaw that it has for any use */
+    struct copy as_library; /* with the flaw that it has as a library */
+    int machine, bits, type;
+    const struct abi *abi; /* NULL for another CPU */
+    const char *interpreter, *soname, *rpath, *runpath;
+    struct strings needed, optional; /* with DT_FILTER; DT_AUXILIARY */
+    struct versions versions;
+    uint64_t flags_1;
+    uint64_t span, writable_size, tls_size;
+    bool binds_now, has_stack_note, wants_executable_stack;
+    bool changes_identity; /* setuid or setgid, to someone else */
+    const char *identity;  /* device and inode; NULL if there is no file */
+    struct opening *opening;
+};
+
+/* Mappings count as resident memory, so only the latest few files stay open. */
+enum { SHELF_OPEN_FILES = 256 };
+
+struct opening {
+    struct library *library;
+    struct binary binary;
+    struct dynamic dynamic;
+};
+
+struct shelf {
+    struct arena *arena;
+    struct map by_path, by_identity, mounts;
+    struct opening *openings;
+    size_t opened;
+};
+
+void shelf_close(struct shelf *shelf);
+#define AUTO_SHELF(name, in)                                                                       \
+    __attribute__((cleanup(shelf_close))) struct shelf name = {.arena = (in)}
+
+/* Never NULL: a path with nothing at it gives a library with that flaw. */
+struct library *shelf_get(struct shelf *shelf, const char *path);
+/* The file's tables, empty if it cannot be read. They last until many more files are opened. */
+const struct dynamic *shelf_tables(struct shelf *shelf, struct library *library);
+
+/* The file at `path`, with the flaw that it has for a loader of this ABI. */
+struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,
+                            const struct abi *abi);
+/* The mount point, if `path` is on a file system mounted noexec. */
+const char *noexec_mount(struct arena *arena, const char *path);

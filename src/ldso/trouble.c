@@ -1,0 +1,191 @@
+/* Checks files, then versions, then symbols. */
+#include "ldso/trouble.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "ldso/binding.h"
+
+#define PRIVATE_VERSION "GLIBC_PRIVATE"
+#define LIBC_NAME "libc.so.6"
+
+enum { RELEASE_TOLERATES_NO_VERSIONS = 242 };
+
+enum obstacle_kind trouble_kind(enum flaw flaw)
+{
+    switch (flaw) {
+    case FLAW_OTHER_CLASS:
+    case FLAW_OTHER_CPU:
+    case FLAW_OTHER_SYSTEM:
+        return OBSTACLE_ARCHITECTURE;
+    case FLAW_NOEXEC_MOUNT:
+    case FLAW_NO_EXECUTE:
+        return OBSTACLE_PERMISSION;
+    default:
+        return OBSTACLE_DAMAGE;
+    }
+}
+
+struct troubles troubles_of_files(struct link *link, size_t first)
+{
+    struct troubles troubles = {0};
+    for (size_t i = first; i < link->nodes.count; i++) {
+        struct node *node = link->nodes.at[i];
+        if (!node_is_sound(node))
+            vec_add(link->arena, &troubles,
+                    {.kind = node->library ? trouble_kind(node->file.flaw) : OBSTACLE_LIBRARY,
+                     .name = node->name,
+                     .needer = node->parent,
+                     .provider = node,
+                     .deferred = node->optional && node->file.flaw != FLAW_TRUNCATED});
+    }
+    return troubles;
+}
+
+static bool is_beside_loader(const struct link *link, const struct node *node)
+{
+    const char *loader = file_real_path(link->arena, link->scene.loader->path);
+    return node == link->interpreter ||
+           (loader &&
+            file_same(node->file.path, path_from(link->arena, path_folder(link->arena, loader),
+                                                 path_base(node->name))));
+}
+
+static bool is_part_of_glibc(const struct node *node)
+{
+    vec_each (version, &node->library->versions.needed)
+        if (text_equal(version->name, PRIVATE_VERSION))
+            return true;
+    return false;
+}
+
+/* The parts of glibc share private interfaces, so a gap between two of them is a mismatch. */
+static void add_gap(struct link *link, struct troubles *troubles, struct trouble gap)
+{
+    bool within_glibc = gap.provider && is_part_of_glibc(gap.needer) &&
+                        versions_define(&gap.provider->library->versions, PRIVATE_VERSION);
+    if (within_glibc && !gap.deferred) {
+        struct node *foreign = is_beside_loader(link, gap.needer) ? gap.provider : gap.needer;
+        if (foreign->parent && text_starts(foreign->library->soname, "lib") &&
+            !is_beside_loader(link, foreign))
+            gap = (struct trouble){OBSTACLE_LIBC,   gap.name, gap.version,
+                                   foreign->parent, foreign,  false};
+    }
+    vec_add(link->arena, troubles, gap);
+}
+
+static void check_libc(struct link *link, size_t first, struct troubles *troubles)
+{
+    const struct loader *loader = link->scene.loader;
+    struct node *libc = loader->release ? link_named(link, LIBC_NAME) : NULL;
+    if (!libc || !libc->parent || libc->index < first || !node_is_sound(libc) ||
+        is_beside_loader(link, libc))
+        return;
+    int release = glibc_release(loader->shelf, libc->library);
+    if (release && release != loader->release)
+        vec_add(link->arena, troubles, {OBSTACLE_LIBC, LIBC_NAME, NULL, libc->parent, libc, false});
+}
+
+static struct node *sound_provider(const struct link *link, const struct version *version)
+{
+    struct node *provider = version ? link_named(link, version->file) : NULL;
+    return provider && node_is_sound(provider) ? provider : NULL;
+}
+
+static void check_versions(struct link *link, struct node *node, struct troubles *troubles)
+{
+    vec_each (version, &node->library->versions.needed) {
+        struct node *provider = sound_provider(link, version);
+        if (!provider || version->weak)
+            continue;
+        /* A provider without versions draws only a warning, unless it lacks DT_VERSYM too:
+         * binding to it then trips an assertion. */
+        const struct versions *has = &provider->library->versions;
+        bool asserts =
+            !has->has_indexes && link->scene.loader->release < RELEASE_TOLERATES_NO_VERSIONS;
+        bool waits = !has->has_definitions && !node->library->binds_now && !link->scene.binds_now;
+        if (has->has_definitions ? !versions_define(has, version->name) : asserts)
+            add_gap(link, troubles,
+                    (struct trouble){OBSTACLE_VERSION, version->name, NULL, node, provider, waits});
+    }
+}
+
+static void check_symbols(struct link *link, size_t first, bool complete, struct troubles *troubles)
+{
+    struct nodes scope = link_scope(link, link->nodes.at[first]);
+    struct references unbound = binding_unbound(link, first, &scope);
+    vec_each (reference, &unbound) {
+        struct node *provider = sound_provider(link, reference->version);
+        const char *version = reference->version ? reference->version->name : NULL;
+        /* While a library is missing, any symbol without a named provider may be its. */
+        if (provider || complete)
+            add_gap(link, troubles,
+                    (struct trouble){OBSTACLE_SYMBOL, reference->name, version, reference->node,
+                                     provider, reference->lazy});
+    }
+}
+
+struct troubles troubles_find(struct link *link, size_t first)
+{
+    struct troubles troubles = troubles_of_files(link, first);
+    bool complete = true;
+    vec_each (trouble, &troubles)
+        complete &= trouble->deferred;
+    if (first >= link->nodes.count)
+        return troubles;
+    check_libc(link, first, &troubles);
+    for (size_t i = first; i < link->nodes.count && !link->scene.loader->musl; i++)
+        if (node_is_sound(link->nodes.at[i]))
+            check_versions(link, link->nodes.at[i], &troubles);
+    check_symbols(link, first, complete, &troubles);
+    return troubles;
+}
+
+const struct trouble *troubles_named(const struct troubles *troubles, enum obstacle_kind kind,
+                                     const char *name)
+{
+    vec_each (trouble, troubles)
+        if (trouble->kind == kind && text_equal(trouble->name, name))
+            return trouble;
+    return NULL;
+}
+
+struct visit {
+    struct node *node;
+    size_t next_need;
+};
+struct visits VEC(struct visit);
+
+static struct strings cycle_from(struct arena *arena, const struct visits *path,
+                                 const struct node *start)
+{
+    struct strings cycle = {0};
+    vec_each (visit, path)
+        if (cycle.count || visit->node == start)
+            vec_add(arena, &cycle, visit->node->file.path);
+    vec_add(arena, &cycle, start->file.path);
+    return cycle;
+}
+
+/* Depth first, without recursion, since a chain may be thousands long. */
+struct strings trouble_cycle(struct link *link)
+{
+    unsigned on_path = ++link->marks, done = ++link->marks;
+    struct visits path = {0};
+    link->program->mark = on_path;
+    vec_add(link->arena, &path, {link->program, 0});
+    for (struct visit *top; (top = vec_last(&path));) {
+        if (top->next_need == top->node->needs.count) {
+            top->node->mark = done;
+            path.count--;
+            continue;
+        }
+        struct node *need = top->node->needs.at[top->next_need++];
+        if (need->mark == on_path)
+            return cycle_from(link->arena, &path, need);
+        if (need->mark != done) {
+            need->mark = on_path;
+            vec_add(link->arena, &path, {need, 0});
+        }
+    }
+    return (struct strings){0};
+}

@@ -1,0 +1,9 @@
+/* Which obstacle, if any, the evidence ties to a process's failure. */
+#pragma once
+
+#include "model/process.h"
+
+/* With `predicted`, the one that would stop a program that has not been run. May be NULL. */
+const struct obstacle *blame_obstacle(const struct process *process, bool predicted);
+/* Whether the process failed before the loader had finished, as far as is known. */
+bool blame_loader_stage(const struct process *process);

@@ -1,0 +1,135 @@
+/* Words the fixes that the rules about exec and loading share. A command is a line of its own,
+ * so that it can be pasted. */
+#include <string.h>
+
+#include "base/text.h"
+#include "rules/obstacle.h"
+
+enum { LONG_VALUE = 500 };
+
+/* A long list is edited in place, which keeps the command short. */
+static const char *value_words(const struct telling *telling, const struct change *change)
+{
+    struct arena *arena = telling->arena;
+    const char *name = change->variable;
+    if (strlen(change->value) <= LONG_VALUE && !change->script)
+        return tell_quoted(telling, change->value);
+    const char *front = change->front ? tell_quoted(telling, change->front) : "";
+    const char *back = change->back ? tell_quoted(telling, change->back) : "";
+    if (change->removed && strlen(change->value) <= LONG_VALUE)
+        return tell_quoted(telling, change->value);
+    if (change->removed)
+        return arena_printf(
+            arena,
+            "%s%s\"$(printf '%%s\\n' \"$%s\" | tr : '\\n' | grep -vxF -e %s | paste -sd :)\"%s%s",
+            front, *front ? ":" : "", name, tell_quoted(telling, change->removed), *back ? ":" : "",
+            back);
+    if (change->front)
+        return arena_printf(arena, "%s\"${%s:+:$%s}\"", front, name, name);
+    return arena_printf(arena, "\"${%s:+$%s:}\"%s", name, name, back);
+}
+
+static const char *command_for(const struct telling *telling, const struct change *change)
+{
+    if (!change->value)
+        return arena_printf(telling->arena, "unset %s", change->variable);
+    return arena_printf(telling->arena, "export %s=%s", change->variable,
+                        value_words(telling, change));
+}
+
+bool tell_changes(const struct telling *telling)
+{
+    const struct changes *changes = &telling->obstacle->changes;
+    struct strings commands = {0}, settings = {0};
+    const char *script = NULL;
+    vec_each (change, changes) {
+        if (!change->variable)
+            continue;
+        script = change->script ? change->script : script;
+        vec_add(telling->arena, &commands, command_for(telling, change));
+        vec_add(telling->arena, &settings,
+                change->value
+                    ? arena_printf(telling->arena, "%s=%s", change->variable, change->value)
+                    : change->variable);
+    }
+    const char *command = strings_join(telling->arena, &commands, "; ");
+    if (script) {
+        ADVISE(telling,
+               "in %s, which sets the variable itself, add before it starts the program: %s",
+               tell_text(telling, script), command);
+    } else if (commands.count) {
+        ADVISE(telling, "%s", command);
+        telling->finding->remedy.variables = settings;
+    }
+    return commands.count > 0;
+}
+
+bool tell_cure(const struct telling *telling)
+{
+    const struct obstacle *obstacle = telling->obstacle;
+    const struct copy *cure = obstacle_cure(obstacle);
+    const struct clue *clue;
+    if (!cure || !cure->path)
+        return false;
+    bool changed = tell_changes(telling);
+    const char *otherwise = changed ? "or " : "";
+    if ((clue = obstacle_clue(obstacle, CLUE_SET_BY_MODULE)))
+        ADVISE(telling, "%smodule unload %s", otherwise, tell_quoted(telling, clue->detail));
+    if ((clue = obstacle_clue(obstacle, CLUE_OFFERED_BY_MODULE)))
+        ADVISE(telling, "%smodule load %s", otherwise, tell_quoted(telling, clue->detail));
+    if (!changed && obstacle->library && strchr(obstacle->library, '/'))
+        ADVISE(telling, "have %s ask for %s instead", path_base(obstacle_needer(obstacle)),
+               tell_text(telling, cure->path));
+    else if (!changed)
+        ADVISE(telling, "link %s again with %s", path_base(obstacle_needer(obstacle)),
+               tell_quoted(telling, arena_printf(telling->arena, "-Wl,-rpath,%s",
+                                                 path_folder(telling->arena, cure->path))));
+    return true;
+}
+
+static const char *repair_words(enum flaw flaw)
+{
+    switch (flaw) {
+    case FLAW_DANGLING:
+        return "restore the link's target, or install the package again, for";
+    case FLAW_LINK_LOOP:
+        return "remove the looping links, and install again";
+    case FLAW_OTHER_CLASS:
+    case FLAW_OTHER_CPU:
+    case FLAW_OTHER_SYSTEM:
+        return "get or build a version for this machine of";
+    case FLAW_HTML:
+        return "the download gave an error or login page: check its address, and fetch again";
+    case FLAW_LINKER_SCRIPT:
+        return "only the linker reads such scripts: load the library that it names, in place of";
+    case FLAW_LINK_AS_TEXT:
+        return "check out or unpack again with symbolic links kept (git config core.symlinks "
+               "true), to restore";
+    case FLAW_TRUNCATED:
+    case FLAW_EMPTY:
+        return "check the disk quota and free space, then copy or install again";
+    case FLAW_MALFORMED:
+        return "rebuild or reinstall, without strip, patchelf or other post-processing,";
+    case FLAW_NOT_A_LIBRARY:
+        return "build with -shared -fPIC";
+    case FLAW_NOEXEC_MOUNT:
+        return "copy to a file system that allows execution (chmod cannot help):";
+    default:
+        return "remove what is there, and install again";
+    }
+}
+
+void tell_repair(const struct telling *telling, const struct copy *file)
+{
+    const char *path = file->path ? file->path : "?";
+    if (file->flaw == FLAW_LFS_POINTER)
+        ADVISE(telling, "git -C %s lfs pull",
+               tell_quoted(telling, path_folder(telling->arena, path)));
+    else if (file->flaw == FLAW_NO_EXECUTE)
+        ADVISE(telling, "chmod +x %s", tell_quoted(telling, path));
+    else if (file->flaw == FLAW_UNREADABLE)
+        ADVISE(telling, "have its owner open it, and the folders above it: chmod a+rX %s",
+               tell_quoted(telling, path));
+    else
+        ADVISE(telling, "%s %s", repair_words(file->flaw), tell_text(telling, path));
+}

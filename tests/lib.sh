@@ -35,6 +35,15 @@ need() {
     for what; do have "$what" || skip "needs $what"; done
 }
 
+need_32_bit() {
+    gcc -m32 -static -x c - -o /dev/null <<<'int main(void) { return 0; }' || skip "needs gcc -m32"
+}
+
+# install_into FOLDER
+install_into() {
+    MAKEFLAGS='' make -s -C "$build_root" install DESTDIR= bindir="$PWD/$1/bin" mandir="$PWD/$1/man" docdir="$PWD/$1/doc"
+}
+
 # compile OUTPUT [FLAG...]: builds the C source on standard input.
 compile() {
     local output=$1

@@ -10,7 +10,14 @@ struct registers {
     struct user_regs_struct raw;
 };
 
-enum system_call { SYSTEM_CALL_OTHER, SYSTEM_CALL_EXIT, SYSTEM_CALL_EXECVE, SYSTEM_CALL_PRCTL };
+enum system_call {
+    SYSTEM_CALL_OTHER,
+    SYSTEM_CALL_EXIT,
+    SYSTEM_CALL_EXECVE,
+    SYSTEM_CALL_PRCTL,
+    SYSTEM_CALL_CLONE,
+    SYSTEM_CALL_CLONE3
+};
 enum { ARCH_DWARF_REGISTERS = 17 };
 
 struct arch {

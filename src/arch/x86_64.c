@@ -64,9 +64,9 @@ struct numbers {
 };
 
 static const struct numbers call_numbers[] = {
-    [SYSTEM_CALL_EXIT] = {SYS_exit_group, 252},
-    [SYSTEM_CALL_EXECVE] = {SYS_execve, 11},
-    [SYSTEM_CALL_PRCTL] = {SYS_prctl, 172},
+    [SYSTEM_CALL_EXIT] = {SYS_exit_group, 252}, [SYSTEM_CALL_EXECVE] = {SYS_execve, 11},
+    [SYSTEM_CALL_PRCTL] = {SYS_prctl, 172},     [SYSTEM_CALL_CLONE] = {SYS_clone, 120},
+    [SYSTEM_CALL_CLONE3] = {435, 435},
 };
 
 static int number_for(const struct registers *registers, struct numbers numbers)
@@ -138,7 +138,8 @@ const char *arch_system_call_name(const struct registers *registers)
 uint64_t arch_system_call_argument(const struct registers *registers, int index)
 {
     const struct user_regs_struct *r = &registers->raw;
-    const uint64_t narrow[] = {r->rbx, r->rcx, r->rdx}, wide[] = {r->rdi, r->rsi, r->rdx};
+    const uint64_t narrow[] = {r->rbx, r->rcx, r->rdx, r->rsi},
+                   wide[] = {r->rdi, r->rsi, r->rdx, r->r10};
     return is_32(registers) ? narrow[index] : wide[index];
 }
 

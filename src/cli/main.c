@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -50,6 +51,9 @@ static void die_of(int number)
 static int final_status(const struct session *session)
 {
     const struct outcome *outcome = &session->report.evidence.outcome;
+    if (session->options.action == ACTION_ATTACH &&
+        evidence_top(&session->report.evidence)->stall.obstacle)
+        return EXIT_OWN_FAILURE;
     if (session->options.action != ACTION_RUN)
         return report_has_error(&session->report);
     if (outcome->ending == ENDING_SIGNAL)
@@ -78,20 +82,18 @@ static bool find_program(struct session *session, struct error *error)
 
 static bool load_report(struct session *session, struct error *error)
 {
-    const char *path = session->options.operands.at[0];
+    const char *path = session->options.operands.at[0], *text = NULL;
     struct error cause;
-    size_t size;
+    struct stat status;
+    size_t size = 0;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool huge =
-        fd >= 0 && lseek(fd, 0, SEEK_END) > REPORT_LIMIT && lseek(fd, 0, SEEK_END) < INT64_MAX;
-    lseek(fd, 0, SEEK_SET);
-    const char *text =
-        fd < 0 || huge ? NULL : file_read_fd(session->arena, fd, REPORT_LIMIT, &size);
-    if (huge)
+    if (fd < 0 || fstat(fd, &status) ||
+        (status.st_size < REPORT_LIMIT &&
+         !(text = file_read_fd(session->arena, fd, REPORT_LIMIT, &size))))
+        return error_set(error, "cannot read %s: %m", path);
+    if (!text || size == REPORT_LIMIT)
         return error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
                          REPORT_LIMIT >> 20);
-    if (!text)
-        return error_set(error, "cannot read %s: %m", path);
     return json_report_read(session->arena, text, size, &session->report, &cause) ||
            error_set(error, "cannot read %s: %s", path, cause.text);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/cuda.h"
 #include "cli/link_modes.h"
@@ -12,6 +13,8 @@
 #include "host/variables.h"
 #include "model/wire.h"
 #include "rules/judge.h"
+
+enum { SECOND_LOOK_MS = 500 };
 
 struct trace_request session_request(struct session *session, const char *path, char *const *argv)
 {
@@ -91,6 +94,29 @@ static bool run_program(struct session *session, struct error *error)
     return true;
 }
 
+/* A process that is merely passing through its start-up is not stuck in it. */
+static bool attach(struct session *session, struct error *error)
+{
+    struct evidence *evidence = &session->report.evidence, blank = *evidence;
+    struct trace_request request = session_request(session, NULL, NULL);
+    request.pid = session->options.pid;
+    request.wait = session->options.wait;
+    for (int look = 0; look < 2; look++) {
+        const struct timespec pause = clock_span(look * SECOND_LOOK_MS * NS_PER_MS);
+        nanosleep(&pause, NULL);
+        *evidence = blank;
+        if (!trace_run(session->arena, &request, evidence, error))
+            return false;
+        const struct process *process = evidence_top(evidence);
+        evidence->program =
+            arena_printf(session->arena, "%s (pid %d)", process->path, process->pid);
+        if (request.wait || !process_is_starting(process))
+            break;
+    }
+    session_collect(session, evidence);
+    return true;
+}
+
 static bool collect(struct session *session, struct error *error)
 {
     struct evidence *evidence = &session->report.evidence;
@@ -98,6 +124,9 @@ static bool collect(struct session *session, struct error *error)
     case ACTION_NO_RUN:
         evidence->mode = MODE_NO_RUN;
         return loading_predict(session, error);
+    case ACTION_ATTACH:
+        evidence->mode = MODE_ATTACH;
+        return attach(session, error);
     case ACTION_PROBE:
         evidence->mode = MODE_PROBE;
         return true;

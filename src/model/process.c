@@ -53,6 +53,18 @@ const char *outcome_words(struct arena *arena, const struct outcome *outcome)
     }
 }
 
+bool process_is_system_tool(const struct process *process)
+{
+    static const char *const folders[] = {"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", NULL};
+    return text_starts_any(process->path, folders);
+}
+
+bool process_is_starting(const struct process *process)
+{
+    return process->culprit.known ||
+           (process->outcome.stage < STAGE_MAIN && !process->outcome.stage_assumed);
+}
+
 const struct object *process_object(const struct process *process, const char *path)
 {
     vec_each_reversed (object, &process->objects)

@@ -51,13 +51,16 @@ struct image {
     bool has_device_code;
 };
 
+enum disk_state { DISK_UNCHANGED, DISK_DELETED, DISK_REPLACED };
+
 struct object {
     const char *path;      /* absolute, but otherwise as the loader spelled it */
     const char *needed_by; /* the path of the object that first asked for it */
     const char *found_by;
     uint64_t bias; /* what the loader added to the file's addresses */
     bool preloaded, opened_later, unloaded;
-    int init_order; /* from 1, as the loader came to initialise it; 0 if it did not */
+    enum disk_state on_disk; /* looked at under --pid only */
+    int init_order;          /* from 1, as the loader came to initialise it; 0 if it did not */
 };
 struct objects VEC(struct object);
 
@@ -187,6 +190,10 @@ int outcome_status(const struct outcome *outcome);
 /* "died of SIGSEGV", "exited with status 3" */
 const char *outcome_words(struct arena *arena, const struct outcome *outcome);
 
+/* One of the small commands that scripts are made of, as far as its folder tells. */
+bool process_is_system_tool(const struct process *process);
+/* It was seen before main, or in a constructor. */
+bool process_is_starting(const struct process *process);
 const struct object *process_object(const struct process *process, const char *path);
 /* What the user knows the process by: its script, else its executable. */
 const char *process_name(const struct process *process);

@@ -12,9 +12,15 @@ struct thread_group {
     const char *name; /* of that one */
     enum activity activity;
     const char *system_call;
+    bool waits_for_own_thread; /* on a futex, with no time limit */
+    int64_t cpu_ns;            /* used so far, by all of them */
     struct frames backtrace;
 };
 
 struct stall {
-    struct VEC(struct thread_group) threads;
+    struct VEC(struct thread_group) threads; /* the first thread's group first */
+    const char *obstacle;                    /* why ptrace could not attach */
 };
+
+/* "3 threads (worker) are blocked in futex" */
+const char *thread_group_words(struct arena *arena, const struct thread_group *group);

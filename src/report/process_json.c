@@ -14,6 +14,7 @@ static const char *const memory_kinds[] = {"unknown", "unmapped", "no-access", "
                                            "data",    "code",     NULL};
 static const char *const call_kinds[] = {"dlopen", "dlerror", "exec", NULL};
 static const char *const audit_kinds[] = {"search", "open", "close", "bind", NULL};
+static const char *const disk_states[] = {"unchanged", "deleted", "replaced", NULL};
 static const char *const activities[] = {"unknown", "blocked", "running", "stopped", NULL};
 
 const struct schema outcome_schema = SCHEMA(
@@ -37,7 +38,9 @@ static const struct schema object_schema =
     SCHEMA(struct object, REQUIRED_FIELD(struct object, path), FIELD(struct object, needed_by),
            FIELD(struct object, found_by), FIELD(struct object, bias),
            OPTIONAL_FIELD(struct object, init_order), OPTIONAL_FIELD(struct object, preloaded),
-           OPTIONAL_FIELD(struct object, opened_later), OPTIONAL_FIELD(struct object, unloaded));
+           OPTIONAL_FIELD(struct object, opened_later), OPTIONAL_FIELD(struct object, unloaded),
+           FIELD_AS("on_disk", struct object, on_disk, .kind = FIELD_ENUM, .names = disk_states,
+                    .presence = UNLESS_ZERO));
 
 static const struct schema constructor_schema = SCHEMA(
     struct constructor, REQUIRED_FIELD(struct constructor, object),
@@ -85,6 +88,7 @@ static const struct schema thread_group_schema = SCHEMA(
     struct thread_group, FIELD(struct thread_group, count), FIELD(struct thread_group, thread),
     FIELD(struct thread_group, name), ENUM_FIELD(struct thread_group, activity, activities),
     OPTIONAL_FIELD(struct thread_group, system_call),
+    OPTIONAL_FIELD(struct thread_group, waits_for_own_thread), FIELD(struct thread_group, cpu_ns),
     LIST_FIELD(struct thread_group, backtrace, frame_schema, ALWAYS));
 
 const struct schema process_schema = SCHEMA(
@@ -105,6 +109,8 @@ const struct schema process_schema = SCHEMA(
     STRUCT_FIELD(struct process, crash, crash_schema, UNLESS_ZERO),
     FIELD_AS("threads", struct process, stall.threads, .kind = FIELD_LIST,
              .schema = &thread_group_schema, .presence = UNLESS_ZERO),
+    FIELD_AS("ptrace_obstacle", struct process, stall.obstacle, .kind = FIELD_STRING,
+             .presence = UNLESS_ZERO),
     STRUCT_FIELD(struct process, loading, loading_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct process, cuda, cuda_use_schema, UNLESS_ZERO),
     LIST_FIELD(struct process, objects, object_schema, ALWAYS),

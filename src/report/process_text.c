@@ -43,7 +43,8 @@ static void object_line(struct page *page, const struct object *object)
         page_put(page, STYLE_FAINT, ", for %s", path_base(object->needed_by));
     if (object->found_by)
         page_put(page, STYLE_FAINT, ", by %s", object->found_by);
-    page_line(page, "%s", object->unloaded ? " (unloaded)" : "");
+    static const char *const changes[] = {"", " (deleted)", " (replaced)"};
+    page_line(page, "%s%s", object->unloaded ? " (unloaded)" : "", changes[object->on_disk]);
 }
 
 void text_process(struct page *page, const struct process *process)
@@ -67,6 +68,10 @@ void text_process(struct page *page, const struct process *process)
     if (process->backtrace.count && !process->stall.threads.count) {
         page_line(page, "  backtrace:");
         text_backtrace(page, &process->backtrace);
+    }
+    vec_each (group, &process->stall.threads) {
+        page_line(page, "  %s", thread_group_words(page->arena, group));
+        text_backtrace(page, &group->backtrace);
     }
 }
 

@@ -129,7 +129,8 @@ static bool list_findings(struct page *page, const struct report *report, bool a
 
 static void process_sections(struct page *page, const struct process *process)
 {
-    if (page->verbose) {
+    bool sampled_alive = process->stall.threads.count && process->outcome.ending == ENDING_UNSEEN;
+    if (page->verbose || sampled_alive) {
         text_process(page, process);
         text_build(page, process);
         text_cuda_use(page, process);

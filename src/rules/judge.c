@@ -52,13 +52,20 @@ static bool is_specific(const struct conclusion *conclusion)
     return conclusion->rule && conclusion->rule->rank != RANK_UNSPECIFIC;
 }
 
-/* Among causes that all could explain the failure, the one that came first. After a timeout, the
- * one that was furthest from running. */
+/* After a timeout: one that is still starting, then the user's own, then one that uses the CPU. */
+static int suspicion(const struct process *process)
+{
+    bool busy = false;
+    vec_each (group, &process->stall.threads)
+        busy |= group->activity == ACTIVITY_RUNNING;
+    return 4 * process_is_starting(process) + 2 * !process_is_system_tool(process) + busy;
+}
+
+/* Among causes that all could explain the failure, the one that came first. */
 static bool comes_before(const struct process *a, const struct process *b)
 {
-    if (a->outcome.ending == ENDING_TIMEOUT && a->outcome.stage != b->outcome.stage)
-        return a->outcome.stage < b->outcome.stage;
-    return a->outcome.ending == ENDING_TIMEOUT ? a->start_ns < b->start_ns : a->end_ns < b->end_ns;
+    return a->outcome.ending == ENDING_TIMEOUT ? suspicion(a) > suspicion(b)
+                                               : a->end_ns < b->end_ns;
 }
 
 static const struct process *choose_process(const struct evidence *evidence,
@@ -71,6 +78,9 @@ static const struct process *choose_process(const struct evidence *evidence,
         if (process != top && is_specific(&conclusions[process - evidence->processes.at]) &&
             family_can_explain(evidence, process) && (!first || comes_before(process, first)))
             first = process;
+    /* A program that is stuck itself may have an idle helper. */
+    if (first && top->outcome.ending == ENDING_TIMEOUT && suspicion(top) > suspicion(first))
+        return top;
     return first ? first : top;
 }
 

@@ -15,7 +15,11 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
         finding_summary(arena, finding, "nothing in the files should keep %s from loading",
                         evidence->program);
     else if (process->outcome.ending == ENDING_UNSEEN)
-        finding_summary(arena, finding, "%s is past start-up, and running", evidence->program);
+        finding_summary(arena, finding,
+                        process->outcome.stage_assumed
+                            ? "%s is running, with no sign of being stuck in start-up"
+                            : "%s is past start-up, and running",
+                        evidence->program);
     else
         finding_summary(arena, finding, "%s %s", evidence->program,
                         outcome_words(arena, &process->outcome));

@@ -28,7 +28,7 @@ static int64_t soft_limit(pid_t pid, int resource)
     return prlimit(pid, resource, NULL, &limit) ? -1 : (int64_t)limit.rlim_cur;
 }
 
-static struct limits limits_of(pid_t pid)
+struct limits admit_limits(pid_t pid)
 {
     return (struct limits){soft_limit(pid, RLIMIT_STACK), soft_limit(pid, RLIMIT_AS),
                            soft_limit(pid, RLIMIT_DATA)};
@@ -101,10 +101,7 @@ static bool should_stop_at_main(const struct job *job, const struct process *pro
         return false;
     if (!process->traced || !job->request->follow || (first && !process->script))
         return true;
-    bool system_tool =
-        text_starts(process->path, "/usr/bin/") || text_starts(process->path, "/bin/") ||
-        text_starts(process->path, "/usr/sbin/") || text_starts(process->path, "/sbin/");
-    return !is_launcher(process) && (process->pid == job->top || !system_tool);
+    return !is_launcher(process) && (process->pid == job->top || !process_is_system_tool(process));
 }
 
 static void refuse_to_run_past_main(struct job *job, const struct process *process, const char *why)
@@ -136,7 +133,7 @@ static void describe_start(struct member *member, const struct start_block *bloc
     struct process *process = &member->process;
     process->arguments = block->arguments;
     process->private_environment = block->environment;
-    process->limits = limits_of(process->pid);
+    process->limits = admit_limits(process->pid);
     member->loader_address = start_block_auxiliary(block, AT_BASE);
     const char *asked = start_block_string(block, start_block_auxiliary(block, AT_EXECFN));
     if (!asked || text_starts(asked, "/proc/") || text_starts(asked, "/dev/fd/"))
@@ -181,7 +178,7 @@ static void enter(struct job *job, struct member *member, const struct traits *t
     struct strings variables = prepare_auditor(job, member, unfit);
     if (variables.count)
         start_block_extend(block, pid, registers, &variables);
-    bool follow = job->request->follow;
+    bool follow = job->request->follow && !job->request->pid;
     if (follow && traits->uses_ptrace)
         member_note_unseen(member, "its children: it uses ptrace, so they were left to it");
     ptrace(PTRACE_SETOPTIONS, pid, NULL, admit_ptrace_options(follow && !traits->uses_ptrace));
@@ -232,7 +229,7 @@ void admit_before_exec(struct job *job, struct member *member)
     process->path = path_from(arena, process->directory, request->path);
     process->arguments = strings_of(arena, request->argv);
     process->private_environment = strings_of(arena, request->environment);
-    process->limits = limits_of(0);
+    process->limits = admit_limits(0);
 }
 
 /* The interpreter on a script's first line, or NULL. */

@@ -11,3 +11,4 @@ void admit_before_exec(struct job *job, struct member *member);
  */
 char *const *admit_untraced(struct job *job, struct member *member);
 long admit_ptrace_options(bool follow_forks);
+struct limits admit_limits(pid_t pid);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "trace/backtrace.h"
 #include "trace/crash.h"
+#include "trace/inventory.h"
 #include "trace/loader_message.h"
 #include "trace/names.h"
 #include "trace/startup.h"
@@ -72,21 +73,6 @@ static bool is_still_handling(const struct delivery *fault, const struct raw_sta
     return false;
 }
 
-static void list_objects(const struct autopsy *autopsy)
-{
-    struct member *member = autopsy->member;
-    struct process *process = &member->process;
-    if (process->objects.count)
-        return;
-    struct objects objects = space_link_map(&autopsy->space->arena, autopsy->space, process->path);
-    vec_each (object, &objects)
-        journal_add_object(&member->journal,
-                           *object->path
-                               ? path_from(&member->arena, process->directory, object->path)
-                               : process->path,
-                           object->bias);
-}
-
 static const char *last_null_variable(const struct autopsy *autopsy,
                                       const struct registers *registers)
 {
@@ -139,7 +125,7 @@ static struct startup examine_first_thread(const struct autopsy *autopsy)
     struct registers registers;
     if (!registers_await(member->process.pid, clock_now_ns() + HALT_MS * NS_PER_MS, &registers))
         return (struct startup){.stage = STAGE_MAIN, .stage_assumed = true};
-    struct raw_stack stack = unwind_stack(&autopsy->space->arena, autopsy->space, &registers);
+    struct raw_stack stack = backtrace_unwind(autopsy->space, &registers);
     struct frames frames = backtrace_describe(autopsy->namer, &stack);
     struct startup startup =
         startup_examine(&member->arena, autopsy->space, &member->process, &frames);
@@ -178,11 +164,11 @@ static void examine_thread(const struct autopsy *autopsy, const struct delivery 
     struct member *member = autopsy->member;
     struct process *process = &member->process;
     struct space *space = autopsy->space;
-    struct raw_stack stack = unwind_stack(&space->arena, space, &delivery->registers);
+    struct raw_stack stack = backtrace_unwind(space, &delivery->registers);
     const struct delivery *earlier = &member->handled_fault;
     if (earlier->thread == delivery->thread && is_still_handling(earlier, &stack)) {
         delivery = earlier;
-        stack = unwind_stack(&space->arena, space, &delivery->registers);
+        stack = backtrace_unwind(space, &delivery->registers);
         process->fault.handled = sender_known = true;
     }
     process->backtrace = backtrace_describe(autopsy->namer, &stack);
@@ -211,7 +197,7 @@ static void perform(struct job *job, struct member *member, const struct deliver
     AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = &member->process};
     struct autopsy autopsy = {job, member, &space, &namer};
     member->examined = true;
-    list_objects(&autopsy);
+    inventory_list(member, &space);
     examine_thread(&autopsy, delivery, sender_known);
 }
 
@@ -245,18 +231,4 @@ void autopsy_at_exit(struct job *job, struct member *member, const struct delive
             fault->sender = SENDER_SELF;
     }
     perform(job, member, last, false);
-}
-
-void autopsy_at_timeout(struct job *job)
-{
-    EACH_TASK(task, job)
-    {
-        struct member *member = task->member;
-        struct delivery first = {.thread = task->id};
-        if (!member || !task->traced || task->id != member->process.pid || member->examined)
-            continue;
-        halt_threads(job, member, 0);
-        if (registers_await(task->id, clock_now_ns() + HALT_MS * NS_PER_MS, &first.registers))
-            perform(job, member, &first, false);
-    }
 }

@@ -8,5 +8,3 @@ void autopsy_at_signal(struct job *job, struct member *member, const struct deli
 /* A thread is at its exit stop, with this wait status. */
 void autopsy_at_exit(struct job *job, struct member *member, const struct delivery *last,
                      int status);
-/* Every live process is about to be ended for taking too long. */
-void autopsy_at_timeout(struct job *job);

@@ -70,7 +70,7 @@ static struct opened_file *open_file(struct namer *namer, const struct loaded_fi
     struct opened_file *opened = vec_push(&namer->space->arena, &namer->files);
     opened->file = file;
     opened->path = space_object_path(namer->arena, file, namer->process);
-    debug_open(&opened->debug, file->path);
+    debug_open(&opened->debug, file->readable_path);
     return opened;
 }
 
@@ -129,6 +129,18 @@ static void add_named(struct namer *namer, struct frames *frames, struct frame f
     vec_add(arena, frames, frame);
 }
 
+/* libdw reads the whole symbol table for each address, and threads share most of their frames. */
+static const char *symbol_at(struct namer *namer, const struct opened_file *opened,
+                             uint64_t address)
+{
+    size_t slot = address % COUNT_OF(namer->recent);
+    if (namer->recent[slot].address != address) {
+        namer->recent[slot].address = address;
+        namer->recent[slot].symbol = debug_symbol(&opened->debug, address - opened->file->bias);
+    }
+    return namer->recent[slot].symbol;
+}
+
 static void describe(struct namer *namer, const struct raw_frame *raw, struct frames *frames)
 {
     struct frame frame = {.address = raw->pc, .stack_pointer = raw->sp};
@@ -151,7 +163,7 @@ static void describe(struct namer *namer, const struct raw_frame *raw, struct fr
     vec_each (position, &source)
         if (position->inlined)
             add_named(namer, frames, frame, position->function, position);
-    const char *symbol = debug_symbol(&opened->debug, inside - file->bias);
+    const char *symbol = symbol_at(namer, opened, inside);
     frame.build_id = symbol ? NULL : debug_build_id(namer->arena, &opened->debug);
     add_named(namer, frames, frame, symbol,
               source.count ? &source.at[source.count - 1] : &(struct frame){0});
@@ -182,4 +194,18 @@ struct frames backtrace_describe(struct namer *namer, const struct raw_stack *st
         last->omitted_after = frame->omitted_after;
     }
     return frames;
+}
+
+struct raw_stack backtrace_unwind(struct space *space, const struct registers *registers)
+{
+    struct registers start = *registers;
+    enum system_call call = arch_system_call(registers);
+    /* libc's tables stop short of the clone call, where two threads share the code. The parent has
+     * only its return address on the stack. */
+    if ((call == SYSTEM_CALL_CLONE || call == SYSTEM_CALL_CLONE3) &&
+        space_kind(space, space_word(space, arch_sp(registers))) == MEMORY_CODE) {
+        arch_set_pc(&start, space_word(space, arch_sp(registers)) - 1);
+        arch_set_sp(&start, arch_sp(registers) + space->word_size);
+    }
+    return unwind_stack(&space->arena, space, &start);
 }

@@ -16,10 +16,16 @@ struct namer {
     struct space *space;
     const struct process *process;
     struct VEC(struct opened_file) files;
+    struct {
+        uint64_t address;
+        const char *symbol;
+    } recent[251];
 };
 
 void namer_close(struct namer *namer);
 #define AUTO_NAMER(name) __attribute__((cleanup(namer_close))) struct namer name
 
+/* The stack lasts as long as the space. */
+struct raw_stack backtrace_unwind(struct space *space, const struct registers *registers);
 /* Recursion is folded, and the middle of a stack that is still too long is left out. */
 struct frames backtrace_describe(struct namer *namer, const struct raw_stack *stack);

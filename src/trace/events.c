@@ -178,7 +178,7 @@ static void on_signal(struct job *job, struct relay *relay, struct task *task, i
         member->process.main_ns = job_now(job);
         return job_impose_end(job, ENDING_STOPPED_AT_MAIN);
     }
-    if (member->process.pid == job->top) {
+    if (relay->program == member->process.pid) {
         if (!relay_filter(relay, info))
             return resume(task, 0);
         ptrace(PTRACE_SETSIGINFO, task->id, NULL, info);

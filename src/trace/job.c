@@ -129,7 +129,7 @@ void member_catch_up(struct job *job, struct member *member)
     if (member->log)
         log_read(member->log, deliver, &(struct reading){job, member});
     /* Go, for one, has a start file of its own, and reaches main without libc. */
-    if (process->outcome.stage == STAGE_INIT && !member->starts_through_libc &&
+    if (process->audited && process->outcome.stage == STAGE_INIT && !member->starts_through_libc &&
         !member->journal.running)
         process->outcome.stage = STAGE_MAIN;
 }

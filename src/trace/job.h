@@ -55,6 +55,7 @@ struct job {
     enum ending imposed; /* how we ended the job, if we did */
     struct error *error;
     bool failed;
+    bool only_samples; /* under --pid: take one look, and leave */
 };
 
 #define EACH_TASK(task, job)                                                                       \

@@ -191,8 +191,19 @@ static const char *object_name(const struct journal *journal, const char *name)
     return *name ? arena_strdup(journal->arena, name) : journal->process->path;
 }
 
+static bool is_about_auditor(const struct record *record)
+{
+    for (int i = 0; i < WIRE_TEXTS; i++)
+        if (text_ends(record->texts[i], "/" PRELOAD_MODULE_NAME) ||
+            (text_starts(record->texts[i], "/proc/") && strstr(record->texts[i], "/fd/")))
+            return true;
+    return false;
+}
+
 static void take_audit(struct journal *journal, const struct record *record, enum audit_kind kind)
 {
+    if (is_about_auditor(record))
+        return;
     struct audit_event *event = vec_push(journal->arena, &journal->process->audit);
     event->kind = kind;
     event->name = object_name(journal, record->texts[0]);

@@ -21,6 +21,8 @@ enum {
     AUXILIARY_LIMIT = 4096
 };
 
+#define DELETED_MARK " (deleted)"
+
 struct cached_page {
     uint64_t address;
     bool readable;
@@ -76,6 +78,27 @@ void space_close(struct space *space)
     arena_free(&space->arena);
 }
 
+void space_freeze(struct space *space, uint64_t address, size_t size)
+{
+    const struct mapping *mapping = space_mapping(space, address);
+    uint64_t start = address & -(uint64_t)SPACE_PAGE;
+    size = mapping ? MIN(size, mapping->end - start) : size;
+    char *bytes = arena_alloc(&space->arena, size);
+    ssize_t got = pread(space->memory, bytes, size, (off_t)start);
+    if (got > 0)
+        vec_add(&space->arena, &space->frozen, {start, got, bytes});
+}
+
+static bool fetch_page(const struct space *space, uint64_t address, char *bytes)
+{
+    vec_each (range, &space->frozen)
+        if (address >= range->start && address - range->start + SPACE_PAGE <= range->size) {
+            memcpy(bytes, range->bytes + (address - range->start), SPACE_PAGE);
+            return true;
+        }
+    return pread(space->memory, bytes, SPACE_PAGE, (off_t)address) == SPACE_PAGE;
+}
+
 static const struct cached_page *page_at(struct space *space, uint64_t address)
 {
     struct cached_page **slot = &space->pages[address / SPACE_PAGE % SPACE_CACHED_PAGES];
@@ -84,8 +107,7 @@ static const struct cached_page *page_at(struct space *space, uint64_t address)
     if (!*slot)
         *slot = arena_alloc(&space->arena, sizeof **slot);
     (*slot)->address = address;
-    (*slot)->readable =
-        pread(space->memory, (*slot)->bytes, SPACE_PAGE, (off_t)address) == SPACE_PAGE;
+    (*slot)->readable = fetch_page(space, address, (*slot)->bytes);
     return *slot;
 }
 
@@ -162,6 +184,24 @@ static bool read_segment(struct space *space, uint64_t start, size_t index, Elf6
     return true;
 }
 
+const char *space_without_deleted_mark(struct arena *arena, const char *name)
+{
+    return arena_strndup(arena, name,
+                         strlen(name) - (text_ends(name, DELETED_MARK) ? strlen(DELETED_MARK) : 0));
+}
+
+/* Anyone may open the deleted program, but only a privileged user its deleted libraries. */
+static const char *readable_path(struct space *space, const struct mapping *first)
+{
+    struct arena *arena = &space->arena;
+    if (!text_ends(first->name, DELETED_MARK))
+        return first->name;
+    if (text_equal(first->name, proc_link(arena, space->thread, "exe")))
+        return proc_path(arena, space->thread, "exe");
+    return arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, space->thread,
+                        first->start, first->end);
+}
+
 static const struct loaded_file *read_headers(struct space *space, const struct mapping *first)
 {
     struct loaded_file *file = NULL;
@@ -169,10 +209,11 @@ static const struct loaded_file *read_headers(struct space *space, const struct 
     for (size_t i = 0; i < SEGMENT_LIMIT && read_segment(space, first->start, i, &segment); i++) {
         if (!file && segment.p_type == PT_LOAD) {
             file = arena_alloc(&space->arena, sizeof *file);
-            *file = (struct loaded_file){.path = first->name,
-                                         .start = first->start,
-                                         .bias = first->start -
-                                                 (segment.p_vaddr & -(uint64_t)SPACE_PAGE)};
+            *file = (struct loaded_file){
+                .path = space_without_deleted_mark(&space->arena, first->name),
+                .readable_path = readable_path(space, first),
+                .start = first->start,
+                .bias = first->start - (segment.p_vaddr & -(uint64_t)SPACE_PAGE)};
         } else if (file && segment.p_type == PT_GNU_EH_FRAME) {
             file->unwind_index = file->bias + segment.p_vaddr;
         } else if (file && segment.p_type == PT_DYNAMIC) {
@@ -200,7 +241,7 @@ const char *space_object_path(struct arena *arena, const struct loaded_file *fil
 {
     vec_each_reversed (object, &process->objects)
         if (object->bias == file->bias &&
-            (text_equal(object->path, file->path) || file_same(object->path, file->path)))
+            (!text_equal(file->path, file->readable_path) || file_same(object->path, file->path)))
             return object->path;
     return arena_strdup(arena, file->path);
 }
@@ -209,7 +250,8 @@ static uint64_t find_debugger_record(struct space *space, const char *program)
 {
     const struct loaded_file *file = NULL;
     vec_each (mapping, &space->mappings)
-        if (!file && text_equal(mapping->name, program))
+        if (!file && mapping->inode &&
+            text_equal(space_without_deleted_mark(&space->arena, mapping->name), program))
             file = space_file(space, mapping->start);
     for (size_t i = 0; file && file->dynamic && i < DYNAMIC_ENTRY_LIMIT; i++) {
         uint64_t entry = file->dynamic + 2 * i * space->word_size, tag = space_word(space, entry);
@@ -231,6 +273,7 @@ struct objects space_link_map(struct arena *arena, struct space *space, const ch
         const struct mapping *home = space_mapping(space, space_word(space, map + DYNAMIC * word));
         const char *name =
             space_string(arena, space, space_word(space, map + NAME * word), PATH_MAX);
+
         if (home && home->inode && !text_equal(path_base(home->name), PRELOAD_MODULE_NAME))
             vec_add(arena, &objects,
                     {.path = name && steps > 1 ? name : "",

@@ -6,7 +6,8 @@
 
 /* A loaded ELF file, as its headers in memory describe it. */
 struct loaded_file {
-    const char *path; /* as the kernel has it */
+    const char *path;          /* as the kernel has it */
+    const char *readable_path; /* another, if the file has been deleted */
     uint64_t start, bias;
     uint64_t unwind_index, dynamic; /* addresses, or 0 */
 };
@@ -19,6 +20,12 @@ struct mapping {
     const struct loaded_file *file;
 };
 
+struct frozen_range {
+    uint64_t start;
+    size_t size;
+    const char *bytes;
+};
+
 enum { SPACE_PAGE = 4096, SPACE_CACHED_PAGES = 64 };
 
 struct space {
@@ -29,12 +36,15 @@ struct space {
     uint64_t loader_start;
     struct VEC(struct mapping) mappings;
     struct cached_page *pages[SPACE_CACHED_PAGES];
+    struct VEC(struct frozen_range) frozen;
 };
 
 bool space_open(struct space *space, pid_t thread, size_t word_size);
 void space_close(struct space *space);
 #define AUTO_SPACE(name) __attribute__((cleanup(space_close))) struct space name = {0}
 
+/* Copies memory now, up to the end of its mapping, for reads after the process has gone on. */
+void space_freeze(struct space *space, uint64_t address, size_t size);
 /* Returns how many bytes could be read. */
 size_t space_read(struct space *space, uint64_t address, void *bytes, size_t size);
 /* 0 if it cannot be read. */
@@ -50,3 +60,5 @@ const char *space_object_path(struct arena *arena, const struct loaded_file *fil
                               const struct process *process);
 /* The loader's list of objects, with names as it spells them. The program's own is empty. */
 struct objects space_link_map(struct arena *arena, struct space *space, const char *program);
+/* The kernel adds " (deleted)" to the name of such a file. */
+const char *space_without_deleted_mark(struct arena *arena, const char *name);

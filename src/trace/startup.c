@@ -65,7 +65,8 @@ static void examine_file(struct examined_file *file, struct space *space, const 
         return;
     binary_close(&file->binary);
     *file = (struct examined_file){.arena = file->arena, .path = frame->object};
-    if (!binary_open(&file->binary, frame->object, NULL))
+    const struct loaded_file *loaded = space_file(space, frame->address - 1);
+    if (!loaded || !binary_open(&file->binary, loaded->readable_path, NULL))
         return;
     struct dynamic dynamic;
     uint64_t bias = frame->address - frame->offset, init;

@@ -10,10 +10,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "trace/autopsy.h"
+#include "trace/attach.h"
 #include "trace/events.h"
 #include "trace/launch.h"
 #include "trace/names.h"
+#include "trace/snapshot.h"
 
 enum {
     STACK_SIZE = 2 << 20,
@@ -86,7 +87,9 @@ static bool keep_time(struct supervisor *supervisor)
         return true;
     if (job->imposed)
         return false;
-    autopsy_at_timeout(job);
+    EACH_TASK(task, job)
+    if (task->member && task->id == task->member->process.pid && !task->member->examined)
+        snapshot_take(job, task->member, false);
     job_impose_end(job, ENDING_TIMEOUT);
     supervisor->deadline_ns = clock_now_ns() + UNKILLABLE_MS * NS_PER_MS;
     return true;
@@ -115,7 +118,12 @@ static void watch(struct supervisor *supervisor)
         siginfo_t info;
         struct timespec patience = clock_span(quiet ? time_to_wait(supervisor) : 0);
         int signal = sigtimedwait(&all, &info, &patience);
-        if (signal > 0 && signal != SIGCHLD)
+        /* A process that we attached to is not ours to signal, or to stop with. */
+        if (supervisor->job.request->pid) {
+            supervisor->relay.stop_signal = 0;
+            if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT)
+                return;
+        } else if (signal > 0 && signal != SIGCHLD)
             relay_forward(&supervisor->relay, &info);
         else if (signal < 0 && errno == EAGAIN && quiet && supervisor->relay.stop_signal)
             relay_stop_too(&supervisor->relay);
@@ -136,6 +144,29 @@ static void await_late_starters(struct job *job)
     }
 }
 
+static bool watch_own_program(struct supervisor *supervisor)
+{
+    struct job *job = &supervisor->job;
+    if (!launch_program(job, &supervisor->inheritance, &supervisor->complaints))
+        return false;
+    supervisor->relay.program = job->top;
+    watch(supervisor);
+    await_late_starters(job);
+    return true;
+}
+
+static bool watch_running_process(struct supervisor *supervisor)
+{
+    struct job *job = &supervisor->job;
+    if (!attach_process(job))
+        return false;
+    if (!job->only_samples)
+        watch(supervisor);
+    if (!supervisor->top_ended)
+        snapshot_take(job, job_task(job, job->top)->member, true);
+    return true;
+}
+
 static void *supervise(void *context)
 {
     struct supervisor *supervisor = context;
@@ -145,13 +176,7 @@ static void *supervise(void *context)
     job->origin_ns = clock_now_ns();
     supervisor->deadline_ns = request->timeout_ns ? job->origin_ns + request->timeout_ns : 0;
     supervisor->progress_ns = request->progress ? job->origin_ns + NS_PER_S : 0;
-    if (launch_program(job, &supervisor->inheritance, &supervisor->complaints)) {
-        supervisor->relay.program = job->top;
-        watch(supervisor);
-        await_late_starters(job);
-    } else {
-        job->failed = true;
-    }
+    job->failed |= !(request->pid ? watch_running_process : watch_own_program)(supervisor);
     job_close(job);
     if (outcome_failed(&job->evidence->outcome))
         job->evidence->oom_kills = (int)(count_oom_kills() - oom_kills);

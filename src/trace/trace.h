@@ -5,6 +5,8 @@
 #include "model/finding.h"
 
 struct trace_request {
+    int pid;   /* to attach to, in place of running `path` */
+    bool wait; /* for that process to end */
     const char *path;
     char *const *argv, *const *environment;
     const char *preload_module;

@@ -1,0 +1,97 @@
+/* PTRACE_SEIZE stops nothing, and the kernel undoes it if we are killed. */
+#include "trace/attach.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/image.h"
+#include "trace/admit.h"
+#include "trace/space.h"
+
+enum { LIST_LIMIT = 8 << 20 };
+
+static struct strings read_list(struct arena *arena, pid_t pid, const char *name)
+{
+    struct strings list = {0};
+    size_t size = 0;
+    const char *bytes = file_read(arena, proc_path(arena, pid, name), LIST_LIMIT, &size);
+    for (size_t at = 0; bytes && at < size; at += strlen(bytes + at) + 1)
+        vec_add(arena, &list, bytes + at);
+    return list;
+}
+
+static void describe(struct member *member, struct traits *traits)
+{
+    AUTO_BINARY(binary);
+    struct arena *arena = &member->arena;
+    struct process *process = &member->process;
+    pid_t pid = process->pid;
+    const char *exe = proc_link(arena, pid, "exe"), *name = proc_name(arena, pid);
+    process->path = exe ? space_without_deleted_mark(arena, exe) : name ? name : "(unknown)";
+    process->directory = proc_link(arena, pid, "cwd");
+    process->arguments = read_list(arena, pid, "cmdline");
+    process->private_environment = read_list(arena, pid, "environ");
+    process->limits = admit_limits(pid);
+    process->outcome.stage = STAGE_LOAD;
+    if (binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
+        image_describe(arena, &binary, &process->image, traits);
+}
+
+/* Until no thread is new: one that we do not hold yet may start another. Returns an errno or 0. */
+static int seize_threads(struct job *job, struct member *member, long options)
+{
+    SCRATCH_ARENA(scratch);
+    int refusal = ESRCH;
+    bool any = false;
+    for (bool news = true; news;) {
+        struct pids ids = proc_list(&scratch, proc_path(&scratch, job->top, "task"));
+        news = false;
+        vec_each (id, &ids) {
+            struct task *task = job_task(job, *id);
+            if (task && task->traced)
+                continue;
+            if (ptrace(PTRACE_SEIZE, *id, NULL, options)) {
+                refusal = errno;
+                continue;
+            }
+            (task ? task : job_add_task(job, *id, member))->traced = any = true;
+            news = options != 0;
+        }
+    }
+    return any ? 0 : refusal;
+}
+
+bool attach_process(struct job *job)
+{
+    const struct trace_request *request = job->request;
+    struct proc_status status;
+    struct traits traits = {0};
+    if (!proc_status(request->pid, &status))
+        return error_set(job->error, "there is no process %d on this node", request->pid);
+    if (status.process == getpid())
+        return error_set(job->error, "process %d is cudiag itself", request->pid);
+    struct member *member = member_create(job, status.process, status.parent);
+    struct process *process = &member->process;
+    job->top = job->evidence->pid = status.process;
+    job_add_task(job, job->top, member)->traced = false;
+    if (status.state == 'Z' &&
+        proc_list(&member->arena, proc_path(&member->arena, job->top, "task")).count < 2)
+        return error_set(job->error, "process %d has ended, and its parent has not collected it",
+                         request->pid);
+    describe(member, &traits);
+    job->only_samples = !request->wait || traits.checks_leaks;
+    if (request->wait && traits.checks_leaks)
+        member_note_unseen(member,
+                           "its end: LeakSanitizer fails under ptrace, so cudiag did not stay");
+    int refusal = seize_threads(job, member, job->only_samples ? 0 : admit_ptrace_options(false));
+    if (refusal) {
+        process->stall.obstacle = proc_ptrace_obstacle(&member->arena, job->top, refusal);
+        process->traced = false;
+        job->only_samples = true;
+    }
+    return true;
+}

@@ -1,0 +1,67 @@
+/* Finds the stage and the running constructor from the log if there is one, else from the stacks.
+ */
+#include "trace/snapshot.h"
+
+#include "trace/inventory.h"
+#include "trace/names.h"
+#include "trace/stall.h"
+#include "trace/startup.h"
+
+/* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
+static void judge_from_stacks(struct member *member, struct space *space)
+{
+    struct process *process = &member->process;
+    process->outcome.stage = STAGE_MAIN;
+    process->outcome.stage_assumed = true;
+    vec_each (group, &process->stall.threads) {
+        bool first = group->thread == process->pid, under_loader = false;
+        vec_each (frame, &group->backtrace)
+            under_loader |= frame->in_loader;
+        if (!first && (!under_loader || process->culprit.known))
+            continue;
+        struct startup seen = startup_examine(&member->arena, space, process, &group->backtrace);
+        if (first) {
+            process->outcome.stage = seen.stage;
+            process->outcome.stage_assumed = seen.stage_assumed;
+        }
+        if (first || seen.culprit.known)
+            process->backtrace = group->backtrace;
+        process->culprit = seen.culprit;
+    }
+}
+
+static void judge_from_log(struct member *member)
+{
+    struct process *process = &member->process;
+    struct constructor *running = names_give(&member->arena, journal_running(&member->journal, 0));
+    if (running)
+        process->culprit = (struct culprit){.known = true, .constructor = *running};
+    vec_each (group, &process->stall.threads)
+        if (group == process->stall.threads.at || (running && group->thread == running->thread))
+            process->backtrace = group->backtrace;
+}
+
+void snapshot_take(struct job *job, struct member *member, bool lives_on)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_SPACE(space);
+    struct process *process = &member->process;
+    struct sample sample = stall_survey(&scratch, process->pid);
+    space_open(&space, sample.count ? sample.at[0].id : process->pid,
+               process->image.bits == 32 ? 4 : 8);
+    stall_halt(&sample, &space);
+    if (lives_on)
+        stall_release(&sample);
+    member_catch_up(job, member);
+    member->examined = true;
+    process->end_ns = job_now(job);
+    inventory_list(member, &space);
+    if (lives_on)
+        inventory_check_disk(process, &space);
+    AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = process};
+    stall_describe(&sample, &namer, process);
+    if (process->audited)
+        judge_from_log(member);
+    else if (process->outcome.stage != STAGE_EXEC)
+        judge_from_stacks(member, &space);
+}

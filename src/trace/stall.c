@@ -1,0 +1,143 @@
+/* Only the copying is done while the threads stand still; unwinding and naming come afterwards. */
+#include "trace/stall.h"
+
+#include <linux/futex.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+enum { HALT_MS = 300, STACK_COPY = 32 * 1024, GROUP_LIMIT = 200 };
+
+static enum activity activity_of(char state)
+{
+    if (state == 'R')
+        return ACTIVITY_RUNNING;
+    return state == 'T' || state == 't' ? ACTIVITY_STOPPED : ACTIVITY_BLOCKED;
+}
+
+/* "ID (NAME) STATE", ten more fields, then the user and system times. */
+static void survey_thread(struct arena *arena, struct sample *sample, pid_t pid, pid_t id)
+{
+    SCRATCH_ARENA(scratch);
+    const char *line = proc_text(&scratch, pid, arena_printf(&scratch, "task/%d/stat", id));
+    const char *name = line ? strchr(line, '(') : NULL,
+               *name_end = line ? strrchr(line, ')') : NULL;
+    struct strings fields = text_split(&scratch, name_end, " ");
+    if (!name || fields.count < 14 || *fields.at[1] == 'Z')
+        return;
+    int64_t ticks = strtoll(fields.at[12], NULL, 10) + strtoll(fields.at[13], NULL, 10);
+    vec_add(arena, sample,
+            {.id = id,
+             .name = arena_strndup(arena, name + 1, name_end - name - 1),
+             .activity = activity_of(*fields.at[1]),
+             .cpu_ns = ticks * (NS_PER_S / sysconf(_SC_CLK_TCK))});
+}
+
+struct sample stall_survey(struct arena *arena, pid_t pid)
+{
+    struct sample sample = {0};
+    struct pids ids = proc_list(arena, proc_path(arena, pid, "task"));
+    vec_each (id, &ids)
+        survey_thread(arena, &sample, pid, *id);
+    return sample;
+}
+
+void stall_halt(struct sample *sample, struct space *space)
+{
+    vec_each (thread, sample)
+        thread->halted = ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) == 0;
+    int64_t deadline = clock_now_ns() + HALT_MS * NS_PER_MS;
+    vec_each (thread, sample) {
+        thread->halted =
+            thread->halted && registers_await(thread->id, deadline, &thread->registers);
+        struct registers restarting = thread->registers;
+        /* Our own stop has made calls such as epoll_wait fail with EINTR. */
+        if (thread->halted && arch_restart_interrupted_call(&restarting))
+            registers_set(thread->id, &restarting);
+        if (thread->halted)
+            space_freeze(space, arch_sp(&thread->registers), STACK_COPY);
+    }
+}
+
+void stall_release(const struct sample *sample)
+{
+    vec_each (thread, sample) {
+        int status;
+        /* It may have stopped for a signal before our request came. */
+        bool signalled = thread->halted && waitpid(thread->id, &status, __WALL | WNOHANG) > 0 &&
+                         WIFSTOPPED(status) && !(status >> 16);
+        ptrace(PTRACE_DETACH, thread->id, NULL, signalled ? (long)WSTOPSIG(status) : 0L);
+    }
+}
+
+/* Running threads are each at another instruction of the same call. */
+static bool are_alike(const struct sampled_thread *a, const struct sampled_thread *b)
+{
+    size_t count = a->stack.frames.count;
+    if (a->activity != b->activity || count != b->stack.frames.count)
+        return false;
+    for (size_t i = a->activity == ACTIVITY_RUNNING && count > 1; i < count; i++)
+        if (a->stack.frames.at[i].pc != b->stack.frames.at[i].pc)
+            return false;
+    return true;
+}
+
+/* The kernel wakes a joiner, so its futex is not marked private. */
+static bool joins_thread(const struct frames *frames)
+{
+    static const char *const joiners[] = {"pthread_join", "__pthread_clockjoin",
+                                          "__pthread_timedjoin", NULL};
+    vec_each (frame, frames)
+        if (frame->in_runtime && text_starts_any(frame->function, joiners))
+            return true;
+    return false;
+}
+
+static struct thread_group start_group(const struct sampled_thread *thread, struct namer *namer)
+{
+    struct thread_group group = {.thread = thread->id,
+                                 .name = arena_strdup(namer->arena, thread->name),
+                                 .activity = thread->activity};
+    if (!thread->halted)
+        return group;
+    group.system_call = arch_system_call_name(&thread->registers);
+    group.backtrace = backtrace_describe(namer, &thread->stack);
+    group.waits_for_own_thread =
+        text_equal(group.system_call, "futex") && thread->activity == ACTIVITY_BLOCKED &&
+        (arch_system_call_argument(&thread->registers, 1) & FUTEX_PRIVATE_FLAG ||
+         joins_thread(&group.backtrace)) &&
+        !arch_system_call_argument(&thread->registers, 3);
+    return group;
+}
+
+void stall_describe(struct sample *sample, struct namer *namer, struct process *process)
+{
+    const struct sampled_thread *firsts[GROUP_LIMIT];
+    struct stall *stall = &process->stall;
+    int left_out = 0;
+    vec_each (thread, sample) {
+        if (thread->halted)
+            thread->stack = backtrace_unwind(namer->space, &thread->registers);
+        size_t index = 0;
+        while (index < stall->threads.count && !are_alike(thread, firsts[index]))
+            index++;
+        if (index == GROUP_LIMIT) {
+            left_out++;
+            continue;
+        }
+        if (index == stall->threads.count) {
+            firsts[index] = thread;
+            vec_add(namer->arena, &stall->threads, start_group(thread, namer));
+        }
+        stall->threads.at[index].count++;
+        stall->threads.at[index].cpu_ns += thread->cpu_ns;
+    }
+    if (left_out)
+        vec_add(namer->arena, &process->unseen,
+                arena_printf(namer->arena, "the stacks of %d more threads", left_out));
+}

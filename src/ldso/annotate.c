@@ -57,6 +57,15 @@ static void record_choices(struct arena *arena, struct loading *loading, struct 
     }
 }
 
+void annotate_oddities(struct arena *arena, struct loading *loading, struct link *link)
+{
+    const struct copy *cache = &link->scene.loader->cache.file;
+    struct strings cycle = trouble_cycle(link);
+    loading->cycle = keep_strings(arena, &cycle);
+    if (cache->flaw && cache->flaw != FLAW_ABSENT)
+        loading->cache = keep_copy(arena, cache);
+}
+
 void loading_annotate(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
@@ -70,6 +79,7 @@ void loading_annotate(struct arena *arena, struct process *process)
             describe(arena, object, node);
     }
     record_choices(arena, &process->loading, link);
+annotate_oddities(arena, &process->loading, link);
 }
 
 void annotate_prediction(struct arena *arena, struct process *process, struct link *link,
@@ -83,6 +93,6 @@ void annotate_prediction(struct arena *arena, struct process *process, struct li
         object->preloaded = node_is_preloaded(*node);
         describe(arena, object, *node);
     }
-    if (with_choices)
-        record_choices(arena, &process->loading, link);
+    annotate_oddities(arena, &process->loading, link);
+if (with_choices) record_choices(arena, &process->loading, link);
 }

@@ -4,6 +4,8 @@
 #include "ldso/link.h"
 #include "model/process.h"
 
+/* Records a dependency cycle and a damaged cache. */
+void annotate_oddities(struct arena *arena, struct loading *loading, struct link *link);
 /* Gives a process that was not run the objects that it would have. */
 void annotate_prediction(struct arena *arena, struct process *process, struct link *link,
                          bool with_choices);

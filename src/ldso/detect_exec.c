@@ -35,7 +35,8 @@ struct attempt detect_attempt(const struct process *process, int call)
     struct attempt attempt = {.request = it->text, .caller = it->caller, .last = true};
     for (size_t i = call + 1; i < process->calls.count && attempt.last; i++)
         attempt.last = process->calls.at[i].kind == CALL_DLERROR || !process->calls.at[i].text;
-    attempt.loaded_after = (int)process->objects.count - it->objects_before;
+    for (size_t i = it->objects_before; i < process->objects.count; i++)
+        attempt.loaded_after += inquest_took_hold(&process->objects.at[i]);
     return attempt;
 }
 

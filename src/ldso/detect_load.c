@@ -173,15 +173,6 @@ void detect_at_start(struct detection *detection, struct link *link, bool thorou
         add_deferred(detection, link, &troubles, AT_START);
 }
 
-static const char *error_of(const struct process *process, int call)
-{
-    const struct call *it = &process->calls.at[call];
-    for (const struct call *next = it + 1; next < process->calls.at + process->calls.count; next++)
-        if (next->thread == it->thread)
-            return next->kind == CALL_DLERROR ? next->text : NULL;
-    return NULL;
-}
-
 static bool is_present(const struct node *root, const struct obstacle *obstacle)
 {
     if (root->library)
@@ -197,7 +188,7 @@ static void on_failed_dlopen(void *context, struct link *link, int call, size_t 
     struct detection *detection = context;
     struct inquest *inquest = detection->inquest;
     const struct process *process = inquest->process;
-    const char *message = error_of(process, call);
+    const char *message = inquest_error_of(process, call);
     struct troubles troubles = troubles_find(link, first);
     vec_each (it, &troubles)
         it->deferred &= (process->calls.at[call].flags & RTLD_BINDING_MASK) == RTLD_LAZY;

@@ -1,5 +1,5 @@
-/* The auditor sees a dlopen begin, never its result. It worked if its file then appears among
- * the process's objects. */
+/* The auditor sees a dlopen begin, never its result. It worked if its file was then mapped and
+ * initialised. */
 #include "ldso/inquest.h"
 
 #include <dlfcn.h>
@@ -54,14 +54,28 @@ static const char *find_loader(struct inquest *inquest, struct scene *scene)
     return scene->hostless ? program->abi->loader : program->interpreter;
 }
 
+bool inquest_took_hold(const struct object *object)
+{
+    return object->path && (!object->opened_later || object->init_order);
+}
+
 static void index_objects(struct inquest *inquest)
 {
-    vec_each_reversed (object, &inquest->process->objects) {
+    vec_each (object, &inquest->process->objects) {
         const char *identity =
-            object->path ? shelf_get(&inquest->shelf, object->path)->identity : NULL;
+            inquest_took_hold(object) ? shelf_get(&inquest->shelf, object->path)->identity : NULL;
         if (identity)
-            *map_place(inquest->arena, &inquest->first_seen, identity) = object;
+            map_mark(inquest->arena, &inquest->held, identity);
     }
+}
+
+const char *inquest_error_of(const struct process *process, int call)
+{
+    const struct call *it = &process->calls.at[call];
+    for (const struct call *next = it + 1; next < process->calls.at + process->calls.count; next++)
+        if (next->thread == it->thread)
+            return next->kind == CALL_DLERROR ? next->text : NULL;
+    return NULL;
 }
 
 bool inquest_set_scene(struct inquest *inquest)
@@ -117,7 +131,8 @@ static void adopt(struct inquest *inquest, struct link *link, size_t *adopted, s
     const struct objects *objects = &inquest->process->objects;
     for (; *adopted < count && *adopted < objects->count; ++*adopted) {
         const char *path = objects->at[*adopted].path;
-        if (path && *path == '/' && !link_at(link, path) && shelf_get(&inquest->shelf, path)->abi)
+        if (inquest_took_hold(&objects->at[*adopted]) && *path == '/' && !link_at(link, path) &&
+            shelf_get(&inquest->shelf, path)->abi)
             link_open(link, link->program, path, NULL)->adopted = true;
     }
 }
@@ -130,6 +145,32 @@ static size_t objects_after(const struct process *process, size_t call)
     return process->objects.count;
 }
 
+static bool has_fatal_trouble(struct link *link, size_t first)
+{
+    struct troubles troubles = troubles_find(link, first);
+    vec_each (trouble, &troubles)
+        if (!trouble->deferred)
+            return true;
+    return false;
+}
+
+/* An object without constructors may never be seen to be initialised, so the model decides. */
+static bool did_work(struct inquest *inquest, struct link *link, int index, size_t first)
+{
+    const struct process *process = inquest->process;
+    const struct object *mapped = NULL;
+    bool initialised = false;
+    size_t end = objects_after(process, index);
+    for (size_t i = process->calls.at[index].objects_before; i < end && i < process->objects.count; i++) {
+        const struct object *object = &process->objects.at[i];
+        initialised |= object->init_order != 0;
+        if (object->path && shelf_get(&inquest->shelf, object->path) == link->nodes.at[first]->library)
+            mapped = object;
+    }
+    return mapped && (initialised || (!mapped->unloaded && !inquest_error_of(process, index) &&
+                                      !has_fatal_trouble(link, first)));
+}
+
 static void follow_call(struct inquest *inquest, struct link *link, int index,
                         const struct observer *observer)
 {
@@ -137,18 +178,15 @@ static void follow_call(struct inquest *inquest, struct link *link, int index,
     const struct call *call = &process->calls.at[index];
     size_t first = link->nodes.count;
     struct node *root = open_as(link, call);
-    const struct object *seen =
-        root->library ? map_get(&inquest->first_seen, root->library->identity) : NULL;
-    inquest->worked[index] = root->index < first || (seen && (size_t)(seen - process->objects.at) <
-                                                                 objects_after(process, index));
-    if (inquest->worked[index])
+    bool worked = inquest->worked[index] = root->index < first || did_work(inquest, link, index, first);
+    if (worked)
         settle(link, root, index, call->flags, first);
-    /* What loaded at a later attempt is no obstacle, but a process can die with it mapped. */
-    bool suspect = !seen || (inquest->worked[index] && process->outcome.ending == ENDING_SIGNAL &&
-                             troubles_of_files(link, first).count);
-    if (observer && suspect && link->nodes.count > first && !(call->flags & RTLD_NOLOAD))
+    /* What loads at a later attempt is no obstacle. A truncated file can load, and kill later. */
+    bool suspect = worked ? process->outcome.ending == ENDING_SIGNAL && troubles_of_files(link, first).count
+                          : !root->library || !map_get(&inquest->held, root->library->identity);
+    if (observer && suspect && !(call->flags & RTLD_NOLOAD))
         observer->failed(observer->context, link, index, first);
-    if (!inquest->worked[index])
+    if (!worked)
         link_truncate(link, first);
 }
 

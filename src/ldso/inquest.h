@@ -12,7 +12,7 @@ struct inquest {
     const struct process *process;
     const struct processes *family; /* the whole run; may be NULL */
     struct scene scene;             /* it has no loader if the program has none */
-    struct map first_seen;          /* from a file's identity to its entry in the objects */
+    struct map held; /* the identities of the objects that took hold */
     bool *worked;                   /* for each of the calls, once it has been replayed */
     int64_t deadline_ns;            /* of the search for a cure */
 };
@@ -25,6 +25,11 @@ void inquest_close(struct inquest *inquest);
 const char *inquest_variable(const struct inquest *inquest, const char *name);
 /* False if the process's program is not one that a dynamic loader brings up. */
 bool inquest_set_scene(struct inquest *inquest);
+
+/* False for an object that a dlopen mapped and then gave up. */
+bool inquest_took_hold(const struct object *object);
+/* What dlerror said right after the call at this index, or NULL. */
+const char *inquest_error_of(const struct process *process, int call);
 
 /* Called for a dlopen that did not work, with its nodes from `first` on still in the link. */
 struct observer {

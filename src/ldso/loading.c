@@ -25,15 +25,6 @@ static void conclude(struct arena *arena, struct process *process, struct detect
         vec_add(arena, &process->loading.obstacles, keep_obstacle(arena, obstacle));
 }
 
-static void note_oddities(struct arena *arena, struct loading *loading, struct link *link)
-{
-    const struct copy *cache = &link->scene.loader->cache.file;
-    struct strings cycle = trouble_cycle(link);
-    loading->cycle = keep_strings(arena, &cycle);
-    if (cache->flaw && cache->flaw != FLAW_ABSENT)
-        loading->cache = keep_copy(arena, cache);
-}
-
 static bool may_have_started_badly(const struct process *process)
 {
     const struct outcome *outcome = &process->outcome;
@@ -60,7 +51,7 @@ static void detect_in_loader(struct arena *arena, struct process *process,
     if (early || crashed) {
         struct link *link = link_start(inquest->arena, &inquest->scene);
         detect_at_start(detection, link, early);
-        note_oddities(arena, &process->loading, link);
+        annotate_oddities(arena, &process->loading, link);
     }
     if (called_loader(process))
         detect_later(detection);
@@ -99,7 +90,6 @@ void loading_foresee(struct arena *arena, struct process *process, bool with_cho
     if (!detect_in_exec(&detection) && inquest_set_scene(&inquest)) {
         struct link *link = link_start(&scratch, &inquest.scene);
         detect_at_start(&detection, link, true);
-        note_oddities(arena, &process->loading, link);
         annotate_prediction(arena, process, link, with_choices);
     }
     conclude(arena, process, &detection, true);

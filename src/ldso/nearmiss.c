@@ -2,7 +2,10 @@
  */
 #include "ldso/nearmiss.h"
 
+#include <string.h>
+
 #include "base/clock.h"
+#include "ldso/search.h"
 #include "base/text.h"
 #include "ldso/binding.h"
 #include "ldso/spelling.h"
@@ -100,22 +103,40 @@ static void note_dependencies(struct cure *cure)
     }
 }
 
+/* Sanitizers intercept half of libc, and a library goes by its soname. */
+static bool may_be_linked(const struct library *library, const char *path)
+{
+    const char *name = path_base(path);
+    return !library->as_library.flaw && !strstr(name, "san.so") && !strstr(name, "clang_rt.") &&
+           !strstr(path, "/stubs/") && (!library->soname || text_equal(library->soname, name));
+}
+
+static bool offer_provider(struct cure *cure, const char *path)
+{
+    struct link *link = cure->baseline.link;
+    struct library *library = shelf_get(&cure->inquest->shelf, path);
+    if (library->abi != link->scene.loader->abi || !may_be_linked(library, path) ||
+        link_named(link, path_base(path)) || link_at(link, path) || !defines(cure, library))
+        return false;
+    note(cure, CLUE_NOT_LINKED, path);
+    cure_preload(cure, path);
+    return true;
+}
+
+/* Other libraries often export copies of what the runtimes have, so those are asked first. */
 static void find_unlinked_provider(struct cure *cure)
 {
-    struct inquest *inquest = cure->inquest;
+    static const char *const runtimes[] = {"libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1",
+                                           "libstdc++.so.6", "libgomp.so.1"};
     struct sighting it;
-    for (size_t i = 0; i < OPEN_BUDGET && survey_at(&cure->survey, i, &it); i++) {
-        if (clock_now_ns() > inquest->deadline_ns + NS_PER_S)
+    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+        struct search search = search_first(cure->baseline.link, cure->trouble.needer, runtimes[i], NULL);
+        if (search.found && offer_provider(cure, search_winner(&search)->file.path))
             return;
-        struct library *library = shelf_get(&inquest->shelf, it.path);
-        if (library->abi != inquest->scene.loader->abi || library->as_library.flaw ||
-            link_named(cure->baseline.link, library->soname ? library->soname : it.name) ||
-            link_at(cure->baseline.link, it.path) || !defines(cure, library))
-            continue;
-        note(cure, CLUE_NOT_LINKED, it.path);
-        cure_preload(cure, it.path);
-        return;
     }
+    for (size_t i = 0; i < OPEN_BUDGET && survey_at(&cure->survey, i, &it); i++)
+        if (clock_now_ns() > cure->inquest->deadline_ns + NS_PER_S || offer_provider(cure, it.path))
+            return;
 }
 
 static void suspect_stripped_host(struct cure *cure)

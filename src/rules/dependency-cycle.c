@@ -33,6 +33,6 @@ const struct rule rule_dependency_cycle = {
         "The loader runs a library's constructors after those of the libraries that it needs. In a "
         "cycle no such order "
         "exists, and the one chosen differs between releases of glibc.\n"
-        "This is only a note. It is given under --no-run, and when a program fails before main.",
+        "This is only a note. A healthy run is checked for it only under -v, --tree or --json.",
     .warn = warn,
 };

@@ -36,19 +36,31 @@ static bool is_markup(const char *text)
                             text_starts(text, "<?xml") || strcasestr(text, "<head"));
 }
 
-/* The files named by GROUP or INPUT, or NULL. */
+/* The text after "GROUP (" or "INPUT (" at the start of a line, or NULL. */
+static const char *script_command(const char *text)
+{
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += strspn(line, " \t\r\n");
+        if (!text_starts(line, "GROUP") && !text_starts(line, "INPUT"))
+            continue;
+        line += strlen("GROUP") + strspn(line + strlen("GROUP"), " \t");
+        if (*line == '(')
+            return line + 1;
+    }
+    return NULL;
+}
+
+/* The files that a linker script names, or NULL. */
 static const char *script_inputs(struct arena *arena, const char *text)
 {
-    struct strings words = text_split(arena, text, " \t\r\n,()"), inputs = {0};
-    bool listing = false, comment = false;
-    vec_each (word, &words) {
-        comment |= text_starts(*word, "/*");
-        if (!comment && listing && (strpbrk(*word, "./") || text_starts(*word, "-l")))
+    const char *comment_end = text_starts(text, "/*") ? strstr(text, "*/") : NULL;
+    struct strings words =
+        text_split(arena, script_command(comment_end ? comment_end + 2 : text), " \t\r\n,()");
+    struct strings inputs = {0};
+    vec_each (word, &words)
+        if (strchr(*word, '.') || text_starts(*word, "-l"))
             vec_add(arena, &inputs, *word);
-        listing |= !comment && (text_equal(*word, "GROUP") || text_equal(*word, "INPUT"));
-        comment &= !text_ends(*word, "*/");
-    }
-    return inputs.count && strchr(text, '(') ? strings_join(arena, &inputs, " ") : NULL;
+    return inputs.count ? strings_join(arena, &inputs, " ") : NULL;
 }
 
 static void identify_text(struct arena *arena, struct copy *file, const char *text, size_t size)
@@ -58,7 +70,8 @@ static void identify_text(struct arena *arena, struct copy *file, const char *te
         file->flaw = FLAW_HTML;
     } else if (!text_starts(text, "#!") && (file->detail = script_inputs(arena, text))) {
         file->flaw = FLAW_LINKER_SCRIPT;
-    } else if (size < LINK_LIMIT && first_word + 1 >= size && strstr(text, ".so")) {
+    } else if (size < LINK_LIMIT && first_word + 1 >= size &&
+               (strstr(text, ".so.") || text_ends(text, ".so"))) {
         /* Git without core.symlinks, and some zip tools, store a link like this. */
         file->flaw = FLAW_LINK_AS_TEXT;
         file->detail = arena_strndup(arena, text, first_word);

@@ -107,7 +107,7 @@ static void open_relocations(struct relocations *walk, const struct relocation_t
 
 bool relocations_next(struct relocations *walk, struct relocation *relocation)
 {
-    while (!walk->left) {
+    while (!walk->left || !walk->next) {
         if (walk->table == COUNT_OF(relocation_tables))
             return false;
         open_relocations(walk, &relocation_tables[walk->table++]);

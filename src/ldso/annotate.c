@@ -79,7 +79,7 @@ void loading_annotate(struct arena *arena, struct process *process)
             describe(arena, object, node);
     }
     record_choices(arena, &process->loading, link);
-annotate_oddities(arena, &process->loading, link);
+    annotate_oddities(arena, &process->loading, link);
 }
 
 void annotate_prediction(struct arena *arena, struct process *process, struct link *link,
@@ -94,5 +94,6 @@ void annotate_prediction(struct arena *arena, struct process *process, struct li
         describe(arena, object, *node);
     }
     annotate_oddities(arena, &process->loading, link);
-if (with_choices) record_choices(arena, &process->loading, link);
+    if (with_choices)
+        record_choices(arena, &process->loading, link);
 }

@@ -81,8 +81,10 @@ static long rank_of(const struct reader *reader, size_t entry, const struct hwca
              high = marked ? word(reader, entry + 20) : 0;
     if (!(high & NAMED_HWCAP))
         return (high << 32 | low) & ~hwcaps->legacy_bits ? UNUSABLE : (long)hwcaps->levels.count;
-    const char *name =
-        low < reader->hwcap_count ? string(reader, reader->hwcap_names + 4 * low) : NULL;
+    /* The loader counts these names from the start of the file, unlike all other strings. */
+    size_t offset =
+        low < reader->hwcap_count ? word(reader, reader->hwcap_names + 4 * low) : SIZE_MAX;
+    const char *name = offset < reader->size ? reader->bytes + offset : NULL;
     vec_each (level, &hwcaps->levels)
         if (text_equal(*level, name))
             return level - hwcaps->levels.at;

@@ -52,7 +52,10 @@ void cure_list_copy(struct cure *cure, struct copy copy)
         if (shelf_get(shelf, known->path) == shelf_get(shelf, copy.path))
             return;
     }
-    if (copies->count < COPY_LIMIT || copy.fits)
+    /* Files for other CPUs are everywhere, and matter only where the loader's search met them. */
+    bool foreign = copy.flaw == FLAW_OTHER_CLASS || copy.flaw == FLAW_OTHER_CPU;
+    if (copy.fits ||
+        (copies->count < COPY_LIMIT && !(foreign && cure->trouble.kind != OBSTACLE_LIBRARY)))
         vec_add(cure->inquest->arena, copies, copy);
 }
 
@@ -169,6 +172,8 @@ static bool try_plan(struct cure *cure, struct plan plan, size_t tolerated)
 {
     struct inquest *inquest = cure->inquest;
     struct scene scene = inquest->scene;
+    if (scene.path_is_argument && is_change(&plan.path))
+        return false;
     plan.path.variable = "LD_LIBRARY_PATH";
     plan.preload.variable = "LD_PRELOAD";
     scene.library_path = lineage_edit(inquest->arena, scene.library_path, &plan.path);

@@ -71,9 +71,7 @@ static bool find_trouble(struct cure *cure)
 {
     const struct obstacle *obstacle = cure->obstacle;
     struct link *link = cure->baseline.link;
-    enum obstacle_kind kind = obstacle->file.path || obstacle->kind != OBSTACLE_ARCHITECTURE
-                                  ? obstacle->kind
-                                  : OBSTACLE_LIBRARY;
+    enum obstacle_kind kind = obstacle->kind;
     vec_each (it, &cure->baseline.troubles) {
         if (it->kind == kind && it->needer && text_equal(it->name, obstacle->name) &&
             text_equal(it->needer->file.path, obstacle_needer(obstacle))) {

@@ -1,4 +1,5 @@
 /* Obstacles to exec: the process's own, and those of the commands that it tried to run. */
+#include <signal.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -40,22 +41,32 @@ struct attempt detect_attempt(const struct process *process, int call)
     return attempt;
 }
 
+static bool needs_exec_check(struct inquest *inquest)
+{
+    const struct process *process = inquest->process;
+    const struct library *file = shelf_get(&inquest->shelf, process->path);
+    if (process->exec_error)
+        return true;
+    /* A process that ran had all the permissions that it needed, and a library needs none. */
+    if (process->pid)
+        return file->abi && file->file.flaw;
+    return process->script || process->image.kind != IMAGE_LIBRARY || file->file.flaw;
+}
+
 bool detect_in_exec(struct detection *detection)
 {
     struct inquest *inquest = detection->inquest;
     const struct process *process = inquest->process;
-    if (!process->path || (process->pid && !process->exec_error && !blame_loader_stage(process)))
+    bool got_past = process->pid && !process->exec_error && !blame_loader_stage(process);
+    /* The end of a truncated program may not be touched until much later. */
+    if (!process->path || (got_past && process->outcome.signal != SIGBUS))
         return false;
-    bool ran = process->pid && !process->exec_error;
-    const struct library *file = shelf_get(&inquest->shelf, process->path);
     struct execution execution = {.program = process->path};
-    /* A library needs no permission to execute, and a process that ran had all that it needed. */
-    if (ran ? file->abi && file->file.flaw
-            : process->exec_error || process->script || process->image.kind != IMAGE_LIBRARY ||
-                  file->file.flaw)
-        execution = exec_follow(inquest, process->script && !ran ? process->script : process->path);
+    if (needs_exec_check(inquest))
+        execution = exec_follow(inquest,
+                                process->script && !process->pid ? process->script : process->path);
     if (!execution.obstacle.kind)
-        room_check_file(inquest, execution.program, &execution.obstacle);
+        room_check_file(inquest, execution.program, false, &execution.obstacle);
     if (process->exec_error)
         execution.obstacle.message = strerror(process->exec_error);
     detect_add(detection, execution.obstacle, OCCASION_EXEC, AT_START);
@@ -79,32 +90,46 @@ static void check_script(struct detection *detection)
         detect_add(detection, obstacle, OCCASION_EXEC, AT_START);
 }
 
-static bool check_command(struct detection *detection, int index)
+/* Past its point of no return, an exec that fails kills the caller, in no function of its own. */
+static bool was_killed_in_exec(const struct process *process)
+{
+    return process->outcome.signal == SIGSEGV &&
+           (!process->backtrace.count ||
+            (process->fault.code == SI_KERNEL && !process->backtrace.at->object));
+}
+
+static struct obstacle obstacle_to_command(struct inquest *inquest, const struct call *call,
+                                           const char *path)
+{
+    struct execution execution = exec_follow(inquest, path);
+    struct obstacle obstacle = execution.obstacle;
+    bool falls_back_to_shell = call->flags || exec_is_shell(inquest->process->path);
+    if (!obstacle.kind && !falls_back_to_shell && obstacle_clue(&obstacle, CLUE_NO_SHEBANG)) {
+        obstacle.kind = OBSTACLE_INTERPRETER;
+        vec_add(inquest->arena, &obstacle.chain, path);
+    }
+    if (!obstacle.kind && was_killed_in_exec(inquest->process))
+        room_check_file(inquest, execution.program, true, &obstacle);
+    return obstacle;
+}
+
+static bool check_command(struct detection *detection, const struct call *call)
 {
     struct inquest *inquest = detection->inquest;
     const struct process *process = inquest->process;
-    const struct call *call = &process->calls.at[index];
-    const char *path =
-        call->flags ? exec_search(inquest, call->text, call->directory)
-                    : path_from(inquest->arena,
-                                call->directory ? call->directory : process->directory, call->text);
+    const char *directory = call->directory ? call->directory : process->directory;
+    const char *path = call->flags ? exec_search(inquest, call->text, directory)
+                                   : path_from(inquest->arena, directory, call->text);
     if (!path || shelf_get(&inquest->shelf, path)->file.flaw == FLAW_ABSENT)
         return false;
-    struct execution execution = exec_follow(inquest, path);
-    struct obstacle *obstacle = &execution.obstacle;
-    if (!obstacle->kind && !call->flags && !exec_is_shell(process->path) &&
-        obstacle_clue(obstacle, CLUE_NO_SHEBANG)) {
-        obstacle->kind = OBSTACLE_INTERPRETER;
-        vec_add(inquest->arena, &obstacle->chain, path);
-    }
-    /* Past the point of no return, the kernel kills the process that called exec. */
-    bool killed = !obstacle->kind && process->outcome.ending == ENDING_SIGNAL &&
-                  room_check_file(inquest, execution.program, obstacle);
-    killed |= obstacle->kind == OBSTACLE_DAMAGE && process->outcome.ending == ENDING_SIGNAL;
-    obstacle->attempt = detect_attempt(process, index);
-    obstacle->attempt.caller = process_name(process);
-    obstacle->attempt.file_exists = obstacle->attempt.last = true;
-    detect_add(detection, *obstacle, killed ? OCCASION_EXEC : OCCASION_CHILD_EXEC, AT_START);
+    struct obstacle obstacle = obstacle_to_command(inquest, call, path);
+    bool killed = process->outcome.signal == SIGSEGV &&
+                  (obstacle.kind == OBSTACLE_SIZE ||
+                   (obstacle.kind == OBSTACLE_DAMAGE && was_killed_in_exec(process)));
+    obstacle.attempt = detect_attempt(process, (int)(call - process->calls.at));
+    obstacle.attempt.caller = process_name(process);
+    obstacle.attempt.file_exists = obstacle.attempt.last = true;
+    detect_add(detection, obstacle, killed ? OCCASION_EXEC : OCCASION_CHILD_EXEC, AT_START);
     return true;
 }
 
@@ -117,6 +142,6 @@ void detect_in_commands(struct detection *detection)
     vec_each_reversed (call, &process->calls)
         if (detection->obstacles.count || call->kind != CALL_EXEC || !call->text ||
             !text_equal(path_base(call->text), path_base(last->text)) ||
-            check_command(detection, (int)(call - process->calls.at)))
+            check_command(detection, call))
             break;
 }

@@ -30,7 +30,7 @@ static const struct trouble *choose(const struct troubles *troubles,
 {
     const struct trouble *named = NULL, *fatal = NULL;
     vec_each_reversed (it, troubles) {
-        if (it->kind == OBSTACLE_LIBC && complaint->kind != OBSTACLE_LIBRARY)
+        if (it->kind == OBSTACLE_LIBC && !it->deferred && complaint->kind != OBSTACLE_LIBRARY)
             return it;
         named = agrees(it, complaint) ? it : named;
         fatal = it->deferred ? fatal : it;
@@ -133,7 +133,7 @@ static void add_deferred(struct detection *detection, struct link *link,
 {
     bool preload = false, symbol = false;
     vec_each (it, troubles) {
-        bool of_file = it->kind != OBSTACLE_SYMBOL && it->kind != OBSTACLE_VERSION;
+        bool of_file = it->provider && !node_is_sound(it->provider);
         bool *done = of_file ? &preload : &symbol;
         if (!it->deferred || *done || (of_file && !node_is_preloaded(it->provider)))
             continue;
@@ -166,6 +166,8 @@ void detect_at_start(struct detection *detection, struct link *link, bool thorou
     if (link->scene.hostless)
         excuse_host_symbols(detection, link, &troubles);
     struct obstacle obstacle = diagnose(inquest, link, 0, &troubles, message);
+    if (!obstacle.kind && link->scene.hostless)
+        obstacle = of_node(link, OBSTACLE_EXECUTABLE_STACK, room_stack_refusal(inquest, link, 0));
     /* A program that got further shows that the model is wrong, or that files have changed. */
     if (thorough || obstacle.file.flaw == FLAW_TRUNCATED)
         detect_add(detection, obstacle, OCCASION_START, AT_START);
@@ -243,11 +245,24 @@ static void check_dlsym(struct detection *detection, struct link *link)
         detect_add(detection, obstacle, OCCASION_DLSYM, AT_START);
 }
 
+/* Opening a library that is already loaded adds no object, but is a fallback that worked. */
+static void count_fallbacks(struct detection *detection)
+{
+    const struct inquest *inquest = detection->inquest;
+    vec_each (it, &detection->obstacles) {
+        size_t call = detection->calls.at[it - detection->obstacles.at];
+        while (it->occasion == OCCASION_DLOPEN && !it->attempt.loaded_after &&
+               ++call < inquest->process->calls.count)
+            it->attempt.loaded_after = inquest->worked[call];
+    }
+}
+
 void detect_later(struct detection *detection)
 {
     const struct process *process = detection->inquest->process;
     struct link *link =
         inquest_follow(detection->inquest, &(struct observer){on_failed_dlopen, detection});
+    count_fallbacks(detection);
     check_dlsym(detection, link);
     if (process->loading.loader_message && process->outcome.stage > STAGE_LOAD)
         check_first_call(detection, link);

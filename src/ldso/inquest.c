@@ -32,8 +32,10 @@ static const char *program_of_loader(struct inquest *inquest, struct scene *scen
             return path_from(inquest->arena, scene->directory, words->at[i]);
         if (!strings_contain(&options, words->at[i]) || ++i == words->count)
             continue;
-        if (text_equal(words->at[i - 1], "--library-path"))
+        if (text_equal(words->at[i - 1], "--library-path")) {
             scene->library_path = words->at[i];
+            scene->path_is_argument = true;
+        }
         if (text_equal(words->at[i - 1], "--preload"))
             scene->preload = words->at[i];
     }
@@ -161,10 +163,12 @@ static bool did_work(struct inquest *inquest, struct link *link, int index, size
     const struct object *mapped = NULL;
     bool initialised = false;
     size_t end = objects_after(process, index);
-    for (size_t i = process->calls.at[index].objects_before; i < end && i < process->objects.count; i++) {
+    for (size_t i = process->calls.at[index].objects_before; i < end && i < process->objects.count;
+         i++) {
         const struct object *object = &process->objects.at[i];
         initialised |= object->init_order != 0;
-        if (object->path && shelf_get(&inquest->shelf, object->path) == link->nodes.at[first]->library)
+        if (object->path &&
+            shelf_get(&inquest->shelf, object->path) == link->nodes.at[first]->library)
             mapped = object;
     }
     return mapped && (initialised || (!mapped->unloaded && !inquest_error_of(process, index) &&
@@ -178,12 +182,14 @@ static void follow_call(struct inquest *inquest, struct link *link, int index,
     const struct call *call = &process->calls.at[index];
     size_t first = link->nodes.count;
     struct node *root = open_as(link, call);
-    bool worked = inquest->worked[index] = root->index < first || did_work(inquest, link, index, first);
+    bool worked = inquest->worked[index] =
+        root->index < first || did_work(inquest, link, index, first);
     if (worked)
         settle(link, root, index, call->flags, first);
     /* What loads at a later attempt is no obstacle. A truncated file can load, and kill later. */
-    bool suspect = worked ? process->outcome.ending == ENDING_SIGNAL && troubles_of_files(link, first).count
-                          : !root->library || !map_get(&inquest->held, root->library->identity);
+    bool suspect =
+        worked ? process->outcome.ending == ENDING_SIGNAL && troubles_of_files(link, first).count
+               : !root->library || !map_get(&inquest->held, root->library->identity);
     if (observer && suspect && !(call->flags & RTLD_NOLOAD))
         observer->failed(observer->context, link, index, first);
     if (!worked)

@@ -12,7 +12,7 @@ struct inquest {
     const struct process *process;
     const struct processes *family; /* the whole run; may be NULL */
     struct scene scene;             /* it has no loader if the program has none */
-    struct map held; /* the identities of the objects that took hold */
+    struct map held;                /* the identities of the objects that took hold */
     bool *worked;                   /* for each of the calls, once it has been replayed */
     int64_t deadline_ns;            /* of the search for a cure */
 };

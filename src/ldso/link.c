@@ -19,19 +19,12 @@ static void remember(struct link *link, struct map *map, const char *key, struct
 }
 
 /* musl is one file, which also answers to the names of the parts that glibc has. */
-static bool is_part_of_musl(const char *name)
-{
-    static const char *const parts[] = {"libc.",  "libpthread.", "librt.",  "libm.",
-                                        "libdl.", "libutil.",    "libxnet."};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (text_starts(name, parts[i]))
-            return true;
-    return false;
-}
+static const char *const parts_of_musl[] = {"libc.",  "libpthread.", "librt.",   "libm.",
+                                            "libdl.", "libutil.",    "libxnet.", NULL};
 
 struct node *link_named(const struct link *link, const char *name)
 {
-    if (link->scene.loader->musl && is_part_of_musl(name))
+    if (link->scene.loader->musl && text_starts_any(name, parts_of_musl))
         return link->interpreter;
     return live(map_get(&link->names, name));
 }

@@ -16,8 +16,9 @@ struct scene {
     const char *origin;                 /* the program's $ORIGIN */
     const char *library_path, *preload; /* NULL if unset */
     bool binds_now;                     /* LD_BIND_NOW */
-    bool secure;                        /* AT_SECURE */
-    bool hostless;                      /* `program` is a library */
+    bool path_is_argument; /* of a loader that was run by name: no variable overrides it */
+    bool secure;           /* AT_SECURE */
+    bool hostless;         /* `program` is a library */
     struct pins pins;
 };
 

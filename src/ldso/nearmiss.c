@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "ldso/search.h"
 #include "base/text.h"
 #include "ldso/binding.h"
+#include "ldso/search.h"
 #include "ldso/spelling.h"
 
 enum { MOST_CLUES = 8, DEPENDENCY_LIMIT = 4, OPEN_BUDGET = 3000 };
@@ -83,11 +83,8 @@ static bool is_runtime(const struct link *link, const struct node *node)
 {
     static const char *const runtimes[] = {"libc.so",       "libm.so",  "libdl.so",
                                            "libpthread.so", "librt.so", "libstdc++.so",
-                                           "libgcc_s.so"};
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-        if (text_starts(node->name, runtimes[i]))
-            return true;
-    return node == link->interpreter;
+                                           "libgcc_s.so",   NULL};
+    return node == link->interpreter || text_starts_any(node->name, runtimes);
 }
 
 static void note_dependencies(struct cure *cure)
@@ -126,11 +123,12 @@ static bool offer_provider(struct cure *cure, const char *path)
 /* Other libraries often export copies of what the runtimes have, so those are asked first. */
 static void find_unlinked_provider(struct cure *cure)
 {
-    static const char *const runtimes[] = {"libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1",
-                                           "libstdc++.so.6", "libgomp.so.1"};
+    static const char *const runtimes[] = {"libm.so.6",  "libpthread.so.0", "libdl.so.2",
+                                           "librt.so.1", "libstdc++.so.6",  "libgomp.so.1"};
     struct sighting it;
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        struct search search = search_first(cure->baseline.link, cure->trouble.needer, runtimes[i], NULL);
+        struct search search =
+            search_first(cure->baseline.link, cure->trouble.needer, runtimes[i], NULL);
         if (search.found && offer_provider(cure, search_winner(&search)->file.path))
             return;
     }

@@ -15,7 +15,7 @@
 #define TLS_TUNABLE "glibc.rtld.optional_static_tls"
 #define STACK_TUNABLE "glibc.rtld.execstack"
 
-enum { OVERCOMMIT_GUESS = 0, OVERCOMMIT_NEVER = 2, FILE_LIMIT = 8192 };
+enum { OVERCOMMIT_GUESS = 0, OVERCOMMIT_NEVER = 2, FILE_LIMIT = 8192, LARGE_IMAGE = 64 << 20 };
 /* What glibc keeps spare for dlopen, and the part of it that the tunable sets. */
 enum { TLS_SURPLUS = 1664, TLS_OPTIONAL = 512, TLS_MARGIN = 1024 };
 
@@ -60,8 +60,7 @@ static uint64_t memory_figure(const char *meminfo, const char *name)
 static bool exceeds_memory(struct inquest *inquest, const struct demand *demand,
                            struct obstacle *obstacle)
 {
-    enum { NEVER_REFUSED = 64 << 20 };
-    if (demand->writable < NEVER_REFUSED)
+    if (demand->writable < LARGE_IMAGE)
         return false;
     const char *policy = file_read(inquest->arena, "/proc/sys/vm/overcommit_memory", 1, NULL);
     const char *info = file_read(inquest->arena, "/proc/meminfo", FILE_LIMIT, NULL);
@@ -81,36 +80,41 @@ static bool exceeds_memory(struct inquest *inquest, const struct demand *demand,
     return true;
 }
 
-static bool check(struct inquest *inquest, const struct demand *demand, bool refused,
-                  struct library *largest, struct obstacle *obstacle)
+static bool exceeds(struct inquest *inquest, const struct demand *demand, bool refused,
+                    struct obstacle *obstacle)
 {
-    if (!exceeds_limit(inquest, RLIMIT_AS, demand->span, false, obstacle) &&
-        !exceeds_limit(inquest, RLIMIT_DATA, demand->writable, false, obstacle) &&
-        !exceeds_memory(inquest, demand, obstacle) &&
-        !(refused && (exceeds_limit(inquest, RLIMIT_AS, demand->span, true, obstacle) ||
-                      exceeds_limit(inquest, RLIMIT_DATA, demand->writable, true, obstacle))))
-        return false;
+    return exceeds_limit(inquest, RLIMIT_AS, demand->span, false, obstacle) ||
+           exceeds_limit(inquest, RLIMIT_DATA, demand->writable, false, obstacle) ||
+           exceeds_memory(inquest, demand, obstacle) ||
+           (refused && (exceeds_limit(inquest, RLIMIT_AS, demand->span, true, obstacle) ||
+                        exceeds_limit(inquest, RLIMIT_DATA, demand->writable, true, obstacle)));
+}
+
+static void blame(struct inquest *inquest, struct library *library, struct obstacle *obstacle)
+{
     uint64_t size;
     const char *symbol =
-        linkage_largest_data(shelf_tables(&inquest->shelf, largest)->binary, &size);
-    if (symbol && size >= largest->span / 16)
+        linkage_largest_data(shelf_tables(&inquest->shelf, library)->binary, &size);
+    if (symbol && size >= library->span / 16)
         obstacle_note(
             inquest->arena, obstacle,
             (struct clue){CLUE_LARGE_SYMBOL, demangle(inquest->arena, symbol), NULL, clamp(size)});
     obstacle->kind = OBSTACLE_SIZE;
-    obstacle->file.size = clamp(largest->span);
-    return true;
+    obstacle->file.size = clamp(library->span);
 }
 
-bool room_check_file(struct inquest *inquest, const char *path, struct obstacle *obstacle)
+bool room_check_file(struct inquest *inquest, const char *path, bool refused,
+                     struct obstacle *obstacle)
 {
     struct demand demand = {0};
     struct library *library = shelf_get(&inquest->shelf, path);
     add_demand(&demand, library);
-    if (!check(inquest, &demand, false, library, obstacle))
+    /* A script may have lowered a limit since it was read. */
+    if (!exceeds(inquest, &demand, false, obstacle) && !(refused && library->span >= LARGE_IMAGE))
         return false;
     obstacle->file.path = path;
     obstacle->chain = (struct strings){0};
+    blame(inquest, library, obstacle);
     return true;
 }
 
@@ -125,9 +129,13 @@ bool room_check_link(struct inquest *inquest, struct link *link, bool refused,
         add_demand(&demand, (*node)->library);
         largest = (*node)->library->span > largest->library->span ? *node : largest;
     }
+    if (!exceeds(inquest, &demand, refused, obstacle) &&
+        !(refused && largest->library->span >= LARGE_IMAGE))
+        return false;
     obstacle->file = largest->file;
     obstacle->chain = link_chain(inquest->arena, largest->parent);
-    return check(inquest, &demand, refused, largest->library, obstacle);
+    blame(inquest, largest->library, obstacle);
+    return true;
 }
 
 static const char *tunable(struct inquest *inquest, const char *name)
@@ -179,7 +187,7 @@ void room_explain_tls(struct inquest *inquest, const struct replay *replay,
         obstacle->file.path ? link_at(replay->link, obstacle->file.path) : NULL;
     vec_each (it, &replay->link->nodes) {
         const struct node *node = *it;
-        if (node != culprit && !takes_surplus(replay->link, node))
+        if (!node_is_sound(node) || (node != culprit && !takes_surplus(replay->link, node)))
             continue;
         used += node->library->tls_size;
         if (node == culprit)

@@ -3,8 +3,10 @@
 
 #include "ldso/inquest.h"
 
-/* Fills the obstacle if the file alone cannot be mapped. */
-bool room_check_file(struct inquest *inquest, const char *path, struct obstacle *obstacle);
+/* Fills the obstacle if the file alone cannot be mapped. With `refused`, the kernel has already
+ * given up mapping it. */
+bool room_check_file(struct inquest *inquest, const char *path, bool refused,
+                     struct obstacle *obstacle);
 /* Likewise for the whole link map, blaming its largest object. With `refused`, the loader has
  * already said that a mapping failed, so that any limit at all explains it. */
 bool room_check_link(struct inquest *inquest, struct link *link, bool refused,

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "ldso/binding.h"
 
-#define PRIVATE_VERSION "GLIBC_PRIVATE"
 #define LIBC_NAME "libc.so.6"
 
 enum { RELEASE_TOLERATES_NO_VERSIONS = 242 };
@@ -50,25 +49,24 @@ static bool is_beside_loader(const struct link *link, const struct node *node)
                                                  path_base(node->name))));
 }
 
-static bool is_part_of_glibc(const struct node *node)
+static bool is_part_of_glibc(const struct link *link, const struct node *node)
 {
-    vec_each (version, &node->library->versions.needed)
-        if (text_equal(version->name, PRIVATE_VERSION))
-            return true;
-    return false;
+    static const char *const parts[] = {"libc.so",   "libm.so",  "libmvec.so",   "libpthread.so",
+                                        "libdl.so",  "librt.so", "libresolv.so", "libutil.so",
+                                        "libanl.so", NULL};
+    return node && (node == link->interpreter || text_starts_any(node->library->soname, parts));
 }
 
 /* The parts of glibc share private interfaces, so a gap between two of them is a mismatch. */
 static void add_gap(struct link *link, struct troubles *troubles, struct trouble gap)
 {
-    bool within_glibc = gap.provider && is_part_of_glibc(gap.needer) &&
-                        versions_define(&gap.provider->library->versions, PRIVATE_VERSION);
-    if (within_glibc && !gap.deferred) {
+    if (is_part_of_glibc(link, gap.needer) && is_part_of_glibc(link, gap.provider)) {
         struct node *foreign = is_beside_loader(link, gap.needer) ? gap.provider : gap.needer;
-        if (foreign->parent && text_starts(foreign->library->soname, "lib") &&
-            !is_beside_loader(link, foreign))
-            gap = (struct trouble){OBSTACLE_LIBC,   gap.name, gap.version,
-                                   foreign->parent, foreign,  false};
+        if (foreign->parent && !is_beside_loader(link, foreign)) {
+            gap.kind = OBSTACLE_LIBC;
+            gap.needer = foreign->parent;
+            gap.provider = foreign;
+        }
     }
     vec_add(link->arena, troubles, gap);
 }

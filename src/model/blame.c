@@ -41,6 +41,13 @@ static bool called_null(const struct process *process)
            process->backtrace.at->address == 0;
 }
 
+/* The CUDA driver probes for optional parts of itself. Their absence is not the program's error. */
+static bool is_drivers_probe(const struct attempt *attempt)
+{
+    static const char *const driver[] = {"libcuda.so", "libnvidia-", NULL};
+    return attempt->caller && text_starts_any(path_base(attempt->caller), driver);
+}
+
 static enum tie dlopen_tie(const struct process *process, const struct obstacle *obstacle)
 {
     const struct attempt *attempt = &obstacle->attempt;
@@ -50,7 +57,8 @@ static enum tie dlopen_tie(const struct process *process, const struct obstacle 
     if (process->outcome.ending == ENDING_EXIT && !process->fault.signal) {
         if (attempt->file_exists)
             return final ? TIE_NOTHING_AFTER : TIE_FILE_EXISTS;
-        return final && attempt->error_read ? TIE_ERROR_READ : TIE_NONE;
+        return final && attempt->error_read && !is_drivers_probe(attempt) ? TIE_ERROR_READ
+                                                                          : TIE_NONE;
     }
     /* A crash has its own verdict, unless it is how the program met the error. */
     bool gave_up = died_of(process, SIGABRT) && attempt->error_read && attempt->file_exists;

@@ -15,7 +15,7 @@ static bool warn(const struct inquiry *inquiry, struct finding *finding)
         vec_add(arena, &names, path_base(*path));
     finding->severity = SEVERITY_NOTE;
     finding->subject = cycle->at[0];
-    finding_summary(arena, finding, "%s is part of a dependency cycle", names.at[0]);
+    finding_summary(arena, finding, "%s is part of a dependency cycle", path_base(cycle->at[0]));
     finding_evidence(arena, finding, "The cycle: %s",
                      text_shorten(arena, strings_join(arena, &names, " -> "), WORDS_LIMIT));
     finding_evidence(

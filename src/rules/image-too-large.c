@@ -42,12 +42,15 @@ static void tell(const struct telling *it)
     const struct clue *limit = obstacle_clue(obstacle, CLUE_LIMIT), *clue;
     HEADLINE(it, "%s takes %s of memory to load, which %s", tell_text(it, obstacle->file.path),
              text_size(it->arena, obstacle->file.size),
-             limit ? "the process's limit has no room for" : "the kernel will not commit");
+             limit ? "the process's limit has no room for" : "the kernel refuses");
     tell_chain(it);
     if (limit)
         tell_limit(it, limit);
-    if ((clue = obstacle_clue(obstacle, CLUE_OVERCOMMIT)))
+    else if ((clue = obstacle_clue(obstacle, CLUE_OVERCOMMIT)))
         tell_overcommit(it, clue);
+    else
+        ADVISE(it, "raise any ulimit -v or ulimit -d that the job's scripts set; the limit at that "
+                   "moment was not seen");
     if ((clue = obstacle_clue(obstacle, CLUE_LARGE_SYMBOL))) {
         SAY(it, "Its largest static array or COMMON block is %s, of %s.",
             tell_text(it, clue->subject), text_size(it->arena, clue->amount));

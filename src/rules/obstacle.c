@@ -93,9 +93,9 @@ bool obstacle_warn(const struct inquiry *inquiry, struct finding *finding, enum 
         return false;
     vec_each_reversed (obstacle, &inquiry->process->loading.obstacles) {
         const char *survival = survival_words(obstacle, predicted);
-        /* Programs probe for optional libraries all the time. */
+        /* Programs probe for optional libraries all the time, and libcuda has its own rules. */
         bool probe = obstacle->occasion == OCCASION_DLOPEN && !obstacle->attempt.file_exists &&
-                     obstacle->attempt.loaded_after;
+                     (obstacle->attempt.loaded_after || text_starts(obstacle->name, "libcuda.so"));
         if (kind_of(obstacle) != kind || !survival || probe)
             continue;
         write_finding(inquiry, finding, obstacle, tell);

@@ -91,31 +91,30 @@ static const char *repair_words(enum flaw flaw)
 {
     switch (flaw) {
     case FLAW_DANGLING:
-        return "restore the link's target, or install the package again, for";
+        return "restore the link's target, or install its package again";
     case FLAW_LINK_LOOP:
-        return "remove the looping links, and install again";
+        return "remove the looping links, and install its package again";
     case FLAW_OTHER_CLASS:
     case FLAW_OTHER_CPU:
     case FLAW_OTHER_SYSTEM:
-        return "get or build a version for this machine of";
+        return "get or build a version for this machine";
     case FLAW_HTML:
-        return "the download gave an error or login page: check its address, and fetch again";
+        return "the download gave an error or login page, so check its address and fetch it again";
     case FLAW_LINKER_SCRIPT:
-        return "only the linker reads such scripts: load the library that it names, in place of";
+        return "only the linker reads such scripts, so ask for the library that it names instead";
     case FLAW_LINK_AS_TEXT:
-        return "check out or unpack again with symbolic links kept (git config core.symlinks "
-               "true), to restore";
+        return "check it out or unpack it again with links kept (git config core.symlinks true)";
     case FLAW_TRUNCATED:
     case FLAW_EMPTY:
-        return "check the disk quota and free space, then copy or install again";
+        return "check the disk quota and free space, then copy or install it again";
     case FLAW_MALFORMED:
-        return "rebuild or reinstall, without strip, patchelf or other post-processing,";
+        return "rebuild or reinstall it, without strip, patchelf or other post-processing";
     case FLAW_NOT_A_LIBRARY:
-        return "build with -shared -fPIC";
+        return "build it with -shared -fPIC";
     case FLAW_NOEXEC_MOUNT:
-        return "copy to a file system that allows execution (chmod cannot help):";
+        return "copy it to a file system that allows execution, since no mode bits can help";
     default:
-        return "remove what is there, and install again";
+        return "remove it, and install the real file";
     }
 }
 
@@ -131,5 +130,5 @@ void tell_repair(const struct telling *telling, const struct copy *file)
         ADVISE(telling, "have its owner open it, and the folders above it: chmod a+rX %s",
                tell_quoted(telling, path));
     else
-        ADVISE(telling, "%s %s", repair_words(file->flaw), tell_text(telling, path));
+        ADVISE(telling, "%s: %s", tell_text(telling, path_base(path)), repair_words(file->flaw));
 }

@@ -15,7 +15,9 @@ BUILT_SOURCES =
 CLEANFILES =
 TESTS =
 case_files =
-EXTRA_DIST = README.md ChangeLog .clang-format .clang-tidy
+EXTRA_DIST = README.md ChangeLog .clang-format .clang-tidy examples/solver.c examples/tables.c \
+  scripts/check scripts/demo scripts/lint scripts/setup \
+  docs/architecture.md docs/benchmarks.md docs/report.md docs/watching.md
 
 # Everything but main, so that test drivers and the manual's generator can link it too.
 core_sources =

@@ -96,7 +96,7 @@ static char **shell_arguments(struct arena *arena, const struct trace_request *r
 }
 
 /* Ours are all close-on-exec, so the others were inherited. */
-static void hand_over_descriptors(void)
+void launch_hand_over_descriptors(void)
 {
     SCRATCH_ARENA(scratch);
     AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
@@ -139,8 +139,6 @@ bool launch_program(struct job *job, const struct inheritance *inheritance, int 
         error_set(job->error, "cannot start %s: %m", request->path);
     job->top = job->evidence->pid = member->process.pid = pid;
     job_add_task(job, pid, member)->traced = member->process.traced;
-    if (pid > 0 && request->hand_over_descriptors)
-        hand_over_descriptors();
     return pid > 0;
 }
 

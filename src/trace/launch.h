@@ -13,3 +13,5 @@ struct inheritance {
 bool launch_program(struct job *job, const struct inheritance *inheritance, int *complaints);
 /* After the top process has ended: notes it if that was because exec failed. */
 void launch_check_exec(struct member *member, int complaints);
+/* Closes our copies of the descriptors that the program has inherited. */
+void launch_hand_over_descriptors(void);

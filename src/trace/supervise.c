@@ -31,7 +31,8 @@ struct supervisor {
     struct inheritance inheritance;
     int complaints;
     int64_t deadline_ns, progress_ns; /* 0: none */
-    bool top_ended;
+    long oom_kills;                   /* before the run */
+    bool settled, top_ended;
 };
 
 static long count_oom_kills(void)
@@ -107,6 +108,18 @@ static int64_t time_to_wait(const struct supervisor *supervisor)
     return until - now;
 }
 
+/* Chores that wait until the program is on its way, so as not to delay it. */
+static void settle_in(struct supervisor *supervisor)
+{
+    struct job *job = &supervisor->job;
+    if (supervisor->settled || job_task(job, job->top)->member->process.outcome.stage == STAGE_EXEC)
+        return;
+    supervisor->settled = true;
+    supervisor->oom_kills = count_oom_kills();
+    if (job->request->hand_over_descriptors)
+        launch_hand_over_descriptors();
+}
+
 static void watch(struct supervisor *supervisor)
 {
     sigset_t all;
@@ -115,6 +128,7 @@ static void watch(struct supervisor *supervisor)
         bool quiet = collect_events(supervisor);
         if (supervisor->top_ended || !keep_time(supervisor))
             return;
+        settle_in(supervisor);
         siginfo_t info;
         struct timespec patience = clock_span(quiet ? time_to_wait(supervisor) : 0);
         int signal = sigtimedwait(&all, &info, &patience);
@@ -172,14 +186,13 @@ static void *supervise(void *context)
     struct supervisor *supervisor = context;
     struct job *job = &supervisor->job;
     const struct trace_request *request = job->request;
-    long oom_kills = count_oom_kills();
     job->origin_ns = clock_now_ns();
     supervisor->deadline_ns = request->timeout_ns ? job->origin_ns + request->timeout_ns : 0;
     supervisor->progress_ns = request->progress ? job->origin_ns + NS_PER_S : 0;
     job->failed |= !(request->pid ? watch_running_process : watch_own_program)(supervisor);
     job_close(job);
-    if (outcome_failed(&job->evidence->outcome))
-        job->evidence->oom_kills = (int)(count_oom_kills() - oom_kills);
+    if (supervisor->settled && outcome_failed(&job->evidence->outcome))
+        job->evidence->oom_kills = (int)(count_oom_kills() - supervisor->oom_kills);
     return NULL;
 }
 

@@ -212,7 +212,7 @@ bool link_trial(struct trials *trials, const struct recipe *recipe, struct link_
         return true;
     }
     for (const struct recipe_run *run = recipe->runs; run->program; run++) {
-        struct run_result result;
+        struct run_result result = {0};
         if (!observe(trials, run, &result, error))
             return false;
         int interruption = link_trial_interruption(&result.report.evidence);

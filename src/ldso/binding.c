@@ -223,7 +223,7 @@ static bool uses_static_tls(struct link *link, const struct node *user, const st
 
 bool binding_needs_static_tls(struct link *link, const struct node *node)
 {
-    if (!node_is_sound(node) || !node->library->tls_size)
+    if (!node_is_sound(node) || !node->library->layout.tls_size)
         return false;
     return uses_static_tls(link, node, node) ||
            (node->parent && node != node->root && uses_static_tls(link, node->parent, node));

@@ -33,6 +33,8 @@ static struct copy copy_of(struct cure *cure, const struct sighting *sighting)
     struct copy copy =
         library_as_copy(inquest->arena, library, sighting->path, inquest->scene.loader->abi);
     copy.place = sighting->place.reason;
+    if (library->opaque)
+        copy.flaw = FLAW_UNREADABLE;
     if (!copy.flaw && strstr(sighting->path, "/stubs/"))
         copy.flaw = FLAW_STUB;
     /* One soname linked to another is no cure. A development link, libx.so, has no number. */

@@ -175,16 +175,6 @@ void detect_at_start(struct detection *detection, struct link *link, bool thorou
         add_deferred(detection, link, &troubles, AT_START);
 }
 
-static bool is_present(const struct node *root, const struct obstacle *obstacle)
-{
-    if (root->library)
-        return true;
-    vec_each (copy, &obstacle->copies)
-        if (copy->flaw != FLAW_OTHER_CLASS || strchr(root->name, '/'))
-            return true;
-    return false;
-}
-
 static void on_failed_dlopen(void *context, struct link *link, int call, size_t first)
 {
     struct detection *detection = context;
@@ -203,7 +193,7 @@ static void on_failed_dlopen(void *context, struct link *link, int call, size_t 
     obstacle.message = message;
     obstacle.attempt = detect_attempt(process, call);
     obstacle.attempt.error_read = message != NULL;
-    obstacle.attempt.file_exists = is_present(link->nodes.at[first], &obstacle);
+    obstacle.attempt.file_exists = link->nodes.at[first]->library || obstacle.copies.count;
     detect_add(detection, obstacle, OCCASION_DLOPEN, call);
 }
 

@@ -127,7 +127,7 @@ static void check_elf_interpreter(struct walk *walk, const struct library *progr
     if (!walk->result.obstacle.kind)
         return;
     note(walk, CLUE_ELF_INTERPRETER, walk->result.program,
-         cpu_words(walk->arena, program->machine, program->bits));
+         cpu_words(walk->arena, program->layout.machine, program->layout.bits));
     if (!shelf_get(shelf, program->abi->loader)->file.flaw)
         note(walk, CLUE_SYSTEM_LOADER, program->abi->loader, NULL);
 }
@@ -218,7 +218,8 @@ static void follow(struct walk *walk, const char *path, const char *written)
     if (walk->result.obstacle.kind || !may_run(walk, file, written))
         return;
     walk->result.program = path;
-    if (file.flaw == FLAW_UNREADABLE || (file.flaw && !library->machine && follow_text(walk, path)))
+    if (file.flaw == FLAW_UNREADABLE ||
+        (file.flaw && !library->layout.machine && follow_text(walk, path)))
         return;
     if (file.flaw == FLAW_NOT_ELF && text_equal(file.detail, "text"))
         note(walk, CLUE_NO_SHEBANG, path, NULL);

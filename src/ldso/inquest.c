@@ -51,7 +51,7 @@ static const char *find_loader(struct inquest *inquest, struct scene *scene)
         return scene->program ? loader : NULL;
     }
     scene->secure = program->changes_identity;
-    scene->hostless = !program->interpreter && program->abi && program->type == ET_DYN &&
+    scene->hostless = !program->interpreter && program->abi && program->layout.type == ET_DYN &&
                       !(program->flags_1 & DF_1_PIE) && !inquest->process->pid;
     return scene->hostless ? program->abi->loader : program->interpreter;
 }

@@ -89,6 +89,7 @@ static bool is_runtime(const struct link *link, const struct node *node)
 
 static void note_dependencies(struct cure *cure)
 {
+    struct arena *arena = cure->inquest->arena;
     size_t listed = 0;
     vec_each (need, &cure->trouble.needer->needs) {
         if (!node_is_sound(*need) || is_runtime(cure->baseline.link, *need))
@@ -96,7 +97,9 @@ static void note_dependencies(struct cure *cure)
         if (holds_unexported(cure, *need) == OWN_DEFINED && !cure->trouble.version)
             note(cure, CLUE_HIDDEN, (*need)->file.path);
         if (!cure->trouble.provider && listed++ < DEPENDENCY_LIMIT)
-            note(cure, CLUE_DEPENDENCY, (*need)->file.path);
+            obstacle_note(arena, cure->obstacle,
+                          (struct clue){CLUE_DEPENDENCY, (*need)->file.path,
+                                        copy_source_words(arena, &(*need)->file), 0});
     }
 }
 

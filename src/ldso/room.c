@@ -30,9 +30,9 @@ static int64_t clamp(uint64_t bytes)
 
 static void add_demand(struct demand *demand, const struct library *library)
 {
-    demand->span = (uint64_t)clamp(demand->span) + clamp(library->span);
-    demand->writable = (uint64_t)clamp(demand->writable) + clamp(library->writable_size);
-    demand->largest_writable = MAX(demand->largest_writable, library->writable_size);
+    demand->span = (uint64_t)clamp(demand->span) + clamp(library->layout.span);
+    demand->writable = (uint64_t)clamp(demand->writable) + clamp(library->layout.writable_size);
+    demand->largest_writable = MAX(demand->largest_writable, library->layout.writable_size);
 }
 
 static bool exceeds_limit(struct inquest *inquest, int resource, uint64_t wanted, bool refused,
@@ -95,12 +95,12 @@ static void blame(struct inquest *inquest, struct library *library, struct obsta
     uint64_t size;
     const char *symbol =
         linkage_largest_data(shelf_tables(&inquest->shelf, library)->binary, &size);
-    if (symbol && size >= library->span / 16)
+    if (symbol && size >= library->layout.span / 16)
         obstacle_note(
             inquest->arena, obstacle,
             (struct clue){CLUE_LARGE_SYMBOL, demangle(inquest->arena, symbol), NULL, clamp(size)});
     obstacle->kind = OBSTACLE_SIZE;
-    obstacle->file.size = clamp(library->span);
+    obstacle->file.size = clamp(library->layout.span);
 }
 
 bool room_check_file(struct inquest *inquest, const char *path, bool refused,
@@ -110,7 +110,8 @@ bool room_check_file(struct inquest *inquest, const char *path, bool refused,
     struct library *library = shelf_get(&inquest->shelf, path);
     add_demand(&demand, library);
     /* A script may have lowered a limit since it was read. */
-    if (!exceeds(inquest, &demand, false, obstacle) && !(refused && library->span >= LARGE_IMAGE))
+    if (!exceeds(inquest, &demand, false, obstacle) &&
+        !(refused && library->layout.span >= LARGE_IMAGE))
         return false;
     obstacle->file.path = path;
     obstacle->chain = (struct strings){0};
@@ -127,10 +128,10 @@ bool room_check_link(struct inquest *inquest, struct link *link, bool refused,
         if (!node_is_sound(*node))
             continue;
         add_demand(&demand, (*node)->library);
-        largest = (*node)->library->span > largest->library->span ? *node : largest;
+        largest = (*node)->library->layout.span > largest->library->layout.span ? *node : largest;
     }
     if (!exceeds(inquest, &demand, refused, obstacle) &&
-        !(refused && largest->library->span >= LARGE_IMAGE))
+        !(refused && largest->library->layout.span >= LARGE_IMAGE))
         return false;
     obstacle->file = largest->file;
     obstacle->chain = link_chain(inquest->arena, largest->parent);
@@ -166,7 +167,7 @@ struct node *room_tls_overflow(struct inquest *inquest, struct link *link, size_
     vec_each (node, &link->nodes) {
         if (!takes_surplus(link, *node))
             continue;
-        used += (*node)->library->tls_size;
+        used += (*node)->library->layout.tls_size;
         if (used > room && (*node)->index >= first)
             return *node;
     }
@@ -189,13 +190,13 @@ void room_explain_tls(struct inquest *inquest, const struct replay *replay,
         const struct node *node = *it;
         if (!node_is_sound(node) || (node != culprit && !takes_surplus(replay->link, node)))
             continue;
-        used += node->library->tls_size;
+        used += node->library->layout.tls_size;
         if (node == culprit)
-            obstacle->wanted_bytes = clamp(node->library->tls_size);
+            obstacle->wanted_bytes = clamp(node->library->layout.tls_size);
         else
             obstacle_note(inquest->arena, obstacle,
                           (struct clue){CLUE_TLS_USER, node->file.path, NULL,
-                                        clamp(node->library->tls_size)});
+                                        clamp(node->library->layout.tls_size)});
     }
     obstacle->allowed_bytes = clamp(TLS_SURPLUS - TLS_OPTIONAL + optional_tls(inquest));
     uint64_t enough = roundup(used + optional_tls(inquest) + TLS_MARGIN, TLS_MARGIN);
@@ -214,7 +215,7 @@ struct node *room_stack_refusal(struct inquest *inquest, struct link *link, size
         return NULL;
     /* A start-up object that asks for it makes the stack executable for all. */
     vec_each (node, &link->nodes)
-        if (node_is_sound(*node) && (*node)->library->wants_executable_stack)
+        if (node_is_sound(*node) && (*node)->library->layout.wants_executable_stack)
             return (*node)->index >= first ? *node : NULL;
     return NULL;
 }
@@ -225,7 +226,7 @@ void room_explain_stack(struct inquest *inquest, const struct replay *replay,
     const struct loader *loader = inquest->scene.loader;
     const struct node *culprit =
         obstacle->file.path ? link_at(replay->link, obstacle->file.path) : NULL;
-    if (culprit && !culprit->library->has_stack_note)
+    if (culprit && !culprit->library->layout.has_stack_note)
         obstacle_note(inquest->arena, obstacle,
                       (struct clue){CLUE_NO_STACK_NOTE, culprit->file.path, NULL, 0});
     obstacle_note(inquest->arena, obstacle,

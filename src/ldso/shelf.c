@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -16,8 +17,17 @@ enum { LINK_LIMIT = 40 };
 
 void shelf_close(struct shelf *shelf)
 {
-    for (size_t i = 0; i < MIN(shelf->opened, SHELF_OPEN_FILES); i++)
+    for (size_t i = 0; i < MIN(shelf->opened, shelf->capacity); i++)
         binary_close(&shelf->openings[i].binary);
+}
+
+/* cudiag runs under the memory limit that may be the program's trouble. */
+static void make_room(struct shelf *shelf)
+{
+    struct rlimit limit;
+    bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    shelf->capacity = limited ? 1 : SHELF_OPEN_FILES;
+    shelf->openings = arena_alloc(shelf->arena, shelf->capacity * sizeof *shelf->openings);
 }
 
 const struct dynamic *shelf_tables(struct shelf *shelf, struct library *library)
@@ -25,8 +35,8 @@ const struct dynamic *shelf_tables(struct shelf *shelf, struct library *library)
     if (library->opening && library->opening->library == library)
         return &library->opening->dynamic;
     if (!shelf->openings)
-        shelf->openings = arena_alloc(shelf->arena, SHELF_OPEN_FILES * sizeof *shelf->openings);
-    struct opening *opening = &shelf->openings[shelf->opened++ % SHELF_OPEN_FILES];
+        make_room(shelf);
+    struct opening *opening = &shelf->openings[shelf->opened++ % shelf->capacity];
     binary_close(&opening->binary);
     opening->library = library;
     library->opening = opening;
@@ -34,27 +44,6 @@ const struct dynamic *shelf_tables(struct shelf *shelf, struct library *library)
         opening->binary.word_size = sizeof(void *);
     dynamic_open(&opening->dynamic, &opening->binary);
     return &opening->dynamic;
-}
-
-static void read_segments(struct library *library, const struct binary *binary)
-{
-    GElf_Phdr segment;
-    uint64_t low = UINT64_MAX, high = 0;
-    library->wants_executable_stack = true;
-    for (size_t i = 0; i < binary->segment_count && gelf_getphdr(binary->elf, (int)i, &segment);
-         i++) {
-        if (segment.p_type == PT_LOAD) {
-            low = MIN(low, segment.p_vaddr);
-            high = MAX(high, segment.p_vaddr + segment.p_memsz);
-            library->writable_size += segment.p_flags & PF_W ? segment.p_memsz : 0;
-        } else if (segment.p_type == PT_TLS) {
-            library->tls_size = segment.p_memsz;
-        } else if (segment.p_type == PT_GNU_STACK) {
-            library->has_stack_note = true;
-            library->wants_executable_stack = segment.p_flags & PF_X;
-        }
-    }
-    library->span = high > low ? high - low : 0;
 }
 
 static void read_dynamic(struct arena *arena, struct library *library,
@@ -79,25 +68,23 @@ static void read_dynamic(struct arena *arena, struct library *library,
 static void read_file(struct shelf *shelf, struct library *library)
 {
     const struct dynamic *dynamic = shelf_tables(shelf, library);
-    const struct binary *binary = dynamic->binary;
-    if (!binary->elf) {
+    struct layout *layout = &library->layout;
+    if (dynamic->binary->elf) {
+        *layout = layout_of(dynamic->binary);
+    } else if (!(library->opaque = layout_of_unmapped(library->file.path, layout))) {
         impostor_identify(shelf->arena, &library->file);
         return;
     }
-    library->machine = binary->header.e_machine;
-    library->bits = 8 * (int)binary->word_size;
-    library->type = binary->header.e_type;
-    library->abi = abi_find(library->machine, library->bits);
+    library->abi = abi_find(layout->machine, layout->bits);
     if (!library->abi) {
         library->file.flaw = FLAW_OTHER_CPU;
-        library->file.detail = cpu_words(shelf->arena, library->machine, library->bits);
-        return;
+        library->file.detail = cpu_words(shelf->arena, layout->machine, layout->bits);
+    } else if (!library->opaque) {
+        soundness_check(dynamic, &library->file);
+        library->as_library = library->file;
+        soundness_check_library(dynamic, &library->as_library);
+        read_dynamic(shelf->arena, library, dynamic);
     }
-    soundness_check(dynamic, &library->file);
-    library->as_library = library->file;
-    soundness_check_library(dynamic, &library->as_library);
-    read_segments(library, binary);
-    read_dynamic(shelf->arena, library, dynamic);
 }
 
 const char *noexec_mount(struct arena *arena, const char *path)
@@ -207,8 +194,8 @@ struct copy library_as_copy(struct arena *arena, const struct library *library, 
     struct copy copy = library->as_library;
     copy.path = path;
     if (library->abi && library->abi != abi) {
-        copy.flaw = library->bits == abi->bits ? FLAW_OTHER_CPU : FLAW_OTHER_CLASS;
-        copy.detail = cpu_words(arena, library->machine, library->bits);
+        copy.flaw = library->layout.bits == abi->bits ? FLAW_OTHER_CPU : FLAW_OTHER_CLASS;
+        copy.detail = cpu_words(arena, library->layout.machine, library->layout.bits);
     }
     return copy;
 }

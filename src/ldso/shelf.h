@@ -3,6 +3,7 @@
 
 #include "arch/abi.h"
 #include "base/map.h"
+#include "elf/layout.h"
 #include "elf/linkage.h"
 #include "elf/versions.h"
 #include "model/loading.h"
@@ -11,14 +12,14 @@
 struct library {
     struct copy file;       /* with the flaw that it has for any use */
     struct copy as_library; /* with the flaw that it has as a library */
-    int machine, bits, type;
+    struct layout layout;
     const struct abi *abi; /* NULL for another CPU */
     const char *interpreter, *soname, *rpath, *runpath;
     struct strings needed, optional; /* with DT_FILTER; DT_AUXILIARY */
     struct versions versions;
     uint64_t flags_1;
-    uint64_t span, writable_size, tls_size;
-    bool binds_now, has_stack_note, wants_executable_stack;
+    bool binds_now;
+    bool opaque;           /* too large for us to map, so only its layout is known */
     bool changes_identity; /* setuid or setgid, to someone else */
     const char *identity;  /* device and inode; NULL if there is no file */
     struct opening *opening;
@@ -37,7 +38,7 @@ struct shelf {
     struct arena *arena;
     struct map by_path, by_identity, mounts;
     struct opening *openings;
-    size_t opened;
+    size_t opened, capacity;
 };
 
 void shelf_close(struct shelf *shelf);
@@ -46,7 +47,7 @@ void shelf_close(struct shelf *shelf);
 
 /* Never NULL: a path with nothing at it gives a library with that flaw. */
 struct library *shelf_get(struct shelf *shelf, const char *path);
-/* The file's tables, empty if it cannot be read. They last until many more files are opened. */
+/* The file's tables, empty if it cannot be read. They last until another file is opened. */
 const struct dynamic *shelf_tables(struct shelf *shelf, struct library *library);
 
 /* The file at `path`, with the flaw that it has for a loader of this ABI. */

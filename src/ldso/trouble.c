@@ -122,13 +122,21 @@ static void check_symbols(struct link *link, size_t first, bool complete, struct
     }
 }
 
+static bool has_opaque_object(const struct link *link)
+{
+    vec_each (node, &link->nodes)
+        if ((*node)->library && (*node)->library->opaque)
+            return true;
+    return false;
+}
+
 struct troubles troubles_find(struct link *link, size_t first)
 {
     struct troubles troubles = troubles_of_files(link, first);
     bool complete = true;
     vec_each (trouble, &troubles)
         complete &= trouble->deferred;
-    if (first >= link->nodes.count)
+    if (first >= link->nodes.count || has_opaque_object(link))
         return troubles;
     check_libc(link, first, &troubles);
     for (size_t i = first; i < link->nodes.count && !link->scene.loader->musl; i++)

@@ -110,7 +110,7 @@ enum clue_kind {
     CLUE_HIDDEN,            /* the object */
     CLUE_OPENED_LOCAL,      /* the object */
     CLUE_NOT_LINKED,        /* the library */
-    CLUE_DEPENDENCY,        /* a library that was expected to define the symbol */
+    CLUE_DEPENDENCY,        /* a library that was expected to define it; its source */
     CLUE_LOADER,            /* its path; amount: its release, 236 for 2.36 */
     CLUE_RELEASE,           /* the C library in use; amount: its release */
     CLUE_TLS_USER,          /* the object; amount */

@@ -126,9 +126,9 @@ const char *tell_list(const struct telling *telling, const struct strings *items
 {
     struct strings shown = {0};
     for (size_t i = 0; i < items->count && i < limit; i++)
-        vec_add(
-            telling->arena, &shown,
-            text_shorten(telling->arena, demangle(telling->arena, items->at[i]), TEXT_LIMIT / 2));
+        vec_add(telling->arena, &shown,
+                text_shorten(telling->arena, demangle(telling->arena, items->at[i]),
+                             TEXT_LIMIT * 2 / 3));
     const char *list = strings_join(telling->arena, &shown, ", ");
     return items->count > limit
                ? arena_printf(telling->arena, "%s and %zu more", list, items->count - limit)

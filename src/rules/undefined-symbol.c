@@ -94,7 +94,9 @@ static void tell_dependencies(const struct telling *it)
     struct strings libraries = {0};
     vec_each (clue, &it->obstacle->clues)
         if (clue->kind == CLUE_DEPENDENCY)
-            vec_add(it->arena, &libraries, clue->subject);
+            vec_add(it->arena, &libraries,
+                    arena_printf(it->arena, "%s (from %s)", clue->subject,
+                                 tell_text(it, clue->detail)));
     if (libraries.count)
         SAY(it, "It is not exported by what %s is linked against: %s.", needer_of(it),
             tell_list(it, &libraries, NAMES_SHOWN));

@@ -1,0 +1,14 @@
+/* What mapping an ELF file takes, from its headers alone. */
+#pragma once
+
+#include "elf/binary.h"
+
+struct layout {
+    int machine, bits, type;
+    uint64_t span, writable_size, tls_size;
+    bool has_stack_note, wants_executable_stack;
+};
+
+struct layout layout_of(const struct binary *binary);
+/* For a file that is too large to map under our own memory limit. False if it is not ELF. */
+bool layout_of_unmapped(const char *path, struct layout *layout);

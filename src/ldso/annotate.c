@@ -92,6 +92,12 @@ void annotate_prediction(struct arena *arena, struct process *process, struct li
         object->path = arena_strdup(arena, (*node)->file.path);
         object->preloaded = node_is_preloaded(*node);
         describe(arena, object, *node);
+        if ((*node)->library->opaque)
+            vec_add(arena, &process->unseen,
+                    arena_printf(
+                        arena,
+                        "versions and symbols: %s is too large to read under this memory limit",
+                        object->path));
     }
     annotate_oddities(arena, &process->loading, link);
     if (with_choices)

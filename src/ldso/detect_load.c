@@ -143,8 +143,7 @@ static void add_deferred(struct detection *detection, struct link *link,
     }
 }
 
-/* A plug-in takes symbols from its host, unless a library at hand was plainly meant to have them.
- */
+/* A plug-in may take any symbol from its host, unless its version names another file. */
 static void excuse_host_symbols(struct detection *detection, struct link *link,
                                 struct troubles *troubles)
 {

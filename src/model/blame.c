@@ -99,6 +99,16 @@ static enum tie tie_of(const struct process *process, const struct obstacle *obs
     }
 }
 
+/* A library alone may expect a symbol from its host, but not one that a library at hand nearly has.
+ */
+static bool is_foreseen(const struct obstacle *obstacle)
+{
+    if (obstacle->occasion == OCCASION_NO_HOST)
+        return obstacle_cure(obstacle) || obstacle_clue(obstacle, CLUE_STRING_ABI) ||
+               obstacle_clue(obstacle, CLUE_CXX_LINKAGE) || obstacle_clue(obstacle, CLUE_C_LINKAGE);
+    return obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_START;
+}
+
 const struct obstacle *blame_obstacle(const struct process *process, bool predicted)
 {
     const struct obstacle *blamed = NULL;
@@ -106,8 +116,8 @@ const struct obstacle *blame_obstacle(const struct process *process, bool predic
     if (!predicted && !process->exec_error && !outcome_failed(&process->outcome))
         return NULL;
     vec_each (obstacle, &process->loading.obstacles) {
-        bool at_once = obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_START;
-        enum tie tie = predicted ? (at_once ? TIE_CERTAIN : TIE_NONE) : tie_of(process, obstacle);
+        enum tie foreseen = is_foreseen(obstacle) ? TIE_CERTAIN : TIE_NONE;
+        enum tie tie = predicted ? foreseen : tie_of(process, obstacle);
         if (tie == TIE_CERTAIN)
             return obstacle;
         if (tie >= best) {

@@ -77,6 +77,9 @@ void loading_examine(struct session *session, struct evidence *evidence, struct 
 {
     if (evidence->mode == MODE_NO_RUN)
         return;
+    /* A list that was emptied must be written like one that was never filled. */
+    if (!process->calls.count)
+        memset(&process->calls, 0, sizeof process->calls);
     bool failed = outcome_failed(&process->outcome);
     if (session_wants_details(session) ||
         (failed && process->objects.count &&

@@ -126,6 +126,10 @@ static struct table table_of(struct arena *arena, struct references *references)
 static void offer(struct table *table, const struct node *node, const struct linkage *linkage,
                   size_t index)
 {
+    GElf_Sym symbol;
+    /* A SysV table has the undefined symbols too, each of which would meet all its fellows here. */
+    if (!linkage->hashes && !linkage_export(linkage, index, &symbol))
+        return;
     uint32_t hash = linkage_hash(linkage, index);
     for (struct waiting **at = &table->buckets[map_spread(hash, table->capacity)]; *at;) {
         struct reference *it = (*at)->reference;

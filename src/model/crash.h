@@ -1,6 +1,101 @@
 /* What was read from a crashed process beyond its backtrace. */
 #pragma once
 
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/vec.h"
+
+/* An extension of the instruction set that the faulting instruction belongs to. */
+struct needed_extension {
+    const char *name, *option; /* "AVX-512 FP16", and the compilers' "avx512fp16" */
+    bool usable;               /* on the CPU that it ran on */
+};
+
+/* A memory operand that has to be aligned. */
+struct aligned_access {
+    int alignment; /* 0 if there is none */
+    uint64_t address;
+    bool mapped;
+    bool in_frame; /* the address counts from the stack or frame pointer */
+};
+
+/* The exception for which std::terminate was called. */
+struct exception {
+    const char *type; /* NULL if there was none */
+    const char *what;
+    const char *value; /* of a thrown number or string */
+};
+
+enum stack_owner { STACK_MAIN, STACK_THREAD, STACK_OPENMP, STACK_OTHER };
+
+/* The failing thread's stack, if the fault lay between its end and the stack pointer. */
+struct overrun {
+    int64_t size; /* 0 if the fault lay elsewhere */
+    int64_t needed;
+    int64_t limit; /* RLIMIT_STACK at that moment; -1 is unlimited */
+    enum stack_owner owner;
+    int64_t depth; /* in frames */
+    int64_t largest_frame;
+    int largest_at; /* its index in the backtrace */
+};
+
+/* How a suspect is tied to the fault. */
+enum fault_tie {
+    UNTIED,
+    TIED_POINTER,   /* the faulting address was computed from it */
+    TIED_NUMBER,    /* an index or a divisor was */
+    TIED_DECISION,  /* so was the branch that led to the fault */
+    TIED_CALL,      /* the fault came in a call to it */
+    TIED_SKIPPED,   /* the code that lost to it would have set the zero behind the fault */
+    TIED_DESTROYED, /* two destructors are registered for it, and the fault came at exit */
+    TIED_REFUSAL,   /* one copy aborted, not for its arguments, after the other had run */
+    TIED_STATE,     /* the zero behind the fault is set in the other copy */
+};
+
+/* A global that was read while the constructor that sets it up had yet to run. */
+struct early_use {
+    const char *variable; /* NULL if there was none */
+    const char *constructor, *object;
+    bool same_constructor; /* it is the running one, further on */
+    enum fault_tie tie;
+};
+
+/* A reference that has two definitions to choose from. */
+struct clash {
+    const char *symbol;
+    const char *user, *winner, *loser; /* objects */
+    bool is_data;
+    bool ambiguous; /* the user links to both, so the winner may be the one that it meant */
+    bool alike;     /* the same code, or a variable that is meant to be shared */
+    enum fault_tie tie;
+};
+
+/* Two objects that hold one library. */
+struct duplicate {
+    const char *first, *second;  /* in load order */
+    int shared_exports, exports; /* the latter of the one that has fewer */
+    const char *embedder;        /* the one that has the library linked into it, if either */
+    const char *symbol;          /* that is bound from one to the other, if that is the tie */
+    enum fault_tie tie;
+};
+
 struct crash {
     const char *instruction; /* the bytes at the fault, in hex */
+    const char *trap;        /* the mnemonic, if the instruction is there to stop the program */
+    struct VEC(struct needed_extension) extensions;
+    const char *processor, *processor_level; /* with extensions only */
+    struct aligned_access access;
+    struct exception exception;
+    struct overrun overrun;
+    struct early_use early_use;
+    struct VEC(struct clash) clashes;
+    struct VEC(struct duplicate) copies;
 };
+
+/* A library's file name without versions and a packager's hash: "libgomp" for
+ * libgomp-a34b3233.so.1.0.0. NULL if it is not named like a library. */
+const char *library_stem(struct arena *arena, const char *path);
+/* Whether two files are named as copies of one library, or as two OpenMP runtimes. */
+bool library_stems_match(const char *a, const char *b);
+bool library_stem_is_openmp(const char *stem);

@@ -1,15 +1,106 @@
-/* The details of a crash. */
+/* Decodes the faulting instruction, and runs the collectors that look for the cause. */
 #include "trace/crash.h"
 
-#include "base/text.h"
+#include <signal.h>
 
-enum { LONGEST_INSTRUCTION = 15 };
+#include "base/text.h"
+#include "trace/suspects.h"
+
+static void list_extensions(struct scene *scene, const struct code *code)
+{
+    struct crash *crash = &scene->process->crash;
+    struct extensions needed = extensions_needed(scene->scratch, code, scene->space->word_size);
+    vec_each (extension, &needed)
+        vec_add(scene->arena, &crash->extensions,
+                {(*extension)->name, (*extension)->option, extension_is_usable(*extension)});
+    if (needed.count) {
+        crash->processor = processor_name(scene->arena);
+        crash->processor_level = processor_level();
+    }
+}
+
+static struct aligned_access access_of(struct scene *scene, const struct instruction *instruction)
+{
+    const struct operand *memory = &instruction->memory;
+    uint64_t address = instruction_address(memory, scene->registers);
+    uint64_t pointer = arch_sp(scene->registers);
+    /* Optimised code uses the frame pointer's register for anything. */
+    bool from_frame = memory->base == REGISTER_FRAME && (int64_t)memory->number < 0 &&
+                      space_mapping(scene->space, address) == space_mapping(scene->space, pointer);
+    return (struct aligned_access){.alignment = (int)instruction->alignment,
+                                   .address = address,
+                                   .mapped = space_kind(scene->space, address) >= MEMORY_READ_ONLY,
+                                   .in_frame = !memory->index &&
+                                               (memory->base == REGISTER_STACK || from_frame)};
+}
+
+static void examine_instruction(struct scene *scene)
+{
+    const struct fault *fault = &scene->process->fault;
+    struct crash *crash = &scene->process->crash;
+    unsigned char bytes[LONGEST_INSTRUCTION];
+    struct instruction instruction;
+    /* A breakpoint, of one byte, is reported once it has run. */
+    bool is_past = fault->signal == SIGTRAP && fault->code == SI_KERNEL;
+    struct code code = scene_code(scene, arch_pc(scene->registers) - is_past, bytes);
+    if (fault->sender != SENDER_KERNEL ||
+        !instruction_decode(&code, scene->space->word_size, &instruction))
+        return;
+    crash->instruction = text_hex(scene->arena, bytes, instruction.size, " ");
+    crash->trap = instruction.trap;
+    if (fault->signal == SIGILL)
+        list_extensions(scene, &code);
+    else if (instruction.alignment)
+        crash->access = access_of(scene, &instruction);
+}
+
+struct watch {
+    struct scene *scene;
+    struct twins_list twins;
+};
+
+/* Values are marked if they come through a contested slot, or out of a library that has a twin. */
+static bool is_watched(void *context, uint64_t address)
+{
+    struct watch *watch = context;
+    struct binding binding;
+    vec_each (twins, &watch->twins)
+        if (extent_holds(twins->first->whole, address) ||
+            extent_holds(twins->second->whole, address))
+            if (space_kind(watch->scene->space, address) == MEMORY_CODE)
+                return true;
+    return binding_at(watch->scene, address, &binding);
+}
+
+static void examine_suspects(struct flow *flow)
+{
+    struct scene *scene = flow->world.scene;
+    struct watch watch = {scene, twins_find(scene)};
+    flow->world.watches = is_watched;
+    flow->world.context = &watch;
+    struct trail trail = trail_retrace(flow);
+    flow->world.watches = NULL;
+    flow->world.context = NULL;
+    early_use_examine(flow, &trail);
+    clashes_examine(flow, &trail);
+    copies_examine(scene, &trail, &watch.twins);
+}
 
 void crash_examine(struct arena *arena, struct space *space, struct process *process,
                    const struct registers *registers, pid_t thread)
 {
-    (void)thread;
-    unsigned char bytes[LONGEST_INSTRUCTION];
-    size_t size = space_read(space, arch_pc(registers), bytes, sizeof bytes);
-    process->crash.instruction = size ? text_hex(arena, bytes, size, " ") : NULL;
+    SCRATCH_ARENA(scratch);
+    struct scene scene = {arena, &scratch, space, process, registers, .thread = thread};
+    struct flow flow;
+    scene_open(&scene);
+    examine_instruction(&scene);
+    /* A resolver runs amid relocation, when no slot or global is yet what it will be. */
+    if (process->outcome.stage > STAGE_LOAD &&
+        process->culprit.constructor.kind != CONSTRUCTOR_IFUNC_RESOLVER) {
+        overrun_examine(&scene);
+        flow_open(&flow, &scene);
+        exception_examine(&flow);
+        examine_suspects(&flow);
+    }
+    scene_close(&scene);
 }

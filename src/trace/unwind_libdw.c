@@ -1,6 +1,8 @@
 /* libdw's unwinder, fed from our own copy of the registers and memory. */
 #include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
 
+#include "arch/instruction.h"
 #include "trace/unwind.h"
 
 struct walk {
@@ -34,11 +36,24 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
     return dwfl_thread_state_registers(thread, 0, count, values);
 }
 
+/* 0 with a libdw too old to tell. */
+static uint64_t stack_pointer_of(Dwfl_Frame *state, const struct walk *walk)
+{
+    Dwarf_Word pointer = walk->stack->frames.count ? 0 : arch_sp(walk->registers);
+#if _ELFUTILS_PREREQ(0, 188)
+    if (dwfl_frame_reg(state, instruction_dwarf_stack_register(walk->space->word_size), &pointer))
+        return 0;
+#else
+    (void)state;
+#endif
+    return pointer;
+}
+
 static int add_frame(Dwfl_Frame *state, void *context)
 {
     struct walk *walk = context;
     struct raw_stack *stack = walk->stack;
-    struct raw_frame frame = {.sp = stack->frames.count ? 0 : arch_sp(walk->registers)};
+    struct raw_frame frame = {.sp = stack_pointer_of(state, walk)};
     /* Where it has no table it follows frame pointers, which may lead anywhere. */
     if (!dwfl_frame_pc(state, &frame.pc, &frame.exact) ||
         (!frame.exact && space_kind(walk->space, frame.pc - 1) != MEMORY_CODE))

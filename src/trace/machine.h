@@ -1,0 +1,100 @@
+/* A model of a thread that runs the crashed process's code on paper. A value may be unknown, and
+ * remembers where it came from. Memory is as the crash left it, but for what the model wrote. */
+#pragma once
+
+#include "trace/scene.h"
+
+enum origin_kind {
+    ORIGIN_ZERO,     /* a global that holds zero */
+    ORIGIN_WATCHED,  /* a slot or a function that the model was told to look out for */
+    ORIGIN_ARGUMENT, /* what a watched object was called with */
+};
+
+struct origin {
+    uint64_t address;
+    enum origin_kind kind;
+};
+
+enum { ORIGIN_LIMIT = 4 };
+
+struct value {
+    uint64_t number;
+    bool known;
+    bool scalar; /* its origins gave it a count or a size, rather than a pointer */
+    struct {
+        struct origin at[ORIGIN_LIMIT];
+        size_t count;
+    } origins;
+};
+
+enum effect_kind {
+    EFFECT_READ_ZERO,
+    EFFECT_STORE,      /* of anything but zero */
+    EFFECT_PASS,       /* its address went to code that was not followed */
+    EFFECT_DESTRUCTOR, /* one was registered for it */
+};
+
+/* Something done to a global. */
+struct effect {
+    enum effect_kind kind;
+    uint64_t address;
+    size_t size;
+};
+struct effects VEC(struct effect);
+
+/* What all the paths through the code have in common. */
+struct world {
+    struct scene *scene;
+    struct arena *arena;
+    bool (*watches)(void *context, uint64_t address); /* may be NULL */
+    void *context;
+    struct effects effects;
+};
+
+/* One path. A copy goes its own way. */
+struct machine {
+    struct world *world;
+    uint64_t pc;
+    struct value registers[REGISTER_END];
+    struct value left, right; /* what was last compared */
+    size_t compared_width;
+    const struct cell *cells; /* what it wrote, the latest first */
+    const struct decision *decisions;
+    bool guessed; /* it took a branch that the real thread may not have */
+};
+
+/* A conditional branch on the path. */
+struct decision {
+    const struct decision *before;
+    uint64_t way, other_way;
+    struct value cause;
+};
+
+struct value value_known(uint64_t number);
+void value_add_origin(struct value *value, struct origin origin);
+void value_add_origins(struct value *value, const struct value *from);
+bool value_has_origin(const struct value *value);
+
+/* Addresses that no process maps, for the model's own stack and heap. */
+enum { MODEL_HEAP = 0x20000, MODEL_STACK = 0x3f0000 };
+
+void machine_start(struct machine *machine, struct world *world, uint64_t pc);
+struct value machine_address(struct machine *machine, const struct operand *operand);
+struct value machine_read(struct machine *machine, const struct operand *operand, size_t width);
+void machine_write(struct machine *machine, const struct operand *operand, size_t width,
+                   struct value value);
+struct value machine_argument(struct machine *machine, int index);
+void machine_push(struct machine *machine, struct value value);
+/* The value as it is once its number is lost. A pointer to a zeroed global becomes an origin. */
+struct value machine_blur(struct machine *machine, struct value value);
+/* Drops what was written below the stack pointer since `older`. */
+void machine_drop_dead_stack(struct machine *machine, const struct cell *older);
+/* Adds an effect, if the address is that of a global. */
+void machine_note(struct machine *machine, enum effect_kind kind, struct value address,
+                  size_t size);
+
+/* Whether the instruction's condition holds, as 0 or 1. */
+struct value machine_condition(const struct machine *machine,
+                               const struct instruction *instruction);
+/* Any instruction that goes on to the next. Leaves the pc alone. */
+void machine_execute(struct machine *machine, const struct instruction *instruction);

@@ -1,0 +1,155 @@
+/* Finds objects, functions and instructions by their addresses in the crashed process. */
+#include "trace/scene.h"
+
+#include <dwarf.h>
+
+#include "base/text.h"
+
+static void add_resident(struct scene *scene, const struct object *object)
+{
+    static const char *const libc[] = {"libc.so",    "libc-2.",  "libm.so",  "libm-2.",
+                                       "libpthread", "libdl.so", "libdl-2.", "librt.so",
+                                       "ld-linux",   "ld-musl",  "ld-2.",    NULL};
+    static const char *const cxx[] = {"libstdc++.so", "libc++.so",    "libc++abi.so",
+                                      "libgcc_s.so",  "libunwind.so", NULL};
+    const char *name = path_base(object->path);
+    vec_add(scene->scratch, &scene->residents,
+            {.object = object,
+             .stem = library_stem(scene->scratch, name),
+             .is_program = text_equal(object->path, scene->process->path),
+             .is_libc = text_starts_any(name, libc),
+             .is_runtime = text_starts_any(name, libc) || text_starts_any(name, cxx)});
+}
+
+void scene_open(struct scene *scene)
+{
+    const struct process *process = scene->process;
+    vec_each (object, &process->objects)
+        if (!object->unloaded)
+            add_resident(scene, object);
+    vec_each (frame, &process->backtrace) {
+        if (!frame->inlined)
+            vec_add(scene->scratch, &scene->frames, frame);
+        /* A static program has no list of objects. */
+        if (!scene->residents.count && text_equal(frame->object, process->path)) {
+            struct object *program = arena_alloc(scene->scratch, sizeof *program);
+            *program = (struct object){process->path, .bias = frame->address - frame->offset};
+            add_resident(scene, program);
+        }
+    }
+}
+
+void scene_close(struct scene *scene)
+{
+    vec_each (resident, &scene->residents)
+        binary_close(&resident->binary);
+}
+
+struct resident *scene_resident(struct scene *scene, uint64_t address)
+{
+    struct resident *nearest = NULL;
+    vec_each (resident, &scene->residents) {
+        if (extent_holds(resident->whole, address))
+            return resident;
+        if (resident->object->bias <= address &&
+            (!nearest || resident->object->bias > nearest->object->bias))
+            nearest = resident;
+    }
+    return nearest && extent_holds(resident_open(scene, nearest)->whole, address) ? nearest : NULL;
+}
+
+struct resident *scene_frame_resident(struct scene *scene, size_t frame)
+{
+    return frame < scene->frames.count ? scene_resident(scene, scene->frames.at[frame]->address)
+                                       : NULL;
+}
+
+bool scene_is_on_stack(struct scene *scene, const struct resident *resident)
+{
+    vec_each (frame, &scene->frames)
+        if (text_equal((*frame)->object, resident->object->path))
+            return true;
+    const struct culprit *culprit = &scene->process->culprit;
+    return culprit->known && !culprit->on_other_thread &&
+           text_equal(culprit->constructor.object, resident->object->path);
+}
+
+bool scene_has_function(const struct scene *scene, const char *const *names)
+{
+    vec_each (frame, &scene->frames)
+        for (const char *const *name = names; *name; name++)
+            if (text_equal((*frame)->function, *name))
+                return true;
+    return false;
+}
+
+bool scene_is_global(struct scene *scene, uint64_t address)
+{
+    const struct resident *resident = scene_resident(scene, address);
+    return resident && extent_holds(resident->writable, address) &&
+           space_kind(scene->space, address) == MEMORY_DATA;
+}
+
+struct resident *scene_exporter(struct scene *scene, const char *name, GElf_Sym *symbol)
+{
+    vec_each (resident, &scene->residents)
+        if (resident_exports(scene, resident, name, symbol))
+            return resident;
+    return NULL;
+}
+
+/* A binary search of .eh_frame_hdr, which spares reading every function of a large library. */
+static uint64_t start_from_index(struct space *space, uint64_t index, uint64_t address)
+{
+    struct {
+        uint8_t version, frames_encoding, count_encoding, table_encoding;
+        uint32_t frames, count;
+    } header;
+    int32_t entry[2];
+    uint64_t start = 0;
+    if (space_read(space, index, &header, sizeof header) != sizeof header ||
+        header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+        return 0;
+    for (uint64_t low = 0, high = header.count; low < high;) {
+        uint64_t middle = (low + high) / 2, at = index + sizeof header + middle * sizeof entry;
+        if (space_read(space, at, entry, sizeof entry) != sizeof entry)
+            return 0;
+        if (index + entry[0] <= address) {
+            start = index + entry[0];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return start;
+}
+
+uint64_t scene_function_start(struct scene *scene, size_t frame)
+{
+    struct resident *resident = scene_frame_resident(scene, frame);
+    if (!resident)
+        return 0;
+    uint64_t address = scene->frames.at[frame]->address - (frame > 0);
+    const struct loaded_file *file = space_file(scene->space, address);
+    if (file && file->unwind_index)
+        return start_from_index(scene->space, file->unwind_index, address);
+    if (!resident->functions.count)
+        resident->functions = functions_of(scene->scratch, &resident->binary);
+    uint64_t bias = resident->object->bias;
+    const struct extent *function = function_at(&resident->functions, address - bias);
+    return function ? bias + function->start : 0;
+}
+
+struct code scene_code(struct scene *scene, uint64_t address, unsigned char *bytes)
+{
+    bool is_code = space_kind(scene->space, address) == MEMORY_CODE;
+    size_t size = is_code ? space_read(scene->space, address, bytes, LONGEST_INSTRUCTION) : 0;
+    return (struct code){bytes, size, address};
+}
+
+bool scene_decode(struct scene *scene, uint64_t address, struct instruction *instruction)
+{
+    unsigned char bytes[LONGEST_INSTRUCTION];
+    struct code code = scene_code(scene, address, bytes);
+    return instruction_decode(&code, scene->space->word_size, instruction);
+}

@@ -1,0 +1,34 @@
+/* The collectors that look for the cause of a crash. Each fills in its part of `struct crash`. */
+#pragma once
+
+#include "trace/trail.h"
+
+void exception_examine(struct flow *flow);
+void overrun_examine(struct scene *scene);
+void early_use_examine(struct flow *flow, const struct trail *trail);
+
+/* A slot that leads to one definition, while its object has or links to another. */
+struct binding {
+    const struct slot *slot;
+    struct resident *user, *winner, *loser;
+    GElf_Sym won, lost;
+    bool ambiguous;
+};
+
+/* False if the address is not such a slot, or if the replacement is one that is done by design. */
+bool binding_at(struct scene *scene, uint64_t address, struct binding *binding);
+/* Whether it makes no difference which definition is used. */
+bool binding_is_alike(struct scene *scene, const struct binding *binding);
+void clashes_examine(struct flow *flow, const struct trail *trail);
+
+struct twins {
+    struct resident *first, *second; /* in load order */
+    int shared_exports, exports;
+    struct resident *embedder;
+};
+struct twins_list VEC(struct twins);
+
+/* The copies of each library that has a frame on the stack. */
+struct twins_list twins_find(struct scene *scene);
+/* Comes after clashes_examine. */
+void copies_examine(struct scene *scene, const struct trail *trail, const struct twins_list *twins);

@@ -145,6 +145,8 @@ static void probe_device(struct driver *driver, int ordinal)
         return;
     }
     send_identity(ordinal, &device);
+    if (device.compute_mode != 0 && getenv(PROBE_SPARE_VARIABLE))
+        return;
     begin_step(ordinal, "context");
     if (!DRIVER_CALL(driver, cuCtxCreate, &context, 0, device.handle)) {
         send_failure(driver, ordinal);

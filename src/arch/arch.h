@@ -42,6 +42,12 @@ enum system_call arch_system_call(const struct registers *registers);
 /* Its name if it can block, and NULL outside a call. */
 const char *arch_system_call_name(const struct registers *registers);
 uint64_t arch_system_call_argument(const struct registers *registers, int index);
+/* Registers as far as /proc/PID/syscall shows them: the call, its arguments, the stack pointer and
+ * the pc. */
+struct registers arch_registers_in_call(size_t word_size, uint64_t number,
+                                        const uint64_t arguments[4], uint64_t sp, uint64_t pc);
+/* Whether stopping the thread could make its call return with part of the data. */
+bool arch_is_in_transfer(const struct registers *registers);
 /* The signal that the call sends, or 0. */
 int arch_signal_being_sent(const struct registers *registers);
 bool arch_at_system_call_entry(const struct registers *registers);

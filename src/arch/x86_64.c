@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include "base/vec.h"
@@ -141,6 +142,33 @@ uint64_t arch_system_call_argument(const struct registers *registers, int index)
     const uint64_t narrow[] = {r->rbx, r->rcx, r->rdx, r->rsi},
                    wide[] = {r->rdi, r->rsi, r->rdx, r->r10};
     return is_32(registers) ? narrow[index] : wide[index];
+}
+
+struct registers arch_registers_in_call(size_t word_size, uint64_t number,
+                                        const uint64_t arguments[4], uint64_t sp, uint64_t pc)
+{
+    return (struct registers){{.cs = word_size == 4 ? CODE_SEGMENT_32 : 0,
+                               .orig_rax = number,
+                               .rsp = sp,
+                               .rip = pc,
+                               .rdi = arguments[0],
+                               .rsi = arguments[1],
+                               .rdx = arguments[2],
+                               .r10 = arguments[3]}};
+}
+
+bool arch_is_in_transfer(const struct registers *registers)
+{
+    static const struct numbers sending[] = {{SYS_write, 4},      {SYS_writev, 146},
+                                             {SYS_sendto, 369},   {SYS_sendmsg, 370},
+                                             {SYS_sendfile, 239}, {SYS_splice, 313}};
+    for (size_t i = 0; i < COUNT_OF(sending); i++)
+        if (is_in(registers, sending[i]))
+            return true;
+    return (is_in(registers, (struct numbers){SYS_recvfrom, 371}) &&
+            registers->raw.r10 & MSG_WAITALL) ||
+           (is_in(registers, (struct numbers){SYS_recvmsg, 372}) &&
+            registers->raw.rdx & MSG_WAITALL);
 }
 
 int arch_signal_being_sent(const struct registers *registers)

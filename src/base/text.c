@@ -28,6 +28,12 @@ bool text_starts_any(const char *text, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
+const char *text_without_mark(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return text_starts(text, mark) ? text + strlen(mark) : text;
+}
+
 bool strings_contain(const struct strings *strings, const char *text)
 {
     vec_each (string, strings)

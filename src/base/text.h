@@ -13,6 +13,9 @@ bool text_ends(const char *text, const char *suffix);
 /* `prefixes` ends with NULL. */
 bool text_starts_any(const char *text, const char *const *prefixes);
 
+/* Past the byte-order mark that some editors put first. */
+const char *text_without_mark(const char *text);
+
 bool strings_contain(const struct strings *strings, const char *text);
 const char *strings_join(struct arena *arena, const struct strings *strings, const char *between);
 /* Keeps empty pieces. */

@@ -7,17 +7,17 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/launcher.h"
 #include "cli/locate.h"
 #include "cli/print.h"
+#include "cli/saved.h"
 #include "cli/session.h"
-#include "report/json.h"
 
-enum { EXIT_NOT_FOUND = 127, REPORT_LIMIT = 256 << 20 };
+enum { EXIT_NOT_FOUND = 127 };
 
 static int complain(const struct error *error, int status)
 {
@@ -55,7 +55,7 @@ static int final_status(const struct session *session)
         evidence_top(&session->report.evidence)->stall.obstacle)
         return EXIT_OWN_FAILURE;
     if (session->options.action != ACTION_RUN)
-        return report_has_error(&session->report);
+        return session->options.action != ACTION_COMPARE && report_has_error(&session->report);
     if (outcome->ending == ENDING_SIGNAL)
         die_of(outcome->signal);
     return outcome_status(outcome);
@@ -65,7 +65,7 @@ static bool find_program(struct session *session, struct error *error)
 {
     struct arena *arena = session->arena;
     const struct options *options = &session->options;
-    if (!options->operands.count || options->action == ACTION_REPORT)
+    if (!options->operands.count || options->action >= ACTION_REPORT)
         return true;
     const char *name = options->operands.at[0], *path = locate_program(arena, name);
     const char *target = path ? NULL : file_link_target(arena, name);
@@ -80,22 +80,12 @@ static bool find_program(struct session *session, struct error *error)
     return path != NULL;
 }
 
-static bool load_report(struct session *session, struct error *error)
+static bool produce_report(struct session *session, struct error *error)
 {
-    const char *path = session->options.operands.at[0], *text = NULL;
-    struct error cause;
-    struct stat status;
-    size_t size = 0;
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &status) ||
-        (status.st_size < REPORT_LIMIT &&
-         !(text = file_read_fd(session->arena, fd, REPORT_LIMIT, &size))))
-        return error_set(error, "cannot read %s: %m", path);
-    if (!text || size == REPORT_LIMIT)
-        return error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
-                         REPORT_LIMIT >> 20);
-    return json_report_read(session->arena, text, size, &session->report, &cause) ||
-           error_set(error, "cannot read %s: %s", path, cause.text);
+    if (session->options.action == ACTION_REPORT)
+        return saved_report(session, error);
+    return session->options.action == ACTION_COMPARE ? saved_compare(session, error)
+                                                     : session_diagnose(session, error);
 }
 
 static int act(struct session *session)
@@ -103,6 +93,8 @@ static int act(struct session *session)
     const struct options *options = &session->options;
     struct outputs outputs;
     struct error error;
+    if (options->action < ACTION_REPORT)
+        launcher_prepare(session);
     if (!find_program(session, &error))
         return complain(&error, EXIT_NOT_FOUND);
     if (!print_prepare(session, &outputs, &error))
@@ -111,10 +103,12 @@ static int act(struct session *session)
         return print_manual(session, &outputs, PACKAGE_VERSION, &error)
                    ? 0
                    : complain(&error, EXIT_OWN_FAILURE);
-    if (!(options->action == ACTION_REPORT ? load_report : session_diagnose)(session, &error))
+    if (!produce_report(session, &error))
         return complain(&error, EXIT_OWN_FAILURE);
-    /* A lost report is our failure, but it must not hide the program's. */
-    if (!print_report(session, &outputs, &error)) {
+    bool printed = print_report(session, &outputs, &error);
+    if (launcher_probe(session))
+        printed &= print_report(session, &outputs, &error);
+    /* A lost report is our failure, but it must not hide the program's. */ if (!printed) {
         complain(&error, 0);
         if (options->action != ACTION_RUN || !outcome_failed(&session->report.evidence.outcome))
             return EXIT_OWN_FAILURE;

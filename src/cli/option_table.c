@@ -4,7 +4,7 @@
 #define FOR(action) (1U << ACTION_##action)
 #define RUNNING (FOR(RUN) | FOR(LINK_MODES))
 #define DIAGNOSING (RUNNING | FOR(NO_RUN) | FOR(ATTACH) | FOR(PROBE))
-#define REPORTING (DIAGNOSING | FOR(REPORT))
+#define REPORTING (DIAGNOSING | FOR(REPORT) | FOR(COMPARE))
 #define SETS(option_kind, member)                                                                  \
     .kind = OPTION_##option_kind, .offset = offsetof(struct options, member)
 #define MODE(action) .mode = ACTION_##action, .valid = FOR(action)
@@ -22,17 +22,22 @@ const struct option_entry option_table[] = {
              "comma-separated LIST; "
              "after the diagnosis of PROGRAM, if one is given."},
     {"report", .kind = OPTION_NOTHING, MODE(REPORT),
-     .help = "Print the JSON report saved in FILE."},
+     .help = "Print a saved report. Several, or a folder from --collect, are merged: one paragraph "
+             "for each cause."},
+    {"compare", .kind = OPTION_NOTHING, MODE(COMPARE),
+     .help = "Show what differs between the saved reports GOOD and BAD, likely causes first."},
     {"explain", .argument = "[ID]", SETS(TEXT, explain_id), MODE(EXPLAIN),
      .help = "Print the long text of a finding, or the list of ids."},
     {"help", 'h', .kind = OPTION_NOTHING, MODE(HELP), .help = "Print a summary of the options."},
     {"version", .kind = OPTION_NOTHING, MODE(VERSION), .help = "Print the version."},
 
     {"json", .argument = "FILE", SETS(TEXT, json_path), .valid = REPORTING,
-     .help = "Also write the report as JSON. A FILE of - is standard output."},
+     .help = "Also write the report as JSON. A FILE of - is standard output. In the path of any "
+             "report, %r is the rank, %h the host, %p the process id of cudiag, and %% a percent "
+             "sign."},
     {"output", 'o', "FILE", SETS(TEXT, text_path), .valid = REPORTING | FOR(EXPLAIN),
      .help = "Write the text to FILE. It otherwise goes to standard error, or to standard output "
-             "under --report and --explain."},
+             "under --report, --compare and --explain."},
     {"quiet", 'q', SETS(FLAG, quiet), .valid = REPORTING,
      .help = "Print nothing for a healthy run."},
     {"verbose", 'v', SETS(FLAG, verbose), .valid = REPORTING,
@@ -68,6 +73,15 @@ const struct option_entry option_table[] = {
     {"try-fix", SETS(FLAG, try_fix), .valid = RUNNING,
      .help = "If the fix is a change of environment or of a limit, run the program again with it, "
              "and say whether it worked."},
+    {"collect", .argument = "DIR", SETS(TEXT, collect_folder), .valid = DIAGNOSING,
+     .help = "Add a record of this run to this node's file in DIR, for --report DIR to merge with "
+             "those of other ranks or tests."},
+    {"for-node", .argument = "REPORT", SETS(TEXT, node_report), .valid = FOR(NO_RUN),
+     .help = "With --no-run: predict for the GPU, driver and glibc of the node on which REPORT was "
+             "saved, as by --probe --json=REPORT."},
+    {"redact", SETS(FLAG, redact), .valid = REPORTING,
+     .help =
+         "Mask the arguments, the user's name and the home folder, in every form of the report."},
     {"link-dir", .argument = "DIR", SETS(TEXT, link_folder), .valid = FOR(LINK_MODES),
      .help = "With --link-modes: keep the programs in DIR. A later call with the same DIR runs "
              "them without a compiler."},

@@ -127,10 +127,10 @@ static bool check_operands(const struct parser *parser)
     case ACTION_NO_RUN:
         return count || error_set(parser->error, "no program given (see cudiag --help)");
     case ACTION_REPORT:
-        if (!count)
-            return error_set(parser->error, "--report needs a file");
-        most = 1;
-        break;
+        return count || error_set(parser->error, "--report needs a file or a folder");
+    case ACTION_COMPARE:
+        return count == 2 ||
+               error_set(parser->error, "--compare needs two reports, the good one first");
     case ACTION_EXPLAIN:
         most = !options->explain_id;
         options->explain_id = most && count ? options->operands.at[0] : options->explain_id;

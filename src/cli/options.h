@@ -13,6 +13,7 @@ enum action {
     ACTION_PROBE,
     ACTION_LINK_MODES,
     ACTION_REPORT,
+    ACTION_COMPARE,
     ACTION_EXPLAIN,
     ACTION_HELP,
     ACTION_VERSION,
@@ -25,10 +26,11 @@ struct options {
     struct strings operands; /* the command, or the files */
     const char *json_path, *text_path, *timeline_path;
     const char *explain_id, *link_modes, *link_folder;
+    const char *collect_folder, *node_report;
     enum when color, cuda;
     int64_t timeout_ns;
     int pid;
-    bool quiet, verbose, constructors, tree, audit, no_follow, stop_at_main, try_fix, wait;
+    bool quiet, verbose, constructors, tree, audit, no_follow, stop_at_main, try_fix, wait, redact;
 };
 
 enum option_kind {

@@ -37,15 +37,25 @@ static bool prepare_file(struct arena *arena, struct output *output)
 {
     struct stat status;
     const char *path = output->path;
-    if (stat(path, &status))
-        return errno == ENOENT && !text_ends(path, "/") && can_create(path);
+    if (stat(path, &status)) {
+        if (errno != ENOENT || text_ends(path, "/"))
+            return false;
+        const char *target = file_link_target(arena, path);
+        output->path = target ? path_from(arena, path_folder(arena, path), target) : path;
+        return target ? prepare_file(arena, output) : can_create(path);
+    }
     if (!S_ISREG(status.st_mode) || names_descriptor(path)) {
         output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
         return output->fd >= 0;
     }
     const char *real = file_real_path(arena, path);
     output->path = real ? real : path;
-    return access(path, W_OK) == 0 && can_create(output->path);
+    if (access(path, W_OK))
+        return false;
+    /* In a folder that is not ours, the file can only be written in place. */
+    if (!can_create(output->path))
+        output->fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    return true;
 }
 
 bool output_prepare(struct arena *arena, struct output *output, const char *path, int fallback_fd,

@@ -9,7 +9,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/collect.h"
 #include "report/json.h"
+#include "report/redact.h"
 #include "report/text.h"
 #include "report/timeline.h"
 #include "rules/judge.h"
@@ -32,21 +34,24 @@ bool print_prepare(const struct session *session, struct outputs *outputs, struc
     bool stdout_is_free = options->action >= ACTION_REPORT &&
                           !text_equal(options->json_path, "-") &&
                           !text_equal(options->timeline_path, "-");
-    const char *input =
-        options->action == ACTION_REPORT ? options->operands.at[0] : session->request.path;
+    bool reads_reports = options->action == ACTION_REPORT || options->action == ACTION_COMPARE;
     struct output *all[] = {&outputs->text, &outputs->json, &outputs->timeline};
     const char *paths[] = {options->text_path, options->json_path, options->timeline_path};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         int fallback = i ? -1 : stdout_is_free ? STDOUT_FILENO : STDERR_FILENO;
         if (!output_prepare(session->arena, all[i], paths[i], fallback, error))
             return false;
-        if (is_same_file(all[i], input))
-            return error_set(error, "will not write a report over %s", input);
+        bool spoils_input = is_same_file(all[i], session->request.path) ||
+                            is_same_file(all[i], options->node_report);
+        vec_each (input, &options->operands)
+            spoils_input |= reads_reports && is_same_file(all[i], *input);
+        if (spoils_input)
+            return error_set(error, "will not write a report over %s", paths[i]);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (is_same_file(all[i], paths[earlier]))
                 return error_set(error, "two reports would be written to %s", paths[i]);
     }
-    return true;
+    return !options->collect_folder || collect_prepare(options->collect_folder, error);
 }
 
 /* By the locale's name: a static program cannot safely load the locale itself. */
@@ -91,32 +96,62 @@ static bool draft_send(struct draft *draft, const struct output *output, struct 
     return done;
 }
 
-static bool print_text(const struct session *session, const struct output *output,
+static bool stays_silent(const struct session *session, const struct report *report)
+{
+    const struct options *options = &session->options;
+    bool healthy = text_equal(report->verdict.id, "ok") && !report_has_error(report);
+    bool shares_screen = session->is_rank && !options->text_path && !options->verbose;
+    if (options->constructors || options->tree || report->evidence.mode == MODE_COMPARED)
+        return false;
+    return (healthy && (options->quiet || shares_screen)) ||
+           (shares_screen && report_is_victim(report));
+}
+
+static bool print_text(const struct session *session, const struct report *report,
+                       const struct output *output, const struct run_record *earlier,
                        struct error *error)
 {
     const struct options *options = &session->options;
-    const struct report *report = &session->report;
-    bool healthy = text_equal(report->verdict.id, "ok") && !report_has_error(report);
     struct draft draft;
     draft_begin(&draft, session, output);
-    if (!options->quiet || !healthy || options->constructors || options->tree)
+    if (earlier && output->fd >= 0)
+        text_sequel(&draft.page, report, earlier->id);
+    else if (!stays_silent(session, report))
         text_report(&draft.page, report);
     /* With standard error gone there is nobody to tell, and the status stays the program's. */
     return draft_send(&draft, output, error) ||
            (!options->text_path && options->action == ACTION_RUN);
 }
 
-bool print_report(const struct session *session, const struct outputs *outputs, struct error *error)
+static bool print_record(const struct session *session, const struct report *report,
+                         struct outputs *outputs, struct error *error)
 {
-    const struct report *report = &session->report;
+    struct run_record record = {.id = report->verdict.id};
+    const char *folder = session->options.collect_folder;
+    if (folder)
+        record = collect_record(session->arena, report);
+    record.amends = outputs->earlier.id != NULL;
+    record.cause = record.amends ? outputs->earlier.cause : record.cause;
+    outputs->earlier = record;
+    return !folder || collect_append(folder, &record, error);
+}
+
+bool print_report(const struct session *session, struct outputs *outputs, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct report report =
+        session->options.redact ? redact_report(arena, &session->report) : session->report;
+    bool again = outputs->earlier.id != NULL;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    bool done = print_text(session, &outputs->text, error);
-    if (outputs->json.path)
-        done &= output_write(&outputs->json, json_report_text(session->arena, report), error);
-    if (outputs->timeline.path)
-        done &= output_write(&outputs->timeline, timeline_text(session->arena, &report->evidence),
-                             error);
+    bool done =
+        print_text(session, &report, &outputs->text, again ? &outputs->earlier : NULL, error);
+    done &= print_record(session, &report, outputs, error);
+    /* A file can be replaced, but a stream must hold one object. */
+    if (outputs->json.path && !(again && outputs->json.fd >= 0))
+        done &= output_write(&outputs->json, json_report_text(arena, &report), error);
+    if (outputs->timeline.path && !again)
+        done &= output_write(&outputs->timeline, timeline_text(arena, &report.evidence), error);
     return done;
 }
 

@@ -10,6 +10,8 @@
 #include "cli/link_modes.h"
 #include "cli/loading.h"
 #include "cli/locate.h"
+#include "host/node.h"
+#include "host/rank.h"
 #include "host/variables.h"
 #include "model/wire.h"
 #include "rules/judge.h"
@@ -41,6 +43,7 @@ void session_collect(struct session *session, struct evidence *evidence)
         trace_name_constructors(arena, &evidence->processes);
     vec_each (process, &evidence->processes) {
         process->environment = variables_safe_to_show(arena, &process->private_environment);
+        process->rank = rank_from(arena, &process->private_environment);
         loading_examine(session, evidence, process);
         link_modes_examine(session, process);
     }
@@ -82,8 +85,12 @@ static bool run_program(struct session *session, struct error *error)
                                 ", which is missing from this installation");
     struct trace_request first = *request;
     int64_t shown_start_ns = 0;
-    first.hand_over_descriptors = !options->try_fix;
-    first.progress = isatty(STDERR_FILENO) && !options->quiet ? show_progress : NULL;
+    /* A launcher takes the closing of its socket for the rank's death, and kills us before we can
+     * speak. */
+    first.hand_over_descriptors = !options->try_fix && !session->is_rank;
+    first.stay_shielded = session->is_rank;
+    first.progress =
+        isatty(STDERR_FILENO) && !options->quiet && !session->is_rank ? show_progress : NULL;
     first.progress_context = &shown_start_ns;
     struct evidence *evidence = &session->report.evidence;
     if (!session_observe(session, &first, evidence, error))
@@ -94,24 +101,39 @@ static bool run_program(struct session *session, struct error *error)
     return true;
 }
 
-/* A process that is merely passing through its start-up is not stuck in it. */
-static bool attach(struct session *session, struct error *error)
+static bool look_at_process(struct session *session, struct evidence *evidence, struct error *error)
 {
-    struct evidence *evidence = &session->report.evidence, blank = *evidence;
     struct trace_request request = session_request(session, NULL, NULL);
     request.pid = session->options.pid;
     request.wait = session->options.wait;
-    for (int look = 0; look < 2; look++) {
-        const struct timespec pause = clock_span(look * SECOND_LOOK_MS * NS_PER_MS);
+    if (!trace_run(session->arena, &request, evidence, error))
+        return false;
+    evidence->program =
+        arena_printf(session->arena, "%s (pid %d)", evidence_top(evidence)->path, evidence->pid);
+    return true;
+}
+
+static bool is_same_place(const struct process *before, const struct process *after)
+{
+    const struct constructor *first = &before->culprit.constructor,
+                             *second = &after->culprit.constructor;
+    return before->objects.count == after->objects.count && first->offset == second->offset &&
+           (!first->object || text_equal(first->object, second->object));
+}
+
+/* A process that is merely passing through its start-up is not stuck in it. */
+static bool attach(struct session *session, struct error *error)
+{
+    const struct timespec pause = clock_span(SECOND_LOOK_MS * NS_PER_MS);
+    struct evidence *evidence = &session->report.evidence, later = *evidence;
+    if (!look_at_process(session, evidence, error))
+        return false;
+    if (!session->options.wait && process_is_starting(evidence_top(evidence))) {
         nanosleep(&pause, NULL);
-        *evidence = blank;
-        if (!trace_run(session->arena, &request, evidence, error))
-            return false;
-        const struct process *process = evidence_top(evidence);
-        evidence->program =
-            arena_printf(session->arena, "%s (pid %d)", process->path, process->pid);
-        if (request.wait || !process_is_starting(process))
-            break;
+        bool alive = look_at_process(session, &later, NULL);
+        bool moving = !alive || !is_same_place(evidence_top(evidence), evidence_top(&later));
+        *evidence = alive ? later : *evidence;
+        evidence->processes.at[0].stall.moving = moving;
     }
     session_collect(session, evidence);
     return true;
@@ -140,14 +162,32 @@ static bool collect(struct session *session, struct error *error)
     }
 }
 
+static void describe_node(struct session *session)
+{
+    const struct options *options = &session->options;
+    struct evidence *evidence = &session->report.evidence;
+    bool saved = options->json_path || options->collect_folder;
+    if (saved || options->verbose || options->redact)
+        node_describe(session->arena, &evidence->host);
+    else
+        evidence->host.name = node_name(session->arena);
+    if (saved)
+        node_identify_objects(session->arena, &evidence->processes);
+}
+
 bool session_diagnose(struct session *session, struct error *error)
 {
     struct evidence *evidence = &session->report.evidence;
     evidence->outcome.exit_code = -1;
     evidence->program = session->request.path ? session->options.operands.at[0] : NULL;
+    evidence->host.time_ns = clock_wall_ns();
     if (!collect(session, error))
         return false;
-    cuda_probe(session, evidence);
+    describe_node(session);
+    if (session->is_rank)
+        evidence->probe.reason = "under a launcher, it runs once for each node, after a failure";
+    else
+        cuda_probe(session, evidence);
     rules_judge(session->arena, &session->report);
     if (session->options.try_fix)
         loading_try_fix(session);

@@ -6,13 +6,25 @@
 #include "model/probe.h"
 #include "model/process.h"
 
-enum mode { MODE_RUN, MODE_NO_RUN, MODE_ATTACH, MODE_PROBE, MODE_LINK_MODES };
+enum mode {
+    MODE_RUN,
+    MODE_NO_RUN,
+    MODE_ATTACH,
+    MODE_PROBE,
+    MODE_LINK_MODES,
+    MODE_MERGED,
+    MODE_COMPARED
+};
 
 struct evidence {
     enum mode mode;
     const char *program; /* as the user typed it; NULL in a mode without one */
     int pid;             /* of the top process */
+    struct host host;
+    struct rank rank;
+    struct target target;
     struct outcome outcome;
+    bool interrupted;           /* another process told cudiag itself to end */
     struct processes processes; /* in starting order */
     struct strings unseen;      /* what is missing from the run as a whole, and why */
     int oom_kills;              /* on the node, during the run */

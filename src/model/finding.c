@@ -1,6 +1,8 @@
 /* Writing the sentences of a finding. */
 #include "model/finding.h"
 
+#include "base/text.h"
+
 #define FORMATTED(arena, format)                                                                   \
     ({                                                                                             \
         va_list arguments;                                                                         \
@@ -39,4 +41,11 @@ bool report_has_error(const struct report *report)
         if (finding->severity == SEVERITY_ERROR)
             return true;
     return false;
+}
+
+bool report_is_victim(const struct report *report)
+{
+    const char *id = report->verdict.id;
+    return report->evidence.rank.launcher && report->evidence.interrupted &&
+           (text_equal(id, "killed") || text_equal(id, "program-failed"));
 }

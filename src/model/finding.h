@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/evidence.h"
+#include "model/group.h"
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
 enum trial { TRIAL_NOT_TRIED, TRIAL_FAILED, TRIAL_WORKED };
@@ -31,6 +32,9 @@ struct report {
     struct VEC(struct finding) findings; /* the verdict first */
     int findings_left_out;
     int verdict_process; /* an index into the processes, or -1 */
+    struct groups
+        groups; /* of a merged report, whose findings are those of its causes, in the same order */
+    struct differences differences; /* of a comparison */
 };
 
 #define FINDING_WRITER(name)                                                                       \
@@ -44,3 +48,5 @@ FINDING_WRITER(finding_fix);
 /* The last program that ran in the top process, or NULL. */
 const struct process *evidence_top(const struct evidence *evidence);
 bool report_has_error(const struct report *report);
+/* A rank that its launcher ended, because of another rank or of the job's limits. */
+bool report_is_victim(const struct report *report);

@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+/* If it is set, a GPU that admits one process only is left to the job. */
+#define PROBE_SPARE_VARIABLE "CUDIAG_PROBE_SPARE_EXCLUSIVE"
+
 enum {
     PROBE_WIRE_FD = 3,
     PROBE_WIRE_MAGIC = 0x63647001 /* the low byte counts changes of layout */

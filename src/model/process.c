@@ -59,6 +59,15 @@ bool process_is_system_tool(const struct process *process)
     return text_starts_any(process->path, folders);
 }
 
+bool process_has_left_loader(const struct process *process)
+{
+    const struct frame *outermost = vec_last(&process->backtrace);
+    vec_each (frame, &process->backtrace)
+        if (frame->in_loader || frame->omitted_after)
+            return false;
+    return process->outcome.stage == STAGE_MAIN && outermost && outermost->in_runtime;
+}
+
 bool process_is_starting(const struct process *process)
 {
     return process->culprit.known ||

@@ -9,6 +9,7 @@
 #include "model/crash.h"
 #include "model/cuda.h"
 #include "model/frame.h"
+#include "model/host.h"
 #include "model/link.h"
 #include "model/loading.h"
 #include "model/stall.h"
@@ -57,6 +58,7 @@ struct object {
     const char *path;      /* absolute, but otherwise as the loader spelled it */
     const char *needed_by; /* the path of the object that first asked for it */
     const char *found_by;
+    const char *build_id;
     uint64_t bias; /* what the loader added to the file's addresses */
     bool preloaded, opened_later, unloaded;
     enum disk_state on_disk; /* looked at under --pid only */
@@ -156,6 +158,7 @@ struct process {
     struct strings environment; /* NAME=value, of the names that are safe in a ticket */
     /* For running helpers as the process ran. Never saved or printed. */
     struct strings private_environment;
+    struct rank rank;
     struct limits limits;
     struct image image;
     int exec_error;        /* errno, if the kernel refused the program */
@@ -192,6 +195,9 @@ const char *outcome_words(struct arena *arena, const struct outcome *outcome);
 
 /* One of the small commands that scripts are made of, as far as its folder tells. */
 bool process_is_system_tool(const struct process *process);
+/* Its backtrace shows that an exception or a longjmp has left a constructor, whose end was never
+ * logged. */
+bool process_has_left_loader(const struct process *process);
 /* It was seen before main, or in a constructor. */
 bool process_is_starting(const struct process *process);
 const struct object *process_object(const struct process *process, const char *path);

@@ -4,7 +4,7 @@
 #include "model/finding.h"
 
 /* Of the rules that fit a process, the one nearest the top gives the finding. */
-enum rank {
+enum precedence {
     RANK_NOT_A_PROGRAM,
     RANK_EXEC,
     RANK_LOAD_CAUSE, /* one that also shows as a plainer loading error */
@@ -29,7 +29,7 @@ struct inquiry {
 
 struct rule {
     const char *id;
-    enum rank rank;
+    enum precedence rank;
     const char *summary;     /* one line, for the list of ids */
     const char *explanation; /* for --explain and the manual; a newline starts a paragraph */
     /* Fills in the finding if the rule explains why the process failed or, under --no-run, why

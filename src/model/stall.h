@@ -12,13 +12,14 @@ struct thread_group {
     const char *name; /* of that one */
     enum activity activity;
     const char *system_call;
-    bool waits_for_own_thread; /* on a futex, with no time limit */
+    bool waits_for_own_thread; /* for a lock or a join, with no time limit */
     int64_t cpu_ns;            /* used so far, by all of them */
     struct frames backtrace;
 };
 
 struct stall {
     struct VEC(struct thread_group) threads; /* the first thread's group first */
+    bool moving;                             /* a second look found it elsewhere in its start-up */
     const char *obstacle;                    /* why ptrace could not attach */
 };
 

@@ -8,8 +8,11 @@
 #include "report/probe_json.h"
 #include "report/schemas.h"
 
+enum { DIGITS = 15 };
+
 static const char *const severities[] = {"note", "warning", "error", NULL};
-static const char *const modes[] = {"run", "no-run", "attach", "probe", "link-modes", NULL};
+static const char *const modes[] = {"run",        "no-run", "attach",   "probe",
+                                    "link-modes", "merged", "compared", NULL};
 
 const struct schema finding_schema = SCHEMA(
     struct finding, REQUIRED_FIELD(struct finding, id),
@@ -17,6 +20,30 @@ const struct schema finding_schema = SCHEMA(
     FIELD(struct finding, evidence), FIELD(struct finding, fix),
     FIELD_AS("fix_verified", struct finding, fix_verified, .kind = FIELD_TRISTATE),
     OPTIONAL_FIELD(struct finding, subject), OPTIONAL_FIELD(struct finding, pid));
+
+const struct schema rank_schema =
+    SCHEMA(struct rank, FIELD(struct rank, launcher), FIELD(struct rank, number),
+           OPTIONAL_FIELD(struct rank, size), OPTIONAL_FIELD(struct rank, job));
+
+static const struct schema host_schema = SCHEMA(
+    struct host, FIELD(struct host, name), FIELD(struct host, user), FIELD(struct host, home),
+    FIELD(struct host, time_ns), FIELD(struct host, kernel), FIELD(struct host, glibc),
+    FIELD(struct host, cpu), FIELD(struct host, cpu_features), FIELD(struct host, driver),
+    FIELD(struct host, limits), FIELD(struct host, variable_names));
+
+static const struct schema target_schema =
+    SCHEMA(struct target, FIELD(struct target, name), FIELD(struct target, glibc),
+           FIELD(struct target, glibc_needed), FIELD(struct target, glibc_needed_by));
+
+static const struct schema difference_schema =
+    SCHEMA(struct difference, REQUIRED_FIELD(struct difference, what),
+           FIELD(struct difference, good), FIELD(struct difference, bad));
+
+static const struct schema group_schema = SCHEMA(
+    struct group, REQUIRED_FIELD(struct group, id), REQUIRED_FIELD(struct group, summary),
+    FIELD(struct group, count), REQUIRED_FIELD(struct group, ranks),
+    REQUIRED_FIELD(struct group, hosts), FIELD(struct group, programs), FIELD(struct group, victim),
+    LIST_FIELD(struct group, differences, difference_schema, ALWAYS));
 
 #define EVIDENCE(member, ...) FIELD_AS(#member, struct report, evidence.member, __VA_ARGS__)
 
@@ -27,6 +54,12 @@ static const struct schema report_schema = SCHEMA(
     STRUCT_FIELD(struct report, verdict, finding_schema, ALWAYS),
     LIST_FIELD(struct report, findings, finding_schema, ALWAYS),
     OPTIONAL_FIELD(struct report, findings_left_out),
+    LIST_FIELD(struct report, groups, group_schema, UNLESS_ZERO),
+    LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),
+    EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),
+    EVIDENCE(rank, .kind = FIELD_STRUCT, .schema = &rank_schema, .presence = UNLESS_ZERO),
+    EVIDENCE(target, .kind = FIELD_STRUCT, .schema = &target_schema, .presence = UNLESS_ZERO),
+    EVIDENCE(interrupted, .kind = FIELD_BOOL, .presence = UNLESS_ZERO),
     FIELD_AS("verdict_process", struct report, verdict_process, .kind = FIELD_INT,
              .presence = UNLESS_NEGATIVE),
     EVIDENCE(outcome, .kind = FIELD_STRUCT, .schema = &outcome_schema),
@@ -37,20 +70,30 @@ static const struct schema report_schema = SCHEMA(
     EVIDENCE(link_modes, .kind = FIELD_LIST, .schema = &link_mode_schema),
     EVIDENCE(processes, .kind = FIELD_LIST, .schema = &process_schema));
 
-const char *json_report_text(struct arena *arena, const struct report *report)
+const char *json_take_text(struct arena *arena, json_t *value, size_t layout)
 {
-    json_t *root = must_have(json_pack("{s:i}", "schema", REPORT_SCHEMA));
-    schema_write(&report_schema, report, root);
-    char *dumped = must_have(json_dumps(root, JSON_INDENT(1) | JSON_PRESERVE_ORDER |
-                                                  JSON_ENSURE_ASCII | JSON_REAL_PRECISION(9)));
-    json_decref(root);
-    const char *text = arena_printf(arena, "%s\n", dumped);
+    char *dumped = must_have(json_dumps(value, layout | JSON_PRESERVE_ORDER | JSON_ENSURE_ASCII |
+                                                   JSON_REAL_PRECISION(DIGITS)));
+    json_decref(value);
+    const char *text = arena_printf(arena, layout & JSON_COMPACT ? "%s" : "%s\n", dumped);
     free(dumped);
     return text;
 }
 
-static bool read_root(struct arena *arena, const json_t *root, struct report *report,
-                      struct error *error)
+json_t *json_report_tree(const struct report *report)
+{
+    json_t *root = must_have(json_pack("{s:i}", "schema", REPORT_SCHEMA));
+    schema_write(&report_schema, report, root);
+    return root;
+}
+
+const char *json_report_text(struct arena *arena, const struct report *report)
+{
+    return json_take_text(arena, json_report_tree(report), JSON_INDENT(1));
+}
+
+bool json_report_from_tree(struct arena *arena, const json_t *root, struct report *report,
+                           struct error *error)
 {
     json_int_t schema = json_integer_value(json_object_get(root, "schema"));
     struct error detail;
@@ -69,14 +112,13 @@ static bool read_root(struct arena *arena, const json_t *root, struct report *re
 bool json_report_read(struct arena *arena, const char *text, size_t size, struct report *report,
                       struct error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    size_t skipped = text_starts(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
+    size_t skipped = text_without_mark(text) - text;
     json_error_t problem;
     json_t *root = json_loadb(text + skipped, size - skipped, 0, &problem);
     if (!root)
         return error_set(error, "it is not JSON in UTF-8, or is cut short: line %d: %s",
                          problem.line, problem.text);
-    bool done = read_root(arena, root, report, error);
+    bool done = json_report_from_tree(arena, root, report, error);
     json_decref(root);
     return done;
 }

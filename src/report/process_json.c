@@ -37,8 +37,9 @@ static const struct schema limits_schema =
 static const struct schema object_schema =
     SCHEMA(struct object, REQUIRED_FIELD(struct object, path), FIELD(struct object, needed_by),
            FIELD(struct object, found_by), FIELD(struct object, bias),
-           OPTIONAL_FIELD(struct object, init_order), OPTIONAL_FIELD(struct object, preloaded),
-           OPTIONAL_FIELD(struct object, opened_later), OPTIONAL_FIELD(struct object, unloaded),
+           OPTIONAL_FIELD(struct object, build_id), OPTIONAL_FIELD(struct object, init_order),
+           OPTIONAL_FIELD(struct object, preloaded), OPTIONAL_FIELD(struct object, opened_later),
+           OPTIONAL_FIELD(struct object, unloaded),
            FIELD_AS("on_disk", struct object, on_disk, .kind = FIELD_ENUM, .names = disk_states,
                     .presence = UNLESS_ZERO));
 
@@ -95,7 +96,9 @@ const struct schema process_schema = SCHEMA(
     struct process, OPTIONAL_FIELD(struct process, pid), OPTIONAL_FIELD(struct process, parent_pid),
     REQUIRED_FIELD(struct process, path), OPTIONAL_FIELD(struct process, script),
     FIELD(struct process, directory), FIELD(struct process, arguments),
-    FIELD(struct process, environment), STRUCT_FIELD(struct process, limits, limits_schema, ALWAYS),
+    FIELD(struct process, environment),
+    STRUCT_FIELD(struct process, rank, rank_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct process, limits, limits_schema, ALWAYS),
     STRUCT_FIELD(struct process, image, image_schema, ALWAYS),
     STRUCT_FIELD(struct process, build, build_schema, UNLESS_ZERO),
     OPTIONAL_FIELD(struct process, exec_error), OPTIONAL_FIELD(struct process, forked),
@@ -109,6 +112,7 @@ const struct schema process_schema = SCHEMA(
     STRUCT_FIELD(struct process, crash, crash_schema, UNLESS_ZERO),
     FIELD_AS("threads", struct process, stall.threads, .kind = FIELD_LIST,
              .schema = &thread_group_schema, .presence = UNLESS_ZERO),
+    FIELD_AS("moving", struct process, stall.moving, .kind = FIELD_BOOL, .presence = UNLESS_ZERO),
     FIELD_AS("ptrace_obstacle", struct process, stall.obstacle, .kind = FIELD_STRING,
              .presence = UNLESS_ZERO),
     STRUCT_FIELD(struct process, loading, loading_schema, UNLESS_ZERO),

@@ -69,6 +69,8 @@ static bool is_left_out(const struct field *field, const char *value)
         return *(const int *)value < 0;
     if (field->presence != UNLESS_ZERO && field->kind != FIELD_TRISTATE)
         return false;
+    if (field->kind == FIELD_LIST || field->kind == FIELD_STRINGS)
+        return ((const struct vec *)value)->count == 0;
     return !value[0] && memcmp(value, value + 1, field->size - 1) == 0;
 }
 

@@ -54,12 +54,19 @@ static void put_healthy_figures(struct page *page, const struct evidence *eviden
                  text_duration(page->arena, top->main_ns - top->start_ns));
 }
 
+static void put_speaker(struct page *page, const struct evidence *evidence)
+{
+    page_put(page, STYLE_BOLD, "cudiag: ");
+    if (evidence->rank.launcher && evidence->host.name)
+        page_put(page, STYLE_BOLD, "rank %d on %s: ", evidence->rank.number, evidence->host.name);
+}
+
 static void headline(struct page *page, const struct report *report, const struct process *chosen)
 {
     const struct evidence *evidence = &report->evidence;
     const struct process *top = evidence_top(evidence);
     top = top ? top : chosen;
-    page_put(page, STYLE_BOLD, "cudiag: ");
+    put_speaker(page, evidence);
     if (top->outcome.ending == ENDING_UNSEEN && text_equal(report->verdict.id, "ok"))
         page_put(page, STYLE_PLAIN, "%s", report->verdict.summary);
     else if (top->outcome.ending == ENDING_UNSEEN)
@@ -72,8 +79,12 @@ static void headline(struct page *page, const struct report *report, const struc
         page_put(page, STYLE_PLAIN, "%s %s", evidence->program,
                  outcome_words(page->arena, &top->outcome));
     if (chosen != top)
-        page_put(page, STYLE_PLAIN, ": its child %s (pid %d) %s", path_base(process_name(chosen)),
-                 chosen->pid, outcome_words(page->arena, &chosen->outcome));
+        page_put(
+            page, STYLE_PLAIN, ": its child %s (%s) %s", path_base(process_name(chosen)),
+            chosen->rank.launcher && !evidence->rank.launcher
+                ? arena_printf(page->arena, "rank %d, pid %d", chosen->rank.number, chosen->pid)
+                : arena_printf(page->arena, "pid %d", chosen->pid),
+            outcome_words(page->arena, &chosen->outcome));
     bool refused = chosen->outcome.stage == STAGE_EXEC && chosen->outcome.ending == ENDING_EXIT;
     if (!outcome_failed(&chosen->outcome))
         put_healthy_figures(page, evidence, top);
@@ -143,9 +154,27 @@ static void process_sections(struct page *page, const struct process *process)
         text_audit(page, process);
 }
 
+static void host_line(struct page *page, const struct host *host)
+{
+    if (host->name && host->cpu && host->kernel && host->glibc)
+        page_line(page, "node: %s, %s, Linux %s, glibc %s", host->name, host->cpu, host->kernel,
+                  host->glibc);
+}
+
+void text_sequel(struct page *page, const struct report *report, const char *earlier_id)
+{
+    put_speaker(page, &report->evidence);
+    text_probe(page, &report->evidence.probe);
+    if (!text_equal(report->verdict.id, earlier_id))
+        text_finding(page, &report->verdict);
+}
+
 void text_report(struct page *page, const struct report *report)
 {
     const struct evidence *evidence = &report->evidence;
+    if (evidence->mode >= MODE_MERGED)
+        return evidence->mode == MODE_MERGED ? text_groups(page, report)
+                                             : text_differences(page, report);
     const struct process *chosen =
         report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
     if (chosen) {
@@ -169,8 +198,10 @@ void text_report(struct page *page, const struct report *report)
             page_end_line(page);
         text_probe(page, &evidence->probe);
     }
-    if (page->verbose)
+    if (page->verbose) {
         text_gpu_node(page, &evidence->gpu_node);
+        host_line(page, &evidence->host);
+    }
 }
 
 void text_explanation(struct page *page, const struct rule *rule)

@@ -9,6 +9,11 @@ void text_finding(struct page *page, const struct finding *finding);
 void text_explanation(struct page *page, const struct rule *rule);
 void text_rule_list(struct page *page);
 
+void text_groups(struct page *page, const struct report *report);
+void text_differences(struct page *page, const struct report *report);
+/* What a rank adds to its verdict once the probe has run. */
+void text_sequel(struct page *page, const struct report *report, const char *earlier_id);
+
 /* Each prints nothing if it has nothing to say. */
 void text_process(struct page *page, const struct process *process);
 void text_backtrace(struct page *page, const struct frames *frames);

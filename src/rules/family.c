@@ -3,6 +3,10 @@
 
 #include <signal.h>
 
+#include "base/text.h"
+
+enum { RELEASED_SHOWN = 3 };
+
 /* The program that the parent was running when this process was born. */
 static const struct process *parent_of(const struct evidence *evidence,
                                        const struct process *process)
@@ -76,4 +80,29 @@ bool family_can_explain(const struct evidence *evidence, const struct process *p
         process = parent;
     }
     return true;
+}
+
+bool family_tell_released(const struct inquiry *inquiry, struct finding *finding)
+{
+    const struct evidence *evidence = inquiry->evidence;
+    size_t count = 0;
+    vec_each (child, &evidence->processes)
+        if (child != inquiry->process && !child->traced && child->unseen.count &&
+            child->outcome.ending == ENDING_UNSEEN &&
+            family_is_ancestor(evidence, inquiry->process, child) && count++ < RELEASED_SHOWN)
+            finding_evidence(
+                inquiry->arena, finding,
+                "The cause may lie in its child %s, which cudiag had to let go of: see -v.",
+                child->path);
+    return count > 0;
+}
+
+void family_tell_doubt(const struct inquiry *inquiry, struct finding *finding)
+{
+    const struct process *top = evidence_top(inquiry->evidence);
+    if (top != inquiry->process && !passes_on(top, inquiry->process))
+        finding_evidence(
+            inquiry->arena, finding,
+            "%s then %s, which is not this process's status: the link between the two is inferred.",
+            path_base(process_name(top)), outcome_words(inquiry->arena, &top->outcome));
 }

@@ -1,7 +1,7 @@
 /* How the failures of a job's processes bear on each other. */
 #pragma once
 
-#include "model/finding.h"
+#include "model/rule.h"
 
 /* It was ended by another process of the job, or by a reader that had had enough. */
 bool family_is_victim(const struct process *process);
@@ -9,3 +9,8 @@ bool family_is_ancestor(const struct evidence *evidence, const struct process *e
                         const struct process *process);
 /* Whether this process's failure can have been passed up to the top. */
 bool family_can_explain(const struct evidence *evidence, const struct process *process);
+/* Evidence: the descendants whose fate was not seen. Returns whether any could be behind the
+ * outcome. */
+bool family_tell_released(const struct inquiry *inquiry, struct finding *finding);
+/* Evidence, where the top process ended otherwise than this one: the link is inferred. */
+void family_tell_doubt(const struct inquiry *inquiry, struct finding *finding);

@@ -230,7 +230,7 @@ void fault_tell(const struct inquiry *inquiry, struct finding *finding)
     fault_tell_constructor(inquiry, finding);
     fault_tell_frames(arena, finding, &process->backtrace);
     if (!process->backtrace.count)
-        finding_evidence(arena, finding, "There is no backtrace: cudiag was not attached to it.");
+        finding_evidence(arena, finding, "There is no backtrace: cudiag could not look inside it.");
 }
 
 static void fix_preload(const struct inquiry *inquiry, struct finding *finding,

@@ -1,5 +1,6 @@
 /* A program that ran out of time, or that --pid found stuck. */
 #include "base/text.h"
+#include "rules/family.h"
 #include "rules/fault.h"
 
 enum { GROUP_LIMIT = 4, FRAME_LIMIT = 5, LINE_CHARACTERS = 150 };
@@ -107,7 +108,7 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
     const struct process *process = inquiry->process;
     const struct stall *stall = &process->stall;
     bool found_stuck = process->outcome.ending == ENDING_UNSEEN && stall->threads.count &&
-                       (process_is_starting(process) || is_deadlocked(stall));
+                       ((process_is_starting(process) && !stall->moving) || is_deadlocked(stall));
     if (process->outcome.ending != ENDING_TIMEOUT && !found_stuck)
         return false;
     finding_summary(arena, finding, "%s %s %s %s", path_base(process_name(process)),
@@ -117,6 +118,7 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
                         : outcome_when_words(&process->outcome));
     fault_tell_constructor(inquiry, finding);
     bool loader_lock = tell_threads(arena, finding, stall);
+    family_tell_released(inquiry, finding);
     finding_fix(arena, finding, "%s", advice(process, loader_lock));
     return true;
 }

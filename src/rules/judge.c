@@ -139,6 +139,8 @@ void rules_judge(struct arena *arena, struct report *report)
         verdict.finding = blank(&inquiry, &rule_ok, SEVERITY_NOTE);
         rule_ok.explain(&inquiry, &verdict.finding);
     }
+    if (chosen)
+        family_tell_doubt(&(struct inquiry){arena, evidence, chosen}, &verdict.finding);
     report->verdict = verdict.finding;
     report->verdict_process = chosen ? (int)(chosen - evidence->processes.at) : -1;
     report->findings.count = report->findings_left_out = 0;

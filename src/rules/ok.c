@@ -2,6 +2,16 @@
 #include "base/text.h"
 #include "model/rule.h"
 
+static const char *live_words(const struct process *process)
+{
+    if (process->stall.threads.count && process->stall.threads.at[0].activity == ACTIVITY_STOPPED)
+        return "stopped by a signal, and waits for SIGCONT";
+    if (process_is_starting(process))
+        return "running constructors, and making progress";
+    return process->outcome.stage_assumed ? "running, with no sign of being stuck in start-up"
+                                          : "past start-up, and running";
+}
+
 static bool explain(const struct inquiry *inquiry, struct finding *finding)
 {
     struct arena *arena = inquiry->arena;
@@ -15,11 +25,7 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
         finding_summary(arena, finding, "nothing in the files should keep %s from loading",
                         evidence->program);
     else if (process->outcome.ending == ENDING_UNSEEN)
-        finding_summary(arena, finding,
-                        process->outcome.stage_assumed
-                            ? "%s is running, with no sign of being stuck in start-up"
-                            : "%s is past start-up, and running",
-                        evidence->program);
+        finding_summary(arena, finding, "%s is %s", evidence->program, live_words(process));
     else
         finding_summary(arena, finding, "%s %s", evidence->program,
                         outcome_words(arena, &process->outcome));

@@ -1,6 +1,6 @@
 /* A non-zero status that no other rule explains. */
 #include "base/text.h"
-#include "model/rule.h"
+#include "rules/family.h"
 
 /* Behind a script, the program whose status was passed up. */
 static const struct process *source_of_status(const struct evidence *evidence,
@@ -44,7 +44,8 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
     if (process != inquiry->process)
         finding_evidence(arena, finding, "%s passed on the status of %s.",
                          path_base(process_name(inquiry->process)), finding->subject);
-    tell_start_up(arena, process, finding);
+    if (!family_tell_released(&(struct inquiry){arena, inquiry->evidence, process}, finding))
+        tell_start_up(arena, process, finding);
     finding_fix(arena, finding, "read its own messages, and look up status %d in its manual",
                 outcome_status(&process->outcome));
     return true;

@@ -13,7 +13,7 @@
 #include "trace/privilege.h"
 #include "trace/start_block.h"
 
-enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4 };
+enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4, SPARE_DESCRIPTORS = 16 };
 
 long admit_ptrace_options(bool follow_forks)
 {
@@ -64,6 +64,15 @@ static const char *unfit_kind(const struct process *process, const struct traits
     return last && text_starts(*last, WIRE_VARIABLE) ? "a program under another cudiag" : NULL;
 }
 
+/* Reading a crashed process takes descriptors too. */
+static bool can_spare_descriptor(void)
+{
+    struct rlimit limit;
+    AUTO_CLOSE int lowest_free = dup(STDERR_FILENO);
+    return lowest_free >= 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           (rlim_t)lowest_free + SPARE_DESCRIPTORS < limit.rlim_cur;
+}
+
 static struct strings prepare_auditor(struct job *job, struct member *member, const char *unfit)
 {
     unsigned flags = (member->process.traced ? WIRE_TRACED : 0) |
@@ -75,6 +84,8 @@ static struct strings prepare_auditor(struct job *job, struct member *member, co
         member_note_unseen(
             member,
             arena_printf(&member->arena, "constructors: the auditor cannot enter %s", unfit));
+    else if (!can_spare_descriptor())
+        member_note_unseen(member, "constructors: cudiag is short of descriptors (ulimit -n)");
     else if (!(member->log = log_create(flags)))
         member_note_unseen(member, "constructors: there is no shared memory for the auditor");
     if (!member->log)
@@ -83,25 +94,30 @@ static struct strings prepare_auditor(struct job *job, struct member *member, co
                          job->preload.name, job->audit.name);
 }
 
-static bool is_launcher(const struct process *process)
+static bool is_among(const struct process *process, const char *const *names)
 {
-    static const char *const names[] = {"sh",      "bash",   "dash",    "ksh",  "zsh",    "csh",
-                                        "tcsh",    "env",    "busybox", "nice", "nohup",  "numactl",
-                                        "setarch", "stdbuf", "taskset", "time", "timeout"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(path_base(process->path), names[i]))
-            return true;
-    return false;
+    while (*names && !text_equal(path_base(process->path), *names))
+        names++;
+    return *names != NULL;
 }
 
 /* Behind a script, `main` means that of the program which the script is there to start. */
 static bool should_stop_at_main(const struct job *job, const struct process *process, bool first)
 {
+    static const char *const shells[] = {"sh",  "bash", "dash",    "ksh", "zsh",
+                                         "csh", "tcsh", "busybox", NULL};
+    static const char *const launchers[] = {"env",    "nice",    "nohup", "numactl", "setarch",
+                                            "stdbuf", "taskset", "time",  "timeout", NULL};
     if (!job->request->stop_at_main)
         return false;
-    if (!process->traced || !job->request->follow || (first && !process->script))
+    if (!process->traced || !job->request->follow)
         return true;
-    return !is_launcher(process) && (process->pid == job->top || !process_is_system_tool(process));
+    if (is_among(process, launchers))
+        return false;
+    if (first && !process->script)
+        return true;
+    return !is_among(process, shells) &&
+           (process->pid == job->top || !process_is_system_tool(process));
 }
 
 static void refuse_to_run_past_main(struct job *job, const struct process *process, const char *why)
@@ -179,7 +195,9 @@ static void enter(struct job *job, struct member *member, const struct traits *t
     if (variables.count)
         start_block_extend(block, pid, registers, &variables);
     bool follow = job->request->follow && !job->request->pid;
-    if (follow && traits->uses_ptrace)
+    if (!job->request->follow)
+        member_note_unseen(member, "its children, if it had any: --no-follow");
+    else if (follow && traits->uses_ptrace)
         member_note_unseen(member, "its children: it uses ptrace, so they were left to it");
     ptrace(PTRACE_SETOPTIONS, pid, NULL, admit_ptrace_options(follow && !traits->uses_ptrace));
 }

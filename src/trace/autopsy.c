@@ -93,22 +93,12 @@ static bool passes_through(const struct frames *frames, const char *object)
     return false;
 }
 
-/* An exception or a longjmp can leave a constructor for good, with its end never logged. */
-static bool has_left_loader(const struct process *process)
-{
-    const struct frame *outermost = vec_last(&process->backtrace);
-    vec_each (frame, &process->backtrace)
-        if (frame->in_loader || frame->omitted_after)
-            return false;
-    return process->outcome.stage == STAGE_MAIN && outermost && outermost->in_runtime;
-}
-
 static void blame_from_log(struct member *member, pid_t thread)
 {
     struct process *process = &member->process;
     struct constructor *own = journal_running(&member->journal, thread);
     struct constructor *any = journal_running(&member->journal, 0);
-    if (own && has_left_loader(process))
+    if (own && process_has_left_loader(process))
         return;
     if (own || (any && (process->outcome.stage < STAGE_MAIN ||
                         passes_through(&process->backtrace, any->object))))
@@ -167,9 +157,12 @@ static void examine_thread(const struct autopsy *autopsy, const struct delivery 
     struct raw_stack stack = backtrace_unwind(space, &delivery->registers);
     const struct delivery *earlier = &member->handled_fault;
     if (earlier->thread == delivery->thread && is_still_handling(earlier, &stack)) {
+        /* With no stack left for the handler, the kernel strikes again at the same spot. */
+        process->fault.handled = delivery->info.si_code != SI_KERNEL ||
+                                 arch_sp(&delivery->registers) != arch_sp(&earlier->registers);
         delivery = earlier;
         stack = backtrace_unwind(space, &delivery->registers);
-        process->fault.handled = sender_known = true;
+        sender_known = true;
     }
     process->backtrace = backtrace_describe(autopsy->namer, &stack);
     if (sender_known)
@@ -191,9 +184,16 @@ static void perform(struct job *job, struct member *member, const struct deliver
     AUTO_SPACE(space);
     member->process.end_ns = job_now(job);
     member_catch_up(job, member);
-    if (member->process.outcome.stage == STAGE_EXEC ||
-        !space_open(&space, delivery->thread, arch_word_size(&delivery->registers)))
+    if (member->process.outcome.stage == STAGE_EXEC)
         return;
+    if (!space_open(&space, delivery->thread, arch_word_size(&delivery->registers)) ||
+        space.memory < 0) {
+        if (!member->process.unseen.count)
+            member_note_unseen(
+                member,
+                "its memory at the end: it had made itself not dumpable, or had changed its user");
+        return;
+    }
     AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = &member->process};
     struct autopsy autopsy = {job, member, &space, &namer};
     member->examined = true;

@@ -93,9 +93,20 @@ static bool is_runtime_file(const char *path)
  */
 static bool is_runtime_function(const char *symbol, bool is_static)
 {
-    static const char *const templates[] = {
-        "_ZSt",          "_ZNSt",          "_ZNKSt",          "_ZNSa",           "_ZNSs", "_ZNKSs",
-        "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx", "_ZN10__cxxabiv1", "__libc_csu_init", NULL};
+    static const char *const templates[] = {"_ZSt",
+                                            "_ZNSt",
+                                            "_ZNKSt",
+                                            "_ZNSa",
+                                            "_ZNSs",
+                                            "_ZNKSs",
+                                            "_ZN9__gnu_cxx",
+                                            "_ZNK9__gnu_cxx",
+                                            "_ZN10__cxxabiv1",
+                                            "__libc_csu_init",
+                                            "_ZN3std",
+                                            "_ZN4core",
+                                            "_ZN5alloc",
+                                            NULL};
     static const char *const families[] = {
         "__libc_", "__pthread_", "__GI_", "__run_exit", "__assert", "__str", "__mem",
         "__cxa_",  "_IO_",       "_dl_",  "__futex",    "__lll_",   NULL};
@@ -120,7 +131,8 @@ static void add_named(struct namer *namer, struct frames *frames, struct frame f
                       const char *symbol, const struct frame *source)
 {
     struct arena *arena = namer->arena;
-    frame.in_runtime |= is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC);
+    frame.in_runtime |= text_starts(source->file, "/rustc/") ||
+                        is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC);
     frame.function =
         symbol ? demangle(arena, arena_strndup(arena, symbol, strcspn(symbol, "@"))) : NULL;
     frame.file = source->line ? arena_strdup(arena, source->file) : NULL;

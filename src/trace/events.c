@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "trace/admit.h"
 #include "trace/autopsy.h"
 
@@ -92,6 +93,8 @@ static void on_exit_stop(struct job *job, struct task *task)
         (status || arch_system_call(&last.registers) == SYSTEM_CALL_EXIT)) {
         member_catch_up(job, member);
         last.info.si_signo = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        if (status)
+            member->process.limits = admit_limits(task->id); /* a shell may have changed them */
         if (member->stops_at_main && member->process.main_ns)
             job_impose_end(job, ENDING_STOPPED_AT_MAIN);
         else if (exit_needs_autopsy(job, member, &last.registers, status))
@@ -126,9 +129,19 @@ static bool is_ignored_by_default(int signal)
 static void deliver_fatal_signal(struct job *job, struct task *task, struct delivery *delivery)
 {
     struct registers at_exit;
+    task->member->process.limits = admit_limits(task->id);
     autopsy_at_signal(job, task->member, delivery);
     resume(task, delivery->info.si_signo);
     registers_await(task->id, clock_now_ns() + DEATH_WAIT_MS * NS_PER_MS, &at_exit);
+}
+
+/* The kernel spares a traced init even its own faults, so it would repeat one for ever. */
+static void let_init_die(struct job *job, struct task *task, struct delivery *delivery)
+{
+    autopsy_at_signal(job, task->member, delivery);
+    ptrace(PTRACE_DETACH, task->id, NULL, NULL);
+    member_finish(job, task->member, ENDING_SIGNAL, delivery->info.si_signo);
+    forget_tracee(job, task);
 }
 
 static void deliver(struct job *job, struct task *task, struct delivery *delivery)
@@ -151,6 +164,9 @@ static void deliver(struct job *job, struct task *task, struct delivery *deliver
         /* Only a traced process is woken by a signal that it ignores. */
         if (interrupted && signal != SIGCONT)
             registers_set(task->id, &restarting);
+    } else if (status.is_init) {
+        if (delivery->info.si_code > 0 && signal_is_crash(signal))
+            return let_init_die(job, task, delivery);
     } else if (!member->examined && !job->imposed) {
         return deliver_fatal_signal(job, task, delivery);
     }
@@ -198,6 +214,27 @@ static void release_orphans(struct job *job)
             job_remove_task(job, task);
         }
     }
+}
+
+void events_infer_exec(struct job *job, struct task *task, int status)
+{
+    struct member *old = task->member;
+    bool refused = WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
+    if (task->traced || refused)
+        return;
+    member_catch_up(job, old);
+    const struct call *last = vec_last(&old->process.calls);
+    if (!last || last->kind != CALL_EXEC || old->journal.spawning)
+        return;
+    struct member *successor = member_create(job, task->id, old->process.parent_pid);
+    successor->process.path =
+        path_from(&successor->arena, last->flags ? NULL : last->directory, last->text);
+    successor->process.traced = false;
+    successor->process.outcome.stage = STAGE_LOAD;
+    member_note_unseen(successor,
+                       "all but its status: another program became this one by exec, unwatched");
+    member_finish(job, old, ENDING_EXEC, 0);
+    job_assign(job, task, successor);
 }
 
 void events_death(struct job *job, struct task *task, int status)

@@ -31,16 +31,21 @@ static bool looks_the_same_to(pid_t pid, const char *path)
     return file_same(path, arena_printf(&scratch, "/proc/%d/root%s", pid, path));
 }
 
+static bool shares_namespace(pid_t pid, const char *kind)
+{
+    SCRATCH_ARENA(scratch);
+    const char *theirs = proc_link(&scratch, pid, kind),
+               *ours = proc_link(&scratch, getpid(), kind);
+    return !theirs || !ours || strcmp(theirs, ours) == 0;
+}
+
 bool module_reaches(const struct module *module, pid_t pid)
 {
     SCRATCH_ARENA(scratch);
     struct stat owner;
-    const char *user_namespace = proc_link(&scratch, pid, "ns/user");
-    const char *ours = proc_link(&scratch, getpid(), "ns/user");
     return stat(proc_path(&scratch, pid, ""), &owner) == 0 && owner.st_uid == geteuid() &&
-           owner.st_gid == getegid() &&
-           (!user_namespace || !ours || strcmp(user_namespace, ours) == 0) &&
-           looks_the_same_to(pid, module->name) &&
+           owner.st_gid == getegid() && shares_namespace(pid, "ns/user") &&
+           shares_namespace(pid, "ns/pid") && looks_the_same_to(pid, module->name) &&
            looks_the_same_to(pid, proc_path(&scratch, getpid(), "exe"));
 }
 

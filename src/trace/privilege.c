@@ -4,13 +4,17 @@
 
 #include <elf.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "trace/start_block.h"
+
+enum { RED_ZONE = 128 };
 
 /* False if the thread dies first. Its death is left for the supervisor to collect. */
 static bool run_to_system_call(pid_t pid, struct registers *registers)
@@ -36,20 +40,31 @@ static bool uncover_stack(pid_t pid, struct registers entry)
     return registers_set(pid, &entry) && run_to_system_call(pid, &entry);
 }
 
+/* After fexecve, or for a script, the name that exec was given does not lead to the program. */
+static const char *path_to_program(struct arena *arena, pid_t pid, const char *given)
+{
+    const char *exe = proc_path(arena, pid, "exe"), *real = file_link_target(arena, exe);
+    if (given && !text_starts(given, "/dev/fd/") && !text_starts(given, "/proc/") &&
+        file_same(path_from(arena, proc_path(arena, pid, "cwd"), given), exe))
+        return given;
+    return real && file_same(real, exe) ? real : "/proc/self/exe";
+}
+
 static void aim_at_exec(pid_t pid, const struct registers *start, struct registers *call)
 {
     SCRATCH_ARENA(scratch);
     struct start_block block;
     if (!start_block_read(&scratch, &scratch, pid, start, &block))
         return;
-    uint64_t name = start_block_auxiliary(&block, AT_EXECFN);
-    const char *path = start_block_string(&block, name);
-    /* After fexecve, or for a script, that name does not lead to the program. */
-    if (path && file_same(path_from(&scratch, proc_path(&scratch, pid, "cwd"), path),
-                          proc_path(&scratch, pid, "exe")))
+    const char *path = path_to_program(
+        &scratch, pid, start_block_string(&block, start_block_auxiliary(&block, AT_EXECFN)));
+    size_t size = strlen(path) + 1;
+    uint64_t place = arch_sp(call) - RED_ZONE - size;
+    AUTO_CLOSE int memory = proc_open_memory(pid);
+    if (pwrite(memory, path, size, (off_t)place) == (ssize_t)size)
         arch_replace_system_call(
             call, SYSTEM_CALL_EXECVE,
-            (uint64_t[3]){name, block.address + block.word_size,
+            (uint64_t[3]){place, block.address + block.word_size,
                           block.address + block.environment_at * block.word_size});
 }
 

@@ -47,6 +47,8 @@ bool proc_status(pid_t pid, struct proc_status *status)
     const char *text = proc_text(&scratch, pid, "status");
     if (!text)
         return false;
+    const char *ids = field(text, "\nNStgid:");
+    size_t ids_length = strcspn(ids, "\n");
     char *after_real_user;
     strtoul(field(text, "\nUid:"), &after_real_user, 10);
     *status = (struct proc_status){
@@ -55,6 +57,7 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .parent = (pid_t)strtol(field(text, "\nPPid:"), NULL, 10),
         .tracer = (pid_t)strtol(field(text, "\nTracerPid:"), NULL, 10),
         .user = strtoul(after_real_user, NULL, 10),
+        .is_init = ids_length >= 2 && strncmp(ids + ids_length - 2, "\t1", 2) == 0,
         .pending = strtoull(field(text, "\nSigPnd:"), NULL, 16) |
                    strtoull(field(text, "\nShdPnd:"), NULL, 16),
         .ignored = strtoull(field(text, "\nSigIgn:"), NULL, 16),

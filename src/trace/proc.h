@@ -16,7 +16,8 @@ const char *proc_name(struct arena *arena, pid_t pid);
 struct proc_status {
     char state;
     pid_t process, parent, tracer;
-    uid_t user; /* effective */
+    uid_t user;   /* effective */
+    bool is_init; /* the first process of a pid namespace */
     uint64_t pending, ignored, caught;
 };
 bool proc_status(pid_t pid, struct proc_status *status);

@@ -1,6 +1,7 @@
 /* cudiag and the program share a process group, so the terminal and `kill -- -GROUP` reach both. */
 #include "trace/relay.h"
 
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,7 +39,7 @@ void relay_forward(struct relay *relay, const siginfo_t *info)
                (relay->waker && info->si_pid == relay->waker)) {
         return;
     }
-    relay->forwarded[info->si_signo] = *info;
+    relay->forwarded[info->si_signo] = (struct sighting){*info, clock_now_ns()};
     if (info->si_code == SI_QUEUE)
         sigqueue(relay->program, info->si_signo, info->si_value);
     else
@@ -50,17 +51,18 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
     int number = info->si_signo;
     if (info->si_code != SI_USER && info->si_code != SI_QUEUE)
         return true;
-    bool ours = info->si_pid == getpid() && relay->forwarded[number].si_signo;
+    bool ours = info->si_pid == getpid() && relay->forwarded[number].time_ns;
     if (ours) {
         union sigval value = info->si_value;
-        *info = relay->forwarded[number];
+        *info = relay->forwarded[number].info;
         info->si_value = value;
     }
     struct sighting *same_way = ours ? &relay->indirect[number] : &relay->direct[number];
     struct sighting *other_way = ours ? &relay->direct[number] : &relay->indirect[number];
-    int64_t now = clock_now_ns();
+    /* Our copy may have waited for the program's handler to finish with the other. */
+    int64_t now = ours ? relay->forwarded[number].time_ns : clock_now_ns();
     if (other_way->info.si_pid == info->si_pid &&
-        now - other_way->time_ns < PAIRING_MS * NS_PER_MS) {
+        llabs(now - other_way->time_ns) < PAIRING_MS * NS_PER_MS) {
         other_way->time_ns = 0;
         return false;
     }
@@ -69,21 +71,22 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
 }
 
 /* Someone may continue or kill the program alone. It would then wait for its stopped tracer. */
-static _Noreturn void wake_with_program(pid_t program, pid_t supervisor)
+static _Noreturn void wake_with_program(pid_t program, pid_t supervisor, int64_t deadline_ns)
 {
     const struct timespec pause = clock_span(WAKER_POLL_MS * NS_PER_MS);
     struct proc_status status;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     while (getppid() == supervisor) {
         nanosleep(&pause, NULL);
-        if (!proc_status(program, &status) || (status.state != 't' && status.state != 'T') ||
+        if ((deadline_ns && clock_now_ns() >= deadline_ns) || !proc_status(program, &status) ||
+            (status.state != 't' && status.state != 'T') ||
             status.pending & (signal_bit(SIGCONT) | signal_bit(SIGKILL)))
             kill(supervisor, SIGCONT);
     }
     _exit(0);
 }
 
-void relay_stop_too(struct relay *relay)
+void relay_stop_too(struct relay *relay, int64_t deadline_ns)
 {
     pid_t supervisor = getpid();
     sigset_t stop;
@@ -91,7 +94,7 @@ void relay_stop_too(struct relay *relay)
     sigaddset(&stop, relay->stop_signal);
     relay->waker = fork();
     if (relay->waker == 0)
-        wake_with_program(relay->program, supervisor);
+        wake_with_program(relay->program, supervisor, deadline_ns);
     raise(relay->stop_signal);
     pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
     pthread_sigmask(SIG_BLOCK, &stop, NULL);

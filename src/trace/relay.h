@@ -13,8 +13,7 @@ struct sighting {
 struct relay {
     pid_t program, waker;
     int stop_signal; /* that has stopped the program, while we have yet to stop too */
-    siginfo_t forwarded[NSIG];
-    struct sighting direct[NSIG], indirect[NSIG];
+    struct sighting forwarded[NSIG], direct[NSIG], indirect[NSIG];
 };
 
 /* Passes on a signal that cudiag received, unless the program has it as well. */
@@ -22,5 +21,6 @@ void relay_forward(struct relay *relay, const siginfo_t *info);
 /* Looks at a signal on its way to the program. False if it is a second copy; otherwise `info` now
  * names the true sender. */
 bool relay_filter(struct relay *relay, siginfo_t *info);
-/* Stops cudiag as the program was stopped, until either is continued. */
-void relay_stop_too(struct relay *relay);
+/* Stops cudiag as the program was stopped, until either is continued or the deadline, if not 0,
+ * comes. */
+void relay_stop_too(struct relay *relay, int64_t deadline_ns);

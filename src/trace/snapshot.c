@@ -34,11 +34,12 @@ static void judge_from_log(struct member *member)
 {
     struct process *process = &member->process;
     struct constructor *running = names_give(&member->arena, journal_running(&member->journal, 0));
-    if (running)
-        process->culprit = (struct culprit){.known = true, .constructor = *running};
+
     vec_each (group, &process->stall.threads)
         if (group == process->stall.threads.at || (running && group->thread == running->thread))
             process->backtrace = group->backtrace;
+    if (running && !process_has_left_loader(process))
+        process->culprit = (struct culprit){.known = true, .constructor = *running};
 }
 
 void snapshot_take(struct job *job, struct member *member, bool lives_on)
@@ -49,7 +50,7 @@ void snapshot_take(struct job *job, struct member *member, bool lives_on)
     struct sample sample = stall_survey(&scratch, process->pid);
     space_open(&space, sample.count ? sample.at[0].id : process->pid,
                process->image.bits == 32 ? 4 : 8);
-    stall_halt(&sample, &space);
+    stall_halt(&sample, &space, lives_on);
     if (lives_on)
         stall_release(&sample);
     member_catch_up(job, member);

@@ -1,7 +1,6 @@
 /* Only the copying is done while the threads stand still; unwinding and naming come afterwards. */
 #include "trace/stall.h"
 
-#include <linux/futex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
@@ -47,10 +46,24 @@ struct sample stall_survey(struct arena *arena, pid_t pid)
     return sample;
 }
 
-void stall_halt(struct sample *sample, struct space *space)
+/* A stop would cut such a call short. The thread is not moving, so /proc tells enough. */
+static bool rests_in_transfer(struct sampled_thread *thread, size_t word_size)
+{
+    SCRATCH_ARENA(scratch);
+    uint64_t words[9] = {0}; /* the number, six arguments, sp and pc */
+    struct strings fields = text_split(&scratch, proc_text(&scratch, thread->id, "syscall"), " ");
+    for (size_t i = 0; fields.count == COUNT_OF(words) && i < fields.count; i++)
+        words[i] = strtoull(fields.at[i], NULL, 0);
+    thread->registers = arch_registers_in_call(word_size, words[0], words + 1, words[7], words[8]);
+    return words[8] && arch_is_in_transfer(&thread->registers);
+}
+
+void stall_halt(struct sample *sample, struct space *space, bool lives_on)
 {
     vec_each (thread, sample)
-        thread->halted = ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) == 0;
+        thread->resting = lives_on && rests_in_transfer(thread, space->word_size);
+    vec_each (thread, sample)
+        thread->halted = !thread->resting && ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) == 0;
     int64_t deadline = clock_now_ns() + HALT_MS * NS_PER_MS;
     vec_each (thread, sample) {
         thread->halted =
@@ -59,7 +72,7 @@ void stall_halt(struct sample *sample, struct space *space)
         /* Our own stop has made calls such as epoll_wait fail with EINTR. */
         if (thread->halted && arch_restart_interrupted_call(&restarting))
             registers_set(thread->id, &restarting);
-        if (thread->halted)
+        if (thread->halted || thread->resting)
             space_freeze(space, arch_sp(&thread->registers), STACK_COPY);
     }
 }
@@ -87,13 +100,24 @@ static bool are_alike(const struct sampled_thread *a, const struct sampled_threa
     return true;
 }
 
-/* The kernel wakes a joiner, so its futex is not marked private. */
-static bool joins_thread(const struct frames *frames)
+/* A condition or a semaphore may be waiting for a signal handler, or for another process. */
+static bool waits_for_lock_or_thread(const struct frames *frames)
 {
-    static const char *const joiners[] = {"pthread_join", "__pthread_clockjoin",
-                                          "__pthread_timedjoin", NULL};
+    static const char *const waiters[] = {"pthread_join",
+                                          "__pthread_clockjoin",
+                                          "__pthread_timedjoin",
+                                          "pthread_mutex_lock",
+                                          "__pthread_mutex_lock",
+                                          "___pthread_mutex_lock",
+                                          "__lll_lock_wait",
+                                          "pthread_rwlock",
+                                          "__pthread_rwlock",
+                                          "pthread_once",
+                                          "__pthread_once",
+                                          "__cxa_guard_acquire",
+                                          NULL};
     vec_each (frame, frames)
-        if (frame->in_runtime && text_starts_any(frame->function, joiners))
+        if (frame->in_runtime && text_starts_any(frame->function, waiters))
             return true;
     return false;
 }
@@ -103,15 +127,14 @@ static struct thread_group start_group(const struct sampled_thread *thread, stru
     struct thread_group group = {.thread = thread->id,
                                  .name = arena_strdup(namer->arena, thread->name),
                                  .activity = thread->activity};
-    if (!thread->halted)
+    if (!thread->halted && !thread->resting)
         return group;
     group.system_call = arch_system_call_name(&thread->registers);
     group.backtrace = backtrace_describe(namer, &thread->stack);
-    group.waits_for_own_thread =
-        text_equal(group.system_call, "futex") && thread->activity == ACTIVITY_BLOCKED &&
-        (arch_system_call_argument(&thread->registers, 1) & FUTEX_PRIVATE_FLAG ||
-         joins_thread(&group.backtrace)) &&
-        !arch_system_call_argument(&thread->registers, 3);
+    group.waits_for_own_thread = text_equal(group.system_call, "futex") &&
+                                 thread->activity == ACTIVITY_BLOCKED &&
+                                 waits_for_lock_or_thread(&group.backtrace) &&
+                                 !arch_system_call_argument(&thread->registers, 3);
     return group;
 }
 
@@ -121,7 +144,7 @@ void stall_describe(struct sample *sample, struct namer *namer, struct process *
     struct stall *stall = &process->stall;
     int left_out = 0;
     vec_each (thread, sample) {
-        if (thread->halted)
+        if (thread->halted || thread->resting)
             thread->stack = backtrace_unwind(namer->space, &thread->registers);
         size_t index = 0;
         while (index < stall->threads.count && !are_alike(thread, firsts[index]))

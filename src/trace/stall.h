@@ -8,7 +8,7 @@ struct sampled_thread {
     const char *name;
     enum activity activity;
     int64_t cpu_ns;
-    bool halted; /* so it has registers */
+    bool halted, resting; /* either way it has registers */
     struct registers registers;
     struct raw_stack stack;
 };
@@ -18,7 +18,7 @@ struct sample VEC(struct sampled_thread);
 struct sample stall_survey(struct arena *arena, pid_t pid);
 /* Stops the threads that we trace, and copies the top of each stack, so that they can go on at
  * once. */
-void stall_halt(struct sample *sample, struct space *space);
+void stall_halt(struct sample *sample, struct space *space, bool lives_on);
 void stall_release(const struct sample *sample);
 /* Fills in `process->stall`. Without a halt there are no stacks, and `namer` may have no space. */
 void stall_describe(struct sample *sample, struct namer *namer, struct process *process);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -53,8 +54,10 @@ static bool collect_events(struct supervisor *supervisor)
         if (id <= 0)
             return true;
         supervisor->top_ended = id == job->top && (WIFEXITED(status) || WIFSIGNALED(status));
-        if (supervisor->top_ended)
+        if (supervisor->top_ended) {
             launch_check_exec(job_task(job, id)->member, supervisor->complaints);
+            events_infer_exec(job, job_task(job, id), status);
+        }
         events_handle(job, &supervisor->relay, id, status);
     }
     return false;
@@ -92,6 +95,7 @@ static bool keep_time(struct supervisor *supervisor)
     if (task->member && task->id == task->member->process.pid && !task->member->examined)
         snapshot_take(job, task->member, false);
     job_impose_end(job, ENDING_TIMEOUT);
+    supervisor->relay.stop_signal = 0;
     supervisor->deadline_ns = clock_now_ns() + UNKILLABLE_MS * NS_PER_MS;
     return true;
 }
@@ -120,6 +124,17 @@ static void settle_in(struct supervisor *supervisor)
         launch_hand_over_descriptors();
 }
 
+static bool asks_to_end(int signal)
+{
+    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+}
+
+static void note_signal(struct job *job, const siginfo_t *info)
+{
+    job->evidence->interrupted |=
+        asks_to_end(info->si_signo) && info->si_pid != job->top && !job_task(job, info->si_pid);
+}
+
 static void watch(struct supervisor *supervisor)
 {
     sigset_t all;
@@ -135,12 +150,16 @@ static void watch(struct supervisor *supervisor)
         /* A process that we attached to is not ours to signal, or to stop with. */
         if (supervisor->job.request->pid) {
             supervisor->relay.stop_signal = 0;
-            if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT)
+            if (asks_to_end(signal))
                 return;
-        } else if (signal > 0 && signal != SIGCHLD)
-            relay_forward(&supervisor->relay, &info);
-        else if (signal < 0 && errno == EAGAIN && quiet && supervisor->relay.stop_signal)
-            relay_stop_too(&supervisor->relay);
+        } else if (signal > 0 && signal != SIGCHLD) {
+            note_signal(&supervisor->job, &info);
+            /* One from within the job was meant for the program's parent, or has reached the
+             * program too. */
+            if (info.si_code > 0 || !job_task(&supervisor->job, info.si_pid))
+                relay_forward(&supervisor->relay, &info);
+        } else if (signal < 0 && errno == EAGAIN && quiet && supervisor->relay.stop_signal)
+            relay_stop_too(&supervisor->relay, supervisor->deadline_ns);
     }
 }
 
@@ -164,8 +183,17 @@ static bool watch_own_program(struct supervisor *supervisor)
     if (!launch_program(job, &supervisor->inheritance, &supervisor->complaints))
         return false;
     supervisor->relay.program = job->top;
+    /* We hold a descriptor for each live program. The job has inherited the user's limit by now. */
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     watch(supervisor);
     await_late_starters(job);
+    setrlimit(RLIMIT_NOFILE, &files);
+    if (job->request->stop_at_main && !job->imposed && !job_task(job, job->top) &&
+        job->evidence->outcome.exit_code == 0 && job->evidence->outcome.ending == ENDING_EXIT)
+        vec_add(job->arena, &job->evidence->unseen,
+                "a main to stop at: only shells and the system's tools ran, and to their end");
     return true;
 }
 
@@ -227,8 +255,10 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
               &supervisor->inheritance.on_child);
     run_on_thread(supervisor);
     /* What came as the program ended was meant for it, and must not cost us the report. */
-    while (sigtimedwait(&all, NULL, &(struct timespec){0}) > 0)
-        ;
+    for (siginfo_t info; sigtimedwait(&all, &info, &(struct timespec){0}) > 0;)
+        note_signal(job, &info);
+    if (request->stay_shielded)
+        sigaddset(&supervisor->inheritance.mask, SIGTERM);
     sigprocmask(SIG_SETMASK, &supervisor->inheritance.mask, NULL);
 
     file_close(&supervisor->complaints);

@@ -1,0 +1,12 @@
+/* --collect: every run on a node appends a record to that node's file. */
+#pragma once
+
+#include "base/error.h"
+#include "model/finding.h"
+
+#define COLLECT_SUFFIX ".cudiag"
+
+/* Makes the folder, and checks that it can be written. */
+bool collect_prepare(const char *folder, struct error *error);
+struct run_record collect_record(struct arena *arena, const struct report *report);
+bool collect_append(const char *folder, const struct run_record *record, struct error *error);

@@ -1,0 +1,239 @@
+/* A file that the user names must be readable. One that merely lies in a folder is reported, and
+ * passed over. */
+#include "cli/saved.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/collect.h"
+#include "merge/facts.h"
+#include "merge/merge.h"
+#include "report/json.h"
+#include "report/record.h"
+#include "report/redact.h"
+
+enum { REPORT_LIMIT = 256 << 20, COMPLAINT_LIMIT = 10, SNIFFED = 64 };
+
+bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    const char *text = NULL;
+    struct error cause;
+    struct stat status;
+    size_t size = 0;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &status) ||
+        (status.st_size < REPORT_LIMIT &&
+         !(text = file_read_fd(&scratch, fd, REPORT_LIMIT, &size))))
+        return error_set(error, "cannot read %s: %m", path);
+    if (!text || size == REPORT_LIMIT)
+        return error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
+                         REPORT_LIMIT >> 20);
+    return json_report_read(arena, text, size, report, &cause) ||
+           error_set(error, "cannot read %s: %s", path, cause.text);
+}
+
+struct reading {
+    struct session *session;
+    struct merge merge;
+    struct strings complaints;
+    int complaint_count;
+};
+
+static void complain(struct reading *reading, const struct error *error)
+{
+    if (reading->complaint_count++ < COMPLAINT_LIMIT)
+        vec_add(reading->merge.arena, &reading->complaints,
+                arena_strdup(reading->merge.arena, error->text));
+}
+
+static bool holds_records(const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return false;
+    const char *head = file_read(&scratch, path, SNIFFED, NULL);
+    return text_ends(path, COLLECT_SUFFIX) || (head && strstr(head, RECORD_PREFIX));
+}
+
+static bool read_records(struct reading *reading, const char *path, struct error *error)
+{
+    int counts[RECORD_TOO_NEW + 1] = {0};
+    char *line = NULL;
+    size_t capacity = 0;
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set(error, "cannot read %s: %m", path);
+    while (getline(&line, &capacity, file) > 0) {
+        SCRATCH_ARENA(scratch);
+        struct run_record record;
+        enum record_state state = record_parse(&scratch, line, &record);
+        counts[state]++;
+        if (state == RECORD_WHOLE)
+            merge_add(&reading->merge, &record);
+    }
+    free(line);
+    fclose(file);
+    if (counts[RECORD_TOO_NEW])
+        error_set(error, "%d record%s in %s, from a newer cudiag", counts[RECORD_TOO_NEW],
+                  text_plural(counts[RECORD_TOO_NEW]), path);
+    else if (counts[RECORD_DAMAGED])
+        error_set(error, "%d record%s in %s, cut short or damaged", counts[RECORD_DAMAGED],
+                  text_plural(counts[RECORD_DAMAGED]), path);
+    else if (!counts[RECORD_WHOLE])
+        error_set(error, "the records of %s, which is empty: the disk may have been full", path);
+    if (counts[RECORD_TOO_NEW] || counts[RECORD_DAMAGED] || !counts[RECORD_WHOLE])
+        complain(reading, error);
+    return true;
+}
+
+static bool read_file(struct reading *reading, const char *path, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    struct report report = {0};
+    if (holds_records(path))
+        return read_records(reading, path, error);
+    if (!saved_load(&scratch, path, &report, error))
+        return false;
+    if (report.evidence.mode >= MODE_MERGED)
+        return error_set(error, "cannot merge %s: it is itself made from other reports", path);
+    struct run_record record = collect_record(&scratch, &report);
+    merge_add(&reading->merge, &record);
+    return true;
+}
+
+static int is_saved_file(const struct dirent *entry)
+{
+    return *entry->d_name != '.' &&
+           (text_ends(entry->d_name, COLLECT_SUFFIX) || text_ends(entry->d_name, ".json"));
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool read_folder(struct reading *reading, const char *folder, struct error *error)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_saved_file, versionsort);
+    if (count < 0)
+        return error_set(error, "cannot read %s: %m", folder);
+    for (int i = 0; i < count; i++) {
+        SCRATCH_ARENA(scratch);
+        if (!read_file(reading, path_from(&scratch, folder, entries[i]->d_name), error))
+            complain(reading, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+/* The first cause lends its whole report; the others their verdicts. */
+static void add_group(struct reading *reading, struct outcome_group *group, struct report *merged)
+{
+    struct arena *arena = reading->merge.arena;
+    const struct run_record *first = &group->first;
+    struct report whole = {0};
+    struct error ignored;
+    if (!json_report_read(arena, first->report, strlen(first->report), &whole, &ignored))
+        whole = (struct report){
+            .verdict_process = -1,
+            .evidence.outcome = {STAGE_MAIN, true, .exit_code = first->healthy ? 0 : -1},
+            .verdict = {.id = first->id,
+                        .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
+                        .summary = arena_strdup(arena, first->summary)}};
+    if (!merged->groups.count) {
+        *merged = whole;
+        merged->findings.count = merged->findings_left_out = 0;
+    }
+    if (!merged->groups.count || (!first->healthy && !first->victim))
+        vec_add(arena, &merged->findings, whole.verdict);
+    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &whole.verdict));
+}
+
+static struct strings gaps_of(struct reading *reading)
+{
+    struct merge *merge = &reading->merge;
+    struct arena *arena = merge->arena;
+    struct strings gaps = reading->complaints;
+    const char *missing = merge_missing_ranks(merge);
+    if (reading->complaint_count > COMPLAINT_LIMIT)
+        vec_add(arena, &gaps,
+                arena_printf(arena, "all of %d more files",
+                             reading->complaint_count - COMPLAINT_LIMIT));
+    if (missing)
+        vec_add(arena, &gaps,
+                arena_printf(
+                    arena,
+                    "ranks %s, which left no record: they were killed outright, or never started",
+                    missing));
+    if (merge->left_out)
+        vec_add(arena, &gaps,
+                arena_printf(arena, "%d failed runs, whose causes were too many to list",
+                             merge->left_out));
+    if (merge->jobs.count > 1)
+        vec_add(arena, &gaps,
+                arena_printf(arena, "which launch a rank belongs to: the records come from %zu",
+                             merge->jobs.count));
+    return gaps;
+}
+
+static bool merge_all(struct reading *reading, struct error *error)
+{
+    struct report *merged = &reading->session->report;
+    const struct strings *paths = &reading->session->options.operands;
+    vec_each (path, paths)
+        if (!(is_folder(*path) ? read_folder : read_file)(reading, *path, error))
+            return false;
+    if (!reading->merge.runs)
+        return error_set(error, "no report can be read in %s%s%s", paths->at[0],
+                         reading->complaints.count ? ": " : "",
+                         reading->complaints.count ? reading->complaints.at[0] : "");
+    merge_close(&reading->merge);
+    vec_each (group, &reading->merge.groups)
+        add_group(reading, *group, merged);
+    merged->evidence.mode = MODE_MERGED;
+    merged->evidence.unseen = gaps_of(reading);
+    return true;
+}
+
+bool saved_report(struct session *session, struct error *error)
+{
+    const struct strings *paths = &session->options.operands;
+    if (paths->count == 1 && !is_folder(paths->at[0]) && !holds_records(paths->at[0]))
+        return saved_load(session->arena, paths->at[0], &session->report, error);
+    struct reading reading = {.session = session, .merge.arena = session->arena};
+    bool done = merge_all(&reading, error);
+    merge_free(&reading.merge);
+    return done;
+}
+
+bool saved_compare(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct report good = {0}, *bad = &session->report;
+    if (!saved_load(arena, session->options.operands.at[0], &good, error) ||
+        !saved_load(arena, session->options.operands.at[1], bad, error))
+        return false;
+    /* Each may have a user of its own. */
+    if (session->options.redact) {
+        good = redact_report(arena, &good);
+        *bad = redact_report(arena, bad);
+    }
+    bad->differences = facts_compare_reports(arena, &good, bad);
+    bad->groups.count = bad->evidence.unseen.count = 0;
+    bad->evidence.mode = MODE_COMPARED;
+    vec_add(arena, &bad->evidence.unseen,
+            "the values of variables that are not on the safe list, which reports do not hold");
+    return true;
+}

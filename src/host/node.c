@@ -1,0 +1,172 @@
+/* Everything comes from files: a static program cannot use the name service. */
+#include "host/node.h"
+
+#include <elfutils/libdwelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "arch/abi.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "elf/versions.h"
+
+/* The first processor's entry is enough, and the kernel takes its time over each. */
+enum { FIRST_PROCESSOR = 4000, PASSWD_LIMIT = 4 << 20 };
+
+const char *node_name(struct arena *arena)
+{
+    struct utsname system;
+    return uname(&system) ? "unknown" : arena_strdup(arena, system.nodename);
+}
+
+static const char *first_line(struct arena *arena, const char *text)
+{
+    return text ? arena_strndup(arena, text, strcspn(text, "\n")) : NULL;
+}
+
+static const char *cpu_field(struct arena *arena, const char *text, const char *label)
+{
+    const char *line = text ? strstr(text, label) : NULL, *colon = line ? strstr(line, ": ") : NULL;
+    return colon ? first_line(arena, colon + 2) : NULL;
+}
+
+/* Those that compilers use; the rest differ between kernels and mean nothing to a program. */
+static struct strings instruction_sets(struct arena *arena, const char *flags)
+{
+    static const char *const families[] = {"sse",  "ssse",   "avx",  "amx",   "apx",    "fma",
+                                           "bmi",  "f16c",   "xop",  "abm",   "adx",    "aes",
+                                           "vaes", "sha_ni", "gfni", "movbe", "popcnt", NULL};
+    struct strings all = text_split(arena, flags, " "), kept = {0};
+    vec_each (flag, &all)
+        if (text_starts_any(*flag, families))
+            vec_add(arena, &kept, *flag);
+    return kept;
+}
+
+static struct versions versions_of(struct arena *arena, const char *path)
+{
+    AUTO_BINARY(binary);
+    struct dynamic dynamic;
+    return binary_open(&binary, path, NULL) && dynamic_open(&dynamic, &binary)
+               ? versions_read(arena, &dynamic)
+               : (struct versions){0};
+}
+
+/* "2.36" for GLIBC_2.36, if that is newer than `newest`; else NULL. */
+static const char *newer_release(const struct version *version, const char *newest)
+{
+    const char *release =
+        text_starts(version->name, "GLIBC_2.") ? version->name + strlen("GLIBC_") : NULL;
+    return release && (!newest || strverscmp(release, newest) > 0) ? release : NULL;
+}
+
+static const char *system_glibc(struct arena *arena)
+{
+    const char *loader = file_real_path(arena, abi_native()->loader), *newest = NULL;
+    if (!loader)
+        return NULL;
+    struct versions versions =
+        versions_of(arena, path_from(arena, path_folder(arena, loader), "libc.so.6"));
+    vec_each (version, &versions.defined)
+        newest = newer_release(version, newest) ? newer_release(version, newest) : newest;
+    return newest;
+}
+
+static const char *user_name(struct arena *arena)
+{
+    SCRATCH_ARENA(scratch);
+    const char *name = getenv("USER") ? getenv("USER") : getenv("LOGNAME");
+    struct strings lines = text_split(
+        &scratch, name ? NULL : file_read(&scratch, "/etc/passwd", PASSWD_LIMIT, NULL), "\n");
+    vec_each (line, &lines) {
+        struct strings fields = text_split(&scratch, *line, ":");
+        if (fields.count > 2 && strtoul(fields.at[2], NULL, 10) == getuid())
+            return arena_strdup(arena, fields.at[0]);
+    }
+    return name;
+}
+
+static struct strings other_limits(struct arena *arena)
+{
+    static const struct {
+        char option;
+        int resource, unit;
+    } limits[] = {{'l', RLIMIT_MEMLOCK, 1024},
+                  {'n', RLIMIT_NOFILE, 1},
+                  {'u', RLIMIT_NPROC, 1},
+                  {'t', RLIMIT_CPU, 1},
+                  {'f', RLIMIT_FSIZE, 1024}};
+    struct strings words = {0};
+    struct rlimit limit;
+    for (size_t i = 0; i < COUNT_OF(limits) && getrlimit(limits[i].resource, &limit) == 0; i++)
+        vec_add(
+            arena, &words,
+            arena_printf(arena, "ulimit -%c=%s", limits[i].option,
+                         limit.rlim_cur == RLIM_INFINITY
+                             ? "unlimited"
+                             : arena_printf(arena, "%llu",
+                                            (unsigned long long)limit.rlim_cur / limits[i].unit)));
+    return words;
+}
+
+void node_describe(struct arena *arena, struct host *host)
+{
+    struct utsname system = {0};
+    const char *processor = file_read(arena, "/proc/cpuinfo", FIRST_PROCESSOR, NULL);
+    uname(&system);
+    host->name = node_name(arena);
+    host->user = user_name(arena);
+    host->home = getenv("HOME");
+    host->kernel = arena_strdup(arena, system.release);
+    host->glibc = system_glibc(arena);
+    host->cpu = cpu_field(arena, processor, "\nmodel name");
+    host->cpu_features = instruction_sets(arena, cpu_field(arena, processor, "\nflags"));
+    host->driver = first_line(arena, file_read(arena, "/sys/module/nvidia/version", 64, NULL));
+    host->limits = other_limits(arena);
+    for (char **variable = environ; *variable; variable++)
+        vec_add(arena, &host->variable_names,
+                arena_strndup(arena, *variable, strcspn(*variable, "=")));
+}
+
+static const char *build_id_of(struct arena *arena, const char *path)
+{
+    AUTO_BINARY(binary);
+    const void *bytes;
+    ssize_t size =
+        binary_open(&binary, path, NULL) ? dwelf_elf_gnu_build_id(binary.elf, &bytes) : 0;
+    return size > 0 ? text_hex(arena, bytes, size, "") : NULL;
+}
+
+void node_identify_objects(struct arena *arena, struct processes *processes)
+{
+    SCRATCH_ARENA(scratch);
+    struct map known = {0};
+    vec_each (process, processes)
+        vec_each (object, &process->objects) {
+            void **place = map_place(&scratch, &known, object->path);
+            if (!*place)
+                *place = (void *)build_id_of(arena, object->path);
+            object->build_id = object->on_disk == DISK_UNCHANGED ? *place : NULL;
+        }
+}
+
+void node_find_glibc_need(struct arena *arena, const struct process *process, struct target *target)
+{
+    /* The other node has its own copies of these. */
+    static const char *const system_folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
+                                                 NULL};
+    vec_each (object, &process->objects) {
+        if (object > process->objects.at && text_starts_any(object->path, system_folders))
+            continue;
+        struct versions versions = versions_of(arena, object->path);
+        vec_each (version, &versions.needed)
+            if (!version->weak && newer_release(version, target->glibc_needed)) {
+                target->glibc_needed = newer_release(version, NULL);
+                target->glibc_needed_by = object->path;
+            }
+    }
+}

@@ -1,0 +1,85 @@
+/* An MPI launcher inside a Slurm job leaves Slurm's variables too, so its own come first. */
+#include "host/rank.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+enum { CLAIM_LASTS_S = 600 };
+
+static int number_in(const struct strings *environment, const char *name)
+{
+    char *end;
+    const char *text = name ? strings_value(environment, name) : NULL;
+    long number = text ? strtol(text, &end, 10) : -1;
+    return text && end != text && !*end && number >= 0 && number <= INT_MAX ? (int)number : -1;
+}
+
+/* A batch script and an interactive shell have SLURM_PROCID=0 too, and are no ranks. */
+static bool is_slurm_shell(const struct strings *environment)
+{
+    return number_in(environment, "SLURM_PROCID") == 0 &&
+           (strings_value(environment, "SLURM_PTY_PORT") ||
+            (strings_value(environment, "SLURM_JOB_ID") &&
+             number_in(environment, "SLURM_STEP_ID") < 0));
+}
+
+static const char *job_in(struct arena *arena, const struct strings *environment)
+{
+    const char *job = strings_value(environment, "PMIX_NAMESPACE"),
+               *slurm = strings_value(environment, "SLURM_JOB_ID");
+    const char *step = strings_value(environment, "SLURM_STEP_ID");
+    job = job ? job : strings_value(environment, "PALS_APID");
+    return job || !slurm || !step ? job : arena_printf(arena, "%s.%s", slurm, step);
+}
+
+struct rank rank_from(struct arena *arena, const struct strings *environment)
+{
+    static const struct {
+        const char *name, *rank, *size;
+    } launchers[] = {
+        {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {"PMI", "PMI_RANK", "PMI_SIZE"},
+        {"PALS", "PALS_RANKID", NULL},
+        {"PMIx", "PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
+        {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
+        int number = number_in(environment, launchers[i].rank),
+            size = number_in(environment, launchers[i].size);
+        if (number >= 0 && !(text_equal(launchers[i].name, "Slurm") && is_slurm_shell(environment)))
+            return (struct rank){launchers[i].name, number, size > number ? size : 0,
+                                 job_in(arena, environment)};
+    }
+    return (struct rank){0};
+}
+
+/* The claim must outlive the rank that made it, so it is a file: one for each user, reused by
+ * every job. Without it nobody probes, which is better than everybody. */
+bool rank_claims_probe(const struct rank *rank)
+{
+    SCRATCH_ARENA(scratch);
+    struct stat status;
+    const char *folder = getenv("TMPDIR");
+    char node[HOST_NAME_MAX + 1] = "";
+    gethostname(node, sizeof node - 1);
+    const char *path = arena_printf(&scratch, "%s/cudiag-probe-%u@%s",
+                                    folder && *folder ? folder : "/tmp", getuid(), node);
+    const char *job = rank->job ? rank->job : arena_printf(&scratch, "parent %d", getppid());
+    AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
+    if (fd < 0 || fstat(fd, &status) || status.st_uid != getuid() || !S_ISREG(status.st_mode) ||
+        flock(fd, LOCK_EX | LOCK_NB))
+        return false;
+    if (text_equal(file_read_fd(&scratch, fd, PATH_MAX, NULL), job) &&
+        time(NULL) - status.st_mtime < CLAIM_LASTS_S)
+        return false;
+    return ftruncate(fd, 0) == 0 && pwrite(fd, job, strlen(job), 0) > 0;
+}

@@ -1,0 +1,10 @@
+/* Reads a process's rank from the variables that its launcher set. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "model/host.h"
+
+struct rank rank_from(struct arena *arena, const struct strings *environment);
+/* True for the first rank of this job to ask on this node. */
+bool rank_claims_probe(const struct rank *rank);

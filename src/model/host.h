@@ -1,0 +1,30 @@
+/* The node that a report was made on, and a process's place in a parallel job. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/vec.h"
+
+struct rank {
+    const char *launcher; /* NULL if there is none */
+    int number;
+    int size;        /* 0 if not known */
+    const char *job; /* tells one launch from another, where the launcher names it */
+};
+
+struct host {
+    const char *name; /* NULL if the node was not looked at */
+    const char *user, *home;
+    int64_t time_ns; /* the start of the run, since 1970 */
+    const char *kernel, *glibc, *cpu, *driver;
+    struct strings cpu_features;
+    struct strings limits;         /* "ulimit -l=value", beyond those that each process has */
+    struct strings variable_names; /* of the environment; never their values */
+};
+
+/* Under --for-node: the node that the prediction is for. */
+struct target {
+    const char *name, *glibc;
+    const char *glibc_needed,
+        *glibc_needed_by; /* the newest that the program's own files ask for */
+};

@@ -108,7 +108,8 @@ static int act(struct session *session)
     bool printed = print_report(session, &outputs, &error);
     if (launcher_probe(session))
         printed &= print_report(session, &outputs, &error);
-    /* A lost report is our failure, but it must not hide the program's. */ if (!printed) {
+    /* A lost report is our failure, but it must not hide the program's. */
+    if (!printed) {
         complain(&error, 0);
         if (options->action != ACTION_RUN || !outcome_failed(&session->report.evidence.outcome))
             return EXIT_OWN_FAILURE;

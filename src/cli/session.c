@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/cuda.h"
+#include "cli/for_node.h"
 #include "cli/link_modes.h"
 #include "cli/loading.h"
 #include "cli/locate.h"
@@ -139,13 +140,23 @@ static bool attach(struct session *session, struct error *error)
     return true;
 }
 
+static bool predict(struct session *session, struct error *error)
+{
+    if ((session->options.node_report && !for_node_load(session, error)) ||
+        !loading_predict(session, error))
+        return false;
+    if (session->node)
+        for_node_apply(session);
+    return true;
+}
+
 static bool collect(struct session *session, struct error *error)
 {
     struct evidence *evidence = &session->report.evidence;
     switch (session->options.action) {
     case ACTION_NO_RUN:
         evidence->mode = MODE_NO_RUN;
-        return loading_predict(session, error);
+        return predict(session, error);
     case ACTION_ATTACH:
         evidence->mode = MODE_ATTACH;
         return attach(session, error);

@@ -10,7 +10,8 @@ struct session {
     /* How the user's program is run. `path` is NULL if there is none. */
     struct trace_request request;
     struct report report;
-    bool is_rank; /* of a parallel job, running its program */
+    const struct evidence *node; /* the report of --for-node, or NULL */
+    bool is_rank;                /* of a parallel job, running its program */
 };
 
 /* The request for a run of cudiag's own making, with no options applied. */

@@ -8,11 +8,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "arch/abi.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "elf/versions.h"
+#include "elf/binary.h"
+#include "host/glibc.h"
 
 /* The first processor's entry is enough, and the kernel takes its time over each. */
 enum { FIRST_PROCESSOR = 4000, PASSWD_LIMIT = 4 << 20 };
@@ -45,35 +45,6 @@ static struct strings instruction_sets(struct arena *arena, const char *flags)
         if (text_starts_any(*flag, families))
             vec_add(arena, &kept, *flag);
     return kept;
-}
-
-static struct versions versions_of(struct arena *arena, const char *path)
-{
-    AUTO_BINARY(binary);
-    struct dynamic dynamic;
-    return binary_open(&binary, path, NULL) && dynamic_open(&dynamic, &binary)
-               ? versions_read(arena, &dynamic)
-               : (struct versions){0};
-}
-
-/* "2.36" for GLIBC_2.36, if that is newer than `newest`; else NULL. */
-static const char *newer_release(const struct version *version, const char *newest)
-{
-    const char *release =
-        text_starts(version->name, "GLIBC_2.") ? version->name + strlen("GLIBC_") : NULL;
-    return release && (!newest || strverscmp(release, newest) > 0) ? release : NULL;
-}
-
-static const char *system_glibc(struct arena *arena)
-{
-    const char *loader = file_real_path(arena, abi_native()->loader), *newest = NULL;
-    if (!loader)
-        return NULL;
-    struct versions versions =
-        versions_of(arena, path_from(arena, path_folder(arena, loader), "libc.so.6"));
-    vec_each (version, &versions.defined)
-        newest = newer_release(version, newest) ? newer_release(version, newest) : newest;
-    return newest;
 }
 
 static const char *user_name(struct arena *arena)
@@ -122,7 +93,7 @@ void node_describe(struct arena *arena, struct host *host)
     host->user = user_name(arena);
     host->home = getenv("HOME");
     host->kernel = arena_strdup(arena, system.release);
-    host->glibc = system_glibc(arena);
+    host->glibc = glibc_of_system(arena);
     host->cpu = cpu_field(arena, processor, "\nmodel name");
     host->cpu_features = instruction_sets(arena, cpu_field(arena, processor, "\nflags"));
     host->driver = first_line(arena, file_read(arena, "/sys/module/nvidia/version", 64, NULL));
@@ -152,21 +123,4 @@ void node_identify_objects(struct arena *arena, struct processes *processes)
                 *place = (void *)build_id_of(arena, object->path);
             object->build_id = object->on_disk == DISK_UNCHANGED ? *place : NULL;
         }
-}
-
-void node_find_glibc_need(struct arena *arena, const struct process *process, struct target *target)
-{
-    /* The other node has its own copies of these. */
-    static const char *const system_folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/",
-                                                 NULL};
-    vec_each (object, &process->objects) {
-        if (object > process->objects.at && text_starts_any(object->path, system_folders))
-            continue;
-        struct versions versions = versions_of(arena, object->path);
-        vec_each (version, &versions.needed)
-            if (!version->weak && newer_release(version, target->glibc_needed)) {
-                target->glibc_needed = newer_release(version, NULL);
-                target->glibc_needed_by = object->path;
-            }
-    }
 }

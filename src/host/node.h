@@ -7,6 +7,3 @@ const char *node_name(struct arena *arena);
 void node_describe(struct arena *arena, struct host *host);
 /* Gives each object its build id. */
 void node_identify_objects(struct arena *arena, struct processes *processes);
-/* Fills in the newest glibc that the program, and the libraries that travel with it, ask for. */
-void node_find_glibc_need(struct arena *arena, const struct process *process,
-                          struct target *target);

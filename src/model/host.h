@@ -25,6 +25,6 @@ struct host {
 /* Under --for-node: the node that the prediction is for. */
 struct target {
     const char *name, *glibc;
-    const char *glibc_needed,
-        *glibc_needed_by; /* the newest that the program's own files ask for */
+    /* The newest release that the program's own files ask for, and the file that does. */
+    const char *glibc_needed, *glibc_needed_by;
 };

@@ -1,4 +1,6 @@
 /* The copy of a library that won lacks a version node that another object needs. */
+#include <string.h>
+
 #include "base/text.h"
 #include "rules/obstacle.h"
 
@@ -61,6 +63,27 @@ static void tell(const struct telling *it)
 
 OBSTACLE_HOOKS(OBSTACLE_VERSION, tell)
 
+static bool explain_for_any_node(const struct inquiry *inquiry, struct finding *finding)
+{
+    struct arena *arena = inquiry->arena;
+    const struct target *node = &inquiry->evidence->target;
+    if (!node->glibc_needed || strverscmp(node->glibc_needed, node->glibc) <= 0)
+        return explain(inquiry, finding);
+    const char *needer = path_base(node->glibc_needed_by);
+    finding->subject = node->glibc_needed_by;
+    finding_summary(arena, finding, "%s needs glibc %s, and %s has glibc %s", needer,
+                    node->glibc_needed, node->name, node->glibc);
+    finding_evidence(arena, finding,
+                     "%s asks for version GLIBC_%s, and glibc cannot be swapped through "
+                     "LD_LIBRARY_PATH.",
+                     node->glibc_needed_by, node->glibc_needed);
+    finding_evidence(arena, finding, "This is predicted from the files and the node's report.");
+    finding_fix(arena, finding,
+                "rebuild %s on %s or an older system, or run it in a container with a newer glibc",
+                needer, node->name);
+    return true;
+}
+
 const struct rule rule_missing_version = {
     .id = "missing-version",
     .rank = RANK_LOAD,
@@ -75,6 +98,6 @@ const struct rule rule_missing_version = {
                    "copy that would do. A missing GLIBC_ version means that the object was built "
                    "on a newer system: rebuild "
                    "it, or use a container.",
-    .explain = explain,
+    .explain = explain_for_any_node,
     .warn = warn,
 };

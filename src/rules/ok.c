@@ -22,8 +22,9 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
                         evidence->mode == MODE_PROBE ? "the CUDA stack works"
                                                      : "no link mode failed");
     else if (evidence->mode == MODE_NO_RUN)
-        finding_summary(arena, finding, "nothing in the files should keep %s from loading",
-                        evidence->program);
+        finding_summary(arena, finding, "nothing in the files should keep %s from loading%s%s",
+                        evidence->program, evidence->target.name ? " on " : "",
+                        evidence->target.name ? evidence->target.name : "");
     else if (process->outcome.ending == ENDING_UNSEEN)
         finding_summary(arena, finding, "%s is %s", evidence->program, live_words(process));
     else

@@ -1,0 +1,81 @@
+/* The newest version node does not tell the release: 2.31, 2.37 and 2.40 added none to libc. */
+#include "host/glibc.h"
+
+#include <string.h>
+
+#include "arch/abi.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/versions.h"
+
+#define BANNER "release version "
+
+enum { RELEASE_LENGTH = sizeof "2.36" - 1 };
+
+static const char *release_in(struct arena *arena, const char *path)
+{
+    AUTO_BINARY(binary);
+    const char *at =
+        binary_open(&binary, path, NULL) && binary.size > RELEASE_LENGTH
+            ? memmem(binary.bytes, binary.size - RELEASE_LENGTH, BANNER "2.", strlen(BANNER "2."))
+            : NULL;
+    return at ? arena_strndup(arena, at + strlen(BANNER), RELEASE_LENGTH) : NULL;
+}
+
+/* The loader is a tenth of libc's size, and has the banner from 2.33 on. */
+const char *glibc_of_system(struct arena *arena)
+{
+    const char *loader = file_real_path(arena, abi_native()->loader);
+    const char *release = loader ? release_in(arena, loader) : NULL;
+    return release || !loader
+               ? release
+               : release_in(arena, path_from(arena, path_folder(arena, loader), "libc.so.6"));
+}
+
+const char *glibc_release_of(const char *version)
+{
+    if (text_equal(version, "GLIBC_ABI_DT_RELR"))
+        return "2.36";
+    return text_starts(version, "GLIBC_2.") ? version + strlen("GLIBC_") : NULL;
+}
+
+/* The other node has its own copies of these. */
+static bool is_system_file(const char *path)
+{
+    static const char *const folders[] = {"/lib/",       "/lib32/",     "/lib64/", "/usr/lib/",
+                                          "/usr/lib32/", "/usr/lib64/", NULL};
+    return text_starts_any(path, folders);
+}
+
+bool glibc_is_the_systems(const struct process *process)
+{
+    const char *loader = process->image.interpreter;
+    if (!loader)
+        return process->image.kind == IMAGE_LIBRARY;
+    return is_system_file(loader) && text_starts(path_base(loader), "ld-linux");
+}
+
+static void note_need(struct arena *arena, const char *path, struct target *target)
+{
+    AUTO_BINARY(binary);
+    struct dynamic dynamic;
+    if (!binary_open(&binary, path, NULL) || !dynamic_open(&dynamic, &binary))
+        return;
+    struct versions versions = versions_read(arena, &dynamic);
+    vec_each (version, &versions.needed) {
+        const char *release = version->weak ? NULL : glibc_release_of(version->name);
+        if (release && (!target->glibc_needed || strverscmp(release, target->glibc_needed) > 0)) {
+            target->glibc_needed = release;
+            target->glibc_needed_by = path;
+        }
+    }
+}
+
+void glibc_find_need(struct arena *arena, const struct process *process, struct target *target)
+{
+    /* A script's interpreter in a system folder is the node's own, too. */
+    vec_each (object, &process->objects)
+        if (object == process->objects.at ? !process->script || !process_is_system_tool(process)
+                                          : !is_system_file(object->path))
+            note_need(arena, object->path, target);
+}

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/errand.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -18,12 +19,17 @@ static int create_beside(struct arena *arena, const char *path, char **temporary
     return mkostemp(*temporary, O_CLOEXEC);
 }
 
-static bool can_create(const char *path)
+static bool try_creating(const void *path)
 {
     SCRATCH_ARENA(scratch);
     char *temporary;
     AUTO_CLOSE int fd = create_beside(&scratch, path, &temporary);
     return fd >= 0 && unlink(temporary) == 0;
+}
+
+static bool can_create(const char *path)
+{
+    return errand_run(try_creating, path);
 }
 
 /* Such a name may lead to a file that the program is writing too. */
@@ -80,8 +86,14 @@ static mode_t mode_for(const char *path)
     return stat(path, &status) == 0 ? status.st_mode & 0777 : 0666 & ~mask;
 }
 
-static bool replace_file(const char *path, const char *text)
+struct replacement {
+    const char *path, *text;
+};
+
+static bool replace_file(const void *context)
 {
+    const struct replacement *replacement = context;
+    const char *path = replacement->path, *text = replacement->text;
     SCRATCH_ARENA(scratch);
     char *temporary;
     int fd = create_beside(&scratch, path, &temporary);
@@ -99,7 +111,8 @@ static bool replace_file(const char *path, const char *text)
 
 bool output_write(const struct output *output, const char *text, struct error *error)
 {
-    bool done = output->fd >= 0 ? file_write_all(output->fd, text, strlen(text))
-                                : replace_file(output->path, text);
+    bool done = output->fd >= 0
+                    ? file_write_all(output->fd, text, strlen(text))
+                    : errand_run(replace_file, &(struct replacement){output->path, text});
     return done || error_set(error, "cannot write to %s: %m", output->path);
 }

@@ -84,6 +84,8 @@ static struct strings prepare_auditor(struct job *job, struct member *member, co
         member_note_unseen(
             member,
             arena_printf(&member->arena, "constructors: the auditor cannot enter %s", unfit));
+    else if (!job->has_proc)
+        member_note_unseen(member, "constructors: the auditor needs /proc");
     else if (!can_spare_descriptor())
         member_note_unseen(member, "constructors: cudiag is short of descriptors (ulimit -n)");
     else if (!(member->log = log_create(flags)))

@@ -70,6 +70,8 @@ bool attach_process(struct job *job)
     const struct trace_request *request = job->request;
     struct proc_status status;
     struct traits traits = {0};
+    if (!job->has_proc)
+        return error_set(job->error, "--pid needs /proc, mounted for this pid namespace");
     if (!proc_status(request->pid, &status))
         return error_set(job->error, "there is no process %d on this node", request->pid);
     if (status.process == getpid())

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/errand.h"
 #include "base/text.h"
 #include "trace/names.h"
 
@@ -231,20 +232,28 @@ void member_finish(struct job *job, struct member *member, enum ending ending, i
     }
 }
 
-void job_impose_end(struct job *job, enum ending ending)
+static bool kill_all(const void *context)
 {
+    const struct job *job = context;
     SCRATCH_ARENA(scratch);
     struct pids family = {0};
-    job->imposed = ending;
     EACH_TASK(task, job)
     if (!task->member || task->id == task->member->process.pid)
         vec_add(&scratch, &family, task->id);
     /* Stopped first, so that none sees another die and acts on it. */
     vec_each (pid, &family)
         kill(*pid, SIGSTOP);
-    proc_add_descendants(&scratch, &family);
+    if (job->has_proc)
+        proc_add_descendants(&scratch, &family);
     vec_each (pid, &family)
         kill(*pid, SIGKILL);
+    return true;
+}
+
+void job_impose_end(struct job *job, enum ending ending)
+{
+    job->imposed = ending;
+    errand_run(kill_all, job);
 }
 
 static int by_order(const void *a, const void *b)

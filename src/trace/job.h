@@ -54,7 +54,7 @@ struct job {
     int members, healthy_kept, left_out;
     enum ending imposed; /* how we ended the job, if we did */
     struct error *error;
-    bool failed;
+    bool failed, has_proc;
     bool only_samples; /* under --pid: take one look, and leave */
 };
 

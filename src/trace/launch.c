@@ -111,10 +111,12 @@ void launch_hand_over_descriptors(void)
 
 static pid_t start_untraced(struct job *job, struct member *member, struct start *start)
 {
+    const char *why = job->has_proc
+                          ? arena_printf(job->arena, "ptrace is denied (%s)",
+                                         proc_ptrace_obstacle(job->arena, getpid(), errno))
+                          : "/proc is not mounted for this pid namespace";
     vec_add(job->arena, &job->evidence->unseen,
-            arena_printf(job->arena,
-                         "backtraces, children and anything after an exec: ptrace is denied (%s)",
-                         proc_ptrace_obstacle(job->arena, getpid(), errno)));
+            arena_printf(job->arena, "backtraces, children and anything after an exec: %s", why));
     start->environment = admit_untraced(job, member);
     return job->failed ? 0 : start_child(start, false);
 }
@@ -132,7 +134,7 @@ bool launch_program(struct job *job, const struct inheritance *inheritance, int 
                           shell_arguments(&scratch, request), .complaints = complaining_end};
     struct member *member = member_create(job, 0, 0);
     admit_before_exec(job, member);
-    pid_t pid = start_child(&start, true);
+    pid_t pid = job->has_proc ? start_child(&start, true) : 0;
     if (pid == 0)
         pid = start_untraced(job, member, &start);
     if (pid < 0)

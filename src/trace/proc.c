@@ -14,6 +14,13 @@
 
 enum { TEXT_LIMIT = 64 << 20 };
 
+bool proc_is_ours(void)
+{
+    SCRATCH_ARENA(scratch);
+    const char *self = file_link_target(&scratch, "/proc/self");
+    return self && strtol(self, NULL, 10) == getpid();
+}
+
 const char *proc_path(struct arena *arena, pid_t pid, const char *name)
 {
     return arena_printf(arena, "/proc/%d/%s", pid, name);

@@ -6,6 +6,8 @@
 #include "arch/arch.h"
 #include "base/vec.h"
 
+/* False without /proc, and with that of another pid namespace, where our pids mean others. */
+bool proc_is_ours(void);
 const char *proc_path(struct arena *arena, pid_t pid, const char *name);
 /* Both give NULL on failure. */
 const char *proc_text(struct arena *arena, pid_t pid, const char *name);

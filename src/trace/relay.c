@@ -1,7 +1,6 @@
 /* cudiag and the program share a process group, so the terminal and `kill -- -GROUP` reach both. */
 #include "trace/relay.h"
 
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,11 +38,17 @@ void relay_forward(struct relay *relay, const siginfo_t *info)
                (relay->waker && info->si_pid == relay->waker)) {
         return;
     }
-    relay->forwarded[info->si_signo] = (struct sighting){*info, clock_now_ns()};
+    relay->forwarded[info->si_signo] = (struct sighting){*info, clock_now_ns(), 0};
     if (info->si_code == SI_QUEUE)
         sigqueue(relay->program, info->si_signo, info->si_value);
     else
         kill(relay->program, info->si_signo);
+}
+
+static bool awaits_twin(const struct sighting *seen, const siginfo_t *info, int64_t now)
+{
+    return seen->unpaired && seen->info.si_pid == info->si_pid &&
+           now - seen->time_ns < PAIRING_MS * NS_PER_MS;
 }
 
 bool relay_filter(struct relay *relay, siginfo_t *info)
@@ -59,14 +64,14 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
     }
     struct sighting *same_way = ours ? &relay->indirect[number] : &relay->direct[number];
     struct sighting *other_way = ours ? &relay->direct[number] : &relay->indirect[number];
-    /* Our copy may have waited for the program's handler to finish with the other. */
+    /* Ours counts from when we received it: both copies may have waited for a handler to finish. */
     int64_t now = ours ? relay->forwarded[number].time_ns : clock_now_ns();
-    if (other_way->info.si_pid == info->si_pid &&
-        llabs(now - other_way->time_ns) < PAIRING_MS * NS_PER_MS) {
-        other_way->time_ns = 0;
+    if (awaits_twin(other_way, info, now)) {
+        other_way->unpaired--;
         return false;
     }
-    *same_way = (struct sighting){*info, now};
+    *same_way = (struct sighting){*info, now,
+                                  awaits_twin(same_way, info, now) ? same_way->unpaired + 1 : 1};
     return true;
 }
 

@@ -7,7 +7,8 @@
 
 struct sighting {
     siginfo_t info;
-    int64_t time_ns; /* 0 once it has been paired */
+    int64_t time_ns;
+    int unpaired; /* real-time signals queue up */
 };
 
 struct relay {

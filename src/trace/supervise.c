@@ -92,7 +92,8 @@ static bool keep_time(struct supervisor *supervisor)
     if (job->imposed)
         return false;
     EACH_TASK(task, job)
-    if (task->member && task->id == task->member->process.pid && !task->member->examined)
+    if (job->has_proc && task->member && task->id == task->member->process.pid &&
+        !task->member->examined)
         snapshot_take(job, task->member, false);
     job_impose_end(job, ENDING_TIMEOUT);
     supervisor->relay.stop_signal = 0;
@@ -214,6 +215,7 @@ static void *supervise(void *context)
     struct supervisor *supervisor = context;
     struct job *job = &supervisor->job;
     const struct trace_request *request = job->request;
+    job->has_proc = proc_is_ours();
     job->origin_ns = clock_now_ns();
     supervisor->deadline_ns = request->timeout_ns ? job->origin_ns + request->timeout_ns : 0;
     supervisor->progress_ns = request->progress ? job->origin_ns + NS_PER_S : 0;

@@ -60,8 +60,11 @@ int main(int argc, char **argv)
             argv[i] = NULL;
             commands[count++].argv = argv + i + 1;
         }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        if (!commands[i].argv[0])
+            return 2;
         run(&commands[i]); /* fills the caches */
+    }
     for (long round = 0; round < rounds; round++)
         for (int i = 0; i < count; i++)
             commands[i].times_ns[round] = run(&commands[i]);

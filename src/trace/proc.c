@@ -87,14 +87,15 @@ struct pids proc_list(struct arena *arena, const char *folder)
 
 void proc_add_descendants(struct arena *arena, struct pids *family)
 {
-    struct pids all = proc_list(arena, "/proc"), parents = {0};
+    struct pids all = proc_list(arena, "/proc");
+    pid_t *parents = arena_alloc(arena, all.count * sizeof *parents);
     struct proc_status status;
-    vec_each (pid, &all)
-        vec_add(arena, &parents, proc_status(*pid, &status) ? status.parent : 0);
+    for (size_t i = 0; i < all.count; i++)
+        parents[i] = proc_status(all.at[i], &status) ? status.parent : 0;
     for (size_t known = 0; known < family->count; known++)
         for (size_t i = 0; i < all.count; i++)
-            if (parents.at[i] == family->at[known]) {
-                parents.at[i] = 0;
+            if (parents[i] == family->at[known]) {
+                parents[i] = 0;
                 vec_add(arena, family, all.at[i]);
             }
 }

@@ -18,6 +18,7 @@
 #include "model/probe_wire.h"
 
 enum { NO_DEVICE = -1 };
+enum { MODE_EXCLUSIVE_THREAD = 1, MODE_EXCLUSIVE_PROCESS = 3 };
 
 static void send_record(enum probe_record_kind kind, int device, const char *text,
                         struct probe_record *record)
@@ -135,6 +136,12 @@ static bool compute_grid(struct driver *driver, int ordinal, const struct device
     return job_run(driver, &job, &kernel, &rate) && check_grid(driver, ordinal, &job, rate);
 }
 
+static bool admits_one_process(const struct device *device)
+{
+    return device->compute_mode == MODE_EXCLUSIVE_THREAD ||
+           device->compute_mode == MODE_EXCLUSIVE_PROCESS;
+}
+
 static void probe_device(struct driver *driver, int ordinal)
 {
     struct device device;
@@ -145,8 +152,10 @@ static void probe_device(struct driver *driver, int ordinal)
         return;
     }
     send_identity(ordinal, &device);
-    if (device.compute_mode != 0 && getenv(PROBE_SPARE_VARIABLE))
+    if (admits_one_process(&device) && getenv(PROBE_SPARE_VARIABLE)) {
+        send_text(PROBE_RECORD_SPARED, ordinal, "");
         return;
+    }
     begin_step(ordinal, "context");
     if (!DRIVER_CALL(driver, cuCtxCreate, &context, 0, device.handle)) {
         send_failure(driver, ordinal);

@@ -28,10 +28,21 @@ struct loaded {
 size_t text_length(const char *text);
 /* What follows `prefix` in `text`, or NULL. */
 const char *text_after(const char *text, const char *prefix);
+/* Copies what fits before `end`, adds a NUL, and returns the address of that. */
+char *text_copy(char *to, const char *end, const char *text);
 void *memcpy(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
 /* Zeroed memory that is never freed, or NULL. Not for two threads at once. */
 void *pool_alloc(size_t size);
+/* Points a null pointer at zeroed memory, from any thread. False if there is none to be had. */
+bool map_once(void *pointer, size_t size);
+/* How many of the `size` bytes at `address` can be read without a fault. */
+size_t readable_bytes(uintptr_t address, size_t size);
+
+static inline size_t hash_of(uintptr_t key)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+}
 
 /* loader.c */
 struct loaded *loader_first_object(void);
@@ -42,6 +53,8 @@ struct loaded *loader_object_of(const ElfW(Dyn) *dynamic);
 bool loader_knows(const struct loaded *object);
 bool loader_is_vdso(const struct loaded *object);
 ElfW(Dyn) *loader_entry(const struct loaded *object, long tag);
+const void *loader_table(const struct loaded *object, long tag);
+size_t loader_symbol_count(const struct loaded *object);
 const ElfW(Sym) *loader_symbol(const struct loaded *object, const char *name);
 /* The first definition in `first` or a later object. */
 void *loader_lookup(struct loaded *first, const char *name);
@@ -63,14 +76,26 @@ void log_write(const struct wire_record *fields, const char *const texts[WIRE_TE
 #define LOG(...) log_write(&(struct wire_record){__VA_ARGS__}, NULL)
 /* Adds `path` and, if that is relative, the working directory. */
 void log_write_path(const struct wire_record *fields, const char *path);
+/* A zeroed block that can be rewritten at will, and its offset in the log. NULL if it is full. */
+void *log_reserve(enum wire_kind kind, size_t size, uint32_t *offset);
+void *log_block(uint32_t offset, size_t size);
+int64_t log_now_ns(void);
 
 /* markers.c */
 void markers_watch(struct loaded *object, bool opened_later);
-void markers_watch_new_objects(bool opened_later);
+void markers_watch_new_objects(bool opened_later, void (*notice)(struct loaded *object));
+/* Logs an object that is already initialised. False if it was known. */
+bool markers_note_late(struct loaded *object);
 void markers_withdraw(const struct loaded *object);
 void markers_reached(int argc, char **argv, char **environment, unsigned slot);
 void markers_log_constructor(const struct loaded *object, enum wire_constructor kind, size_t index,
                              uintptr_t address);
+
+/* driver_symbols.c */
+/* Starts to watch the object's functions, if it is the CUDA driver or runtime. */
+void driver_notice(struct loaded *object);
+/* Redirects the references that the loader had bound before we started. */
+void driver_rebind(void);
 
 /* variables.c */
 extern struct wire_null_variable null_variables[WIRE_NULL_VARIABLES];

@@ -1,4 +1,5 @@
 /* The little of libc that the auditor needs. The compiler calls memcpy and memset by itself. */
+#include <errno.h>
 #include <sys/mman.h>
 
 #include "auditor.h"
@@ -21,6 +22,14 @@ const char *text_after(const char *text, const char *prefix)
     return text;
 }
 
+char *text_copy(char *to, const char *end, const char *text)
+{
+    while (to < end && *text)
+        *to++ = *text++;
+    *to = 0;
+    return to;
+}
+
 void *memcpy(void *to, const void *from, size_t size)
 {
     for (size_t i = 0; i < size; i++)
@@ -35,6 +44,11 @@ void *memset(void *to, int byte, size_t size)
     return to;
 }
 
+static long map_zeroes(size_t size)
+{
+    return SYSCALL(mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 void *pool_alloc(size_t size)
 {
     static char *next;
@@ -42,8 +56,7 @@ void *pool_alloc(size_t size)
     size = (size + sizeof(void *) - 1) & -sizeof(void *);
     if (size > left) {
         size_t chunk = size > POOL_CHUNK ? size : POOL_CHUNK;
-        long mapped =
-            SYSCALL(mmap, 0, chunk, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        long mapped = map_zeroes(chunk);
         if (mapped < 0)
             return NULL;
         next = (char *)mapped;
@@ -52,4 +65,26 @@ void *pool_alloc(size_t size)
     left -= size;
     next += size;
     return next - size;
+}
+
+bool map_once(void *pointer, size_t size)
+{
+    long *place = pointer, mapped = *place ? -1 : map_zeroes(size);
+    if (mapped >= 0 && !__sync_bool_compare_and_swap(place, 0, mapped))
+        SYSCALL(munmap, mapped, size);
+    return *place != 0;
+}
+
+/* The kernel reads the new signal mask before it finds that the operation is not a valid one. */
+static bool can_read_page(uintptr_t page)
+{
+    return page && SYSCALL(rt_sigprocmask, -1, page, 0, sizeof(uint64_t)) == -EINVAL;
+}
+
+size_t readable_bytes(uintptr_t address, size_t size)
+{
+    size_t done = 0;
+    while (done < size && can_read_page((address + done) & -PAGE_BYTES))
+        done += PAGE_BYTES - (address + done) % PAGE_BYTES;
+    return done < size ? done : size;
 }

@@ -40,7 +40,7 @@ bool loader_is_vdso(const struct loaded *object)
 }
 
 /* The loader relocates these entries in place, unless the dynamic section is read-only. */
-static const void *table(const struct loaded *object, long tag)
+const void *loader_table(const struct loaded *object, long tag)
 {
     const ElfW(Dyn) *entry = loader_entry(object, tag);
     if (!entry)
@@ -54,11 +54,12 @@ static const void *table(const struct loaded *object, long tag)
 
 static bool defines(const struct loaded *object, uint32_t index, const char *name)
 {
-    const ElfW(Sym) *symbol = (const ElfW(Sym) *)table(object, DT_SYMTAB) + index;
-    const char *rest = text_after((const char *)table(object, DT_STRTAB) + symbol->st_name, name);
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)loader_table(object, DT_SYMTAB) + index;
+    const char *rest =
+        text_after((const char *)loader_table(object, DT_STRTAB) + symbol->st_name, name);
     if (!rest || *rest || symbol->st_shndx == SHN_UNDEF)
         return false;
-    const ElfW(Half) *versions = table(object, DT_VERSYM);
+    const ElfW(Half) *versions = loader_table(object, DT_VERSYM);
     return !versions || !(versions[index] & 0x8000); /* not a superseded version */
 }
 
@@ -93,15 +94,30 @@ static uint32_t find_by_old_hash(const struct loaded *object, const uint32_t *wo
     return index;
 }
 
+/* No field gives it. In a GNU hash table, the chain of the highest bucket ends with the last. */
+size_t loader_symbol_count(const struct loaded *object)
+{
+    const uint32_t *words = loader_table(object, DT_HASH);
+    if (words || !(words = loader_table(object, DT_GNU_HASH)))
+        return words ? words[1] : 0;
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(words + 4) + words[2]);
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < words[0]; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last && !(buckets[words[0] + last - words[1]] & 1))
+        last++;
+    return last ? last + 1 : 0;
+}
+
 const ElfW(Sym) *loader_symbol(const struct loaded *object, const char *name)
 {
     const uint32_t *words;
     uint32_t index = 0;
-    if ((words = table(object, DT_GNU_HASH)))
+    if ((words = loader_table(object, DT_GNU_HASH)))
         index = find_by_gnu_hash(object, words, name);
-    else if ((words = table(object, DT_HASH)))
+    else if ((words = loader_table(object, DT_HASH)))
         index = find_by_old_hash(object, words, name);
-    return index ? (const ElfW(Sym) *)table(object, DT_SYMTAB) + index : NULL;
+    return index ? (const ElfW(Sym) *)loader_table(object, DT_SYMTAB) + index : NULL;
 }
 
 void *loader_lookup(struct loaded *first, const char *name)

@@ -63,7 +63,7 @@ static char *window_reaching(size_t end)
     return windows[i];
 }
 
-static struct wire_record *claim(uint32_t size)
+static struct wire_record *claim(uint32_t size, uint32_t *place)
 {
     for (;;) {
         uint32_t offset = __atomic_load_n(&header->end, __ATOMIC_ACQUIRE);
@@ -77,17 +77,53 @@ static struct wire_record *claim(uint32_t size)
         if (taken > WIRE_CAPACITY)
             return NULL;
         __sync_bool_compare_and_swap(&header->end, offset, offset + taken);
+        *place = offset;
         if (won)
             return record;
     }
 }
 
-static int64_t now_ns(void)
+int64_t log_now_ns(void)
 {
     struct timespec now = {0};
     if (!read_clock || read_clock(CLOCK_MONOTONIC, &now))
         SYSCALL(clock_gettime, CLOCK_MONOTONIC, (long)&now);
     return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void finish(struct wire_record *record, enum wire_kind kind)
+{
+    record->pid = (int32_t)SYSCALL(getpid, 0);
+    record->thread = (int32_t)SYSCALL(gettid, 0);
+    record->time_ns = log_now_ns();
+    __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE);
+}
+
+/* NULL, and counted as dropped, if there is no room. */
+static struct wire_record *allot(size_t size, uint32_t *offset)
+{
+    struct wire_record *record =
+        header ? claim((size + WIRE_ALIGNMENT - 1) & -WIRE_ALIGNMENT, offset) : NULL;
+    if (!record)
+        log_drop();
+    return record;
+}
+
+void *log_reserve(enum wire_kind kind, size_t size, uint32_t *offset)
+{
+    uint32_t start;
+    struct wire_record *record = allot(sizeof *record + size, &start);
+    if (!record)
+        return NULL;
+    record->a = *offset = start + sizeof *record;
+    finish(record, kind);
+    return record->texts;
+}
+
+void *log_block(uint32_t offset, size_t size)
+{
+    char *window = window_reaching(offset + size);
+    return window ? window + offset : NULL;
 }
 
 void log_write(const struct wire_record *fields, const char *const texts[WIRE_TEXTS])
@@ -98,12 +134,10 @@ void log_write(const struct wire_record *fields, const char *const texts[WIRE_TE
         lengths[count] = length < WIRE_TEXT_LIMIT ? length : WIRE_TEXT_LIMIT - 1;
         size += lengths[count] + 1;
     }
-    struct wire_record *record =
-        header ? claim((size + WIRE_ALIGNMENT - 1) & -WIRE_ALIGNMENT) : NULL;
-    if (!record) {
-        log_drop();
+    uint32_t offset;
+    struct wire_record *record = allot(size, &offset);
+    if (!record)
         return;
-    }
     char *end = record->texts;
     for (size_t i = 0; i < count; end += lengths[i++] + 1)
         memcpy(end, texts[i], lengths[i]);
@@ -111,10 +145,7 @@ void log_write(const struct wire_record *fields, const char *const texts[WIRE_TE
     record->id = fields->id;
     record->a = fields->a;
     record->b = fields->b;
-    record->pid = (int32_t)SYSCALL(getpid, 0);
-    record->thread = (int32_t)SYSCALL(gettid, 0);
-    record->time_ns = now_ns();
-    __atomic_store_n(&record->kind, fields->kind, __ATOMIC_RELEASE);
+    finish(record, fields->kind);
 }
 
 void log_write_path(const struct wire_record *fields, const char *path)

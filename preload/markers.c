@@ -77,19 +77,24 @@ static void restore(const struct shadow *shadow)
         shadow->object->info[DT_INIT] = shadow->real_init;
 }
 
-void markers_watch(struct loaded *object, bool opened_later)
+static void log_object(const struct loaded *object, bool opened_later)
 {
-    struct link_map *map = &object->map;
+    const struct link_map *map = &object->map;
     log_write_path(&(struct wire_record){.kind = WIRE_OBJECT,
                                          .detail = opened_later,
                                          .id = (uintptr_t)object,
                                          .a = map->l_addr,
                                          .b = (uintptr_t)map->l_ld},
                    map->l_name);
+}
+
+void markers_watch(struct loaded *object, bool opened_later)
+{
+    log_object(object, opened_later);
     if (!loader_knows(object))
         return;
     shadow_array(object, WIRE_INIT_ARRAY, opened_later);
-    if (!opened_later && !map->l_prev && object->info[DT_PREINIT_ARRAY])
+    if (!opened_later && !object->map.l_prev && object->info[DT_PREINIT_ARRAY])
         shadow_array(object, WIRE_PREINIT_ARRAY, false);
 }
 
@@ -119,7 +124,7 @@ static void forget_abandoned_objects(void)
     }
 }
 
-void markers_watch_new_objects(bool opened_later)
+void markers_watch_new_objects(bool opened_later, void (*notice)(struct loaded *object))
 {
     bool first = true;
     EACH_OBJECT (object, loader_first_object()) {
@@ -129,9 +134,22 @@ void markers_watch_new_objects(bool opened_later)
             forget_abandoned_objects();
         first = false;
         object->info[DT_NULL] = _DYNAMIC;
-        if (object->map.l_ld != _DYNAMIC && !loader_is_vdso(object))
-            markers_watch(object, opened_later);
+        if (object->map.l_ld == _DYNAMIC || loader_is_vdso(object))
+            continue;
+        markers_watch(object, opened_later);
+        notice(object);
     }
+}
+
+bool markers_note_late(struct loaded *object)
+{
+    if (!loader_knows(object) ||
+        !__sync_bool_compare_and_swap(&object->info[DT_NULL], NULL, _DYNAMIC))
+        return false;
+    log_object(object, true);
+    LOG(.kind = WIRE_INIT_BEGIN, .id = (uintptr_t)object);
+    LOG(.kind = WIRE_INIT_END, .id = (uintptr_t)object);
+    return true;
 }
 
 void markers_withdraw(const struct loaded *object)

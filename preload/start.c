@@ -1,6 +1,8 @@
 /* How the preloaded auditor gets control: at start-up, and inside each dlopen.
  * Both times it is as an IFUNC resolver, which ld.so calls when the objects are mapped and none of
  * their constructors has run. `-z initfirst` would not do, as only one object can have it. */
+#include <dlfcn.h>
+
 #include "auditor.h"
 
 extern ElfW(Dyn) _DYNAMIC[] __attribute__((visibility("hidden")));
@@ -8,8 +10,22 @@ extern ElfW(Dyn) _DYNAMIC[] __attribute__((visibility("hidden")));
 /* Another spelling of __gmon_start__, with the same GNU hash. */
 EXPORTED void *__gmon_stasS__(void)
 {
-    markers_watch_new_objects(true);
+    markers_watch_new_objects(true, driver_notice);
     return NULL;
+}
+
+static void *next_dlsym;
+
+/* A driver that does not refer to __gmon_start__, as the toolkit's stub may not, goes unnoticed in
+ * dlopen. So does any in a program built with -pg. A handle is the address of a link map. */
+void *before_dlszL(const struct call *call)
+{
+    struct loaded *object = (struct loaded *)call->arguments[0];
+    const char *name = (const char *)call->arguments[1];
+    if (object != RTLD_DEFAULT && object != RTLD_NEXT && name && text_after(name, "cu") &&
+        markers_note_late(object))
+        driver_notice(object);
+    return next_dlsym;
 }
 
 /* Moves our symbol table to where it can be edited. Our dynamic section is still writable. */
@@ -35,6 +51,16 @@ static void watch_later_objects(const struct loaded *self)
     symbol->st_name = (uintptr_t)name - loader_entry(self, DT_STRTAB)->d_un.d_ptr;
 }
 
+/* Likewise dlsym, whose other spelling is dlszL. A resolver that runs before we do may call dlsym,
+ * and must reach the real one. */
+static void watch_lookups(const struct loaded *self)
+{
+    static const char name[] = "dlsym";
+    ElfW(Sym) *symbol = (ElfW(Sym) *)loader_symbol(self, "dlszL");
+    if ((next_dlsym = loader_lookup((struct loaded *)self->map.l_next, name)))
+        symbol->st_name = (uintptr_t)name - loader_entry(self, DT_STRTAB)->d_un.d_ptr;
+}
+
 static bool open_log(void)
 {
     const char *path = stack_find() ? stack_log_path() : NULL;
@@ -55,10 +81,14 @@ static void (*start(void))(void)
         return NULL;
     bool known = loader_knows(self) && !self->info[DT_NULL];
     LOG(.kind = WIRE_START, .detail = !known, .a = (uintptr_t)null_variables);
-    if (known)
-        markers_watch_new_objects(false);
-    if (known && symbols)
+    if (!known)
+        return NULL;
+    markers_watch_new_objects(false, driver_notice);
+    driver_rebind();
+    if (symbols) {
         watch_later_objects(self);
+        watch_lookups(self);
+    }
     return NULL;
 }
 

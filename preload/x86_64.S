@@ -60,6 +60,39 @@ pass_through:
         trampoline \name
         .endr
 
+        trampoline dlszL
+
+        .globl driver_stubs
+        .hidden driver_stubs
+        .type driver_stubs, @function
+driver_stubs:
+        .cfi_startproc
+        .set slot, 0
+        .rept DRIVER_SLOTS
+        movl $slot, %r11d
+        .byte 0xe9
+        .long driver_enter - . - 4
+        .set slot, slot + 1
+        .endr
+        .cfi_endproc
+        .size driver_stubs, . - driver_stubs
+
+/* Completes a struct driver_call below the return address. */
+        .type driver_enter, @function
+driver_enter:
+        .cfi_startproc
+        .irp register, r15, r14, r13, r12, rbp, rbx, r11, r9, r8, rcx, rdx, rsi, rdi
+        push %\register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        mov %rsp, %rdi
+        call driver_watch
+        add $13 * 8, %rsp
+        .cfi_adjust_cfa_offset -13 * 8
+        ret
+        .cfi_endproc
+        .size driver_enter, . - driver_enter
+
 #endif
 
         .section .note.GNU-stack, "", @progbits

@@ -3,8 +3,12 @@
 
 #define MARKER_SLOTS 8192
 #define MARKER_STUB_SIZE 10
+#define DRIVER_SLOTS 2048
+#define DRIVER_STUB_SIZE 11
 
 #ifndef __ASSEMBLER__
+#include <elf.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 
@@ -20,6 +24,56 @@ struct call {
 
 /* Stub number N calls markers_reached with N as its slot. */
 extern const char marker_stubs[MARKER_SLOTS][MARKER_STUB_SIZE];
+
+/* Stub number N calls driver_watch with a struct driver_call whose slot is N. */
+extern const char driver_stubs[DRIVER_SLOTS][DRIVER_STUB_SIZE];
+
+/* Room for 18 arguments; the driver's longest call has 15. */
+struct stack_arguments {
+    uintptr_t words[12];
+};
+
+/* It lies on the stack just below the caller's own frame. */
+struct driver_call {
+    uintptr_t arguments[6];
+    uintptr_t slot;
+    uintptr_t rbx, rbp, r12, r13, r14, r15;
+    uintptr_t caller;
+    struct stack_arguments more;
+};
+
+static inline uintptr_t driver_call_argument(const struct driver_call *call, int index)
+{
+    return index < 6 ? call->arguments[index] : call->more.words[index - 6];
+}
+
+/* Floating-point arguments are still in their registers, which the auditor never uses. */
+static inline uintptr_t driver_call_on(const struct driver_call *call, uintptr_t function)
+{
+    const uintptr_t *first = call->arguments;
+    return ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,
+                          struct stack_arguments))function)(first[0], first[1], first[2], first[3],
+                                                            first[4], first[5], call->more);
+}
+
+/* The caller's registers, by DWARF number, with a pc inside its call. Returns its stack pointer. */
+static inline uintptr_t driver_call_registers(const struct driver_call *call, uint64_t *registers)
+{
+    registers[3] = call->rbx;
+    registers[6] = call->rbp;
+    registers[7] = (uintptr_t)&call->more;
+    registers[12] = call->r12;
+    registers[13] = call->r13;
+    registers[14] = call->r14;
+    registers[15] = call->r15;
+    registers[16] = call->caller - 1;
+    return registers[7];
+}
+
+static inline bool relocation_holds_address(uint32_t type)
+{
+    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
+}
 
 /* Gives -errno on failure. */
 static inline long system_call(long number, const long arguments[6])

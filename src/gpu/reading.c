@@ -171,6 +171,10 @@ void reading_add(struct reading *reading, const struct probe_record *record)
         if (reading->device)
             add_identity(reading, record);
         break;
+    case PROBE_RECORD_SPARED:
+        reading_fault(reading, (struct probe_fault){.cause = PROBE_SPARED},
+                      "it is in exclusive mode, so the probe left it to the job");
+        break;
     case PROBE_RECORD_RESULT:
         if (reading->device)
             add_result(reading, record);

@@ -2,12 +2,138 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
+
+#include "model/device_code.h"
+#include "model/frame.h"
+#include "model/loading.h"
+#include "model/probe.h"
+
+/* What the auditor copied, for the collectors to work on. Never saved. */
+struct cuda_raw {
+    const struct board_stack *stack;
+    const struct board_image *image;
+    uint64_t image_offset;
+    const char *image_object; /* that the image's address seems to lie in */
+    size_t constructor;       /* its index plus one among the process's, or 0 */
+};
+
+/* A driver call that failed, or that started CUDA. */
+struct cuda_call {
+    const char *name; /* without _v2 or _ptsz */
+    int result;
+    int pid; /* set if another process made it: a forked child, or the parent */
+    int thread;
+    int64_t time_ns, duration_ns;
+    const char *caller;                           /* the calling object */
+    const char *through;                          /* the function of the runtime that made it */
+    const char *constructor, *constructor_object; /* that was running */
+    bool before_main, during_exit;
+    struct frames backtrace;
+
+    int64_t count;          /* of failures like it */
+    bool recovered;         /* the same call succeeded later */
+    int64_t launches_after; /* that succeeded */
+    const char *kernel, *file;
+    int64_t amount; /* the ordinal or the bytes asked for, or the threads in a block */
+    int64_t blocks, shared_bytes;
+    struct device_code code; /* that it was about */
+    struct cuda_raw raw;
+};
+struct cuda_calls VEC(struct cuda_call);
+
+/* A call that had not returned, or was being polled, when the process ended. */
+struct cuda_wait {
+    const char *call, *kernel;
+    int64_t since_ns; /* 0 if not known */
+    bool polling;
+};
+
+struct cuda_kernel {
+    const char *name; /* demangled; NULL if not known */
+    int64_t launches;
+};
+
+/* A file called libcuda. */
+struct driver_file {
+    struct copy file;    /* its paths, and the rule that leads to it */
+    const char *flaw;    /* why the loader cannot use it, in words; or NULL */
+    const char *entry;   /* of the list that led to it, as written */
+    const char *version; /* "580.178.04", from its name */
+    bool stub;
+};
+
+struct driver_search {
+    bool done;
+    struct driver_file chosen;             /* no path if there is none */
+    struct VEC(struct driver_file) others; /* that it shadows; then those off the search path */
+};
+
+/* A member of a family of libraries that must come from one installation. */
+struct cuda_library {
+    const char *path, *real_path;
+};
 
 struct cuda_use {
     bool used;
     const char *libcuda; /* the driver library that it loaded */
+    const char *opener;  /* the first object that asked for one */
+    struct driver_search search;
+    int runtime_version;        /* as far as its files tell: from CUDA 11 on, only the major */
+    const char *runtime_object; /* that has the newest runtime */
+    bool address_sanitizer, shadow_gap_open;
+    struct device_codes code;
+    struct VEC(struct cuda_library) libraries;
+
+    /* The rest comes from watching its calls. */
+    bool watched, counted;
+    int driver_version, gpu_count, gpu, capability;
+    int64_t address_limit;      /* at cuInit; -1 is unlimited */
+    struct strings variables;   /* the driver's own, at cuInit */
+    struct cuda_calls setups;   /* cuInit, then the contexts */
+    struct cuda_call inherited; /* the cuInit of the process that it was forked from */
+    struct cuda_calls failures; /* the latest few kinds, in order of time */
+    struct VEC(struct cuda_wait) waits;
+    int64_t launches, synchronisations;
+    int64_t first_variable_ns;              /* when a device variable was first looked up, or 0 */
+    struct VEC(struct cuda_kernel) kernels; /* not known to have ended; the latest last */
+    bool more_kernels;
+};
+
+enum device_state { DEVICE_USABLE, DEVICE_ABSENT, DEVICE_FORBIDDEN };
+
+struct device_file {
+    const char *path;
+    enum device_state state;
 };
 
 struct gpu_node {
     bool examined;
+    int gpus, switches;         /* NVIDIA's, on the PCI bus */
+    const char *module_version; /* NULL if the kernel module is not loaded */
+    bool modules_listed, uvm_loaded, nouveau_loaded;
+    struct VEC(struct device_file) devices; /* nvidiactl, nvidia-uvm, then each GPU's */
+    const char *container;                  /* its kind, or NULL */
+    const char *scheduler;                  /* the batch system, or NULL */
+    bool in_job, job_has_gpus;
+    int64_t address_limit; /* cudiag's own, and so the probe's; -1 is unlimited */
+    /* The probe's own, when there is no program. */
+    struct driver_search search;
+    struct strings environment;
 };
+
+struct process;
+
+/* The value that the driver met, if that was seen; else the one that the process started with. */
+const char *cuda_variable(const struct process *process, const char *name);
+bool cuda_variable_is_on(const struct process *process, const char *name);
+/* The GPU that the process used or would use, if the probe met it. `process` may be NULL. */
+const struct probe_device *cuda_device(const struct process *process, const struct probe *probe);
+struct gpu_setting cuda_setting(const struct process *process, const struct probe *probe);
+bool cuda_is_driver(const char *path);
+/* One of NVIDIA's own libraries, which choose among their kernels at run time. */
+bool cuda_is_vendor_library(const char *path);
+/* The family whose members must come from one installation, or NULL. */
+const char *cuda_family_of(const char *path);
+/* Marks CUDA's own frames as runtime. Returns the function by which it was entered, or NULL. */
+const char *cuda_mark_plumbing(struct frames *frames);

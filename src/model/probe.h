@@ -17,6 +17,7 @@ enum probe_cause {
     PROBE_NO_DEVICE,
     PROBE_JIT_DISABLED,
     PROBE_NOT_REACHED,
+    PROBE_SPARED, /* a context of the probe's would have locked a rank out */
     /* These answer it: failed. */
     PROBE_BAD_LIBRARY, /* libcuda does not load, or lacks an entry point */
     PROBE_DRIVER_ERROR,

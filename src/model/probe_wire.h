@@ -9,7 +9,7 @@
 
 enum {
     PROBE_WIRE_FD = 3,
-    PROBE_WIRE_MAGIC = 0x63647001 /* the low byte counts changes of layout */
+    PROBE_WIRE_MAGIC = 0x63647002 /* the low byte counts changes of layout */
 };
 
 enum probe_record_kind {
@@ -19,6 +19,7 @@ enum probe_record_kind {
     PROBE_RECORD_VERSION,    /* number: 1000 * major + 10 * minor of CUDA */
     PROBE_RECORD_COUNT,      /* number: visible GPUs */
     PROBE_RECORD_DEVICE,     /* identity; text: the GPU's name */
+    PROBE_RECORD_SPARED,     /* this GPU is left to the job */
     PROBE_RECORD_RESULT,     /* result */
     PROBE_RECORD_MISSING,    /* text: an entry point that libcuda lacks */
     PROBE_RECORD_ERROR,      /* error; text: the call that returned it */

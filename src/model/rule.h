@@ -8,9 +8,8 @@ enum precedence {
     RANK_NOT_A_PROGRAM,
     RANK_EXEC,
     RANK_LOAD_CAUSE, /* one that also shows as a plainer loading error */
+    RANK_CUDA,       /* libcuda can be the missing library; these rules yield where it is not */
     RANK_LOAD,
-    RANK_CUDA_CAUSE,
-    RANK_CUDA,
     RANK_DUPLICATE_RUNTIME,
     RANK_SYMBOL_CLASH,
     RANK_INIT_ORDER,

@@ -13,6 +13,7 @@
 #define WIRE_LET_GO 0x43554447
 
 enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
+enum { WIRE_RECORD_LIMIT = 60 * 1024 };
 enum wire_flag { WIRE_TRACED = 1, WIRE_STOP_AT_MAIN = 2 };
 
 struct wire_header {
@@ -38,6 +39,8 @@ enum wire_kind {
     WIRE_AUDIT_OPEN,   /* b: namespace; path */
     WIRE_AUDIT_CLOSE,  /* path */
     WIRE_AUDIT_BIND,   /* symbol, asking object, defining object */
+    WIRE_BOARD,        /* a: the offset in the log of the struct board that follows */
+    WIRE_BLOCK,        /* bytes that a board refers to */
 };
 
 enum wire_constructor { WIRE_INIT_ARRAY, WIRE_INIT, WIRE_PREINIT_ARRAY };

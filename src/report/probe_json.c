@@ -14,6 +14,7 @@ static const char *const cause_names[] = {
     [PROBE_NO_DEVICE] = "no-device",
     [PROBE_JIT_DISABLED] = "jit-disabled",
     [PROBE_NOT_REACHED] = "not-reached",
+    [PROBE_SPARED] = "spared",
     [PROBE_BAD_LIBRARY] = "bad-library",
     [PROBE_DRIVER_ERROR] = "driver-error",
     [PROBE_CRASH] = "crash",

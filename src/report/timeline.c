@@ -63,6 +63,15 @@ static void add_dlopens(const struct timeline *timeline)
                                              MAX(call->time_ns, call->done_ns)});
 }
 
+static void add_cuda_setups(const struct timeline *timeline)
+{
+    const struct process *process = timeline->process;
+    vec_each (call, &process->cuda.setups)
+        add_span(timeline,
+                 (struct span){"cuda", call->name, call->caller ? call->caller : process->path,
+                               call->thread, call->time_ns, call->time_ns + call->duration_ns});
+}
+
 static void add_process(const struct timeline *timeline)
 {
     const struct process *process = timeline->process;
@@ -73,6 +82,7 @@ static void add_process(const struct timeline *timeline)
                             text_as_utf8(timeline->arena, path_base(process_name(process))))));
     add_stages(timeline);
     add_dlopens(timeline);
+    add_cuda_setups(timeline);
     vec_each (constructor, &process->constructors)
         add_span(timeline,
                  (struct span){"constructor", constructor_words(timeline->arena, constructor),

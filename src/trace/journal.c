@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "trace/board.h"
 
 enum { CALL_LIMIT = 10000 };
 
@@ -27,7 +28,7 @@ static bool find_object(struct journal *journal, uint64_t id)
 }
 
 /* The objects' extents are not logged, but none overlap. */
-static const struct object *object_holding(const struct process *process, uint64_t address)
+const struct object *journal_object_holding(const struct process *process, uint64_t address)
 {
     const struct object *best = NULL;
     vec_each (object, &process->objects)
@@ -104,7 +105,7 @@ static void begin_constructor(struct journal *journal, const struct record *reco
     const struct object *owner = &process->objects.at[journal->recent], *definer = owner;
     uint64_t address = record->fields.a;
     if (address < owner->bias || address > state->dynamic)
-        definer = object_holding(process, address);
+        definer = journal_object_holding(process, address);
     definer = definer ? definer : owner;
     vec_add(journal->arena, &process->constructors,
             {.object = owner->path,
@@ -150,7 +151,7 @@ static void take_progress(struct journal *journal, const struct record *record)
 static void take_call(struct journal *journal, const struct record *record, enum call_kind kind)
 {
     struct process *process = journal->process;
-    const struct object *caller = object_holding(process, record->fields.a);
+    const struct object *caller = journal_object_holding(process, record->fields.a);
     /* The latest calls are the ones that explain a failure. */
     if (process->calls.count == CALL_LIMIT) {
         process->calls.count /= 2;
@@ -247,6 +248,8 @@ void journal_take(struct journal *journal, const struct record *record)
         return take_audit(journal, record, AUDIT_CLOSE);
     case WIRE_AUDIT_BIND:
         return take_audit(journal, record, AUDIT_BIND);
+    case WIRE_BOARD:
+        return board_announce(journal, record);
     }
 }
 
@@ -280,6 +283,7 @@ void journal_inherit(struct journal *child, struct journal *parent)
         process->constructors.at[object->running - 1].thread = process->pid;
     }
     move_spawn_call(child, parent);
+    board_inherit(child, parent);
 }
 
 struct constructor *journal_running(const struct journal *journal, int thread)
@@ -304,6 +308,7 @@ void journal_close(struct journal *journal)
         struct constructor *constructor = &process->constructors.at[object->running - 1];
         constructor->duration_ns = (int64_t)((uint64_t)process->end_ns - constructor->start_ns);
     }
+    board_close(journal);
     /* The last dlopen failed if it mapped objects, initialised none, and the process went on. */
     if (process->outcome.ending != ENDING_EXIT || journal->running)
         return;

@@ -20,6 +20,11 @@ struct journal {
     uint64_t null_variables; /* the table's address */
     bool unknown_loader;
     size_t spawning; /* the index plus one of a posix_spawn call that has no child yet */
+
+    const struct log *log;
+    struct VEC(uint32_t) boards; /* their offsets in the log */
+    struct journal *parent;      /* that it was forked from */
+    bool closed;
 };
 
 void journal_take(struct journal *journal, const struct record *record);
@@ -27,6 +32,8 @@ void journal_take(struct journal *journal, const struct record *record);
 void journal_inherit(struct journal *child, struct journal *parent);
 /* Adds an object that was found some other way. */
 void journal_add_object(struct journal *journal, const char *path, uint64_t bias);
+/* The object that an address lies in, if it lies in any. May be NULL. */
+const struct object *journal_object_holding(const struct process *process, uint64_t address);
 /* The innermost unfinished constructor of a thread, or of any if that is 0. May be NULL. */
 struct constructor *journal_running(const struct journal *journal, int thread);
 /* Settles what only the end shows. */

@@ -11,7 +11,7 @@
 #include "base/text.h"
 
 enum {
-    RECORD_LIMIT = sizeof(struct wire_record) + WIRE_TEXTS * WIRE_TEXT_LIMIT + WIRE_ALIGNMENT,
+    RECORD_LIMIT = WIRE_RECORD_LIMIT,
     CHUNK_SIZE = 64 * 1024,
     UNFINISHED_LIMIT = 64,
     MEMFD_CLOEXEC = 1,
@@ -123,11 +123,16 @@ static size_t read_at(const struct log *log, char *buffer, size_t size, uint32_t
     return got > 0 ? got : 0;
 }
 
+bool log_read_block(const struct log *log, uint32_t offset, void *block, size_t size)
+{
+    return offset && read_at(log, block, size, offset) == size;
+}
+
 void log_read(struct log *log, void (*take)(const struct record *record, void *context),
               void *context)
 {
     char buffer[CHUNK_SIZE];
-    struct record record;
+    struct record record = {.log = log};
     size_t waiting = log->unfinished_count;
     log->unfinished_count = 0;
     for (size_t i = 0; i < waiting; i++) {

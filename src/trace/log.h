@@ -1,6 +1,8 @@
 /* The supervisor's end of the auditor's log. The program can scribble on it: nothing is trusted. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/vec.h"
 #include "model/wire.h"
 
@@ -10,6 +12,7 @@ struct log;
 struct record {
     struct wire_record fields;
     const char *texts[WIRE_TEXTS];
+    const struct log *log;
 };
 
 /* NULL if no shared memory can be had. */
@@ -26,4 +29,6 @@ struct strings log_variables(struct arena *arena, const struct log *log,
 /* Hands over each finished record once. */
 void log_read(struct log *log, void (*take)(const struct record *record, void *context),
               void *context);
+/* The present content of a block that the auditor keeps rewriting. */
+bool log_read_block(const struct log *log, uint32_t offset, void *block, size_t size);
 unsigned log_dropped(const struct log *log);

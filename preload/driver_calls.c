@@ -1,0 +1,152 @@
+/* What happens around each driver call. Results are read only after a success, and nothing here
+ * touches errno or a vector register. */
+#include "driver.h"
+
+enum { PER_THREAD_STREAM_FLAG = 2, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 76 };
+
+static bool is_launch(enum role role)
+{
+    return role == ROLE_LAUNCH || role == ROLE_LAUNCH_CONFIG || role == ROLE_LAUNCH_GRAPH;
+}
+
+static bool is_setup(enum role role)
+{
+    return role == ROLE_INIT || role == ROLE_RETAIN_CONTEXT || role == ROLE_CREATE_CONTEXT;
+}
+
+/* The clock is left out of the calls that come by the million. */
+static bool may_take_long(enum role role)
+{
+    return role != ROLE_QUERY && role != ROLE_LOOKUP && role != ROLE_ATTRIBUTE && !is_launch(role);
+}
+
+static void wrap_lookup(const struct watch *watch)
+{
+    const char *name = (const char *)watch_argument(watch, 0);
+    uintptr_t *function = (uintptr_t *)watch_argument(watch, 1);
+    if (name && function && *function && entries_wants(name, false))
+        *function =
+            entries_wrap(*function, name, watch_argument(watch, 3) & PER_THREAD_STREAM_FLAG);
+}
+
+static void note_attribute(const struct watch *watch, int value)
+{
+    unsigned which = watch_argument(watch, 1), gpu = watch_argument(watch, 2);
+    if ((which == ATTRIBUTE_MAJOR || which == ATTRIBUTE_MINOR) && gpu < BOARD_GPUS)
+        watch->board->capabilities[gpu][which - ATTRIBUTE_MAJOR] = value + 1;
+}
+
+/* For the calls that give their answer through their first argument. */
+static void note_answer(const struct watch *watch, const void *answer)
+{
+    uintptr_t second = watch_argument(watch, 1);
+    switch (watch->entry->role) {
+    case ROLE_VERSION:
+        watch->board->driver_version = *(const int *)answer;
+        return;
+    case ROLE_COUNT:
+        watch->board->gpu_count = *(const int *)answer;
+        watch->board->counted = true;
+        return;
+    case ROLE_ATTRIBUTE:
+        return note_attribute(watch, *(const int *)answer);
+    case ROLE_CREATE_CONTEXT:
+        watch->thread->context = *(const uintptr_t *)answer;
+        return;
+    case ROLE_LOAD:
+        return handles_note(*(const uintptr_t *)answer, second, NULL);
+    case ROLE_LOAD_FILE:
+        return handles_note(*(const uintptr_t *)answer, 0, (const char *)second);
+    case ROLE_GET_KERNEL:
+        return handles_note(*(const uintptr_t *)answer, handles_find(second).image,
+                            (const char *)watch_argument(watch, 2));
+    case ROLE_ALIAS:
+        return handles_alias(*(const uintptr_t *)answer, second);
+    default:
+        return;
+    }
+}
+
+static void note_success(const struct watch *watch)
+{
+    uintptr_t first = watch_argument(watch, 0);
+    if (watch->entry->has_failed || watch->entry->role == ROLE_INIT)
+        failures_note_recovery(watch);
+    if (watch->kernel)
+        return kernels_launched(watch);
+    switch (watch->entry->role) {
+    case ROLE_SET_CONTEXT:
+    case ROLE_LEAVE_CONTEXT:
+        watch->thread->context = watch->entry->role == ROLE_SET_CONTEXT ? first : 0;
+        return;
+    case ROLE_GET_VARIABLE:
+        __sync_bool_compare_and_swap(&watch->board->first_variable_ns, 0, watch->start_ns);
+        return;
+    case ROLE_RECORD_EVENT:
+        return kernels_note_event(watch);
+    case ROLE_SYNC_CONTEXT:
+    case ROLE_SYNC_STREAM:
+    case ROLE_SYNC_EVENT:
+    case ROLE_COPY_BACK:
+        return kernels_synchronised(watch);
+    default:
+        if (first)
+            note_answer(watch, (const void *)first);
+    }
+}
+
+static void begin(struct watch *watch)
+{
+    struct board_thread *thread = watch->thread;
+    enum role role = watch->entry->role;
+    watch->launches_before = watch->board->launches;
+    watch->start_ns = may_take_long(role) ? log_now_ns() : 0;
+    /* The quick calls that the runtime makes between two polls do not end the wait. */
+    if (role != ROLE_SYNC_STREAM && role != ROLE_SYNC_EVENT && role != ROLE_QUERY)
+        thread->polls = 0;
+    if (!thread->polls || role != ROLE_QUERY)
+        thread->call = watch->entry->name;
+    if (!thread->polls)
+        thread->since_ns = watch->start_ns;
+    thread->kernel = 0;
+    thread->busy = true;
+    if (is_launch(role))
+        kernels_before_launch(watch);
+}
+
+static void end(struct watch *watch)
+{
+    struct board_thread *thread = watch->thread;
+    thread->busy = false;
+    if (watch->result == CUDA_NOT_READY) {
+        thread->polls++;
+        thread->polled_ns = watch->start_ns;
+    } else if (watch->entry->role != ROLE_QUERY) {
+        thread->polls = 0;
+    }
+    if (is_setup(watch->entry->role))
+        board_note_setup(watch);
+    if (watch->result)
+        failures_note(watch);
+    else
+        note_success(watch);
+}
+
+uintptr_t driver_watch(const struct driver_call *call)
+{
+    struct entry *entry = entries_at(call->slot);
+    struct watch watch = {.call = call,
+                          .entry = entry,
+                          .board = entry->role == ROLE_INIT ? board_get_checked() : board_get()};
+    if (watch.board) {
+        watch.thread = board_own_thread(watch.board);
+        begin(&watch);
+    }
+    uintptr_t result = driver_call_on(call, entry->real);
+    watch.result = (int)result;
+    if (entry->role == ROLE_LOOKUP && !watch.result)
+        wrap_lookup(&watch);
+    if (watch.board)
+        end(&watch);
+    return result;
+}

@@ -1,0 +1,161 @@
+/* The table behind the stubs. A function has one stub however it was looked up, so its addresses
+ * still compare equal. */
+#include "driver.h"
+
+struct known_call {
+    const char *name; /* a final * matches any ending */
+    enum role role;
+};
+
+static const struct known_call known_calls[] = {
+    {"cuInit", ROLE_INIT},
+    {"cuDriverGetVersion", ROLE_VERSION},
+    {"cuGetProcAddress", ROLE_LOOKUP},
+    {"cuDeviceGetCount", ROLE_COUNT},
+    {"cuDeviceGetAttribute", ROLE_ATTRIBUTE},
+    {"cuDevicePrimaryCtxRetain", ROLE_RETAIN_CONTEXT},
+    {"cuCtxCreate", ROLE_CREATE_CONTEXT},
+    {"cuCtxSetCurrent", ROLE_SET_CONTEXT},
+    {"cuCtxPushCurrent", ROLE_SET_CONTEXT},
+    {"cuCtxPopCurrent", ROLE_LEAVE_CONTEXT},
+    {"cuModuleLoadData*", ROLE_LOAD},
+    {"cuModuleLoadFatBinary", ROLE_LOAD},
+    {"cuLibraryLoadData", ROLE_LOAD},
+    {"cuModuleLoad", ROLE_LOAD_FILE},
+    {"cuLibraryLoadFromFile", ROLE_LOAD_FILE},
+    {"cuModuleGetFunction", ROLE_GET_KERNEL},
+    {"cuLibraryGetKernel", ROLE_GET_KERNEL},
+    {"cuModuleGetGlobal", ROLE_GET_VARIABLE},
+    {"cuLibraryGetGlobal", ROLE_GET_VARIABLE},
+    {"cuLibraryGetManaged", ROLE_GET_VARIABLE},
+    {"cuKernelGetFunction", ROLE_ALIAS},
+    {"cuLibraryGetModule", ROLE_ALIAS},
+    {"cuLaunchKernel", ROLE_LAUNCH},
+    {"cuLaunchCooperativeKernel", ROLE_LAUNCH},
+    {"cuLaunchKernelEx", ROLE_LAUNCH_CONFIG},
+    {"cuGraphLaunch", ROLE_LAUNCH_GRAPH},
+    {"cuEventRecord*", ROLE_RECORD_EVENT},
+    {"cuCtxSynchronize", ROLE_SYNC_CONTEXT},
+    {"cuStreamSynchronize", ROLE_SYNC_STREAM},
+    {"cuStreamQuery", ROLE_SYNC_STREAM},
+    {"cuEventSynchronize", ROLE_SYNC_EVENT},
+    {"cuEventQuery", ROLE_SYNC_EVENT},
+    {"cuMemcpyDtoH", ROLE_COPY_BACK},
+    {"cuGet*", ROLE_QUERY},
+    {"cuCtxGet*", ROLE_QUERY},
+    {"cuDeviceGet*", ROLE_QUERY},
+    {"cuDevicePrimaryCtxGetState", ROLE_QUERY},
+    {"cuFuncGet*", ROLE_QUERY},
+    {"cuKernelGet*", ROLE_QUERY},
+    {"cuMemGetAddressRange", ROLE_QUERY},
+    {"cuMemHostGet*", ROLE_QUERY},
+    {"cuMemRetainAllocationHandle", ROLE_QUERY},
+    {"cuPointerGet*", ROLE_QUERY},
+    {"cuStreamGet*", ROLE_QUERY},
+    {"cuStreamIsCapturing", ROLE_QUERY},
+    {"cudaSetDevice", ROLE_RUNTIME},
+    {"cudaInitDevice", ROLE_RUNTIME},
+    {"cudaGetDeviceProperties", ROLE_RUNTIME},
+    {"cudaGetSymbol*", ROLE_RUNTIME},
+    {"cudaMemcpyToSymbol*", ROLE_RUNTIME},
+    {"cudaMemcpyFromSymbol*", ROLE_RUNTIME},
+};
+
+static struct entry *entries;
+
+/* Up to the suffix of a version or a per-thread form. */
+static size_t stem_length(const char *name)
+{
+    size_t length = 0;
+    while (name[length] && name[length] != '_')
+        length++;
+    return length;
+}
+
+static bool matches(const char *name, const char *pattern)
+{
+    while (*pattern && *pattern == *name)
+        pattern++, name++;
+    return *pattern == '*' || (!*pattern && (!*name || *name == '_'));
+}
+
+static enum role role_of(const char *name)
+{
+    for (size_t i = 0; i < sizeof known_calls / sizeof *known_calls; i++)
+        if (matches(name, known_calls[i].name))
+            return known_calls[i].role;
+    return ROLE_OTHER;
+}
+
+bool entries_wants(const char *name, bool of_runtime)
+{
+    if (of_runtime)
+        return role_of(name) == ROLE_RUNTIME;
+    /* The debugger's entry points, cudbg*, follow other conventions. */
+    return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
+}
+
+static bool has_per_thread_suffix(const char *name)
+{
+    for (; *name; name++)
+        if (text_after(name, "_pt"))
+            return true;
+    return false;
+}
+
+static void fill(struct entry *entry, const char *name, bool per_thread)
+{
+    size_t length = stem_length(name), room = sizeof entry->name.text - 1;
+    entry->role = role_of(name);
+    entry->per_thread = per_thread || has_per_thread_suffix(name);
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    memcpy(entry->name.text, name, length < room ? length : room);
+}
+
+static bool is_named(const struct entry *entry, const char *name)
+{
+    const char *rest = text_after(name, entry->name.text);
+    return rest && (!*rest || *rest == '_' || rest - name == sizeof entry->name.text - 1);
+}
+
+struct entry *entries_at(size_t index)
+{
+    return &entries[index];
+}
+
+uintptr_t entries_unwrap(uintptr_t address)
+{
+    uintptr_t within = address - (uintptr_t)driver_stubs;
+    return entries && within < sizeof driver_stubs ? entries[within / DRIVER_STUB_SIZE].real
+                                                   : address;
+}
+
+/* A linker may have folded two functions into one, so the name is part of the key. */
+static struct entry *entry_or_gap(uintptr_t real, const char *name)
+{
+    for (size_t tried = 0, start = hash_of(real); entries && tried < DRIVER_SLOTS; tried++) {
+        struct entry *entry = &entries[(start + tried) % DRIVER_SLOTS];
+        if (!entry->real || (entry->real == real && is_named(entry, name)))
+            return entry;
+    }
+    return NULL;
+}
+
+uintptr_t entries_find(uintptr_t real, const char *name)
+{
+    const struct entry *entry = entry_or_gap(real, name);
+    return entry && entry->real == real ? (uintptr_t)driver_stubs[entry - entries] : 0;
+}
+
+uintptr_t entries_wrap(uintptr_t real, const char *name, bool per_thread)
+{
+    if (entries_unwrap(real) != real || !map_once(&entries, DRIVER_SLOTS * sizeof *entries))
+        return real;
+    for (struct entry *entry; (entry = entry_or_gap(real, name));) {
+        if (__sync_bool_compare_and_swap(&entry->real, 0, real))
+            fill(entry, name, per_thread);
+        if (entry->real == real && is_named(entry, name))
+            return (uintptr_t)driver_stubs[entry - entries];
+    }
+    return real;
+}

@@ -1,0 +1,142 @@
+/* Keeps the latest few kinds of failure, each with what is needed to explain it afterwards. */
+#include "driver.h"
+
+enum { FATBIN_WRAPPER_MAGIC = 0x466243b1, STACK_AGAIN_NS = 1000000, EAGER_COPIES = 16 };
+
+/* What nvcc hands the runtime, and the runtime may hand on. */
+struct fatbin_wrapper {
+    uint32_t magic, version;
+    uintptr_t image;
+};
+
+/* Healthy programs get these all the time. */
+static bool is_routine(const struct watch *watch)
+{
+    int result = watch->result;
+    switch (watch->entry->role) {
+    case ROLE_RUNTIME:
+        return result != CUDA_INVALID_DEVICE && result != CUDA_INVALID_SYMBOL;
+    case ROLE_QUERY:
+    case ROLE_LOOKUP:
+    case ROLE_ATTRIBUTE:
+        if (result == CUDA_INVALID_VALUE || result == CUDA_INVALID_CONTEXT ||
+            result == CUDA_NOT_FOUND || result == CUDA_NOT_SUPPORTED)
+            return true;
+        break;
+    default:
+        break;
+    }
+    return result == CUDA_DEINITIALIZED || result == CUDA_NOT_READY;
+}
+
+static bool is_of_call(const struct board_failure *failure, const struct entry *entry)
+{
+    const char *rest = text_after(failure->site.call.text, entry->name.text);
+    return failure->count && rest && !*rest;
+}
+
+/* The place of the same failure; else that of the oldest, emptied. */
+static struct board_failure *place_of(const struct watch *watch)
+{
+    struct board_failure *failures = watch->board->failures, *oldest = failures;
+    for (size_t i = 0; i < BOARD_FAILURES; i++) {
+        if (failures[i].result == watch->result &&
+            (cuda_error_lasts(watch->result) || is_of_call(&failures[i], watch->entry)))
+            return &failures[i];
+        if (failures[i].site.time_ns < oldest->site.time_ns)
+            oldest = &failures[i];
+    }
+    oldest->count = 0;
+    oldest->result = watch->result;
+    return oldest;
+}
+
+/* The call has failed, so its pointers may be bad. */
+static void copy_name(struct board_name *name, uintptr_t text)
+{
+    size_t size = readable_bytes(text, sizeof name->text - 1);
+    text_copy(name->text, name->text + size, size ? (const char *)text : "");
+}
+
+static void note_arguments(struct board_failure *failure, const struct watch *watch)
+{
+    const struct launch_config *config = (const void *)watch_argument(watch, 0);
+    for (int i = 0; i < (int)(sizeof failure->arguments / sizeof *failure->arguments); i++)
+        failure->arguments[i] = watch_argument(watch, i);
+    if (watch->entry->role != ROLE_LAUNCH_CONFIG)
+        return;
+    failure->arguments[0] = watch->kernel->handle;
+    for (size_t i = 0; i < sizeof config->shape / sizeof *config->shape; i++)
+        failure->arguments[i + 1] = config ? config->shape[i] : 0;
+}
+
+/* Many calls take a module, a library or a kernel second. Any other value is in no table. */
+static void note_subject(struct board_failure *failure, const struct watch *watch)
+{
+    enum role role = watch->entry->role;
+    uintptr_t second = watch_argument(watch, 1);
+    struct handle known = handles_find(watch->kernel ? watch->kernel->handle : second);
+    failure->image = role == ROLE_LOAD ? second : known.image;
+    handles_copy_name(role == ROLE_LOAD ? 0 : known.name_id, &failure->name);
+    if (role == ROLE_GET_KERNEL || role == ROLE_LOAD_FILE)
+        copy_name(&failure->name, role == ROLE_LOAD_FILE ? second : watch_argument(watch, 2));
+}
+
+/* Code that was compiled at run time is in no file. */
+static void copy_image(struct board_failure *failure)
+{
+    const struct fatbin_wrapper *wrapper = (const void *)failure->image;
+    if (readable_bytes(failure->image, sizeof *wrapper) == sizeof *wrapper &&
+        wrapper->magic == FATBIN_WRAPPER_MAGIC)
+        failure->image = wrapper->image;
+    struct board_image *copy = failure->image_copy
+                                   ? log_block(failure->image_copy, sizeof *copy)
+                                   : log_reserve(WIRE_BLOCK, sizeof *copy, &failure->image_copy);
+    if (!copy)
+        return;
+    copy->size = readable_bytes(failure->image, sizeof copy->bytes);
+    memcpy(copy->bytes, (const void *)failure->image, copy->size);
+}
+
+void failures_note(struct watch *watch)
+{
+    if (is_routine(watch) || !(watch->board = board_get_checked()))
+        return;
+    struct board_failure *failure = place_of(watch);
+    watch->entry->has_failed = true;
+    if (failure->count++ && !failure->recovered && cuda_error_lasts(watch->result))
+        return;
+    /* A loop that fails a million times must not copy its stack a million times. */
+    bool in_full =
+        failure->count <= EAGER_COPIES || log_now_ns() - failure->site.time_ns > STACK_AGAIN_NS;
+    failure->recovered = false;
+    failure->launches_before = watch->board->launches;
+    board_note_site(&failure->site, watch, in_full);
+    if (!in_full)
+        return;
+    note_arguments(failure, watch);
+    note_subject(failure, watch);
+    if (failure->image && cuda_error_is_about_code(watch->result))
+        copy_image(failure);
+}
+
+/* That another kernel loads or starts does not make up for the one that did not. */
+static bool makes_up_for(const struct watch *watch, const struct board_failure *failure)
+{
+    if (watch->entry->role == ROLE_INIT && failure->result == CUDA_NOT_INITIALIZED)
+        return true;
+    if (!is_of_call(failure, watch->entry))
+        return false;
+    if (watch->entry->role == ROLE_GET_KERNEL && cuda_error_is_about_code(failure->result)) {
+        const char *name = (const char *)watch_argument(watch, 2);
+        return name && text_after(name, failure->name.text);
+    }
+    return !watch->kernel || watch->kernel->handle == failure->arguments[0];
+}
+
+void failures_note_recovery(const struct watch *watch)
+{
+    for (size_t i = 0; i < BOARD_FAILURES; i++)
+        if (makes_up_for(watch, &watch->board->failures[i]))
+            watch->board->failures[i].recovered = true;
+}

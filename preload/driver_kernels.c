@@ -1,0 +1,124 @@
+/* Which kernels may still be running. This is on the path of every launch, so it takes no lock:
+ * threads that race can only miscount. */
+#include "driver.h"
+
+enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2, STREAM_ARGUMENT = 8, EVENTS = 64 };
+
+/* How far a stream had got when an event was recorded in it. */
+static struct event {
+    uintptr_t handle, stream, context;
+    uint64_t launches;
+} events[EVENTS];
+
+static uintptr_t stream_of(const struct watch *watch, uintptr_t handle)
+{
+    if (handle == STREAM_PER_THREAD || (!handle && watch->entry->per_thread))
+        return thread_pointer();
+    return handle ? handle : STREAM_LEGACY;
+}
+
+static struct board_kernel launch_of(const struct watch *watch)
+{
+    const struct launch_config *config = (const void *)watch_argument(watch, 0);
+    struct board_kernel launch = {.handle = watch_argument(watch, 0),
+                                  .context = watch->thread->context};
+    if (watch->entry->role == ROLE_LAUNCH_CONFIG) {
+        launch.handle = watch_argument(watch, 1);
+        launch.stream = config ? config->stream : 0;
+    } else {
+        launch.stream =
+            watch_argument(watch, watch->entry->role == ROLE_LAUNCH ? STREAM_ARGUMENT : 1);
+    }
+    launch.stream = stream_of(watch, launch.stream);
+    launch.name_id = handles_find(launch.handle).name_id;
+    return launch;
+}
+
+static bool is_same(const struct board_kernel *a, const struct board_kernel *b)
+{
+    return a->handle == b->handle && a->name_id == b->name_id && a->stream == b->stream &&
+           a->context == b->context;
+}
+
+static bool is_less_wanted(const struct board_kernel *a, const struct board_kernel *b)
+{
+    return !a->pending != !b->pending ? !a->pending : a->last < b->last;
+}
+
+static struct board_kernel *place_of(const struct watch *watch, const struct board_kernel *launch)
+{
+    struct board *board = watch->board;
+    struct board_kernel *spare = board->kernels;
+    for (size_t i = 0; i < BOARD_KERNELS; i++) {
+        if (is_same(&board->kernels[i], launch))
+            return &board->kernels[i];
+        if (is_less_wanted(&board->kernels[i], spare))
+            spare = &board->kernels[i];
+    }
+    board->kernels_lost |= spare->pending > 0;
+    *spare = *launch;
+    spare->last = board->launches + 1;
+    struct board_name *name = &board->kernel_names[spare - board->kernels];
+    if (watch->entry->role == ROLE_LAUNCH_GRAPH)
+        text_copy(name->text, name->text + sizeof name->text - 1, "a CUDA graph");
+    else
+        handles_copy_name(launch->name_id, name);
+    return spare;
+}
+
+void kernels_before_launch(struct watch *watch)
+{
+    struct board_kernel launch = launch_of(watch);
+    watch->kernel = place_of(watch, &launch);
+    watch->thread->kernel = watch->kernel - watch->board->kernels + 1;
+}
+
+void kernels_launched(const struct watch *watch)
+{
+    watch->kernel->last = __atomic_add_fetch(&watch->board->launches, 1, __ATOMIC_RELAXED);
+    watch->kernel->pending++;
+}
+
+void kernels_note_event(const struct watch *watch)
+{
+    uintptr_t handle = watch_argument(watch, 0);
+    events[hash_of(handle) % EVENTS] =
+        (struct event){handle, stream_of(watch, watch_argument(watch, 1)), watch->thread->context,
+                       watch->launches_before};
+}
+
+/* What a successful wait shows to have ended. A stream of 0 stands for them all. */
+static struct event reach_of(const struct watch *watch)
+{
+    uintptr_t first = watch_argument(watch, 0);
+    struct event reach = {.context = watch->thread->context, .launches = watch->launches_before};
+    if (watch->entry->role == ROLE_SYNC_EVENT) {
+        reach = events[hash_of(first) % EVENTS];
+        reach.launches = reach.handle == first ? reach.launches : 0;
+    } else if (watch->entry->role != ROLE_SYNC_CONTEXT) {
+        reach.stream = stream_of(watch, watch->entry->role == ROLE_SYNC_STREAM ? first : 0);
+    }
+    return reach;
+}
+
+static bool is_within(const struct board_kernel *kernel, const struct event *reach)
+{
+    bool other_context = kernel->context && reach->context && kernel->context != reach->context;
+    if (kernel->last > reach->launches || (reach->stream && kernel->stream != reach->stream))
+        return false;
+    return !other_context || reach->stream > STREAM_LEGACY;
+}
+
+void kernels_synchronised(const struct watch *watch)
+{
+    struct board *board = watch->board;
+    struct event reach = reach_of(watch);
+    uint64_t left = 0;
+    for (size_t i = 0; i < BOARD_KERNELS; i++) {
+        if (board->kernels[i].pending && is_within(&board->kernels[i], &reach))
+            board->kernels[i].pending = 0;
+        left |= board->kernels[i].pending;
+    }
+    board->kernels_lost &= left != 0;
+    board->synchronisations++;
+}

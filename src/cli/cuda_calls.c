@@ -1,0 +1,68 @@
+/* Joins the tracer's copies of stacks and images to the readers of ELF files. */
+#include "cli/cuda_calls.h"
+
+#include <sys/param.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/fatbin.h"
+#include "model/cuda_error.h"
+#include "trace/names.h"
+#include "trace/stack_copy.h"
+
+enum { IMAGE_FILE_LIMIT = 16 << 20 };
+
+static void read_frames(struct cuda_call *call)
+{
+    vec_each (frame, &call->backtrace)
+        call->during_exit |=
+            frame->in_runtime && (text_equal(frame->function, "exit") ||
+                                  text_equal(frame->function, "__run_exit_handlers"));
+    call->through = cuda_mark_plumbing(&call->backtrace);
+}
+
+static void read_embedded_image(struct arena *arena, struct cuda_call *call)
+{
+    AUTO_BINARY(binary);
+    size_t size;
+    if (!call->raw.image_object || !binary_open(&binary, call->raw.image_object, NULL))
+        return;
+    const unsigned char *bytes = binary_bytes_at(&binary, call->raw.image_offset, &size);
+    if (bytes && fatbin_read_image(arena, bytes, size, &call->code))
+        call->code.object = call->raw.image_object;
+}
+
+static void read_image(struct arena *arena, const struct process *process, struct cuda_call *call)
+{
+    SCRATCH_ARENA(scratch);
+    const struct board_image *copy = call->raw.image;
+    const char *path = call->file ? path_from(arena, process->directory, call->file) : NULL;
+    size_t size;
+    const char *bytes = path ? file_read(&scratch, path, IMAGE_FILE_LIMIT, &size) : NULL;
+    if (bytes && fatbin_read_image(arena, (const unsigned char *)bytes, size, &call->code))
+        call->code.object = path;
+    read_embedded_image(arena, call);
+    if (copy && !call->code.object)
+        fatbin_read_image(arena, copy->bytes, MIN(copy->size, sizeof copy->bytes), &call->code);
+}
+
+static void describe(struct arena *arena, struct process *process, struct cuda_call *call)
+{
+    if (call->raw.stack)
+        call->backtrace = stack_copy_unwind(arena, process, call->raw.stack);
+    read_frames(call);
+    if (call->raw.constructor)
+        call->constructor = constructor_words(
+            arena, names_give(arena, &process->constructors.at[call->raw.constructor - 1]));
+    if (cuda_error_is_about_code(call->result))
+        read_image(arena, process, call);
+}
+
+void cuda_calls_describe(struct arena *arena, struct process *process)
+{
+    vec_each (call, &process->cuda.setups)
+        describe(arena, process, call);
+    vec_each (call, &process->cuda.failures)
+        describe(arena, process, call);
+    describe(arena, process, &process->cuda.inherited);
+}

@@ -1,0 +1,7 @@
+/* Completes the driver calls that the auditor saw, from the program's files. */
+#pragma once
+
+#include "model/process.h"
+
+/* Gives each call its backtrace, its constructor's name, and the device code that it was about. */
+void cuda_calls_describe(struct arena *arena, struct process *process);

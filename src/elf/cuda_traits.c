@@ -1,0 +1,113 @@
+/* All of this survives strip. */
+#include "elf/cuda_traits.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "elf/dynamic.h"
+#include "elf/symbols.h"
+#include "model/cuda.h"
+#include "model/cuda_error.h"
+
+enum { STUB_FILE_LIMIT = 1 << 20, STUB_CODE = 16, SCAN_LIMIT = 64 << 20 };
+
+static const unsigned char *code_of(const struct binary *binary, const char *name)
+{
+    uint64_t address;
+    size_t size = 0;
+    const unsigned char *code =
+        symbols_find(binary, name, &address) ? binary_bytes_at(binary, address, &size) : NULL;
+    return size >= STUB_CODE ? code : NULL;
+}
+
+static bool returns_at_once(const struct binary *binary, const char *name, int32_t result)
+{
+    const unsigned char *code = code_of(binary, name);
+    return code && memmem(code, STUB_CODE, &result, sizeof result);
+}
+
+static bool always_returns(const struct binary *binary, int32_t result)
+{
+    return returns_at_once(binary, "cuInit", result) &&
+           returns_at_once(binary, "cuDriverGetVersion", result);
+}
+
+bool traits_is_stub_driver(const struct binary *binary)
+{
+    return binary->size < STUB_FILE_LIMIT &&
+           (always_returns(binary, CUDA_STUB_LIBRARY) || always_returns(binary, CUDA_OLD_STUB));
+}
+
+bool traits_holds_text(const struct binary *binary, const char *text)
+{
+    GElf_Shdr header;
+    const Elf_Data *data = elf_rawdata(binary_section(binary, ".rodata", &header), NULL);
+    return data && data->d_buf && data->d_size < SCAN_LIMIT &&
+           memmem(data->d_buf, data->d_size, text, strlen(text));
+}
+
+/* These libraries bear the toolkit's version. */
+static int version_in_soname(const char *soname)
+{
+    static const char *const stems[] = {"libcudart.so.", "libcublas.so.", "libcublasLt.so.", NULL};
+    return text_starts_any(soname, stems) ? cuda_version_parse(strstr(soname, ".so.") + 4, 1000, 10)
+                                          : 0;
+}
+
+/* A static runtime holds the names of the driver calls and the errors of its day. */
+static int version_of_static_runtime(const struct binary *binary)
+{
+    static const struct {
+        const char *name;
+        int version;
+    } novelties[] = {{"cuDeviceGetHostAtomicCapabilities", 13000},
+                     {"cuLibraryLoadData", 12000},
+                     {"cudaErrorUnsupportedPtxVersion", 11000}};
+    if (!traits_holds_text(binary, "CUDA driver version is insufficient"))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(novelties); i++)
+        if (traits_holds_text(binary, novelties[i].name))
+            return novelties[i].version;
+    return 0;
+}
+
+int traits_runtime_version(const struct binary *binary)
+{
+    struct dynamic dynamic;
+    dynamic_open(&dynamic, binary);
+    int version = version_in_soname(dynamic_string(&dynamic, DT_SONAME));
+    return version ? version : version_of_static_runtime(binary);
+}
+
+static bool needs_any(const struct binary *binary, bool (*is_wanted)(const char *name))
+{
+    SCRATCH_ARENA(scratch);
+    struct dynamic dynamic;
+    dynamic_open(&dynamic, binary);
+    struct strings needed = dynamic_strings(&scratch, &dynamic, DT_NEEDED);
+    vec_each (name, &needed)
+        if (is_wanted(*name))
+            return true;
+    return false;
+}
+
+static bool is_of_cuda(const char *name)
+{
+    return cuda_is_driver(name) || cuda_is_vendor_library(name) || text_starts(name, "libcudart");
+}
+
+bool traits_needs_cuda(const struct binary *binary)
+{
+    return needs_any(binary, is_of_cuda);
+}
+
+static bool is_address_sanitizer(const char *name)
+{
+    return text_starts(name, "libasan") || text_starts(name, "libclang_rt.asan");
+}
+
+bool traits_has_address_sanitizer(const struct binary *binary)
+{
+    return needs_any(binary, is_address_sanitizer) ||
+           traits_holds_text(binary, "Shadow memory range interleaves");
+}

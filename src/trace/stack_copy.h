@@ -1,0 +1,8 @@
+/* Backtraces from the copy of a stack, after its process has gone. */
+#pragma once
+
+#include "model/board.h"
+#include "model/process.h"
+
+struct frames stack_copy_unwind(struct arena *arena, const struct process *process,
+                                const struct board_stack *stack);

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # lib.sh sets tests and build_root
+# For the tests and cases that use a double of the CUDA driver.
+
+cuda_tool() { "$build_root/tests/cuda-tool" "$@"; }
+
+# double FOLDER [VERSION [FLAG...]]: a libcuda.so.1 there.
+double() {
+    local file=libcuda.so.${2:-550.54.14}
+    mkdir -p "$1"
+    gcc -D_GNU_SOURCE -O1 -shared -fPIC -Wl,-soname,libcuda.so.1 "$tests/fixtures/watched-libcuda.c" \
+        -o "$1/$file" -lm "${@:3}"
+    ln -s "$file" "$1/libcuda.so.1"
+}
+
+# cuda_app [FLAG...]: ./app, whose arguments are steps; see fixtures/cuda-app.c.
+cuda_app() { gcc -D_GNU_SOURCE -g "$tests/fixtures/cuda-app.c" -o app "$@" -ldl; }
+
+# Both, with the double in driver/.
+app_and_double() {
+    double driver
+    cuda_app -O0
+}
+
+# ptx VERSION TARGET: prints the top of a PTX file.
+ptx() { printf '// made for a test\n.version %s\n.target %s\n.address_size 64\n' "$1" "$2"; }

@@ -14,6 +14,9 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
+/* NOLINTNEXTLINE(readability-redundant-declaration): hidden, so that it needs no relocation */
+extern ElfW(Dyn) _DYNAMIC[] __attribute__((visibility("hidden")));
+
 /* The start of glibc's own link map, of which <link.h> shows the first fields only. It has had this
  * layout from 2.17 to 2.42; loader_knows checks it for each object. */
 struct loaded {

@@ -1,6 +1,4 @@
 /* What the auditor notes of the calls listed in hooks.def. */
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 
@@ -67,8 +65,8 @@ EXPORTED char *getenv(const char *name)
 static void *note_exec(enum hook hook, const struct call *call, bool searches, bool spawns)
 {
     const char *path = (const char *)call->arguments[spawns];
-    /* A bad pointer must still give EFAULT, so the kernel reads it first. */
-    if (SYSCALL(faccessat, AT_FDCWD, (long)path, F_OK) != -EFAULT)
+    /* A bad pointer must still give EFAULT. */
+    if (readable_bytes((uintptr_t)path, 1))
         log_write_path(
             &(struct wire_record){
                 .kind = WIRE_EXEC, .detail = spawns, .a = call->caller, .b = searches},

@@ -8,11 +8,18 @@
 /* The log is mapped a little at first, so that it cannot tip a program over `ulimit -v`. Each
  * further window is twice as large; the older ones stay, as other threads may be using them. */
 enum { FIRST_WINDOW = 64 * 1024, WINDOWS = 10 };
+enum { WIPE_ON_FORK = 18 }; /* Linux 4.14, which old headers do not know */
 _Static_assert(FIRST_WINDOW << (WINDOWS - 1) == WIRE_CAPACITY, "the last window holds the log");
 
 static char *windows[WINDOWS];
 static struct wire_header *header;
 static int (*read_clock)(clockid_t, struct timespec *);
+
+/* Spares two system calls for each constructor on the first thread. The kernel wipes it at fork. */
+static struct first_thread {
+    uintptr_t pointer;
+    int32_t id;
+} * first_thread;
 
 bool log_open(const char *path)
 {
@@ -25,6 +32,9 @@ bool log_open(const char *path)
         return false;
     windows[0] = (char *)mapped;
     header = (struct wire_header *)mapped;
+    if (map_once(&first_thread, PAGE_BYTES) &&
+        SYSCALL(madvise, (long)first_thread, PAGE_BYTES, WIPE_ON_FORK))
+        first_thread = NULL;
     EACH_OBJECT (object, loader_first_object())
         if (loader_is_vdso(object))
             read_clock = loader_lookup(object, VDSO_CLOCK);
@@ -91,10 +101,24 @@ int64_t log_now_ns(void)
     return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+/* A vfork child shares our memory and thread pointer, but runs no constructor. */
+static void sign(struct wire_record *record, enum wire_kind kind)
+{
+    bool may_remember = first_thread && kind == WIRE_CONSTRUCTOR;
+    if (may_remember && first_thread->pointer == thread_pointer()) {
+        record->pid = record->thread = first_thread->id;
+        return;
+    }
+    int32_t pid = (int32_t)SYSCALL(getpid, 0), thread = (int32_t)SYSCALL(gettid, 0);
+    if (may_remember && pid == thread)
+        *first_thread = (struct first_thread){thread_pointer(), pid};
+    record->pid = pid;
+    record->thread = thread;
+}
+
 static void finish(struct wire_record *record, enum wire_kind kind)
 {
-    record->pid = (int32_t)SYSCALL(getpid, 0);
-    record->thread = (int32_t)SYSCALL(gettid, 0);
+    sign(record, kind);
     record->time_ns = log_now_ns();
     __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE);
 }

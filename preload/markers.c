@@ -4,8 +4,6 @@
  * caller, backtraces gain no frame, and the object's own memory is not touched. */
 #include "auditor.h"
 
-extern ElfW(Dyn) _DYNAMIC[] __attribute__((visibility("hidden")));
-
 struct shadow {
     struct loaded *object;
     enum wire_constructor kind;

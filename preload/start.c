@@ -5,8 +5,6 @@
 
 #include "auditor.h"
 
-extern ElfW(Dyn) _DYNAMIC[] __attribute__((visibility("hidden")));
-
 /* Another spelling of __gmon_start__, with the same GNU hash. */
 EXPORTED void *__gmon_stasS__(void)
 {

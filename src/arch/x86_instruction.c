@@ -242,12 +242,19 @@ static unsigned alignment_of(const struct x86 *x86)
     return is_vector(x86) && !unaligned_move ? 16 : 0;
 }
 
+static bool is_move_from_mask(const struct x86 *x86)
+{
+    return x86->form != X86_LEGACY && x86->map == 1 && x86->opcode == 0x93;
+}
+
 static void lower(const struct x86 *x86, uint64_t next, struct instruction *out)
 {
     if (out->trap)
         out->action = ACTION_TRAP;
     else if (is_vector(x86))
         lower_vector(x86, out);
+    else if (is_move_from_mask(x86))
+        set(out, ACTION_DERIVE, reg_field(x86, RAX), constant(0));
     else if (x86->map > 1)
         set(out, ACTION_DERIVE, reg_field(x86, RAX), rm_field(x86, RAX));
     else if (x86->form == X86_LEGACY && !lower_control(x86, next, out) &&

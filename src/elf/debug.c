@@ -150,7 +150,7 @@ struct frames debug_source(struct arena *arena, const struct debug_file *file, u
 {
     struct frames frames = {0};
     Dwarf_Addr bias;
-    Dwarf_Die unit;
+    Dwarf_Die unit, split;
     Dwarf_Files *files;
     Dwarf *dwarf = dwfl_module_getdwarf(file->module, &bias);
     if (!dwarf || !find_unit(dwarf, address - bias, &unit))
@@ -159,8 +159,12 @@ struct frames debug_source(struct arena *arena, const struct debug_file *file, u
     struct frame *innermost = vec_push(arena, &frames);
     innermost->file = dwarf_linesrc(line, NULL, NULL);
     dwarf_lineno(line, &innermost->line);
+    /* With -gsplit-dwarf the unit is a skeleton, and its functions are in a .dwo file. */
+    uint8_t type = 0;
+    dwarf_cu_info(unit.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
     if (dwarf_getsrcfiles(&unit, &files, NULL) == 0)
-        add_inlined_calls(arena, &unit, address - bias, files, &frames, 0);
+        add_inlined_calls(arena, type == DW_UT_skeleton && split.addr ? &split : &unit,
+                          address - bias, files, &frames, 0);
     return frames;
 }
 

@@ -50,17 +50,36 @@ static void add_stages(const struct timeline *timeline)
     }
 }
 
-/* The auditor cannot see dlopen return, so the span ends with the last constructor that it ran. */
+/* The call of dlerror that comes next on the thread, if that stays in one stage and constructor. */
+static int64_t failure_time(const struct process *process, const struct call *call)
+{
+    const struct call *next = call + 1, *end = process->calls.at + process->calls.count;
+    while (next < end && next->thread != call->thread)
+        next++;
+    if (next == end || next->kind != CALL_DLERROR ||
+        (call->time_ns < process->main_ns && process->main_ns < next->time_ns))
+        return call->time_ns;
+    vec_each (constructor, &process->constructors) {
+        int64_t end_ns = constructor->start_ns + constructor->duration_ns;
+        if (constructor->thread == call->thread && call->time_ns < end_ns && end_ns < next->time_ns)
+            return call->time_ns;
+    }
+    return next->time_ns;
+}
+
+/* The auditor cannot see dlopen return, so the span ends with the last constructor that it ran, or
+ * else when the program asks what went wrong. */
 static void add_dlopens(const struct timeline *timeline)
 {
     const struct process *process = timeline->process;
     vec_each (call, &process->calls)
         if (call->kind == CALL_DLOPEN)
-            add_span(timeline, (struct span){"dlopen",
-                                             arena_printf(timeline->arena, "dlopen %s",
-                                                          path_base(call->text)),
-                                             call->text, call->thread, call->time_ns,
-                                             MAX(call->time_ns, call->done_ns)});
+            add_span(
+                timeline,
+                (struct span){"dlopen",
+                              arena_printf(timeline->arena, "dlopen %s", path_base(call->text)),
+                              call->text, call->thread, call->time_ns,
+                              call->done_ns ? call->done_ns : failure_time(process, call)});
 }
 
 static void add_cuda_setups(const struct timeline *timeline)

@@ -8,11 +8,21 @@ static bool ends_on_purpose(const struct process *process)
 {
     const struct fault *fault = &process->fault;
     /* The kernel marks these two as sent by the process that caused them. */
-    if (fault->signal == SIGPIPE || fault->signal == SIGXFSZ)
+    if (fault->signal == SIGPIPE || fault->signal == SIGXFSZ || fault_is_accident(process))
         return false;
     if (fault->signal)
         return fault->sender == SENDER_SELF || (fault->signal == SIGABRT && fault_is_own(process));
     return process->outcome.ending == ENDING_EXIT && !process->loading.loader_message;
+}
+
+/* A watchdog or a daemon forks in a constructor, and leaves the running of main to the child. */
+static bool left_main_to_child(const struct inquiry *inquiry)
+{
+    const struct process *process = inquiry->process;
+    vec_each (child, &inquiry->evidence->processes)
+        if (child->forked && child->parent_pid == process->pid && child->main_ns)
+            return true;
+    return false;
 }
 
 /* The runtime function that the user's code called. */
@@ -53,7 +63,8 @@ static void describe(const struct inquiry *inquiry, struct finding *finding)
 
 static bool explain(const struct inquiry *inquiry, struct finding *finding)
 {
-    if (!fault_in_start_up(inquiry->process) || !ends_on_purpose(inquiry->process))
+    if (!fault_in_start_up(inquiry->process) || !ends_on_purpose(inquiry->process) ||
+        left_main_to_child(inquiry))
         return false;
     describe(inquiry, finding);
     return true;

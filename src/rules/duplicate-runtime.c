@@ -5,10 +5,10 @@
 static const char *tie_words(struct arena *arena, const struct duplicate *copies)
 {
     if (copies->symbol)
-        return arena_printf(arena,
-                            "On the way to the failure, one copy was bound to the other's %s%s.",
-                            cause_name(arena, copies->symbol),
-                            copies->tie == TIED_DESTROYED ? ", which both then destroy" : "");
+        return arena_printf(
+            arena, "On the way to the failure, one copy was bound to the other's %s%s.",
+            cause_name(arena, copies->symbol),
+            copies->tie == TIED_DESTROYED ? ", so the same data is destroyed twice" : "");
     if (copies->tie == TIED_REFUSAL)
         return "One copy gave up after the other had run, as a runtime does that finds itself "
                "already started.";

@@ -15,10 +15,31 @@ bool fault_is_own(const struct process *process)
            fault->sender != SENDER_OUTSIDE;
 }
 
+/* What libc found, if it aborted on a check of its own. */
+static const char *damage_words(const struct process *process)
+{
+    static const char *const heap[] = {
+        "malloc_printerr", "free",          "cfree",         "malloc",         "calloc", "realloc",
+        "__libc_free",     "__libc_malloc", "__libc_calloc", "__libc_realloc", NULL};
+    static const char *const overflow[] = {"__stack_chk_fail", "__chk_fail", NULL};
+    vec_each (frame, &process->backtrace) {
+        if (!frame->in_runtime)
+            break;
+        if (text_starts_any(frame->function, heap))
+            return "the allocator, which found the heap damaged: by a double free, a bad pointer "
+                   "or an overrun";
+        if (text_starts_any(frame->function, overflow))
+            return "a check that found a buffer overrun";
+    }
+    return NULL;
+}
+
 bool fault_is_accident(const struct process *process)
 {
     const struct fault *fault = &process->fault;
-    return fault_is_own(process) && fault->sender != SENDER_SELF && fault->signal != SIGABRT;
+    if (fault->signal == SIGABRT)
+        return fault_is_own(process) && damage_words(process);
+    return fault_is_own(process) && fault->sender != SENDER_SELF;
 }
 
 bool fault_in_start_up(const struct process *process)
@@ -35,6 +56,12 @@ bool fault_is_null_pointer(const struct process *process)
 
 const struct frame *fault_frame(const struct process *process)
 {
+    /* These are listed like any library, but only carry out a STOP or an I/O statement. */
+    static const char *const fortran[] = {"libgfortran", "libifcore", "libflang", "libnvf.", NULL};
+    vec_each (frame, &process->backtrace)
+        if (frame->object && !frame->in_runtime &&
+            !text_starts_any(path_base(frame->object), fortran))
+            return frame;
     vec_each (frame, &process->backtrace)
         if (frame->object && !frame->in_runtime)
             return frame;
@@ -102,6 +129,8 @@ const char *fault_words(struct arena *arena, const struct process *process)
         return "a system call that a seccomp filter forbids";
     if (fault->sender == SENDER_UNKNOWN)
         return "a fault whose details were not seen";
+    if (fault->signal == SIGABRT && damage_words(process))
+        return damage_words(process);
     if (fault->sender != SENDER_KERNEL)
         return fault->signal == SIGABRT ? "a call of abort, as after a failed assertion or check"
                                         : "a signal that the program raised itself";
@@ -215,8 +244,8 @@ void fault_tell(const struct inquiry *inquiry, struct finding *finding)
     struct arena *arena = inquiry->arena;
     const struct process *process = inquiry->process;
     const struct frame *frame = fault_frame(process), *innermost = process->backtrace.at;
-    bool in_library_call =
-        frame && innermost != frame && innermost->function && fault_is_accident(process);
+    bool in_library_call = frame && innermost != frame && innermost->function &&
+                           fault_is_accident(process) && process->fault.signal != SIGABRT;
     if (frame)
         finding->subject = frame->object;
     finding_evidence(
@@ -269,10 +298,18 @@ void fault_fix_by_debugging(const struct inquiry *inquiry, struct finding *findi
     struct arena *arena = inquiry->arena;
     const struct process *process = inquiry->process;
     const struct frame *frame = fault_frame(process);
+    if (process->fault.signal == SIGABRT && damage_words(process))
+        finding_fix(arena, finding,
+                    "the damage was done earlier: -fsanitize=address or valgrind finds where");
     if (!frame)
         finding_fix(arena, finding,
                     "get a backtrace from a core file (ulimit -c unlimited), or from the program's "
                     "own report");
+    else if (frame->in_runtime)
+        finding_fix(arena, finding,
+                    "the caller left no frame: rebuild %s with -g -fno-optimize-sibling-calls",
+                    process->culprit.known ? path_base(process->culprit.constructor.object)
+                                           : "the program and its libraries");
     else if (frame->file)
         finding_fix(arena, finding, "start from %s:%d", frame->file, frame->line);
     else if (frame->function)

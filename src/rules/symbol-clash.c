@@ -6,7 +6,8 @@
  * in another object differs only in whose variables it sets. */
 static bool is_tied(const struct clash *clash)
 {
-    return clash->tie == TIED_SKIPPED || (clash->tie && !clash->ambiguous && !clash->alike);
+    return clash->tie == TIED_SKIPPED || clash->tie == TIED_DESTROYED ||
+           (clash->tie && !clash->ambiguous && !clash->alike);
 }
 
 static const struct clash *find_tied(const struct process *process)
@@ -34,7 +35,7 @@ static const char *tie_words(struct arena *arena, const struct clash *clash)
     case TIED_SKIPPED:
         return "The definition that was passed over would have set the variable behind the crash.";
     case TIED_DESTROYED:
-        return "Both objects construct the one variable, so it is destroyed twice at exit.";
+        return "Through it both objects clean up the same data, which is destroyed twice at exit.";
     default:
         return arena_printf(arena, "%s from that %s.", cause_tie_words(clash->tie),
                             clash->is_data ? "variable" : "call");

@@ -20,6 +20,7 @@ struct autopsy {
     struct member *member;
     struct space *space;
     struct namer *namer;
+    int exit_code; /* 0 if it ends by a signal */
 };
 
 static void halt_threads(struct job *job, const struct member *member, pid_t except)
@@ -176,10 +177,12 @@ static void examine_thread(const struct autopsy *autopsy, const struct delivery 
     else if (process->backtrace.count && process->backtrace.at[0].in_loader)
         process->loading.loader_message =
             loader_message_find(&member->arena, space, arch_sp(&delivery->registers));
+    else if (autopsy->exit_code && process->culprit.known)
+        crash_examine(&member->arena, space, process, &delivery->registers, delivery->thread);
 }
 
 static void perform(struct job *job, struct member *member, const struct delivery *delivery,
-                    bool sender_known)
+                    bool sender_known, int exit_code)
 {
     AUTO_SPACE(space);
     member->process.end_ns = job_now(job);
@@ -195,7 +198,7 @@ static void perform(struct job *job, struct member *member, const struct deliver
         return;
     }
     AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = &member->process};
-    struct autopsy autopsy = {job, member, &space, &namer};
+    struct autopsy autopsy = {job, member, &space, &namer, exit_code};
     member->examined = true;
     inventory_list(member, &space);
     examine_thread(&autopsy, delivery, sender_known);
@@ -213,7 +216,7 @@ void autopsy_at_signal(struct job *job, struct member *member, const struct deli
         signal == SIGPIPE || (!signal_is_crash(signal) && job_task(job, delivery->info.si_pid) &&
                               delivery->info.si_pid != process->pid);
     if (!routine || process->pid == job->top)
-        return perform(job, member, delivery, true);
+        return perform(job, member, delivery, true, 0);
     process->fault.signal = signal;
     find_sender(job, member, &delivery->info);
 }
@@ -230,5 +233,5 @@ void autopsy_at_exit(struct job *job, struct member *member, const struct delive
         if (arch_signal_being_sent(&last->registers) == fault->signal)
             fault->sender = SENDER_SELF;
     }
-    perform(job, member, last, false);
+    perform(job, member, last, false, WIFEXITED(status) ? WEXITSTATUS(status) : 0);
 }

@@ -130,8 +130,10 @@ static bool is_loader(const struct namer *namer, const struct opened_file *opene
 static void add_named(struct namer *namer, struct frames *frames, struct frame frame,
                       const char *symbol, const struct frame *source)
 {
+    static const char *const rust_library[] = {"/rustc/", "library/std/src/", "library/core/src/",
+                                               "library/alloc/src/", NULL};
     struct arena *arena = namer->arena;
-    frame.in_runtime |= text_starts(source->file, "/rustc/") ||
+    frame.in_runtime |= text_starts_any(source->file, rust_library) ||
                         is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC);
     frame.function =
         symbol ? demangle(arena, arena_strndup(arena, symbol, strcspn(symbol, "@"))) : NULL;
@@ -167,7 +169,10 @@ static void describe(struct namer *namer, const struct raw_frame *raw, struct fr
     frame.object = opened->path;
     frame.offset = raw->pc - file->bias;
     frame.in_loader = is_loader(namer, opened);
-    frame.in_runtime = frame.in_loader || is_runtime_file(file->path);
+    /* The caller of __libc_start_main is _start, even where it has lost its name. */
+    frame.in_runtime =
+        frame.in_loader || is_runtime_file(file->path) ||
+        (frames->count && text_equal(vec_last(frames)->function, "__libc_start_main"));
     /* libc's line tables take 60 ms to unpack, and the cause is never on those lines. */
     struct frames source = {0};
     if (!frame.in_runtime)

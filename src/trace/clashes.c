@@ -114,11 +114,16 @@ static bool is_destroyed_twice(struct flow *flow, const struct binding *binding)
            initialisers_have_built(flow, binding->winner, variable);
 }
 
-static void list_bindings(struct flow *flow, struct resident *user)
+static bool fails_in_exit(const struct scene *scene)
 {
     static const char *const exit_code[] = {"__cxa_finalize", "exit", "__GI_exit", NULL};
+    return scene->process->fault.signal && scene_has_function(scene, exit_code);
+}
+
+static void list_bindings(struct flow *flow, struct resident *user)
+{
     struct scene *scene = flow->world.scene;
-    int trials = scene_has_function(scene, exit_code) ? TRIAL_LIMIT : 0;
+    int trials = fails_in_exit(scene) ? TRIAL_LIMIT : 0;
     struct binding binding;
     const struct slots *slots = resident_slots(scene, user);
     vec_each (slot, slots) {
@@ -132,13 +137,20 @@ static void list_bindings(struct flow *flow, struct resident *user)
 void clashes_examine(struct flow *flow, const struct trail *trail)
 {
     struct scene *scene = flow->world.scene;
+    if (fails_in_exit(scene) && scene->frames.at[0]->in_runtime)
+        record_slot(scene, bygones_slot_freed_twice(flow), TIED_DESTROYED);
     for (size_t frame = 1; frame < MIN(scene->frames.count, FRAME_LIMIT); frame++)
         tie_call(flow, trail, frame);
+    vec_each (stop, &trail->stops)
+        vec_each (origin, &stop->machine.jumps.origins)
+            record_slot(scene, origin->address, TIED_CALL);
     vec_each (origin, &trail->cause.origins) {
         if (origin->kind == ORIGIN_WATCHED)
             record_slot(scene, origin->address, trail->tie);
         else if (origin->kind == ORIGIN_ZERO)
             tie_skipped(flow, origin->address);
+        if (origin->kind == ORIGIN_ZERO || origin->kind == ORIGIN_NEAR_ZERO)
+            record_slot(scene, bygones_slot_stored(flow, origin->address), trail->tie);
     }
     vec_each (resident, &scene->residents)
         if (!resident->is_runtime && scene_is_on_stack(scene, resident))

@@ -44,12 +44,21 @@ static bool holds_anything(struct space *space, struct extent extent)
     return false;
 }
 
+static bool fails_in_later_constructor(const struct pair *pair)
+{
+    const struct culprit *culprit = &pair->scene->process->culprit;
+    const struct object *failing = pair->failing->object, *other = pair->other->object;
+    return culprit->known && text_equal(culprit->constructor.object, failing->path) &&
+           other->init_order && other->init_order < failing->init_order;
+}
+
 /* Its zeroed data shows it, if it has any. */
 static bool has_run(const struct pair *pair)
 {
     struct extent zeroed = pair->other->zeroed;
     if (zeroed.end - zeroed.start <= NO_STATE && !holds_anything(pair->scene->space, zeroed))
-        return pair->other->object->init_order && pair->other < pair->failing;
+        return fails_in_later_constructor(pair) ||
+               (pair->other->object->init_order && pair->other < pair->failing);
     return holds_anything(pair->scene->space, zeroed);
 }
 
@@ -121,10 +130,7 @@ static bool ends_by_choice(const struct scene *scene)
 /* The other copy's constructors have already done this one's work, on this one's variables. */
 static bool is_initialised_twice(const struct pair *pair)
 {
-    const struct culprit *culprit = &pair->scene->process->culprit;
-    const struct object *failing = pair->failing->object, *other = pair->other->object;
-    if (!culprit->known || !text_equal(culprit->constructor.object, failing->path) ||
-        !other->init_order || other->init_order > failing->init_order)
+    if (!fails_in_later_constructor(pair))
         return false;
     const struct slots *slots = resident_slots(pair->scene, pair->other);
     struct binding binding;

@@ -83,6 +83,7 @@ static void examine_suspects(struct flow *flow)
     flow->world.context = NULL;
     early_use_examine(flow, &trail);
     clashes_examine(flow, &trail);
+    twins_add_clashing(scene, &watch.twins);
     copies_examine(scene, &trail, &watch.twins);
 }
 

@@ -200,7 +200,8 @@ void early_use_examine(struct flow *flow, const struct trail *trail)
     if (!process->culprit.known && process->outcome.stage != STAGE_INIT)
         return;
     vec_each (origin, &trail->cause.origins)
-        if (origin->kind == ORIGIN_ZERO &&
+        if ((origin->kind == ORIGIN_ZERO ||
+             (origin->kind == ORIGIN_NEAR_ZERO && trail->tie == TIED_POINTER)) &&
             examine_zero((struct suspect){flow, .address = origin->address, .budget = &budget},
                          trail, trail->tie))
             return;

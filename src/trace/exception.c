@@ -113,7 +113,7 @@ static bool find_standard_base(struct scene *scene, uint64_t type, uint64_t *obj
         return true;
     if ((*tries)-- <= 0)
         return false;
-    if (text_ends(kind, "__si_class_type_infoE"))
+    if (text_ends(kind, "__si_class_type_infoE") || text_ends(kind, "__iosfail_type_info"))
         return find_standard_base(scene, space_word(space, bases), object, tries);
     uint32_t count = text_ends(kind, "__vmi_class_type_infoE") ? space_word(space, bases + 4) : 0;
     for (uint64_t i = 0, at = bases + 8; i < MIN(count, BASE_LIMIT); i++, at += 2 * word) {

@@ -9,7 +9,7 @@ struct walk {
     int depth;
     long steps_left;
     size_t first_visited;
-    bool strict;     /* it takes no branch against what it knows */
+    bool strict;     /* it goes no way that is against what it knows */
     bool incomplete; /* some path was given up */
 };
 
@@ -73,7 +73,8 @@ static void explain_result(struct machine *machine, const struct decision *older
 }
 
 /* ARRIVED if it came back, DEAD_END if it never does, and GOES_ON if that is not known. */
-static enum progress follow_call(struct walk *walk, struct machine *machine, uint64_t function)
+static enum progress follow_call(struct walk *walk, struct machine *machine, uint64_t function,
+                                 const struct value *marks)
 {
     struct walk inner = {walk->flow, .depth = walk->depth + 1, .steps_left = CALLEE_STEP_LIMIT};
     struct machine callee = *machine;
@@ -83,23 +84,36 @@ static enum progress follow_call(struct walk *walk, struct machine *machine, uin
         return inner.incomplete ? GOES_ON : DEAD_END;
     callee.pc = machine->pc;
     callee.registers[REGISTER_STACK].number += walk->flow->world.scene->space->word_size;
-    machine_drop_dead_stack(&callee, machine->cells);
+    machine_end_call(&callee, machine->cells, marks);
     explain_result(&callee, machine->decisions);
     *machine = callee;
     return ARRIVED;
 }
 
-static void mark_result(struct machine *machine, const struct destination *callee)
+/* A value whose origins are the watched slot and function of a destination, if it has those. */
+static struct value marks_of(const struct world *world, const struct destination *callee)
 {
-    struct world *world = machine->world;
-    struct value marks = callee->address;
-    if (world->watches && marks.known && world->watches(world->context, marks.number))
-        value_add_origin(&marks, (struct origin){marks.number, ORIGIN_WATCHED});
-    vec_each (origin, &marks.origins)
-        if (origin->kind == ORIGIN_WATCHED) {
-            value_add_origin(&machine->registers[REGISTER_RESULT], *origin);
-            value_add_origin(&machine->registers[REGISTER_FIRST_VECTOR], *origin);
-        }
+    struct value marks = {0};
+    vec_each (origin, &callee->address.origins)
+        if (origin->kind == ORIGIN_WATCHED)
+            value_add_origin(&marks, *origin);
+    if (world->watches && callee->address.known &&
+        world->watches(world->context, callee->address.number))
+        value_add_origin(&marks, (struct origin){callee->address.number, ORIGIN_WATCHED});
+    return marks;
+}
+
+/* A function answers through its result, or by filling in what its first argument points to. */
+static void mark_results(struct machine *machine, const struct value *marks,
+                         const struct value *first_argument)
+{
+    value_add_origins(&machine->registers[REGISTER_RESULT], marks);
+    value_add_origins(&machine->registers[REGISTER_FIRST_VECTOR], marks);
+    if (value_has_origin(marks) && first_argument->known && first_argument->number >= MODEL_HEAP &&
+        first_argument->number <= MODEL_STACK) {
+        machine->handed = value_known(first_argument->number);
+        value_add_origins(&machine->handed, marks);
+    }
 }
 
 /* The pc is already that of the next instruction. */
@@ -108,14 +122,17 @@ static enum progress call(struct walk *walk, struct machine *machine,
 {
     if (flow_role(walk->flow, callee->address.number) == ROLE_NEVER_RETURNS)
         return DEAD_END;
+    struct value first_argument = machine_argument(machine, 0),
+                 marks = marks_of(machine->world, callee);
     bool follows =
         walk->depth < CALL_DEPTH_LIMIT && walk->flow->budget > 0 && !is_opaque(walk, callee);
-    enum progress end = follows ? follow_call(walk, machine, callee->address.number) : GOES_ON;
+    enum progress end =
+        follows ? follow_call(walk, machine, callee->address.number, &marks) : GOES_ON;
     if (end == DEAD_END)
         return DEAD_END;
     if (end == GOES_ON)
         flow_skip_call(walk->flow, machine, callee);
-    mark_result(machine, callee);
+    mark_results(machine, &marks, &first_argument);
     return GOES_ON;
 }
 
@@ -131,6 +148,10 @@ static enum progress jump(struct walk *walk, struct machine *machine,
     bool leaves = instruction->source.kind != OPERAND_CONSTANT || to.slot;
     if (walk->goal.kind == GOAL_RETURN && leaves)
         return call(walk, machine, &to) == GOES_ON ? ARRIVED : DEAD_END;
+    struct value marks = marks_of(machine->world, &to);
+    value_add_origins(&machine->jumps, &marks);
+    if (to.slot)
+        machine_pass_arguments(machine, &(struct value){0});
     machine->pc = to.address.number;
     return to.address.known ? GOES_ON : DEAD_END;
 }
@@ -154,12 +175,27 @@ static bool is_at(struct goal goal, uint64_t pc, const struct instruction *instr
     return goal.kind == GOAL_INSTRUCTION && pc == goal.address;
 }
 
+static bool would_fault(struct machine *machine, const struct instruction *instruction)
+{
+    if (instruction->action == ACTION_DIVIDE) {
+        struct value divisor = machine_read(machine, &instruction->source, instruction->width);
+        return divisor.known && !divisor.number;
+    }
+    if (!instruction->memory.kind || !instruction->action || instruction->action == ACTION_ADDRESS)
+        return false;
+    struct value address = machine_address(machine, &instruction->memory);
+    return address.known && address.number < SPACE_PAGE;
+}
+
 static enum progress step(struct walk *walk, struct machine *machine,
                           const struct instruction *instruction)
 {
     if (is_at(walk->goal, machine->pc, instruction))
         return ARRIVED;
     if (is_at(walk->shunned, machine->pc, instruction) || instruction->action == ACTION_TRAP)
+        return DEAD_END;
+    /* The real thread came past, so it did not come this way. */
+    if (walk->strict && would_fault(machine, instruction))
         return DEAD_END;
     if (instruction->action == ACTION_RETURN) {
         machine->registers[REGISTER_STACK].number += instruction->source.number;

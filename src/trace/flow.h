@@ -4,7 +4,13 @@
 
 #include "trace/machine.h"
 
-enum role { ROLE_ORDINARY, ROLE_NEVER_RETURNS, ROLE_ALLOCATES, ROLE_REGISTERS_DESTRUCTOR };
+enum role {
+    ROLE_ORDINARY,
+    ROLE_NEVER_RETURNS,
+    ROLE_ALLOCATES,
+    ROLE_FREES,
+    ROLE_REGISTERS_DESTRUCTOR
+};
 
 enum { FUNCTION_BUDGET = 10000 }; /* that flow_effects_of starts with */
 

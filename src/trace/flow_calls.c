@@ -13,6 +13,7 @@ static void learn_functions(struct flow *flow, struct resident *resident)
          {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
           "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"}},
         {ROLE_ALLOCATES, {"malloc", "calloc", "_Znwm", "_Znam", "_Znwj", "_Znaj"}},
+        {ROLE_FREES, {"free"}},
         {ROLE_REGISTERS_DESTRUCTOR, {"__cxa_atexit"}},
     };
     struct scene *scene = flow->world.scene;
@@ -112,6 +113,8 @@ void flow_skip_call(struct flow *flow, struct machine *machine, const struct des
     if (role == ROLE_ALLOCATES) {
         flow->heap = (flow->heap + ALLOCATION_SIZE) % (HEAP_END - MODEL_HEAP);
         result = value_known(MODEL_HEAP + flow->heap);
+    } else if (role == ROLE_FREES) {
+        machine_note_free(machine, machine_argument(machine, 0));
     } else if (role == ROLE_REGISTERS_DESTRUCTOR) {
         machine_note(machine, EFFECT_DESTRUCTOR, machine_argument(machine, 1), 1);
     } else {

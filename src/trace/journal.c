@@ -120,12 +120,12 @@ static void begin_constructor(struct journal *journal, const struct record *reco
 }
 
 /* The dlopen that brought an object in is the thread's last one before the object was mapped. */
-static void extend_dlopen(struct journal *journal, const struct record *record)
+static void extend_dlopen(struct journal *journal, size_t object, int thread, int64_t time_ns)
 {
     vec_each_reversed (call, &journal->process->calls)
-        if (call->kind == CALL_DLOPEN && call->thread == record->fields.thread &&
-            (size_t)call->objects_before <= journal->recent) {
-            call->done_ns = time_of(journal, record);
+        if (call->kind == CALL_DLOPEN && call->thread == thread &&
+            (size_t)call->objects_before <= object) {
+            call->done_ns = time_ns;
             return;
         }
 }
@@ -145,7 +145,7 @@ static void take_progress(struct journal *journal, const struct record *record)
     else if (record->fields.kind == WIRE_CONSTRUCTOR)
         begin_constructor(journal, record);
     else if (object->opened_later)
-        extend_dlopen(journal, record);
+        extend_dlopen(journal, journal->recent, record->fields.thread, time_of(journal, record));
 }
 
 static void take_call(struct journal *journal, const struct record *record, enum call_kind kind)
@@ -307,6 +307,7 @@ void journal_close(struct journal *journal)
             continue;
         struct constructor *constructor = &process->constructors.at[object->running - 1];
         constructor->duration_ns = (int64_t)((uint64_t)process->end_ns - constructor->start_ns);
+        extend_dlopen(journal, object - journal->objects.at, constructor->thread, process->end_ns);
     }
     board_close(journal);
     /* The last dlopen failed if it mapped objects, initialised none, and the process went on. */

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-enum { CELL_SEARCH_LIMIT = 512, EFFECT_LIMIT = 8192 };
+enum { CELL_SEARCH_LIMIT = 512, EFFECT_LIMIT = 8192, NEAR_ZERO = 1 << 16, ARGUMENTS = 4 };
 
 struct cell {
     const struct cell *before;
@@ -55,19 +55,41 @@ void machine_start(struct machine *machine, struct world *world, uint64_t pc)
     machine->registers[REGISTER_STACK] = value_known(MODEL_STACK);
 }
 
+static uint64_t watched_source(const struct value *value)
+{
+    vec_each (origin, &value->origins)
+        if (origin->kind == ORIGIN_WATCHED)
+            return origin->address;
+    return 0;
+}
+
+static void add_effect(struct world *world, struct effect effect)
+{
+    if (world->effects.count < EFFECT_LIMIT)
+        vec_add(world->arena, &world->effects, effect);
+}
+
+static bool is_global(const struct machine *machine, const struct value *address)
+{
+    return address->known && scene_is_global(machine->world->scene, address->number);
+}
+
 void machine_note(struct machine *machine, enum effect_kind kind, struct value address, size_t size)
 {
-    struct world *world = machine->world;
-    if (address.known && world->effects.count < EFFECT_LIMIT &&
-        scene_is_global(world->scene, address.number))
-        vec_add(world->arena, &world->effects, {kind, address.number, size});
+    if (is_global(machine, &address))
+        add_effect(machine->world, (struct effect){kind, address.number, size, 0});
+}
+
+void machine_note_free(struct machine *machine, struct value block)
+{
+    if (block.known && block.number > MODEL_STACK)
+        add_effect(machine->world,
+                   (struct effect){EFFECT_FREE, block.number, 1, watched_source(&block)});
 }
 
 struct value machine_blur(struct machine *machine, struct value value)
 {
-    struct scene *scene = machine->world->scene;
-    if (value.known && scene_is_global(scene, value.number) &&
-        !space_word(scene->space, value.number))
+    if (is_global(machine, &value) && !space_word(machine->world->scene->space, value.number))
         value_add_origin(&value, (struct origin){value.number, ORIGIN_ZERO});
     value.known = false;
     value.number = 0;
@@ -78,6 +100,9 @@ struct value machine_address(struct machine *machine, const struct operand *oper
 {
     struct value address = operand->base ? machine->registers[operand->base] : value_known(0);
     struct value index = operand->index ? machine->registers[operand->index] : value_known(0);
+    if (address.known && machine->handed.known && address.number == machine->handed.number &&
+        operand->base != REGISTER_STACK)
+        value_add_origins(&address, &machine->handed);
     address.number += operand->number + index.number * operand->scale;
     address = cut_to(address, word_size(machine));
     if (!index.known || operand->thread_local)
@@ -108,6 +133,11 @@ static struct value load_real(struct machine *machine, uint64_t address, size_t 
     if (value.known && !value.number && scene_is_global(world->scene, address)) {
         value_add_origin(&value, (struct origin){address, ORIGIN_ZERO});
         machine_note(machine, EFFECT_READ_ZERO, value_known(address), width);
+    } else if (value.known && value.number < NEAR_ZERO && width == space->word_size) {
+        /* The early use itself may have stepped a null pointer on. */
+        const struct resident *home = scene_resident(world->scene, address);
+        if (home && extent_holds(home->zeroed, address))
+            value_add_origin(&value, (struct origin){address, ORIGIN_NEAR_ZERO});
     }
     if (value.known && world->watches && world->watches(world->context, address))
         value_add_origin(&value, (struct origin){address, ORIGIN_WATCHED});
@@ -160,6 +190,9 @@ void machine_write(struct machine *machine, const struct operand *operand, size_
     struct value address = machine_address(machine, operand);
     if (!value.known || value.number)
         machine_note(machine, EFFECT_STORE, address, width);
+    if (watched_source(&value) && is_global(machine, &address))
+        add_effect(machine->world, (struct effect){EFFECT_STORE_WATCHED, address.number, width,
+                                                   watched_source(&value)});
     if (address.known)
         add_cell(machine, (struct cell){NULL, address.number, width, value});
 }
@@ -170,6 +203,17 @@ struct value machine_argument(struct machine *machine, int index)
     return machine_read(machine, &place, word_size(machine));
 }
 
+void machine_pass_arguments(struct machine *machine, const struct value *marks)
+{
+    for (int i = 0; i < ARGUMENTS; i++) {
+        struct operand place = instruction_argument(word_size(machine), i);
+        struct value argument = machine_read(machine, &place, word_size(machine));
+        argument.passed++;
+        value_add_origins(&argument, marks);
+        machine_write(machine, &place, word_size(machine), argument);
+    }
+}
+
 void machine_push(struct machine *machine, struct value value)
 {
     machine->registers[REGISTER_STACK].number -= word_size(machine);
@@ -177,7 +221,7 @@ void machine_push(struct machine *machine, struct value value)
                   word_size(machine), value);
 }
 
-void machine_drop_dead_stack(struct machine *machine, const struct cell *older)
+void machine_end_call(struct machine *machine, const struct cell *older, const struct value *marks)
 {
     struct extent dead = {MODEL_STACK / 2, machine->registers[REGISTER_STACK].number};
     const struct cell *alive[CELL_SEARCH_LIMIT];
@@ -186,6 +230,9 @@ void machine_drop_dead_stack(struct machine *machine, const struct cell *older)
         if (!extent_holds(dead, cell->address) && count < CELL_SEARCH_LIMIT)
             alive[count++] = cell;
     machine->cells = older;
-    while (count--)
-        add_cell(machine, *alive[count]);
+    while (count--) {
+        struct cell cell = *alive[count];
+        value_add_origins(&cell.value, marks);
+        add_cell(machine, cell);
+    }
 }

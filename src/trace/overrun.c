@@ -91,8 +91,9 @@ void overrun_examine(struct scene *scene)
     if (!stack || fault->address >= stack->start || fault->address + PROBE_REACH < pointer ||
         pointer > stack->start + PROBE_REACH)
         return;
-    /* With no caller to be found, a stack pointer this far off has been overwritten. */
-    if (scene->frames.count < 2 && pointer + LONE_FRAME_REACH < stack->start)
+    /* A stack pointer this far off has been overwritten, the more surely if no caller is found. */
+    if (pointer < stack->start / 2 ||
+        (scene->frames.count < 2 && pointer + LONE_FRAME_REACH < stack->start))
         return;
     struct overrun *overrun = &process->crash.overrun;
     *overrun = (struct overrun){

@@ -2,6 +2,7 @@
 #include "trace/scene.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -138,6 +139,35 @@ uint64_t scene_function_start(struct scene *scene, size_t frame)
     uint64_t bias = resident->object->bias;
     const struct extent *function = function_at(&resident->functions, address - bias);
     return function ? bias + function->start : 0;
+}
+
+struct cold_part {
+    struct arena *arena;
+    uint64_t start;
+    const char *hot_name;
+};
+
+static bool take_hot_name(const char *name, const GElf_Sym *symbol, void *context)
+{
+    struct cold_part *part = context;
+    const char *suffix = symbol->st_value == part->start ? strstr(name, ".cold") : NULL;
+    if (suffix)
+        part->hot_name = arena_strndup(part->arena, name, suffix - name);
+    return suffix;
+}
+
+uint64_t scene_hot_start(struct scene *scene, size_t frame)
+{
+    const struct resident *resident = scene_frame_resident(scene, frame);
+    const char *function = scene->frames.at[frame]->function;
+    if (!resident || !function || !strstr(function, ".cold"))
+        return 0;
+    uint64_t bias = resident->object->bias, start;
+    struct cold_part part = {scene->scratch, scene_function_start(scene, frame) - bias, NULL};
+    return symbols_each(&resident->binary, take_hot_name, &part) &&
+                   symbols_find(&resident->binary, part.hot_name, &start)
+               ? bias + start
+               : 0;
 }
 
 struct code scene_code(struct scene *scene, uint64_t address, unsigned char *bytes)

@@ -58,6 +58,8 @@ bool scene_is_global(struct scene *scene, uint64_t address);
 struct resident *scene_exporter(struct scene *scene, const char *name, GElf_Sym *symbol);
 /* Where the function of a frame begins, or 0. */
 uint64_t scene_function_start(struct scene *scene, size_t frame);
+/* If a frame is in the cold part of a function, where the rest of that begins; else 0. */
+uint64_t scene_hot_start(struct scene *scene, size_t frame);
 /* `bytes` has room for the longest instruction. */
 struct code scene_code(struct scene *scene, uint64_t address, unsigned char *bytes);
 bool scene_decode(struct scene *scene, uint64_t address, struct instruction *instruction);

@@ -50,15 +50,19 @@ void snapshot_take(struct job *job, struct member *member, bool lives_on)
     struct sample sample = stall_survey(&scratch, process->pid);
     space_open(&space, sample.count ? sample.at[0].id : process->pid,
                process->image.bits == 32 ? 4 : 8);
+    /* The loader's list may be gone once the process is released. */
+    if (lives_on)
+        inventory_list(member, &space);
     stall_halt(&sample, &space, lives_on);
     if (lives_on)
         stall_release(&sample);
     member_catch_up(job, member);
     member->examined = true;
     process->end_ns = job_now(job);
-    inventory_list(member, &space);
     if (lives_on)
         inventory_check_disk(process, &space);
+    else
+        inventory_list(member, &space);
     AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = process};
     stall_describe(&sample, &namer, process);
     if (process->audited)

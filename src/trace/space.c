@@ -2,6 +2,7 @@
 #include "trace/space.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -36,10 +37,11 @@ static void add_mapping(struct space *space, char *line)
         return;
     mapping.end = strtoull(line + 1, &line, 16);
     strncpy(mapping.permissions, line + 1, sizeof mapping.permissions - 1);
-    /* Past the permissions, the offset and the device. */
-    for (int field = 0; field < 3 && line; field++)
-        line = strchr(line + 1, ' ');
-    if (!line)
+    if (!(line = strchr(line + 1, ' ')))
+        return;
+    mapping.offset = strtoull(line, &line, 16);
+    /* Past the device. */
+    if (!(line = strchr(line + 1, ' ')))
         return;
     mapping.inode = strtoull(line, &line, 10);
     mapping.name = line + strspn(line, " ");
@@ -89,6 +91,18 @@ void space_freeze(struct space *space, uint64_t address, size_t size)
         vec_add(&space->arena, &space->frozen, {start, got, bytes});
 }
 
+/* A process that goes on may end, or close a library, before its stacks have been unwound. */
+static bool fetch_from_file(const struct space *space, uint64_t address, char *bytes)
+{
+    const struct mapping *mapping = space_mapping(space, address);
+    if (!space->frozen.count || !mapping || !mapping->inode || mapping->permissions[0] != 'r' ||
+        mapping->permissions[1] == 'w' || text_starts(mapping->name, "/dev/"))
+        return false;
+    AUTO_CLOSE int fd = open(mapping->name, O_RDONLY | O_CLOEXEC);
+    memset(bytes, 0, SPACE_PAGE);
+    return pread(fd, bytes, SPACE_PAGE, (off_t)(mapping->offset + address - mapping->start)) > 0;
+}
+
 static bool fetch_page(const struct space *space, uint64_t address, char *bytes)
 {
     vec_each (range, &space->frozen)
@@ -96,7 +110,8 @@ static bool fetch_page(const struct space *space, uint64_t address, char *bytes)
             memcpy(bytes, range->bytes + (address - range->start), SPACE_PAGE);
             return true;
         }
-    return pread(space->memory, bytes, SPACE_PAGE, (off_t)address) == SPACE_PAGE;
+    return pread(space->memory, bytes, SPACE_PAGE, (off_t)address) == SPACE_PAGE ||
+           fetch_from_file(space, address, bytes);
 }
 
 static const struct cached_page *page_at(struct space *space, uint64_t address)

@@ -13,7 +13,7 @@ struct loaded_file {
 };
 
 struct mapping {
-    uint64_t start, end, inode;
+    uint64_t start, end, offset, inode;
     char permissions[5];
     const char *name;
     bool examined;

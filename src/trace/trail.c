@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-enum { FRAME_LIMIT = 24, FRAME_BUDGET = 12000, DECISION_LIMIT = 6, ARGUMENTS = 4 };
+enum { FRAME_LIMIT = 24, FRAME_BUDGET = 12000, DECISION_LIMIT = 6, ARGUMENT_LIMIT = 6 };
 
 static bool is_deliberate(const struct scene *scene)
 {
@@ -29,13 +29,20 @@ static size_t innermost_frame(struct scene *scene)
     return first;
 }
 
-/* The one that the loader or libc's start code called. */
+static bool is_start_code(const struct frame *frame)
+{
+    static const char *const names[] = {"__libc_start_", "__libc_csu_init", "call_init", NULL};
+    return frame->in_loader || (frame->in_runtime && text_starts_any(frame->function, names));
+}
+
+/* The one that the loader or libc's start code called. It is in the runtime if the user's code
+ * ended in a jump to there. */
 static size_t outermost_frame(const struct scene *scene, size_t innermost)
 {
     size_t last = innermost;
     for (size_t i = innermost; i < MIN(scene->frames.count, innermost + FRAME_LIMIT); i++) {
-        if (scene->frames.at[i]->in_loader)
-            break;
+        if (is_start_code(scene->frames.at[i]))
+            return scene->frames.at[last]->in_runtime && i > innermost ? i - 1 : last;
         if (!scene->frames.at[i]->in_runtime)
             last = i;
     }
@@ -51,17 +58,6 @@ static struct goal goal_of(struct scene *scene, size_t frame)
     return (struct goal){is_code ? GOAL_INSTRUCTION : GOAL_WILD_JUMP, address};
 }
 
-static void mark_arguments(struct machine *machine)
-{
-    size_t word = machine->world->scene->space->word_size;
-    for (int i = 0; i < ARGUMENTS; i++) {
-        struct operand place = instruction_argument(word, i);
-        struct value argument = machine_read(machine, &place, word);
-        value_add_origin(&argument, (struct origin){0, ORIGIN_ARGUMENT});
-        machine_write(machine, &place, word, argument);
-    }
-}
-
 /* The machine as the frame's function finds it, if its caller is known. */
 static struct machine enter(struct flow *flow, const struct stop *caller, size_t frame)
 {
@@ -72,31 +68,52 @@ static struct machine enter(struct flow *flow, const struct stop *caller, size_t
         machine = caller->machine;
         machine.pc = caller->callee.address.known ? caller->callee.address.number : 0;
         machine.decisions = NULL;
+        machine.jumps = (struct value){0};
     }
+    struct value marks = {0};
     if (world->watches && world->watches(world->context, world->scene->frames.at[frame]->address) &&
         scene_frame_resident(world->scene, frame) != scene_frame_resident(world->scene, frame + 1))
-        mark_arguments(&machine);
+        value_add_origin(&marks, (struct origin){0, ORIGIN_ARGUMENT});
+    machine_pass_arguments(&machine, &marks);
     machine_push(&machine, (struct value){0});
     return machine;
 }
 
-/* A function is best entered where its caller went: it may have got here by a jump. */
+static bool reach_from(struct flow *flow, struct machine *machine, uint64_t entry, size_t frame)
+{
+    machine->pc = entry;
+    flow->budget = FRAME_BUDGET;
+    return entry && flow_reach(flow, machine, goal_of(flow->world.scene, frame));
+}
+
+/* Where the thread entered the user's code, if it has no caller there: at a constructor or main. */
+static uint64_t first_entry(struct scene *scene, size_t frame)
+{
+    const struct culprit *culprit = &scene->process->culprit;
+    const struct object *home = process_object(scene->process, culprit->constructor.object);
+    const struct resident *caller = scene_frame_resident(scene, frame + 1);
+    uint64_t main_address;
+    if (home && !culprit->on_other_thread)
+        return home->bias + culprit->constructor.offset;
+    if (!caller || !caller->is_libc || scene->thread != scene->process->pid ||
+        text_equal(scene->frames.at[frame]->function, "main"))
+        return 0;
+    vec_each (resident, &scene->residents)
+        if (resident->is_program &&
+            function_main(&resident_open(scene, resident)->binary, &main_address))
+            return resident->object->bias + main_address;
+    return 0;
+}
+
+/* A frame's own function comes last, since the thread may have got there by a jump. */
 static bool reach(struct flow *flow, struct machine *machine, size_t frame)
 {
     struct scene *scene = flow->world.scene;
-    const struct culprit *culprit = &scene->process->culprit;
-    const struct object *home = process_object(scene->process, culprit->constructor.object);
-    bool outermost = !machine->pc && home && !culprit->on_other_thread;
-    uint64_t entries[] = {outermost ? home->bias + culprit->constructor.offset : machine->pc,
-                          scene_function_start(scene, frame)};
-    for (size_t i = 0; i < COUNT_OF(entries); i++) {
-        machine->pc = entries[i];
-        flow->budget = FRAME_BUDGET;
-        if (machine->pc && (!i || entries[1] != entries[0]) &&
-            flow_reach(flow, machine, goal_of(scene, frame)))
-            return true;
-    }
-    return false;
+    uint64_t entry = machine->pc ? machine->pc : first_entry(scene, frame);
+    uint64_t start = scene_function_start(scene, frame);
+    return reach_from(flow, machine, entry, frame) ||
+           reach_from(flow, machine, scene_hot_start(scene, frame), frame) ||
+           (start != entry && reach_from(flow, machine, start, frame));
 }
 
 const struct stop *trail_stop(const struct trail *trail, size_t frame)
@@ -154,17 +171,49 @@ static struct value faulting_value(struct scene *scene, const struct trail *trai
     return (struct value){0};
 }
 
+/* The model gets lost in a function like printf. But an argument that is the very address
+ * speaks for itself, unless it is 0 as any stale register may be. */
+static struct value faulting_argument(struct flow *flow, const struct trail *trail)
+{
+    struct scene *scene = flow->world.scene;
+    size_t frame = 0;
+    while (frame < scene->frames.count && scene->frames.at[frame]->in_runtime &&
+           !is_start_code(scene->frames.at[frame]))
+        frame++;
+    if (!frame-- || scene->process->fault.memory != MEMORY_UNMAPPED)
+        return (struct value){0};
+    struct machine machine = enter(flow, trail_stop(trail, frame + 1), frame);
+    machine.pc = machine.pc ? machine.pc : first_entry(scene, frame);
+    flow->budget = FRAME_BUDGET;
+    if (!flow_reach(flow, &machine,
+                    (struct goal){GOAL_INSTRUCTION, scene_function_start(scene, frame)}))
+        return (struct value){0};
+    for (int i = 0; i < ARGUMENT_LIMIT; i++) {
+        struct value argument = machine_argument(&machine, i);
+        if (argument.known && argument.number && value_has_origin(&argument) &&
+            argument.number == scene->process->fault.address) {
+            argument.scalar = false;
+            return argument;
+        }
+    }
+    return (struct value){0};
+}
+
 static void find_cause(struct flow *flow, struct trail *trail, size_t innermost)
 {
     struct scene *scene = flow->world.scene;
     bool decided = is_deliberate(scene) || scene->process->crash.trap;
     if (!decided) {
         trail->cause = faulting_value(scene, trail);
+        struct value argument = faulting_argument(flow, trail);
+        trail->cause = argument.known ? argument : trail->cause;
         bool counts = trail->cause.scalar || scene->process->fault.signal == SIGFPE;
         trail->tie = counts ? TIED_NUMBER : TIED_POINTER;
         /* Where it sees a pointer to be null, a compiler gives that path a constant address. */
         decided = trail->cause.known && trail->cause.number < MODEL_HEAP &&
                   !value_has_origin(&trail->cause);
+        /* What was decided after the null had been passed down did not make it null. */
+        innermost += trail->cause.passed;
     }
     if (decided) {
         trail->cause = deciding_value(flow, trail, innermost);

@@ -42,7 +42,7 @@ static bool is_nearly_all(struct overlap overlap)
 }
 
 /* Plug-ins export the same entry points, and a preloaded tool those of what it wraps. A library
- * is something that others link to. */
+ * is something that others link to, or whose code is the same in both. */
 static bool is_linked_to(struct scene *scene, const struct resident *library)
 {
     vec_each (other, &scene->residents)
@@ -56,7 +56,7 @@ static bool may_match_by_exports(const struct resident *resident)
     return !resident->is_libc && !resident->object->preloaded;
 }
 
-static bool match(struct scene *scene, struct twins *twins)
+static bool match(struct scene *scene, struct twins *twins, bool same_code)
 {
     struct resident *a = twins->first, *b = twins->second;
     bool named_alike = library_stems_match(a->stem, b->stem);
@@ -71,7 +71,8 @@ static bool match(struct scene *scene, struct twins *twins)
         return true;
     if (a->is_program || of_a.total != of_b.total)
         twins->embedder = a->is_program || !a_is_library ? a : b;
-    return (a_within || b_within) && (is_linked_to(scene, a) || is_linked_to(scene, b));
+    return (a_within || b_within) &&
+           (same_code || is_linked_to(scene, a) || is_linked_to(scene, b));
 }
 
 struct twins_list twins_find(struct scene *scene)
@@ -84,8 +85,35 @@ struct twins_list twins_find(struct scene *scene)
     for (size_t second = 0; second < scene->residents.count; second++)
         for (size_t first = 0; first < second; first++) {
             struct twins twins = {.first = &all[first], .second = &all[second]};
-            if ((on_stack[first] || on_stack[second]) && match(scene, &twins))
+            if ((on_stack[first] || on_stack[second]) && match(scene, &twins, false))
                 vec_add(scene->scratch, &found, twins);
         }
     return found;
+}
+
+static struct resident *resident_named(struct scene *scene, const char *path)
+{
+    vec_each (resident, &scene->residents)
+        if (resident->object->path == path)
+            return resident;
+    return NULL;
+}
+
+static bool is_listed(const struct twins_list *found, const struct twins *twins)
+{
+    vec_each (known, found)
+        if (known->first == twins->first && known->second == twins->second)
+            return true;
+    return false;
+}
+
+void twins_add_clashing(struct scene *scene, struct twins_list *found)
+{
+    vec_each (clash, &scene->process->crash.clashes) {
+        struct resident *a = resident_named(scene, clash->winner);
+        struct resident *b = resident_named(scene, clash->loser);
+        struct twins twins = {.first = a < b ? a : b, .second = a < b ? b : a};
+        if (a && b && !is_listed(found, &twins) && match(scene, &twins, clash->alike))
+            vec_add(scene->scratch, found, twins);
+    }
 }

@@ -5,6 +5,7 @@
 struct Mesh;
 API void mesh_start();
 API Mesh *mesh_create();
+API void mesh_fill(Mesh *mesh);
 API int mesh_cells(const Mesh *mesh);
 API int mesh_pool(int index);
 API int plugin_run(const Mesh *mesh);
@@ -30,6 +31,11 @@ API void mesh_start()
 API Mesh *mesh_create()
 {
     return new Mesh();
+}
+
+API void mesh_fill(Mesh *mesh)
+{
+    *mesh = Mesh();
 }
 
 API int mesh_cells(const Mesh *mesh)
@@ -63,6 +69,12 @@ API int plugin_run(const Mesh *mesh)
 int main()
 {
     mesh_start();
+    long storage;
+    Mesh *local = reinterpret_cast<Mesh *>(&storage);
+    if (way_is("filled-in")) {
+        mesh_fill(local);
+        return plugin_run(local) - 2;
+    }
     return plugin_run(mesh_create()) - 1;
 }
 #endif

@@ -1,6 +1,7 @@
 // Globals that early_globals.cpp constructs, and early_user.cpp uses too soon.
 #pragma once
 
+#include <cstdio>
 #include <map>
 #include <memory>
 #include <string>
@@ -21,3 +22,5 @@ extern int (*hook)();
 extern bool ready;
 extern int block_size;
 extern int *never_set;
+extern char *pool_top;
+extern std::FILE *journal;

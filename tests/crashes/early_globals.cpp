@@ -18,5 +18,7 @@ const char *home_folder = getpid() ? "/home" : "/";
 int (*hook)() = getpid() ? getpid : getppid;
 bool ready = getpid() > 0;
 int block_size = getpagesize();
+char *pool_top = new char[64];
+std::FILE *journal = std::fopen("/dev/null", "w");
 int *never_set;
 bool saw_never_set = never_set;

@@ -12,6 +12,12 @@ OUT_OF_LINE static std::vector<double> &all_weights()
     return weights;
 }
 
+OUT_OF_LINE static char *take_from_pool()
+{
+    pool_top += 8;
+    return pool_top - 8;
+}
+
 OUT_OF_LINE static void fail_for_other_reasons()
 {
     if (way_is("offset"))
@@ -22,6 +28,8 @@ OUT_OF_LINE static void fail_for_other_reasons()
         sink = 1;
     if (way_is("unrelated-abort"))
         std::abort();
+    if (way_is("unrelated-exit"))
+        std::exit(2);
     sink = block_size;
     if (way_is("bystander"))
         sink = *std::getenv("NOT_SET");
@@ -47,6 +55,12 @@ OUT_OF_LINE static int use_globals()
         assert(ready);
     if (way_is("divide"))
         sink = sink / block_size;
+    if (way_is("stepped-on"))
+        *take_from_pool() = 1;
+    if (way_is("in-libc"))
+        std::fprintf(journal, "%ld\n", sink);
+    if (way_is("exit") && !limits.count("cells"))
+        std::exit(2);
     if (way_is("same-file"))
         sink = declared_below[1];
     fail_for_other_reasons();

@@ -1,4 +1,5 @@
 // Exceptions that nothing catches, and aborts that only happen near one.
+#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -31,6 +32,8 @@ OUT_OF_LINE void fail()
         throw SolverError();
     if (way_is("literal-what"))
         throw Mixed();
+    if (way_is("stream"))
+        std::ifstream("absent").exceptions(std::ios::failbit);
     if (way_is("number"))
         throw 42;
     if (way_is("text"))

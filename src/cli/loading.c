@@ -77,9 +77,6 @@ void loading_examine(struct session *session, struct evidence *evidence, struct 
 {
     if (evidence->mode == MODE_NO_RUN)
         return;
-    /* A list that was emptied must be written like one that was never filled. */
-    if (!process->calls.count)
-        memset(&process->calls, 0, sizeof process->calls);
     bool failed = outcome_failed(&process->outcome);
     if (session_wants_details(session) ||
         (failed && process->objects.count &&
@@ -122,7 +119,8 @@ static void run_again(struct session *session, struct finding *verdict)
     struct report second = {
         .evidence = {.program = session->report.evidence.program, .outcome.exit_code = -1}};
     struct error error;
-    request.environment = environment_with(arena, request.environment, &verdict->remedy);
+    if (!verdict->remedy.program)
+        request.environment = environment_with(arena, request.environment, &verdict->remedy);
     request.remedy = &verdict->remedy;
     if (!session_observe(session, &request, &second.evidence, &error)) {
         finding_evidence(arena, verdict, "The fix could not be tried: %s", error.text);

@@ -1,6 +1,7 @@
 /* Collects a clue for each known way of missing a library. */
 #include "ldso/absence.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -52,7 +53,8 @@ static bool is_hwcaps_folder(const struct cure *cure, const char *folder)
     return false;
 }
 
-/* The paths that the real loader tried, if the exec was replayed under rtld-audit. */
+/* The paths that the real loader tried, if the exec was replayed under rtld-audit. It skips the
+ * folders that it has already found to be absent. */
 static void add_seen_search(struct cure *cure)
 {
     vec_each (event, &cure->inquest->process->audit) {
@@ -66,20 +68,37 @@ static void add_seen_search(struct cure *cure)
     cure->obstacle->search_seen = cure->obstacle->searched.count > 0;
 }
 
-static void check_entry(struct cure *cure, const struct stop *stop, const struct folder *folder)
+static const char *piece_that_holds(struct cure *cure, const char *entry)
+{
+    struct strings pieces = survey_pieces(cure->inquest->arena, entry);
+    vec_each (piece, &pieces)
+        if (holds(cure, path_from(cure->inquest->arena, cure->inquest->scene.directory, *piece)))
+            return *piece;
+    return NULL;
+}
+
+static void check_absent_entry(struct cure *cure, const struct stop *stop,
+                               const struct folder *folder)
 {
     struct inquest *inquest = cure->inquest;
     const char *origin =
         stop->owner ? path_folder(inquest->arena, stop->owner->file.path) : inquest->scene.origin;
-    const char *meant = folder->exists ? NULL : survey_meaning(inquest, folder->entry, origin);
+    const char *meant = survey_meaning(inquest, folder->entry, origin),
+               *piece = piece_that_holds(cure, folder->entry);
     if (meant && holds(cure, meant))
         note(cure, CLUE_LITERAL_ENTRY, folder->entry, meant, stop->source);
+    else if (piece)
+        note(cure, CLUE_STRAY_ENTRY, folder->entry, piece, stop->source);
     else if (meant)
         note(cure, CLUE_IDLE_LITERAL, folder->entry, NULL, stop->source);
-    else if (!folder->exists && access(folder->path, F_OK) == 0)
+    else if (access(folder->path, F_OK) == 0)
         note(cure, CLUE_FILE_ENTRY, folder->entry, NULL, stop->source);
-    else if (!folder->exists && !strchr("/$", *folder->entry))
+    else if (!strchr("/$", *folder->entry))
         note(cure, CLUE_RELATIVE_ENTRY, folder->entry, inquest->scene.directory, stop->source);
+    else if (errno == ENOENT && stop->source != SOURCE_DEFAULT &&
+             cure->obstacle->clues.count < SEARCHED_LIMIT)
+        note(cure, CLUE_ABSENT_ENTRY, folder->path, stop->owner ? stop->owner->file.path : NULL,
+             stop->source);
 }
 
 static void check_search(struct cure *cure)
@@ -95,7 +114,8 @@ static void check_search(struct cure *cure)
                 continue;
             if (!cure->obstacle->search_seen)
                 add_searched(cure, folder->path);
-            check_entry(cure, stop, folder);
+            if (!folder->exists)
+                check_absent_entry(cure, stop, folder);
         }
     }
 }
@@ -149,6 +169,7 @@ static void check_environment(struct cure *cure)
     vec_each (drop, &drops)
         if (holds(cure, drop->folder))
             note(cure, CLUE_SCRIPT_DROPPED, drop->folder, drop->script, drop->line);
+    lineage_unexported(cure->inquest, cure->obstacle, "LD_LIBRARY_PATH");
     if (scene->secure)
         note(cure, CLUE_SECURE_MODE, scene->program, NULL, 0);
 }

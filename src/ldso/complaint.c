@@ -18,6 +18,8 @@ static const struct phrase {
     {": cannot enable executable stack", OBSTACLE_EXECUTABLE_STACK},
     {": failed to map segment from shared object", OBSTACLE_SIZE},
     {": cannot map zero-fill pages", OBSTACLE_SIZE},
+    {": CPU ISA level is lower than required", OBSTACLE_ARCHITECTURE},
+    {": shared object cannot be dlopen()ed", OBSTACLE_DAMAGE},
     {": invalid ELF header", OBSTACLE_DAMAGE},
     {": file too short", OBSTACLE_DAMAGE},
     {": cannot read file data", OBSTACLE_DAMAGE},

@@ -114,7 +114,7 @@ static bool pin_another(struct cure *cure, struct pins *pins, const char *name)
     struct arena *arena = cure->inquest->arena;
     const char *beside = path_from(arena, path_folder(arena, pins->at->path), name);
     struct sighting it = {.path = beside, .name = name};
-    bool found = !copy_of(cure, &it).flaw;
+    bool found = !copy_of(cure, &it).flaw, doubtful = cure->doubtful;
     for (size_t i = 0, rivals = 0;
          !found && rivals < RIVAL_LIMIT && survey_at(&cure->survey, i, &it); i++) {
         if (!text_equal(it.name, name) || copy_of(cure, &it).flaw)
@@ -122,11 +122,13 @@ static bool pin_another(struct cure *cure, struct pins *pins, const char *name)
         vec_add(arena, pins, {name, it.path});
         struct replay trial = replay_with(cure, pins);
         found = !objection(cure, pins, &trial);
+        cure->doubtful |= !found;
         pins->count--;
         rivals++;
     }
     if (found)
         vec_add(arena, pins, {name, it.path});
+    cure->doubtful = found ? doubtful : cure->doubtful;
     return found;
 }
 
@@ -198,6 +200,7 @@ static void find_plan(struct cure *cure, const struct node *old, const struct pi
     const char *all = folders_of(cure->inquest->arena, pins, 0);
     const char *rest = folders_of(cure->inquest->arena, pins, 1);
     const struct clue *literal = obstacle_clue(cure->obstacle, CLUE_LITERAL_ENTRY);
+    literal = literal ? literal : obstacle_clue(cure->obstacle, CLUE_STRAY_ENTRY);
     const char *wrong = old->file.source == SOURCE_LIBRARY_PATH ? old->entry : NULL;
     const char *preloaded = old->file.source == SOURCE_PRELOAD ? old->entry : NULL;
     const char *useless =
@@ -228,6 +231,7 @@ static bool judge(struct cure *cure, const struct node *old, const struct sighti
     struct copy copy = copy_of(cure, sighting);
     struct pins pins = {0};
     vec_add(arena, &pins, {old->name, copy.path});
+    cure->doubtful = false;
     struct replay trial = copy.flaw ? (struct replay){0} : complete(cure, &pins);
     const struct trouble *against = objection(cure, &pins, &trial);
     if (against) {
@@ -235,6 +239,8 @@ static bool judge(struct cure *cure, const struct node *old, const struct sighti
         copy.detail = against->kind == OBSTACLE_LIBC ? "the loader's private interface"
                                                      : demangle(arena, against->name);
     }
+    if (!copy.flaw && cure->doubtful && cure->strict)
+        return false;
     copy.fits = !copy.flaw;
     cure_list_copy(cure, copy);
     if (!copy.fits)
@@ -256,16 +262,24 @@ static bool is_new(struct cure *cure, struct map *seen, const struct node *old, 
            map_mark(cure->inquest->arena, seen, library->identity ? library->identity : path);
 }
 
-bool cure_replace(struct cure *cure, const struct node *node)
+static bool replace(struct cure *cure, const struct node *node, bool strict)
 {
     struct map seen = {0};
     struct sighting it;
-    cure->survey.wanted = path_base(node->name);
+    cure->strict = strict;
     for (size_t i = 0; survey_at(&cure->survey, i, &it); i++)
         if (text_equal(it.name, path_base(node->name)) && is_new(cure, &seen, node, it.path) &&
             judge(cure, node, &it))
             return true;
     return false;
+}
+
+/* When two libraries are missing and a symbol too, either candidate may be the one that lacks it.
+ * A copy that works with the other's is therefore preferred to one that is merely not refuted. */
+bool cure_replace(struct cure *cure, const struct node *node)
+{
+    cure->survey.wanted = path_base(node->name);
+    return replace(cure, node, true) || replace(cure, node, false);
 }
 
 static const struct node *loaded_as(const struct link *link, const char *name)
@@ -292,8 +306,8 @@ bool cure_replace_provider(struct cure *cure)
     return false;
 }
 
-void cure_preload(struct cure *cure, const char *path)
+void cure_preload(struct cure *cure, struct change change)
 {
     size_t others = cure->baseline.troubles.count;
-    try_plan(cure, (struct plan){.preload.back = path}, others ? others - 1 : 0);
+    try_plan(cure, (struct plan){.preload = change}, others ? others - 1 : 0);
 }

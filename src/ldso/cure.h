@@ -10,6 +10,8 @@ struct cure {
     struct replay baseline;
     struct trouble trouble;
     struct survey survey;
+    bool doubtful; /* the candidate in hand works with no copy of another missing library */
+    bool strict;   /* such a candidate is passed over */
 };
 
 /* Looks for a copy to take the place of `node`, or to be found where none was. Adds the copies
@@ -17,7 +19,7 @@ struct cure {
 bool cure_replace(struct cure *cure, const struct node *node);
 /* Likewise for the first loaded library of which another copy defines the symbol. */
 bool cure_replace_provider(struct cure *cure);
-/* Adds the change that preloads the library, if that removes the trouble. */
-void cure_preload(struct cure *cure, const char *path);
+/* Adds this change of LD_PRELOAD, if that removes the trouble. */
+void cure_preload(struct cure *cure, struct change change);
 /* Adds a copy to the obstacle, unless it has that file already. */
 void cure_list_copy(struct cure *cure, struct copy copy);

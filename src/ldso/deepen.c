@@ -34,6 +34,8 @@ static void explain_winner(struct cure *cure)
     if (winner->file.source == SOURCE_LIBRARY_PATH || winner->file.source == SOURCE_PRELOAD)
         lineage_explain(cure->inquest, obstacle, source_name(winner->file.source), winner->entry,
                         winner->file.path);
+    else if (winner->file.owner)
+        lineage_installation(cure->inquest, obstacle, winner->file.path);
     if (winner->parent && winner->index < cure->baseline.first)
         note(cure, CLUE_ALREADY_LOADED, winner->parent->file.path, 0);
     const char *soname = winner->library->soname;
@@ -86,6 +88,19 @@ static bool find_trouble(struct cure *cure)
     return kind == OBSTACLE_SYMBOL && cure->trouble.needer;
 }
 
+/* A preload that is left over from a profiler or a module breaks every program. */
+static void explain_preload(struct cure *cure)
+{
+    const struct node *node = cure->trouble.needer;
+    while (node && !node_is_preloaded(node))
+        node = node->root == node ? NULL : node->parent;
+    if (!node)
+        return;
+    note(cure, CLUE_PRELOADED, node->file.path, node->file.source);
+    if (!cure->obstacle->changes.count && node->file.source == SOURCE_PRELOAD)
+        cure_preload(cure, (struct change){.removed = node->entry});
+}
+
 static void explain_trouble(struct cure *cure)
 {
     enum obstacle_kind kind = cure->trouble.kind;
@@ -101,6 +116,7 @@ static void explain_trouble(struct cure *cure)
     else
         cure_replace(cure, cure->trouble.provider);
     explain_winner(cure);
+    explain_preload(cure);
     if (cure->survey.cut_short && !obstacle_cure(cure->obstacle))
         note(cure, CLUE_SEARCH_CUT_SHORT, NULL, 0);
 }
@@ -124,9 +140,16 @@ static bool offer_interpreter(struct inquest *inquest, struct obstacle *obstacle
 static void find_interpreter(struct inquest *inquest, struct obstacle *obstacle)
 {
     if (!obstacle->name || !obstacle->file.flaw || obstacle_clue(obstacle, CLUE_CARRIAGE_RETURN) ||
-        strpbrk(obstacle->name, " \t"))
+        obstacle_clue(obstacle, CLUE_BLANK_IN_SHEBANG) || strpbrk(obstacle->name, " \t"))
         return;
     const char *name = path_base(obstacle->name), *on_path = exec_search(inquest, name, NULL);
+    /* An environment that was moved still has its own interpreter, which no other can replace. */
+    const char *beside =
+        path_from(inquest->arena, path_folder(inquest->arena, obstacle_needer(obstacle)), name);
+    if (!obstacle_clue(obstacle, CLUE_ELF_INTERPRETER) &&
+        offer_interpreter(inquest, obstacle,
+                          (struct sighting){beside, name, {.reason = "beside the script"}}))
+        return;
     if (on_path && offer_interpreter(inquest, obstacle,
                                      (struct sighting){on_path, name, {.reason = "on PATH"}}))
         return;

@@ -1,7 +1,9 @@
 /* Obstacles to exec: the process's own, and those of the commands that it tried to run. */
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "elf/soundness.h"
 #include "ldso/detect.h"
@@ -9,7 +11,7 @@
 #include "ldso/room.h"
 #include "model/blame.h"
 
-enum { OBSTACLE_LIMIT = 32 };
+enum { OBSTACLE_LIMIT = 32, SCRIPT_HEAD = 4096 };
 
 void detect_add(struct detection *detection, struct obstacle obstacle, enum occasion occasion,
                 int call)
@@ -67,10 +69,21 @@ bool detect_in_exec(struct detection *detection)
                                 process->script && !process->pid ? process->script : process->path);
     if (!execution.obstacle.kind)
         room_check_file(inquest, execution.program, false, &execution.obstacle);
+    if (!execution.obstacle.kind && process->exec_error == ETXTBSY)
+        execution.obstacle =
+            (struct obstacle){OBSTACLE_PERMISSION, .file = {execution.program, .flaw = FLAW_BUSY}};
     if (process->exec_error)
         execution.obstacle.message = strerror(process->exec_error);
     detect_add(detection, execution.obstacle, OCCASION_EXEC, AT_START);
     return execution.obstacle.kind;
+}
+
+/* A shell that is given the file by name skips the #! line, but not the ends of the others. */
+static bool has_more_carriage_returns(struct arena *arena, const char *script)
+{
+    const char *text = file_read(arena, script, SCRIPT_HEAD, NULL),
+               *rest = text ? strchr(text, '\n') : NULL;
+    return rest && strstr(rest, "\r\n");
 }
 
 /* When exec refuses a file's format, execvp and the shells hand it to a shell as a script. */
@@ -84,8 +97,12 @@ static void check_script(struct detection *detection)
     struct obstacle obstacle = exec_follow(inquest, script).obstacle;
     bool by_env = text_ends(process->path, "/env") && process->script;
     bool misread = obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_DAMAGE ||
+                   obstacle.kind == OBSTACLE_NOT_A_PROGRAM ||
                    obstacle_clue(&obstacle, CLUE_BYTE_ORDER_MARK) ||
-                   (process->script && obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN));
+                   obstacle_clue(&obstacle, CLUE_LATE_SHEBANG) ||
+                   obstacle_clue(&obstacle, CLUE_LONG_SHEBANG) ||
+                   (obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN) &&
+                    (process->script || has_more_carriage_returns(inquest->arena, script)));
     if (by_env || (misread && exec_is_shell(process->path)))
         detect_add(detection, obstacle, OCCASION_EXEC, AT_START);
 }

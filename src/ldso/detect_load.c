@@ -172,6 +172,10 @@ void detect_at_start(struct detection *detection, struct link *link, bool thorou
         detect_add(detection, obstacle, OCCASION_START, AT_START);
     if (!obstacle.kind && !link->scene.hostless && (!process->pid || !process->traced) && thorough)
         add_deferred(detection, link, &troubles, AT_START);
+    if (!obstacle.kind && link->scene.hostless)
+        detect_add(detection,
+                   of_node(link, OBSTACLE_STATIC_TLS, room_tls_overflow(inquest, link, 0)),
+                   OCCASION_NO_HOST, AT_START);
 }
 
 static void on_failed_dlopen(void *context, struct link *link, int call, size_t first)
@@ -196,12 +200,23 @@ static void on_failed_dlopen(void *context, struct link *link, int call, size_t 
     detect_add(detection, obstacle, OCCASION_DLOPEN, call);
 }
 
+/* A failed assertion names no object. */
+static const struct node *asserting_node(struct link *link, const struct complaint *complaint)
+{
+    struct troubles troubles = troubles_find(link, 0);
+    vec_each (it, &troubles)
+        if (agrees(it, complaint))
+            return it->needer;
+    return NULL;
+}
+
 static void check_first_call(struct detection *detection, struct link *link)
 {
     struct inquest *inquest = detection->inquest;
     const char *message = inquest->process->loading.loader_message;
     struct complaint complaint = complaint_parse(inquest->arena, message);
-    const struct node *node = node_called(link, complaint.object);
+    const struct node *node =
+        complaint.kind ? node_called(link, complaint.object) : asserting_node(link, &complaint);
     int call = node ? node->root->call : AT_START;
     struct replay replay = inquest_replay(inquest, &inquest->scene, call);
     const struct trouble *trouble = choose(&replay.troubles, &complaint);

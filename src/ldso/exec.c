@@ -8,12 +8,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "elf/image.h"
 #include "elf/soundness.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DEFAULT_PATH "/bin:/usr/bin"
 
-enum { LINE_LIMIT = 255, DEPTH_LIMIT = 6 };
+enum { LINE_LIMIT = 255, HEAD_SIZE = 4096, DEPTH_LIMIT = 6 };
 
 struct walk {
     struct inquest *inquest;
@@ -158,6 +158,19 @@ static void follow_env(struct walk *walk, const char *script, const char *comman
     note(walk, CLUE_ENV_SEARCH, script, search_path(walk->inquest));
 }
 
+/* The kernel ends the interpreter's path at the first blank, and knows no quotes. */
+static void check_blanks(struct walk *walk, const char *script, const char *line)
+{
+    line += strspn(line, "\"'");
+    for (size_t end = strlen(line); end > strcspn(line, " \t"); end--) {
+        const char *meant = arena_strndup(walk->arena, line, end);
+        if (strchr(" \t\"'", line[end]) && access(meant, X_OK) == 0) {
+            note(walk, CLUE_BLANK_IN_SHEBANG, script, meant);
+            return;
+        }
+    }
+}
+
 static void follow_script(struct walk *walk, const char *script, const char *line)
 {
     struct obstacle *obstacle = &walk->result.obstacle;
@@ -174,6 +187,8 @@ static void follow_script(struct walk *walk, const char *script, const char *lin
     vec_add(walk->arena, &obstacle->chain, script);
     size_t depth = obstacle->chain.count;
     follow(walk, path_from(walk->arena, walk->inquest->process->directory, name), name);
+    if (obstacle->kind && obstacle->chain.count == depth)
+        check_blanks(walk, script, line);
     const char *command = text_ends(name, "/env") ? command_of_env(walk->arena, argument) : NULL;
     if (command && !obstacle->kind) {
         obstacle->chain.count = depth;
@@ -188,28 +203,69 @@ static void follow_script(struct walk *walk, const char *script, const char *lin
         note(walk, CLUE_CARRIAGE_RETURN, script, line);
 }
 
+/* The kernel does not see this #! line, so the caller's shell reads the file. */
+static void refuse_unseen_line(struct walk *walk, const char *path, const char *line,
+                               enum clue_kind why)
+{
+    vec_add(walk->arena, &walk->result.obstacle.chain, path);
+    refuse(walk, OBSTACLE_INTERPRETER, (struct copy){0}, line);
+    note(walk, why, path, NULL);
+}
+
+static bool names_shell(struct arena *arena, const char *line)
+{
+    struct strings words = text_split(arena, line, " \t");
+    vec_each (word, &words)
+        if (exec_is_shell(*word))
+            return true;
+    return false;
+}
+
 /* Returns false if the file is not a script. */
 static bool follow_text(struct walk *walk, const char *path)
 {
-    const char *head = file_read(walk->arena, path, LINE_LIMIT, NULL);
-    if (text_starts(head, "#!")) {
-        follow_script(walk, path, head + strlen("#!"));
-    } else if (text_starts(head, BYTE_ORDER_MARK "#!")) {
-        head += strlen(BYTE_ORDER_MARK "#!");
-        vec_add(walk->arena, &walk->result.obstacle.chain, path);
-        refuse(walk, OBSTACLE_INTERPRETER, (struct copy){0},
-               arena_strndup(walk->arena, head, strcspn(head, "\r\n")));
-        note(walk, CLUE_BYTE_ORDER_MARK, path, NULL);
-    } else {
+    const char *head = file_read(walk->arena, path, HEAD_SIZE, NULL);
+    if (!head)
         return false;
-    }
+    const char *start = text_without_mark(head);
+    bool marked = start != head;
+    start += strspn(start, " \t\r\n");
+    if (!text_starts(start, "#!"))
+        return false;
+    const char *line = start + strlen("#!"), *name = line + strspn(line, " \t");
+    size_t length = strcspn(name, " \t\n");
+    const char *words = arena_strndup(walk->arena, name, strcspn(name, "\r\n"));
+    if (start == head && name + length - head <= LINE_LIMIT)
+        follow_script(walk, path, arena_strndup(walk->arena, line, LINE_LIMIT - strlen("#!")));
+    else if (marked)
+        refuse_unseen_line(walk, path, words, CLUE_BYTE_ORDER_MARK);
+    else if (names_shell(walk->arena, words))
+        return false;
+    else
+        refuse_unseen_line(walk, path, words,
+                           start == head ? CLUE_LONG_SHEBANG : CLUE_LATE_SHEBANG);
     return true;
+}
+
+/* A library with its execute bit is left to be run: it may have an entry point of its own. */
+static void check_kind(struct walk *walk, struct library *library, struct copy file)
+{
+    struct image image;
+    if (file.flaw || library->interpreter || library->opaque)
+        return;
+    image_describe(walk->arena, shelf_tables(&walk->inquest->shelf, library)->binary, &image, NULL);
+    if (image.kind == IMAGE_OBJECT_FILE ||
+        (image.kind == IMAGE_LIBRARY && access(file.path, X_OK))) {
+        file.detail = image.kind == IMAGE_LIBRARY ? "a shared library" : "an object file";
+        refuse(walk, OBSTACLE_NOT_A_PROGRAM, file, NULL);
+    }
 }
 
 static void follow(struct walk *walk, const char *path, const char *written)
 {
-    const struct library *library = shelf_get(&walk->inquest->shelf, path);
+    struct library *library = shelf_get(&walk->inquest->shelf, path);
     struct copy file = file_at(walk, path);
+    check_kind(walk, library, file);
     if (walk->result.obstacle.chain.count >= DEPTH_LIMIT) {
         file.flaw = FLAW_MALFORMED;
         file.detail = "its #! line leads to script after script, never to a program";

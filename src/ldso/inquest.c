@@ -4,6 +4,9 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -16,6 +19,24 @@ void inquest_close(struct inquest *inquest)
 const char *inquest_variable(const struct inquest *inquest, const char *name)
 {
     return strings_value(&inquest->process->private_environment, name);
+}
+
+/* Of two settings getenv takes the first, and the loader the last. */
+static const char *loader_variable(const struct inquest *inquest, const char *name)
+{
+    vec_each_reversed (it, &inquest->process->private_environment)
+        if (text_starts(*it, name) && (*it)[strlen(name)] == '=')
+            return *it + strlen(name) + 1;
+    return NULL;
+}
+
+/* File capabilities count too, except for root, who gains nothing by them. */
+static bool gains_privileges(const struct library *program, const char *path)
+{
+    struct statvfs mount;
+    return (program->changes_identity ||
+            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)) &&
+           statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
 }
 
 /* ld.so [OPTION...] PROGRAM */
@@ -50,7 +71,7 @@ static const char *find_loader(struct inquest *inquest, struct scene *scene)
         scene->program = program_of_loader(inquest, scene);
         return scene->program ? loader : NULL;
     }
-    scene->secure = program->changes_identity;
+    scene->secure = gains_privileges(program, scene->program);
     scene->hostless = !program->interpreter && program->abi && program->layout.type == ET_DYN &&
                       !(program->flags_1 & DF_1_PIE) && !inquest->process->pid;
     return scene->hostless ? program->abi->loader : program->interpreter;
@@ -83,11 +104,11 @@ const char *inquest_error_of(const struct process *process, int call)
 bool inquest_set_scene(struct inquest *inquest)
 {
     const struct process *process = inquest->process;
-    const char *binds_now = inquest_variable(inquest, "LD_BIND_NOW");
+    const char *binds_now = loader_variable(inquest, "LD_BIND_NOW");
     struct scene scene = {.program = process->path,
                           .directory = process->directory,
-                          .library_path = inquest_variable(inquest, "LD_LIBRARY_PATH"),
-                          .preload = inquest_variable(inquest, "LD_PRELOAD"),
+                          .library_path = loader_variable(inquest, "LD_LIBRARY_PATH"),
+                          .preload = loader_variable(inquest, "LD_PRELOAD"),
                           .binds_now = binds_now && *binds_now};
     const char *loader = scene.program ? find_loader(inquest, &scene) : NULL;
     const struct abi *abi = loader ? shelf_get(&inquest->shelf, scene.program)->abi : NULL;

@@ -8,8 +8,9 @@
 #include "base/text.h"
 #include "ldso/exec.h"
 #include "ldso/modules.h"
+#include "ldso/script.h"
 
-enum { SCRIPT_LIMIT = 1 << 18, PREFIX_DEPTH = 4 };
+enum { PREFIX_DEPTH = 4 };
 
 /* The program that this one replaced by exec, or else its parent. */
 static const struct process *predecessor(const struct inquest *inquest,
@@ -46,31 +47,17 @@ static bool has_entry(struct arena *arena, const struct process *process, const 
     return strings_contain(&entries, entry);
 }
 
-struct assignment {
-    const char *script;
-    int line;
-    bool keeps; /* it extends the value that it was given */
-};
-
-static struct assignment assignment_in(struct arena *arena, const struct process *process,
+static struct assignment assignment_in(struct inquest *inquest, const struct process *process,
                                        const char *variable)
 {
-    const char *script = exec_script_of(arena, process);
-    struct assignment found = {.script = script ? script : process->path};
-    struct strings lines =
-        text_split(arena, script ? file_read(arena, script, SCRIPT_LIMIT, NULL) : NULL, "\n");
-    const char *sets = arena_printf(arena, "%s=", variable);
-    const char *unsets = arena_printf(arena, "unset %s", variable);
-    vec_each (line, &lines) {
-        const char *at = strstr(*line, sets);
-        if ((*line)[strspn(*line, " \t")] == '#' || (!at && !strstr(*line, unsets)))
-            continue;
-        found.line = (int)(line - lines.at) + 1;
-        found.keeps = at && strstr(at + strlen(sets), variable);
-        if (!found.keeps)
-            break;
-    }
-    return found;
+    const char *script = exec_script_of(inquest->arena, process);
+    if (script)
+        return script_assignment(inquest->arena, process, script, variable);
+    const struct process *caller = predecessor(inquest, process);
+    script = caller ? exec_script_of(inquest->arena, caller) : NULL;
+    return (struct assignment){.script = script ? arena_printf(inquest->arena, "%s (run by %s)",
+                                                               path_base(process->path), script)
+                                                : process->path};
 }
 
 static const char *installation_of(struct inquest *inquest, const char *path)
@@ -97,6 +84,17 @@ static const char *installation_of(struct inquest *inquest, const char *path)
     return NULL;
 }
 
+void lineage_installation(struct inquest *inquest, struct obstacle *obstacle, const char *path)
+{
+    const char *folder = file_real_path(inquest->arena, path_folder(inquest->arena, path));
+    if (folder && strstr(path, "/../"))
+        path = path_from(inquest->arena, folder, path_base(path));
+    const char *installation = installation_of(inquest, path);
+    if (installation)
+        obstacle_note(inquest->arena, obstacle,
+                      (struct clue){CLUE_INSTALLATION, path, installation, 0});
+}
+
 void lineage_explain(struct inquest *inquest, struct obstacle *obstacle, const char *variable,
                      const char *entry, const char *path)
 {
@@ -104,17 +102,39 @@ void lineage_explain(struct inquest *inquest, struct obstacle *obstacle, const c
     for (const struct process *it = inquest->process; (it = predecessor(inquest, it));) {
         if (has_entry(arena, it, variable, entry))
             continue;
-        struct assignment by = assignment_in(arena, it, variable);
+        struct assignment by = assignment_in(inquest, it, variable);
         obstacle_note(arena, obstacle,
                       (struct clue){CLUE_SET_BY_SCRIPT, entry, by.script, by.line});
         break;
     }
     const char *module = modules_setting(inquest, entry);
-    const char *installation = installation_of(inquest, path);
     if (module)
         obstacle_note(arena, obstacle, (struct clue){CLUE_SET_BY_MODULE, entry, module, 0});
-    if (installation)
-        obstacle_note(arena, obstacle, (struct clue){CLUE_INSTALLATION, entry, installation, 0});
+    lineage_installation(inquest, obstacle, path);
+}
+
+void lineage_unexported(struct inquest *inquest, struct obstacle *obstacle, const char *variable)
+{
+    for (const struct process *it = inquest->process;
+         !*value_in(it, variable) && (it = predecessor(inquest, it));) {
+        struct assignment by = assignment_in(inquest, it, variable);
+        if (by.unexported && !*value_in(it, variable))
+            obstacle_note(inquest->arena, obstacle,
+                          (struct clue){CLUE_NOT_EXPORTED, variable, by.script, by.line});
+    }
+}
+
+void lineage_limit(struct inquest *inquest, struct obstacle *obstacle, const char *option)
+{
+    struct assignment by = {0};
+    for (const struct process *it = inquest->process; it && !by.line;
+         it = predecessor(inquest, it)) {
+        const char *script = exec_script_of(inquest->arena, it);
+        if (script)
+            by = script_limit(inquest->arena, it, script, option);
+    }
+    obstacle_note(inquest->arena, obstacle,
+                  (struct clue){CLUE_LIMIT_LOWERED, option, by.line ? by.script : NULL, by.line});
 }
 
 struct drops lineage_dropped(struct inquest *inquest, const char *variable)
@@ -128,7 +148,7 @@ struct drops lineage_dropped(struct inquest *inquest, const char *variable)
             if (!map_mark(arena, &seen, *entry) ||
                 has_entry(arena, inquest->process, variable, *entry))
                 continue;
-            struct assignment by = assignment_in(arena, it, variable);
+            struct assignment by = assignment_in(inquest, it, variable);
             vec_add(arena, &drops, {path_from(arena, it->directory, *entry), by.script, by.line});
         }
     }
@@ -141,39 +161,58 @@ const char *lineage_edit(struct arena *arena, const char *list, const struct cha
     if (change->front)
         vec_add(arena, &edited, change->front);
     vec_each (entry, &entries)
-        if (!text_equal(*entry, change->removed))
+        if (!text_equal(*entry, change->removed) && !text_equal(*entry, change->front))
             vec_add(arena, &edited, *entry);
     if (change->back)
         vec_add(arena, &edited, change->back);
     return edited.count ? strings_join(arena, &edited, ":") : NULL;
 }
 
+/* As by env -i, or a launcher that passes a list of its own. */
+static bool was_started_afresh(struct arena *arena, const struct process *earlier,
+                               const struct process *later)
+{
+    size_t kept = 0;
+    vec_each (it, &earlier->private_environment)
+        kept += strings_value(&later->private_environment,
+                              arena_strndup(arena, *it, strcspn(*it, "="))) != NULL;
+    return 2 * kept < earlier->private_environment.count;
+}
+
 /* Whether a change made above `earlier` survives what that process did to the variable. */
-static bool passes_through(struct arena *arena, const struct process *earlier,
+static bool passes_through(struct inquest *inquest, const struct process *earlier,
                            const struct process *later, const struct change *change)
 {
     const char *before = value_in(earlier, change->variable),
                *after = value_in(later, change->variable);
-    if (text_equal(before, after))
+    struct arena *arena = inquest->arena;
+    if (text_equal(before, after) && *before)
         return true;
+    if (text_equal(before, after))
+        return !was_started_afresh(arena, earlier, later) &&
+               !assignment_in(inquest, earlier, change->variable).unsets;
     if (change->removed && !has_entry(arena, earlier, change->variable, change->removed))
         return false;
     if (change->front)
         return *before && text_starts(after, before);
     return *before ? strstr(after, before) != NULL
-                   : assignment_in(arena, earlier, change->variable).keeps;
+                   : assignment_in(inquest, earlier, change->variable).keeps;
 }
 
 void lineage_change(struct inquest *inquest, struct obstacle *obstacle, struct change change)
 {
     struct arena *arena = inquest->arena;
     const struct process *top = inquest->process;
-    for (const struct process *earlier; !change.script && (earlier = predecessor(inquest, top));) {
-        if (passes_through(arena, earlier, top, &change))
-            top = earlier;
-        else
-            change.script = assignment_in(arena, earlier, change.variable).script;
+    for (const struct process *earlier; !change.script && (earlier = predecessor(inquest, top));
+         top = earlier) {
+        if (passes_through(inquest, earlier, top, &change))
+            continue;
+        change.script = exec_script_of(arena, earlier);
+        change.by_program = !change.script || !exec_is_shell(earlier->path);
+        if (!change.script)
+            change.script = assignment_in(inquest, earlier, change.variable).script;
     }
-    change.value = lineage_edit(arena, value_in(top, change.variable), &change);
+    const struct process *changed = change.script ? inquest->process : top;
+    change.value = lineage_edit(arena, value_in(changed, change.variable), &change);
     vec_add(arena, &obstacle->changes, change);
 }

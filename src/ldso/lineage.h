@@ -7,6 +7,13 @@
 void lineage_explain(struct inquest *inquest, struct obstacle *obstacle, const char *variable,
                      const char *entry, const char *path);
 
+/* Notes the environment or package that holds the file. */
+void lineage_installation(struct inquest *inquest, struct obstacle *obstacle, const char *path);
+/* Notes a script that set the variable for itself alone. */
+void lineage_unexported(struct inquest *inquest, struct obstacle *obstacle, const char *variable);
+/* Notes that the limit with this ulimit option was lowered in the run, and by which script. */
+void lineage_limit(struct inquest *inquest, struct obstacle *obstacle, const char *option);
+
 struct dropped {
     const char *folder, *script;
     int line; /* 0 if unknown */

@@ -156,6 +156,9 @@ struct node *link_open(struct link *link, struct node *caller, const char *name,
         node->heir_of = link->scene.loader->musl ? node->heir_of : NULL;
         load_needs(link, first);
     }
+    for (size_t i = first; i < link->nodes.count; i++)
+        if (node_is_sound(link->nodes.at[i]) && link->nodes.at[i]->library->flags_1 & DF_1_NOOPEN)
+            link->nodes.at[i]->file.flaw = FLAW_NO_DLOPEN;
     return node;
 }
 

@@ -72,7 +72,7 @@ static bool find_in_process(struct cure *cure)
         if (node_is_sound(node) && !node->global && node->root != needer->root &&
             defines(cure, node->library)) {
             note(cure, CLUE_OPENED_LOCAL, node->file.path);
-            cure_preload(cure, node->file.path);
+            cure_preload(cure, (struct change){.back = node->file.path});
             return true;
         }
     }
@@ -119,7 +119,7 @@ static bool offer_provider(struct cure *cure, const char *path)
         link_named(link, path_base(path)) || link_at(link, path) || !defines(cure, library))
         return false;
     note(cure, CLUE_NOT_LINKED, path);
-    cure_preload(cure, path);
+    cure_preload(cure, (struct change){.back = path});
     return true;
 }
 

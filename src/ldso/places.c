@@ -70,6 +70,25 @@ const char *survey_meaning(struct inquest *inquest, const char *entry, const cha
     return literal ? arena_printf(arena, "%s%s", meant, rest) : NULL;
 }
 
+struct strings survey_pieces(struct arena *arena, const char *entry)
+{
+    static const char stray[] = " \t\r\n,\"'";
+    struct strings pieces = {0},
+                   words = text_split(arena, strpbrk(entry, stray) ? entry : NULL, stray);
+    vec_each (word, &words)
+        if (**word)
+            vec_add(arena, &pieces, *word);
+    /* The path itself may have blanks. */
+    if (pieces.count > 1) {
+        entry += strspn(entry, stray);
+        size_t length = strlen(entry);
+        while (strchr(stray, entry[length - 1]))
+            length--;
+        vec_add(arena, &pieces, arena_strndup(arena, entry, length));
+    }
+    return pieces;
+}
+
 static void add_listed(struct survey *survey, const struct folder_list *list, const char *origin,
                        const char *reason)
 {
@@ -79,6 +98,10 @@ static void add_listed(struct survey *survey, const struct folder_list *list, co
         add(survey, folder->path, 0, reason);
         add(survey, survey_meaning(survey->inquest, folder->entry, origin), 0,
             "where an unexpanded entry was meant to lead");
+        struct strings pieces =
+            survey_pieces(survey->inquest->arena, folder->exists ? "" : folder->entry);
+        vec_each (piece, &pieces)
+            add(survey, *piece, 0, "where a mistyped entry was meant to lead");
     }
 }
 

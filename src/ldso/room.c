@@ -48,6 +48,8 @@ static bool exceeds_limit(struct inquest *inquest, int resource, uint64_t wanted
     obstacle->ceiling_bytes = limit.rlim_max == RLIM_INFINITY ? -1 : clamp(limit.rlim_max);
     obstacle_note(inquest->arena, obstacle,
                   (struct clue){CLUE_LIMIT, resource == RLIMIT_AS ? "-v" : "-d", NULL, resource});
+    if (inquest->process->pid && (rlim_t)allowed < limit.rlim_cur)
+        lineage_limit(inquest, obstacle, resource == RLIMIT_AS ? "-v" : "-d");
     return true;
 }
 
@@ -109,9 +111,8 @@ bool room_check_file(struct inquest *inquest, const char *path, bool refused,
     struct demand demand = {0};
     struct library *library = shelf_get(&inquest->shelf, path);
     add_demand(&demand, library);
-    /* A script may have lowered a limit since it was read. */
-    if (!exceeds(inquest, &demand, false, obstacle) &&
-        !(refused && library->layout.span >= LARGE_IMAGE))
+    refused = refused && library->layout.span >= LARGE_IMAGE;
+    if (!exceeds(inquest, &demand, refused, obstacle) && !refused)
         return false;
     obstacle->file.path = path;
     obstacle->chain = (struct strings){0};
@@ -158,7 +159,8 @@ static uint64_t optional_tls(struct inquest *inquest)
 
 static bool takes_surplus(struct link *link, const struct node *node)
 {
-    return node->root != link->program && binding_needs_static_tls(link, node);
+    return (node->root != link->program || link->scene.hostless) &&
+           binding_needs_static_tls(link, node);
 }
 
 struct node *room_tls_overflow(struct inquest *inquest, struct link *link, size_t first)
@@ -178,6 +180,13 @@ static void add_tunable(struct inquest *inquest, struct obstacle *obstacle, cons
 {
     lineage_change(inquest, obstacle,
                    (struct change){.variable = "GLIBC_TUNABLES", .back = setting});
+}
+
+static void add_preload(struct inquest *inquest, struct obstacle *obstacle, const struct node *node)
+{
+    if (node && !strpbrk(node->file.path, " :"))
+        lineage_change(inquest, obstacle,
+                       (struct change){.variable = "LD_PRELOAD", .back = node->file.path});
 }
 
 void room_explain_tls(struct inquest *inquest, const struct replay *replay,
@@ -203,9 +212,8 @@ void room_explain_tls(struct inquest *inquest, const struct replay *replay,
     if (loader_mentions(inquest->scene.loader, TLS_TUNABLE))
         add_tunable(inquest, obstacle,
                     arena_printf(inquest->arena, TLS_TUNABLE "=%llu", (unsigned long long)enough));
-    else if (culprit && !strpbrk(culprit->file.path, " :"))
-        lineage_change(inquest, obstacle,
-                       (struct change){.variable = "LD_PRELOAD", .back = culprit->file.path});
+    else
+        add_preload(inquest, obstacle, culprit);
 }
 
 struct node *room_stack_refusal(struct inquest *inquest, struct link *link, size_t first)
@@ -231,6 +239,9 @@ void room_explain_stack(struct inquest *inquest, const struct replay *replay,
                       (struct clue){CLUE_NO_STACK_NOTE, culprit->file.path, NULL, 0});
     obstacle_note(inquest->arena, obstacle,
                   (struct clue){CLUE_LOADER, loader->path, NULL, loader->release});
-    if (loader->release >= RELEASE_STRICT_STACK)
+    /* The value 2 came with glibc 2.42 and with updates of 2.41, as did this message. */
+    if (loader_mentions(loader, "executable stack as tunable requires"))
         add_tunable(inquest, obstacle, STACK_TUNABLE "=2");
+    else if (loader->release >= RELEASE_STRICT_STACK)
+        add_preload(inquest, obstacle, culprit);
 }

@@ -74,6 +74,12 @@ static enum clue_kind cxx_difference(const char *wanted, const char *other)
 
 bool spelling_differs(const struct spelling *wanted, const char *other, enum clue_kind *kind)
 {
+    /* A class's typeinfo is emitted with its vtable, unless RTTI is off. */
+    if (text_starts(wanted->symbol, "_ZTI")) {
+        *kind = CLUE_NO_RTTI;
+        if (text_starts(other, "_ZTV") && text_equal(other + 4, wanted->symbol + 4))
+            return true;
+    }
     if (!*wanted->key || !strcasestr(other, wanted->key) || text_equal(other, wanted->symbol))
         return false;
     SCRATCH_ARENA(scratch);

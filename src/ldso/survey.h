@@ -33,5 +33,7 @@ struct survey survey_for_program(struct inquest *inquest, const char *name, cons
 /* Reads folders only as far as it must. False past the last sighting. */
 bool survey_at(struct survey *survey, size_t index, struct sighting *sighting);
 
+/* What an entry with stray quotes, blanks or commas may have been meant to be. */
+struct strings survey_pieces(struct arena *arena, const char *entry);
 /* What an entry such as ~/lib or $HOME/lib was meant to be; NULL if it holds nothing to expand. */
 const char *survey_meaning(struct inquest *inquest, const char *entry, const char *origin);

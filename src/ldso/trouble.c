@@ -7,7 +7,7 @@
 
 #define LIBC_NAME "libc.so.6"
 
-enum { RELEASE_TOLERATES_NO_VERSIONS = 242 };
+enum { RELEASE_TOLERATES_NO_VERSIONS = 241 };
 
 enum obstacle_kind trouble_kind(enum flaw flaw)
 {

@@ -3,6 +3,7 @@
 #include "model/blame.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -48,6 +49,20 @@ static bool is_drivers_probe(const struct attempt *attempt)
     return attempt->caller && text_starts_any(path_base(attempt->caller), driver);
 }
 
+/* An exception says for itself whether it is about the dlopen. */
+static bool gave_up(const struct process *process, const struct obstacle *obstacle)
+{
+    const struct attempt *attempt = &obstacle->attempt;
+    const struct exception *thrown = &process->crash.exception;
+    const char *words = thrown->what ? thrown->what : thrown->value;
+    if (!died_of(process, SIGABRT))
+        return false;
+    if (!words)
+        return attempt->error_read && attempt->file_exists;
+    return (attempt->request && strstr(words, path_base(attempt->request))) ||
+           (obstacle->name && strstr(words, path_base(obstacle->name)));
+}
+
 static enum tie dlopen_tie(const struct process *process, const struct obstacle *obstacle)
 {
     const struct attempt *attempt = &obstacle->attempt;
@@ -61,9 +76,9 @@ static enum tie dlopen_tie(const struct process *process, const struct obstacle 
                                                                           : TIE_NONE;
     }
     /* A crash has its own verdict, unless it is how the program met the error. */
-    bool gave_up = died_of(process, SIGABRT) && attempt->error_read && attempt->file_exists;
-    return final && attempt->last && (gave_up || called_null(process)) ? TIE_NOTHING_AFTER
-                                                                       : TIE_NONE;
+    return final && attempt->last && (gave_up(process, obstacle) || called_null(process))
+               ? TIE_NOTHING_AFTER
+               : TIE_NONE;
 }
 
 static enum tie start_tie(const struct process *process, const struct obstacle *obstacle)

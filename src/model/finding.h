@@ -10,6 +10,7 @@ enum trial { TRIAL_NOT_TRIED, TRIAL_FAILED, TRIAL_WORKED };
 /* A fix in a form that --try-fix can apply. */
 struct remedy {
     struct strings variables; /* NAME=value sets one, and a bare NAME unsets it */
+    const char *program;      /* if set, they are given to this one at its exec, past any script */
     bool sets_limit;
     int resource; /* RLIMIT_* */
     uint64_t limit;

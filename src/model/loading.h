@@ -31,6 +31,8 @@ enum flaw {
     FLAW_NOT_A_LIBRARY, /* what it is instead */
     FLAW_NOEXEC_MOUNT,  /* the mount point */
     FLAW_NO_EXECUTE,    /* the mode bits */
+    FLAW_BUSY,
+    FLAW_NO_DLOPEN,
     /* A sound file that is no cure. */
     FLAW_OTHER_SONAME, /* its soname */
     FLAW_UNLINKED,     /* it has the soname, but no link gives it that name */
@@ -70,29 +72,38 @@ struct copies VEC(struct copy);
 
 /* The comments give the subject, then the detail. */
 enum clue_kind {
-    CLUE_CARRIAGE_RETURN,   /* the script */
-    CLUE_BYTE_ORDER_MARK,   /* the script */
-    CLUE_NO_SHEBANG,        /* the script */
-    CLUE_ENV_SEARCH,        /* the script; the PATH that env searched */
-    CLUE_ELF_INTERPRETER,   /* the program; its CPU */
-    CLUE_SYSTEM_LOADER,     /* this machine's loader for that CPU */
-    CLUE_HOST_CPU,          /* what the file would have to be built for */
-    CLUE_LIMIT,             /* the ulimit option that is too low; amount: the resource */
-    CLUE_OVERCOMMIT,        /* vm.overcommit_memory */
-    CLUE_LARGE_SYMBOL,      /* its name; amount */
-    CLUE_LITERAL_ENTRY,     /* as written; what was meant; amount: its source */
-    CLUE_IDLE_LITERAL,      /* one that would not have led to the file; amount: its source */
-    CLUE_FILE_ENTRY,        /* an entry that is a file, not a folder */
-    CLUE_RELATIVE_ENTRY,    /* the entry; the working directory */
-    CLUE_NOT_INHERITED,     /* the folder; the object whose RUNPATH has it */
-    CLUE_RPATH_DISABLED,    /* the folder; the object whose RPATH has it */
-    CLUE_SCRIPT_DROPPED,    /* the folder; the script; amount: its line */
-    CLUE_CACHE_OUTDATED,    /* the path in the cache that is gone */
-    CLUE_CACHE_LACKS,       /* a configured folder that has the library */
-    CLUE_NODEFLIB,          /* the object */
-    CLUE_SECURE_MODE,       /* the program */
-    CLUE_SET_BY_SCRIPT,     /* the folder; the script; amount: its line */
-    CLUE_SET_BY_MODULE,     /* the folder; the module */
+    CLUE_CARRIAGE_RETURN,  /* the script */
+    CLUE_BYTE_ORDER_MARK,  /* the script */
+    CLUE_NO_SHEBANG,       /* the script */
+    CLUE_LATE_SHEBANG,     /* the script */
+    CLUE_LONG_SHEBANG,     /* the script */
+    CLUE_BLANK_IN_SHEBANG, /* the script; the interpreter that was meant */
+    CLUE_ENV_SEARCH,       /* the script; the PATH that env searched */
+    CLUE_ELF_INTERPRETER,  /* the program; its CPU */
+    CLUE_SYSTEM_LOADER,    /* this machine's loader for that CPU */
+    CLUE_HOST_CPU,         /* what the file would have to be built for */
+    CLUE_LIMIT,            /* the ulimit option that is too low; amount: the resource */
+    CLUE_LIMIT_LOWERED,    /* the option; the script, if one is known; amount: its line */
+    CLUE_OVERCOMMIT,       /* vm.overcommit_memory */
+    CLUE_LARGE_SYMBOL,     /* its name; amount */
+    CLUE_LITERAL_ENTRY,    /* as written; what was meant; amount: its source */
+    CLUE_IDLE_LITERAL,     /* one that would not have led to the file; amount: its source */
+    CLUE_STRAY_ENTRY,      /* one with quotes or blanks; what was meant; amount: its source */
+    CLUE_ABSENT_ENTRY,   /* the folder; the object whose run path has it, if any; amount: its source
+                          */
+    CLUE_FILE_ENTRY,     /* an entry that is a file, not a folder */
+    CLUE_RELATIVE_ENTRY, /* the entry; the working directory */
+    CLUE_NOT_INHERITED,  /* the folder; the object whose RUNPATH has it */
+    CLUE_RPATH_DISABLED, /* the folder; the object whose RPATH has it */
+    CLUE_SCRIPT_DROPPED, /* the folder; the script; amount: its line */
+    CLUE_NOT_EXPORTED,   /* the variable; the script; amount: its line */
+    CLUE_PRELOADED,      /* the object behind the needer; amount: its source */
+    CLUE_CACHE_OUTDATED, /* the path in the cache that is gone */
+    CLUE_CACHE_LACKS,    /* a configured folder that has the library */
+    CLUE_NODEFLIB,       /* the object */
+    CLUE_SECURE_MODE,    /* the program */
+    CLUE_SET_BY_SCRIPT,  /* the folder; the script; amount: its line */
+    CLUE_SET_BY_MODULE,  /* the folder; the module */
     CLUE_OFFERED_BY_MODULE, /* the folder; a module that is not loaded */
     CLUE_INSTALLATION,      /* the folder; the environment or prefix that holds it */
     CLUE_ALREADY_LOADED,    /* the object that loaded the winner before the dlopen */
@@ -105,6 +116,7 @@ enum clue_kind {
     CLUE_C_LINKAGE,         /* likewise */
     CLUE_FORTRAN_NAME,      /* likewise */
     CLUE_SIGNATURE,         /* likewise */
+    CLUE_NO_RTTI,           /* likewise */
     CLUE_HOST_UNEXPORTED,   /* the program */
     CLUE_HOST_STRIPPED,     /* the program, which exports no function and has no symbol table */
     CLUE_HIDDEN,            /* the object */
@@ -133,6 +145,7 @@ struct change {
     const char *front, *back; /* what was added to the list */
     const char *removed;      /* the entry that was taken out */
     const char *script;       /* set if the change must be made in this script */
+    bool by_program;          /* `script` is a program that makes up its child's environment */
 };
 struct changes VEC(struct change);
 
@@ -149,6 +162,7 @@ enum obstacle_kind {
     OBSTACLE_LIBC,
     OBSTACLE_STATIC_TLS,
     OBSTACLE_EXECUTABLE_STACK,
+    OBSTACLE_NOT_A_PROGRAM,
 };
 
 enum occasion {

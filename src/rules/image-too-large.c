@@ -12,6 +12,17 @@ static void tell_limit(const struct telling *it, const struct clue *limit)
     SAY(it, "ulimit %s is %lld (%s), and the files alone take %s of it.", option,
         (long long)(obstacle->allowed_bytes / KIB), text_size(it->arena, obstacle->allowed_bytes),
         text_size(it->arena, obstacle->wanted_bytes));
+    const struct clue *lowered = obstacle_clue(obstacle, CLUE_LIMIT_LOWERED);
+    if (lowered && lowered->detail) {
+        SAY(it, "%s lowered it.", tell_script(it, lowered));
+        ADVISE(it, "raise or remove the ulimit %s in %s", option, tell_text(it, lowered->detail));
+        return;
+    }
+    if (lowered) {
+        ADVISE(it, "the program or its launcher lowered ulimit %s itself, so raise it there",
+               option);
+        return;
+    }
     if (ceiling >= 0 && (ceiling <= obstacle->wanted_bytes || ceiling <= obstacle->allowed_bytes)) {
         ADVISE(it,
                "the hard limit is too low to raise ulimit %s: ask the scheduler or the "
@@ -49,8 +60,8 @@ static void tell(const struct telling *it)
     else if ((clue = obstacle_clue(obstacle, CLUE_OVERCOMMIT)))
         tell_overcommit(it, clue);
     else
-        ADVISE(it, "raise any ulimit -v or ulimit -d that the job's scripts set; the limit at that "
-                   "moment was not seen");
+        ADVISE(it, "no limit that was seen explains it: make the image smaller, or run on a node "
+                   "with more memory");
     if ((clue = obstacle_clue(obstacle, CLUE_LARGE_SYMBOL))) {
         SAY(it, "Its largest static array or COMMON block is %s, of %s.",
             tell_text(it, clue->subject), text_size(it->arena, clue->amount));

@@ -25,10 +25,11 @@ static void tell(const struct telling *it)
     tell_winner(it);
     tell_releases(it);
     tell_copies(it);
-    if (!tell_cure(it))
+    if (!tell_cure(it) && !it->obstacle->copies.count)
         ADVISE(it, "keep %s out of the search, so that the loader's own copy is found",
                tell_text(it, file->path));
-    if (file->path && file->source != SOURCE_CACHE && file->source != SOURCE_DEFAULT)
+    if (file->path && (!it->finding->fix.count ||
+                       (file->source != SOURCE_CACHE && file->source != SOURCE_DEFAULT)))
         ADVISE(
             it,
             "to use that glibc, start the program through its own loader, with --library-path %s",

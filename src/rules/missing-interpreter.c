@@ -10,7 +10,7 @@ static void tell_carriage_return(const struct telling *it, const struct clue *cl
     HEADLINE(it, "the #! line of %s ends in a carriage return", tell_text(it, clue->subject));
     SAY(it,
         "The file has Windows (CRLF) line endings, so the line reads \"%.*s\\r\", and the \\r "
-        "counts as part of its last word.",
+        "counts as part of its last word. A shell reads every other line that way too.",
         (int)strcspn(line, "\r"), line);
     ADVISE(it, "sed -i 's/\\r$//' %s", tell_quoted(it, clue->subject));
 }
@@ -23,6 +23,39 @@ static void tell_byte_order_mark(const struct telling *it, const struct clue *cl
         "file instead.",
         tell_text(it, it->obstacle->name));
     ADVISE(it, "sed -i '1s/^\\xef\\xbb\\xbf//' %s", tell_quoted(it, clue->subject));
+}
+
+static void tell_late_line(const struct telling *it, const struct clue *clue)
+{
+    HEADLINE(it, "%s has blanks or empty lines before its #! line", tell_text(it, clue->subject));
+    SAY(it,
+        "The kernel looks for #! in the first two bytes, so %s is never started. A shell may read "
+        "the file instead.",
+        tell_text(it, it->obstacle->name));
+    ADVISE(it, "sed -i -z 's/^[[:space:]]*//' %s", tell_quoted(it, clue->subject));
+}
+
+static void tell_long_line(const struct telling *it, const struct clue *clue)
+{
+    const char *script = tell_text(it, clue->subject);
+    HEADLINE(it, "the #! line of %s is too long for the kernel", script);
+    SAY(it, "It reads 255 characters, so %s is never started. A shell may read the file instead.",
+        tell_text(it, it->obstacle->name));
+    ADVISE(it, "give the script to its interpreter by name, or begin it with #!/usr/bin/env NAME "
+               "and put the interpreter's folder on PATH");
+}
+
+static void tell_blank(const struct telling *it, const struct clue *clue)
+{
+    HEADLINE(it, "the #! line of %s names an interpreter with a space in its path",
+             tell_text(it, clue->subject));
+    SAY(it,
+        "%s exists, but the kernel ends the path at the first blank and knows no quotes. It looked "
+        "for %s.",
+        tell_text(it, clue->detail), tell_text(it, it->obstacle->name));
+    ADVISE(it, "%s %s", tell_quoted(it, clue->detail), tell_quoted(it, clue->subject));
+    ADVISE(it, "or begin the script with #!/usr/bin/env %s, and put that folder on PATH",
+           path_base(tell_text(it, clue->detail)));
 }
 
 static void tell_no_line(const struct telling *it, const struct clue *clue)
@@ -95,10 +128,14 @@ static void tell_script_line(const struct telling *it)
              tell_text(it, copy_flaw_words(it->arena, &obstacle->file)));
     SAY(it, "The script is there: \"No such file or directory\" is about its interpreter.");
     tell_copy(it);
+    bool dangling = obstacle->file.flaw == FLAW_DANGLING;
+    if (dangling)
+        ADVISE(it, "restore or mount %s, or create the environment that holds the link again",
+               tell_text(it, obstacle->file.detail));
     if (obstacle->copies.count)
-        ADVISE(it, "change the first line of %s to #!%s", script,
+        ADVISE(it, "%schange the first line of %s to #!%s", dangling ? "or " : "", script,
                tell_text(it, obstacle->copies.at->path));
-    else
+    else if (!dangling)
         ADVISE(it, "install %s, or correct the first line of %s", name, script);
 }
 
@@ -110,6 +147,9 @@ static void tell(const struct telling *it)
     } causes[] = {
         {CLUE_BYTE_ORDER_MARK, tell_byte_order_mark},
         {CLUE_CARRIAGE_RETURN, tell_carriage_return},
+        {CLUE_LATE_SHEBANG, tell_late_line},
+        {CLUE_LONG_SHEBANG, tell_long_line},
+        {CLUE_BLANK_IN_SHEBANG, tell_blank},
         {CLUE_NO_SHEBANG, tell_no_line},
         {CLUE_ENV_SEARCH, tell_env},
         {CLUE_ELF_INTERPRETER, tell_loader},

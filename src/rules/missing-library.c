@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "rules/obstacle.h"
 
-enum { FOLDERS_SHOWN = 6, OTHERS_SHOWN = 5, CLUES_SHOWN = 4 };
+enum { FOLDERS_SHOWN = 6, OTHERS_SHOWN = 5, CLUES_SHOWN = 4, ABSENT_SHOWN = 3 };
 
 static const struct runtime {
     const char *stems, *owner, *flag;
@@ -56,6 +56,11 @@ static bool tell_entry(const struct telling *it, const struct clue *clue)
     else if (clue->kind == CLUE_LITERAL_ENTRY || clue->kind == CLUE_IDLE_LITERAL)
         SAY(it, "%s has the literal entry %s: the loader does not expand ~ or variables.", list,
             entry);
+    else if (clue->kind == CLUE_STRAY_ENTRY)
+        SAY(it,
+            "%s has the entry %s, where %s was meant: only a colon separates, and quotes, blanks "
+            "and a carriage return count as part of the name.",
+            list, tell_quoted(it, entry), tell_text(it, clue->detail));
     else if (clue->kind == CLUE_FILE_ENTRY)
         SAY(it, "%s has %s, which is a file: it takes folders.", list, entry);
     else if (clue->kind == CLUE_RELATIVE_ENTRY)
@@ -82,6 +87,9 @@ static void tell_reason(const struct telling *it, const struct clue *clue)
     else if (clue->kind == CLUE_SCRIPT_DROPPED)
         SAY(it, "LD_LIBRARY_PATH had %s, until %s replaced the variable.", subject,
             tell_script(it, clue));
+    else if (clue->kind == CLUE_NOT_EXPORTED)
+        SAY(it, "%s sets %s but does not export it, so the program never got it.",
+            tell_script(it, clue), subject);
     else if (clue->kind == CLUE_CACHE_OUTDATED)
         SAY(it, "The cache is stale: %s lists %s, which is gone.", detail, subject);
     else if (clue->kind == CLUE_CACHE_LACKS)
@@ -95,8 +103,23 @@ static void tell_reason(const struct telling *it, const struct clue *clue)
             "searched.",
             needer);
     else if (clue->kind == CLUE_SECURE_MODE)
-        SAY(it, "%s is setuid or setgid, so the loader ignores LD_LIBRARY_PATH and $ORIGIN.",
+        SAY(it,
+            "%s is setuid, setgid or has file capabilities, so the loader ignores LD_LIBRARY_PATH "
+            "and $ORIGIN.",
             subject);
+}
+
+static void tell_absent_folders(const struct telling *it)
+{
+    struct strings folders = {0};
+    vec_each (clue, &it->obstacle->clues)
+        if (clue->kind == CLUE_ABSENT_ENTRY)
+            vec_add(it->arena, &folders,
+                    arena_printf(it->arena, "%s (%s%s%s)", clue->subject, list_name(clue),
+                                 clue->detail ? " of " : "",
+                                 clue->detail ? path_base(clue->detail) : ""));
+    if (folders.count)
+        SAY(it, "On the search path, but absent: %s.", tell_list(it, &folders, ABSENT_SHOWN));
 }
 
 static void tell_search(const struct telling *it)
@@ -104,13 +127,15 @@ static void tell_search(const struct telling *it)
     const struct obstacle *obstacle = it->obstacle;
     size_t entries = 0;
     vec_each (clue, &obstacle->clues) {
-        if (entries < CLUES_SHOWN || clue->kind == CLUE_LITERAL_ENTRY)
+        if (entries < CLUES_SHOWN || clue->kind == CLUE_LITERAL_ENTRY ||
+            clue->kind == CLUE_STRAY_ENTRY)
             entries += tell_entry(it, clue);
         tell_reason(it, clue);
     }
     if (it->process->loading.cache.path)
         SAY(it, "%s %s.", tell_text(it, it->process->loading.cache.path),
             copy_flaw_words(it->arena, &it->process->loading.cache));
+    tell_absent_folders(it);
     tell_copies(it);
     if (obstacle->searched.count)
         SAY(it, "The loader %s in: %s.", obstacle->search_seen ? "was seen to look" : "looks",
@@ -123,11 +148,13 @@ static void advise_on_reasons(const struct telling *it)
 {
     const struct obstacle *obstacle = it->obstacle;
     const struct clue *clue;
-    if ((clue = obstacle_clue(obstacle, CLUE_SCRIPT_DROPPED)))
+    if ((clue = obstacle_clue(obstacle, CLUE_SCRIPT_DROPPED)) && clue->amount)
         ADVISE(
             it,
             "make %s keep the old value: LD_LIBRARY_PATH=...${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
             tell_text(it, clue->detail));
+    if ((clue = obstacle_clue(obstacle, CLUE_NOT_EXPORTED)))
+        ADVISE(it, "for good, write export before that setting in %s", tell_text(it, clue->detail));
     if ((clue = obstacle_clue(obstacle, CLUE_NOT_INHERITED)))
         ADVISE(it, "for good, link %s with -Wl,--disable-new-dtags, or give %s an rpath of its own",
                path_base(tell_text(it, clue->detail)), path_base(obstacle_needer(obstacle)));
@@ -170,6 +197,10 @@ static void tell(const struct telling *it)
     const struct runtime *runtime = runtime_of(it->arena, path_base(name));
     if (obstacle->occasion == OCCASION_PRELOAD)
         HEADLINE(it, "%s is to be preloaded, but was not found", name);
+    else if (obstacle->occasion == OCCASION_DLOPEN &&
+             text_equal(obstacle->name, obstacle->attempt.request))
+        HEADLINE(it, "%s tried to open %s, which was not found",
+                 path_base(process_name(it->process)), name);
     else
         HEADLINE(it, "%s needs %s, which was not found", path_base(obstacle_needer(obstacle)),
                  name);

@@ -1,6 +1,8 @@
 /* A shared library or an object file, run as a command. */
+#include <string.h>
+
 #include "base/text.h"
-#include "model/rule.h"
+#include "rules/obstacle.h"
 
 /* A library with an entry point of its own can run. --no-run also takes one for its own sake. */
 static bool fits(const struct inquiry *inquiry)
@@ -9,7 +11,8 @@ static bool fits(const struct inquiry *inquiry)
     if (process->image.kind != IMAGE_LIBRARY)
         return process->image.kind == IMAGE_OBJECT_FILE;
     if (inquiry->evidence->mode == MODE_NO_RUN)
-        return process->image.defines_main && !process->image.soname;
+        return process->image.defines_main &&
+               !(process->image.soname && strstr(process->image.soname, ".so"));
     return process->exec_error || signal_is_crash(process->outcome.signal);
 }
 
@@ -42,12 +45,22 @@ static void explain_library(struct arena *arena, const struct process *process,
     }
 }
 
+/* Behind a launcher, whose exec was refused. */
+static void tell(const struct telling *it)
+{
+    const struct copy *file = &it->obstacle->file;
+    HEADLINE(it, "%s is %s, not a program", tell_text(it, file->path), tell_text(it, file->detail));
+    tell_chain(it);
+    ADVISE(it, "run the program that is built from it; if this was meant to be one, link it "
+               "without -c and -shared");
+}
+
 static bool explain(const struct inquiry *inquiry, struct finding *finding)
 {
     struct arena *arena = inquiry->arena;
     const struct process *process = inquiry->process;
     if (!fits(inquiry))
-        return false;
+        return obstacle_explain(inquiry, finding, OBSTACLE_NOT_A_PROGRAM, tell);
     bool library = process->image.kind == IMAGE_LIBRARY;
     const char *called = process->arguments.count ? process->arguments.at[0] : process->path;
     bool renamed = !text_equal(path_base(called), path_base(process->path));

@@ -66,6 +66,10 @@ bool obstacle_explain(const struct inquiry *inquiry, struct finding *finding,
     if (!obstacle || kind_of(obstacle) != kind)
         return false;
     write_finding(inquiry, finding, obstacle, tell);
+    if (obstacle->occasion == OCCASION_DLOPEN && obstacle->attempt.loaded_after)
+        finding_evidence(inquiry->arena, finding,
+                         "The program loaded other libraries after this, so it may have failed for "
+                         "another reason: see its last message.");
     return true;
 }
 
@@ -77,6 +81,8 @@ static const char *survival_words(const struct obstacle *obstacle, bool predicte
     case OCCASION_PRELOAD:
         return "The loader prints an error for a preload that it cannot use, and goes on.";
     case OCCASION_NO_HOST:
+        if (obstacle->kind == OBSTACLE_STATIC_TLS)
+            return "That is harmless if a program links this library, and does not dlopen it.";
         return "That is harmless if the program that loads this library defines it.";
     case OCCASION_FIRST_CALL:
         return predicted ? "The program starts, and dies only if it makes that call." : NULL;
@@ -178,6 +184,11 @@ void tell_chain(const struct telling *telling)
             tell_text(telling, telling->process->script));
     if (obstacle->chain.count > 1)
         SAY(telling, "The chain: %s", chain_words(telling));
+    const struct clue *preload = obstacle_clue(obstacle, CLUE_PRELOADED);
+    if (preload)
+        SAY(telling, "%s is not the program's own: it comes from %s.",
+            tell_text(telling, preload->subject),
+            preload->amount == SOURCE_PRELOAD ? "LD_PRELOAD" : "ld.so.preload");
 }
 
 void tell_winner(const struct telling *telling)
@@ -187,9 +198,10 @@ void tell_winner(const struct telling *telling)
     const struct clue *clue;
     if (!file->path || file->source < SOURCE_PRELOAD || file->source == SOURCE_PATH)
         return;
-    SAY(telling, "The loader took %s%s%s from %s.", tell_text(telling, file->path),
-        file->real_path ? ", a link to " : "",
-        file->real_path ? tell_text(telling, path_base(file->real_path)) : "",
+    SAY(telling, "The loader took %s%s from %s.", tell_text(telling, file->path),
+        file->real_path ? arena_printf(telling->arena, ", a link to %s,",
+                                       tell_text(telling, path_base(file->real_path)))
+                        : "",
         tell_text(telling, copy_source_words(telling->arena, file)));
     if ((clue = obstacle_clue(obstacle, CLUE_ALREADY_LOADED)))
         SAY(telling, "It was already loaded, for %s, so no other copy was looked for.",
@@ -214,7 +226,12 @@ static void tell_copy(const struct telling *telling, const struct copy *copy)
     const char *place =
         copy->place ? arena_printf(telling->arena, " (%s)", tell_text(telling, copy->place)) : "";
     const char *flaw = tell_text(telling, copy_flaw_words(telling->arena, copy));
-    if (copy->fits)
+    if (copy->fits && obstacle_clue(telling->obstacle, CLUE_STILL_MISSING))
+        SAY(telling,
+            "%s%s may do: its class and versions fit, and symbols cannot be checked while "
+            "libraries are missing.",
+            path, place);
+    else if (copy->fits)
         SAY(telling, "%s%s would do: its class, versions and symbols fit.", path, place);
     else if (copy->source)
         SAY(telling, "The loader passed over %s, which %s.", path, flaw);

@@ -37,31 +37,73 @@ static const char *command_for(const struct telling *telling, const struct chang
                         value_words(telling, change));
 }
 
+/* An empty value unsets a variable of the loader, and unlike no value it can override another. */
+static const char *setting_of(struct arena *arena, const struct change *change, bool overrides)
+{
+    if (!change->value && !overrides)
+        return change->variable;
+    return arena_printf(arena, "%s=%s", change->variable, change->value ? change->value : "");
+}
+
 bool tell_changes(const struct telling *telling)
 {
     const struct changes *changes = &telling->obstacle->changes;
-    struct strings commands = {0}, settings = {0};
-    const char *script = NULL;
+    const struct change *overridden = NULL;
+    struct strings commands = {0};
+    struct remedy remedy = {0};
+    vec_each (change, changes)
+        overridden = change->variable && change->script ? change : overridden;
     vec_each (change, changes) {
         if (!change->variable)
             continue;
-        script = change->script ? change->script : script;
         vec_add(telling->arena, &commands, command_for(telling, change));
-        vec_add(telling->arena, &settings,
-                change->value
-                    ? arena_printf(telling->arena, "%s=%s", change->variable, change->value)
-                    : change->variable);
+        vec_add(telling->arena, &remedy.variables, setting_of(telling->arena, change, overridden));
     }
+    if (!commands.count)
+        return false;
     const char *command = strings_join(telling->arena, &commands, "; ");
-    if (script) {
+    if (!overridden)
+        ADVISE(telling, "%s", command);
+    else if (overridden->by_program)
+        ADVISE(telling, "%s gives the program an environment of its own, so have it pass: %s",
+               tell_text(telling, overridden->script),
+               text_command(telling->arena, &remedy.variables));
+    else
         ADVISE(telling,
                "in %s, which sets the variable itself, add before it starts the program: %s",
-               tell_text(telling, script), command);
-    } else if (commands.count) {
-        ADVISE(telling, "%s", command);
-        telling->finding->remedy.variables = settings;
+               tell_text(telling, overridden->script), command);
+    remedy.program = overridden ? telling->process->path : NULL;
+    /* Only glibc's loader heeds a second setting. */
+    const char *loader = telling->process->image.interpreter;
+    if (!overridden ||
+        (!text_equal(overridden->variable, "PATH") && loader && !strstr(loader, "ld-musl")))
+        telling->finding->remedy = remedy;
+    return true;
+}
+
+/* Where no variable leads the loader to the copy. */
+static void tell_lasting_cure(const struct telling *telling, const char *path)
+{
+    const struct obstacle *obstacle = telling->obstacle;
+    const char *needer = obstacle_needer(obstacle), *folder = path_folder(telling->arena, path);
+    bool by_path = obstacle->library && strchr(obstacle->library, '/');
+    if (by_path && text_equal(obstacle->library, obstacle->attempt.request)) {
+        ADVISE(telling, "have %s ask for %s instead", path_base(needer), tell_text(telling, path));
+    } else if (by_path) {
+        SAY(telling, "It is asked for by its path, as happens when a library has no soname, so no "
+                     "search path applies.");
+        ADVISE(telling, "patchelf --replace-needed %s %s %s",
+               tell_quoted(telling, obstacle->library), tell_quoted(telling, path),
+               tell_quoted(telling, needer));
+        ADVISE(telling, "or link %s again, against that copy", path_base(needer));
+    } else if (strchr(folder, ':')) {
+        ADVISE(telling,
+               "no search path can hold a colon, so rename %s, and put it on LD_LIBRARY_PATH",
+               tell_text(telling, folder));
+    } else {
+        ADVISE(telling, "link %s again with %s", path_base(needer),
+               tell_quoted(telling, arena_printf(telling->arena, "-Wl,-rpath,%s", folder)));
     }
-    return commands.count > 0;
 }
 
 bool tell_cure(const struct telling *telling)
@@ -69,21 +111,16 @@ bool tell_cure(const struct telling *telling)
     const struct obstacle *obstacle = telling->obstacle;
     const struct copy *cure = obstacle_cure(obstacle);
     const struct clue *clue;
+    bool changed = tell_changes(telling);
     if (!cure || !cure->path)
         return false;
-    bool changed = tell_changes(telling);
     const char *otherwise = changed ? "or " : "";
     if ((clue = obstacle_clue(obstacle, CLUE_SET_BY_MODULE)))
         ADVISE(telling, "%smodule unload %s", otherwise, tell_quoted(telling, clue->detail));
     if ((clue = obstacle_clue(obstacle, CLUE_OFFERED_BY_MODULE)))
         ADVISE(telling, "%smodule load %s", otherwise, tell_quoted(telling, clue->detail));
-    if (!changed && obstacle->library && strchr(obstacle->library, '/'))
-        ADVISE(telling, "have %s ask for %s instead", path_base(obstacle_needer(obstacle)),
-               tell_text(telling, cure->path));
-    else if (!changed)
-        ADVISE(telling, "link %s again with %s", path_base(obstacle_needer(obstacle)),
-               tell_quoted(telling, arena_printf(telling->arena, "-Wl,-rpath,%s",
-                                                 path_folder(telling->arena, cure->path))));
+    if (!changed)
+        tell_lasting_cure(telling, cure->path);
     return true;
 }
 
@@ -111,6 +148,10 @@ static const char *repair_words(enum flaw flaw)
         return "rebuild or reinstall it, without strip, patchelf or other post-processing";
     case FLAW_NOT_A_LIBRARY:
         return "build it with -shared -fPIC";
+    case FLAW_BUSY:
+        return "wait for the copy or the link step to finish; fuser shows who has it open";
+    case FLAW_NO_DLOPEN:
+        return "link it without that flag, or load it at start-up with LD_PRELOAD";
     case FLAW_NOEXEC_MOUNT:
         return "copy it to a file system that allows execution, since no mode bits can help";
     default:

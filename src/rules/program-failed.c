@@ -1,4 +1,6 @@
 /* A non-zero status that no other rule explains. */
+#include <string.h>
+
 #include "base/text.h"
 #include "rules/family.h"
 
@@ -20,6 +22,9 @@ static void tell_start_up(struct arena *arena, const struct process *process,
     if (process->loading.loader_message)
         finding_evidence(arena, finding, "The loader ended it, saying: %s",
                          process->loading.loader_message);
+    else if (process->exec_error)
+        finding_evidence(arena, finding, "The kernel refused it: %s.",
+                         strerror(process->exec_error));
     else if (outcome->stage_assumed)
         finding_evidence(
             arena, finding,

@@ -25,6 +25,8 @@ static const struct spelling {
      "build both with one Fortran compiler and the same -fno-underscoring or -fsecond-underscore "
      "setting, or name "
      "the routine with bind(C)"},
+    {CLUE_NO_RTTI, "it was compiled with -fno-rtti, and its user was not",
+     "compile both with -fno-rtti, or neither"},
     {CLUE_SIGNATURE, "its parameters differ",
      "rebuild the caller against the headers of the library that is loaded"},
 };
@@ -129,8 +131,6 @@ static void tell(const struct telling *it)
         tell_winner(it);
     tell_copies(it);
     bool cured = tell_cure(it);
-    if (!cured)
-        tell_changes(it);
     tell_spelling(it, !cured);
     vec_each (clue, &obstacle->clues)
         tell_whereabouts(it, clue);

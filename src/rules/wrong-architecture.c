@@ -2,9 +2,23 @@
 #include "base/text.h"
 #include "rules/obstacle.h"
 
+/* Only the loader's message leads here: the file is sound, and for this kind of CPU. */
+static void tell_level(const struct telling *it)
+{
+    const char *path = tell_text(it, it->obstacle->file.path);
+    HEADLINE(it, "%s is marked as needing a later x86-64 level than this CPU has", path);
+    tell_chain(it);
+    ADVISE(it, "rebuild %s with a lower -march, or run on a newer node; readelf -n shows the level",
+           path_base(path));
+}
+
 static void tell(const struct telling *it)
 {
     const struct obstacle *obstacle = it->obstacle;
+    if (obstacle->kind == OBSTACLE_ARCHITECTURE && !obstacle->file.flaw) {
+        tell_level(it);
+        return;
+    }
     const struct copy *file =
         obstacle->kind == OBSTACLE_LIBRARY ? obstacle->copies.at : &obstacle->file;
     const struct clue *host = obstacle_clue(obstacle, CLUE_HOST_CPU);
@@ -15,7 +29,7 @@ static void tell(const struct telling *it)
              file->flaw == FLAW_OTHER_SYSTEM ? "Linux on " : "", cpu);
     it->finding->subject = file->path;
     tell_chain(it);
-    if (obstacle->chain.count)
+    if (obstacle->chain.count == 1 && obstacle->occasion != OCCASION_DLOPEN)
         SAY(it, "%s asks for it.", tell_text(it, obstacle_needer(obstacle)));
     if (file->flaw == FLAW_OTHER_CPU && !by_exec)
         SAY(it, "The loader passes over such a file, and reports that there is none.");

@@ -204,6 +204,16 @@ static void enter(struct job *job, struct member *member, const struct traits *t
     ptrace(PTRACE_SETOPTIONS, pid, NULL, admit_ptrace_options(follow && !traits->uses_ptrace));
 }
 
+/* The loader takes the last of two settings, and an empty one as none. */
+static bool apply_remedy(struct member *member, const struct remedy *remedy, struct arena *scratch,
+                         struct registers *registers, struct start_block *block)
+{
+    pid_t pid = member->process.pid;
+    return !remedy || !text_equal(remedy->program, member->process.path) ||
+           (start_block_extend(block, pid, registers, &remedy->variables) &&
+            start_block_read(&member->arena, scratch, pid, registers, block));
+}
+
 bool admit_at_exec(struct job *job, struct task *task, bool first)
 {
     SCRATCH_ARENA(scratch);
@@ -219,7 +229,8 @@ bool admit_at_exec(struct job *job, struct task *task, bool first)
     process->directory = proc_link(&member->arena, task->id, "cwd");
     bool readable = process->path && binary_open(&binary, exe, NULL) &&
                     registers_get(task->id, &registers) &&
-                    start_block_read(&member->arena, &scratch, task->id, &registers, &block);
+                    start_block_read(&member->arena, &scratch, task->id, &registers, &block) &&
+                    apply_remedy(member, job->request->remedy, &scratch, &registers, &block);
     if (readable) {
         describe_start(member, &block);
         image_describe(&member->arena, &binary, &process->image, &traits);

@@ -1,10 +1,12 @@
 /* ld.so prints with one writev from an array on its stack, which is still there when it exits.
- * The pieces are: the program's name, ": ", several more, and a newline. */
+ * The pieces are mostly: the program's name, ": ", several more, and a newline. */
 #include "trace/loader_message.h"
 
 #include <string.h>
 
 #include "base/text.h"
+
+#define ISA_COMPLAINT ": CPU ISA level"
 
 enum { DEPTH = 8192, PIECE_LIMIT = 24, FEWEST_PIECES = 5, TEXT_LIMIT = 4096 };
 
@@ -19,16 +21,29 @@ static const char *piece_at(struct arena *arena, struct space *space, uint64_t a
     return text && strlen(text) == length ? text : NULL;
 }
 
+/* Whether the first two pieces are those of an error, a failed assertion or a refused CPU. */
+static bool opens_message(const struct strings *pieces)
+{
+    return text_equal(pieces->at[1], ": ") ||
+           text_equal(pieces->at[0], "Inconsistency detected by ld.so: ") ||
+           text_starts(pieces->at[1], ISA_COMPLAINT);
+}
+
 static const char *message_at(struct arena *arena, struct space *space, uint64_t address)
 {
     struct strings pieces = {0};
     for (const char *piece; pieces.count < PIECE_LIMIT; address += 2 * space->word_size) {
-        if (!(piece = piece_at(arena, space, address)) ||
-            (pieces.count == 1 && !text_equal(piece, ": ")))
+        if (!(piece = piece_at(arena, space, address)))
             return NULL;
-        if (text_equal(piece, "\n"))
-            return pieces.count >= FEWEST_PIECES ? strings_join(arena, &pieces, "") : NULL;
         vec_add(arena, &pieces, piece);
+        if (pieces.count == 2 && !opens_message(&pieces))
+            return NULL;
+        if (text_ends(piece, "\n")) {
+            const char *text = strings_join(arena, &pieces, "");
+            bool whole = pieces.count > FEWEST_PIECES ||
+                         (pieces.count == 2 && text_starts(piece, ISA_COMPLAINT));
+            return whole ? arena_strndup(arena, text, strlen(text) - 1) : NULL;
+        }
     }
     return NULL;
 }

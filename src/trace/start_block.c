@@ -70,7 +70,7 @@ bool start_block_extend(const struct start_block *block, pid_t pid, struct regis
                         const struct strings *variables)
 {
     SCRATCH_ARENA(scratch);
-    size_t word = sizeof(uint64_t), old_size = block->end_at * word, growth = 0;
+    size_t word = block->word_size, old_size = block->end_at * word, growth = 0;
     vec_each (variable, variables)
         growth += word + strlen(*variable) + 1;
     growth = (growth + STACK_ALIGNMENT - 1) & -(size_t)STACK_ALIGNMENT;

@@ -91,7 +91,7 @@ static bool produce_report(struct session *session, struct error *error)
 static int act(struct session *session)
 {
     const struct options *options = &session->options;
-    struct outputs outputs;
+    struct outputs outputs = {0};
     struct error error;
     if (options->action < ACTION_REPORT)
         launcher_prepare(session);

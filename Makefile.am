@@ -15,9 +15,17 @@ BUILT_SOURCES =
 CLEANFILES =
 TESTS =
 case_files =
-EXTRA_DIST = README.md ChangeLog .clang-format .clang-tidy examples/solver.c examples/tables.c \
+EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
   scripts/check scripts/demo scripts/lint scripts/setup \
-  docs/architecture.md docs/benchmarks.md docs/report.md docs/watching.md
+  docs/architecture.md docs/benchmarks.md docs/install.md docs/report.md docs/watching.md
+dist_doc_DATA = README.md ChangeLog
+
+# The pages are listed with their topics, and installed from here.
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)/docs"
+uninstall-local:
+	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/docs/$${page##*/}"; done
 
 # Everything but main, so that test drivers and the manual's generator can link it too.
 core_sources =
@@ -31,3 +39,5 @@ include cuda/local.am
 include man/local.am
 include tests/local.am
 include bench/local.am
+include completion/local.am
+include build-aux/packages.am

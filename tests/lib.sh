@@ -41,7 +41,8 @@ need_32_bit() {
 
 # install_into FOLDER
 install_into() {
-    MAKEFLAGS='' make -s -C "$build_root" install DESTDIR= bindir="$PWD/$1/bin" mandir="$PWD/$1/man" docdir="$PWD/$1/doc"
+    MAKEFLAGS='' make -s -C "$build_root" install DESTDIR= bindir="$PWD/$1/bin" datadir="$PWD/$1/share" \
+        mandir="$PWD/$1/man" docdir="$PWD/$1/doc" >/dev/null
 }
 
 # compile OUTPUT [FLAG...]: builds the C source on standard input.

@@ -30,6 +30,7 @@ EXPORTED char *la_objsearch(const char *name, uintptr_t *cookie, unsigned source
 
 EXPORTED unsigned la_objopen(struct link_map *map, Lmid_t name_space, uintptr_t *cookie)
 {
+    *cookie = (uintptr_t)map; /* glibc 2.17 leaves the loader's own cookie null */
     note(WIRE_AUDIT_OPEN, name_space, (const char *[WIRE_TEXTS]){name_of(cookie)});
     /* The preloaded auditor cannot see into the namespaces of dlmopen. */
     if (name_space != LM_ID_BASE)

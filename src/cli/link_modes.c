@@ -8,6 +8,7 @@
 #include "cli/link_trial.h"
 #include "cli/locate.h"
 #include "link/build.h"
+#include "link/legacy.h"
 #include "link/plan.h"
 #include "link/store.h"
 #include "rules/judge.h"
@@ -40,14 +41,30 @@ bool link_modes_check_options(struct session *session, struct error *error)
     return prepare(session, &table, error);
 }
 
+/* A kept row runs without any compiler, so it says nothing of one that is named now. */
+static void note_other_compiler(struct table *table, const struct plan *plan,
+                                const struct recipe *recipe, const struct link_mode *row)
+{
+    struct arena *arena = table->session->arena;
+    const char *variable = plan_unused_variable(plan, recipe, row);
+    if (variable)
+        vec_add(arena, &table->session->report.evidence.unseen,
+                arena_printf(arena,
+                             "%s with %s=%s: another compiler built the kept row; delete %s.built "
+                             "to build it again",
+                             row->mode, variable, text_quote(arena, getenv(variable)), row->mode));
+}
+
 /* Returns whether the row is to be built now. One that failed to build on an earlier call is tried
  * again, or keeps its error where there is no compiler to try with. */
 static bool plan_row(struct table *table, struct plan *plan, const struct recipe *recipe,
                      struct link_mode *row)
 {
     bool recalled = table->store.path && store_recall(&table->store, recipe, row);
-    if (recalled && (link_mode_passed(row, LINK_COLUMN_BUILT) || access(table->store.path, W_OK)))
+    if (recalled && (link_mode_passed(row, LINK_COLUMN_BUILT) || access(table->store.path, W_OK))) {
+        note_other_compiler(table, plan, recipe, row);
         return false;
+    }
     const char *lack =
         plan->sources ? plan_add(plan, recipe) : "the sources are missing from this installation";
     if (!lack || !recalled)
@@ -155,7 +172,7 @@ void link_modes_examine(struct session *session, struct process *process)
 {
     bool matters = process->pid == session->report.evidence.pid || process->image.has_device_code ||
                    outcome_failed(&process->outcome);
-    build_find_legacy_callers(session->arena, process);
+    legacy_find_callers(session->arena, process);
     if (session->options.verbose || (session->options.json_path && matters))
         build_describe(session->arena, process);
 }

@@ -4,14 +4,13 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
 
 enum { COMPILER_LIMIT = 8, NAME_LIMIT = 160 };
 
-static struct strings compilers_of(struct arena *arena, const struct binary *binary)
+struct strings build_compilers(struct arena *arena, const struct binary *binary)
 {
     struct strings compilers = {0};
     GElf_Shdr header;
@@ -32,9 +31,8 @@ static struct strings compilers_of(struct arena *arena, const struct binary *bin
     return compilers;
 }
 
-/* A copy of the first string in the section that starts with `text`, from there on. */
-static const char *string_in(struct arena *arena, const struct binary *binary, const char *section,
-                             const char *text)
+const char *build_string_in(struct arena *arena, const struct binary *binary, const char *section,
+                            const char *text)
 {
     GElf_Shdr header;
     const Elf_Data *data = elf_rawdata(binary_section(binary, section, &header), NULL);
@@ -78,10 +76,12 @@ static void find_shared(struct arena *arena, const struct binary *binary, struct
 static void find_static(struct arena *arena, const struct binary *binary, struct build *build)
 {
     bool by_intel = strstr(strings_join(arena, &build->compilers, " "), "Intel(R) ");
-    if (!build->cudart && string_in(arena, binary, ".rodata", "cudaErrorInsufficientDriver") &&
-        string_in(arena, binary, ".rodata", "libcuda.so"))
+    if (!build->cudart &&
+        build_string_in(arena, binary, ".rodata", "cudaErrorInsufficientDriver") &&
+        build_string_in(arena, binary, ".rodata", "libcuda.so"))
         build->cudart = LINK_FORM_STATIC;
-    if (!build->libstdcxx && string_in(arena, binary, ".rodata", "terminate called recursively"))
+    if (!build->libstdcxx &&
+        build_string_in(arena, binary, ".rodata", "terminate called recursively"))
         build->libstdcxx = LINK_FORM_STATIC;
     if (!build->intel_runtime && (by_intel || symbols_each(binary, is_intel_symbol, NULL)))
         build->intel_runtime = LINK_FORM_STATIC;
@@ -97,7 +97,7 @@ static bool opens_driver(const struct process *process, const char *by)
     return false;
 }
 
-static bool has_object(const struct process *process, const char *stem)
+bool build_has_object(const struct process *process, const char *stem)
 {
     vec_each (object, &process->objects)
         if (text_starts(path_base(object->path), stem))
@@ -110,8 +110,8 @@ static struct strings modes_like(struct arena *arena, const struct process *proc
     const struct build *build = &process->build;
     bool calls_driver =
         build->links_driver || (!build->cudart && opens_driver(process, process->path));
-    bool uses_cuda = opens_driver(process, NULL) || has_object(process, "libcuda.so") ||
-                     has_object(process, "libcudart");
+    bool uses_cuda = opens_driver(process, NULL) || build_has_object(process, "libcuda.so") ||
+                     build_has_object(process, "libcudart");
     const struct {
         const char *mode;
         bool matches;
@@ -139,72 +139,11 @@ void build_describe(struct arena *arena, struct process *process)
     struct build *build = &process->build;
     if (!binary_open(&binary, process->path, NULL))
         return;
-    build->compilers = compilers_of(arena, &binary);
-    const char *nvcc = string_in(arena, &binary, ".nv_fatbin", "Cuda compilation tools");
+    build->compilers = build_compilers(arena, &binary);
+    const char *nvcc = build_string_in(arena, &binary, ".nv_fatbin", "Cuda compilation tools");
     if (nvcc)
         vec_add(arena, &build->compilers, arena_printf(arena, "nvcc: %s", nvcc));
     find_shared(arena, &binary, build);
     find_static(arena, &binary, build);
     build->modes = modes_like(arena, process);
-}
-
-/* Without -sox, classic ICC signs only its debug information; but it makes main call into libirc.
- * So does ifort, whose programs have MAIN__, and so can icx, which always signs. */
-static const char *classic_compiler(struct arena *arena, const struct binary *binary, bool thorough)
-{
-    static const char entry[] = "__intel_new_feature_proc_init";
-    struct strings compilers = compilers_of(arena, binary);
-    struct dynamic dynamic;
-    vec_each (compiler, &compilers)
-        if (text_starts(*compiler, "Intel(R) C") && !strstr(*compiler, "oneAPI"))
-            return *compiler;
-    if (!thorough || strstr(strings_join(arena, &compilers, " "), "Intel(R) "))
-        return NULL;
-    const char *producer = string_in(arena, binary, ".debug_str", "Intel(R) C");
-    if (producer && strstr(producer, " Compiler "))
-        return producer;
-    dynamic_open(&dynamic, binary);
-    bool calls_libirc = symbols_find(binary, entry, NULL) || dynamic_imports(&dynamic, entry);
-    return calls_libirc && !symbols_find(binary, "MAIN__", NULL) ? "Intel's start-up code" : NULL;
-}
-
-/* The calls of cublas.h that take a cuDoubleComplex by value. No _v2 call does. */
-static struct strings legacy_calls(struct arena *arena, const struct binary *binary)
-{
-    static const char *const routines[] = {
-        "scal", "axpy", "rot",  "rotg", "gemv",  "gbmv",  "hemv", "hbmv", "hpmv", "geru", "gerc",
-        "her2", "hpr2", "gemm", "syrk", "syr2k", "her2k", "symm", "hemm", "trsm", "trmm"};
-    struct strings calls = {0};
-    struct dynamic dynamic;
-    dynamic_open(&dynamic, binary);
-    for (size_t i = 0; i < COUNT_OF(routines); i++) {
-        const char *name = arena_printf(arena, "cublasZ%s", routines[i]);
-        if (dynamic_imports(&dynamic, name))
-            vec_add(arena, &calls, name);
-    }
-    return calls;
-}
-
-static void examine_caller(struct arena *arena, const char *path, bool thorough,
-                           struct build *build)
-{
-    AUTO_BINARY(binary);
-    SCRATCH_ARENA(scratch);
-    if (!binary_open(&binary, path, NULL))
-        return;
-    if (!(thorough ? string_in(&scratch, &binary, ".dynstr", "cublasZ")
-                   : classic_compiler(&scratch, &binary, false)))
-        return;
-    struct legacy_caller caller = {path, .calls = legacy_calls(arena, &binary)};
-    if (caller.calls.count && (caller.compiler = classic_compiler(arena, &binary, true)))
-        vec_add(arena, &build->legacy_callers, caller);
-}
-
-void build_find_legacy_callers(struct arena *arena, struct process *process)
-{
-    bool has_cublas = has_object(process, "libcublas");
-    examine_caller(arena, process->path, has_cublas, &process->build);
-    vec_each (object, &process->objects)
-        if (has_cublas && !file_same(object->path, process->path))
-            examine_caller(arena, object->path, true, &process->build);
 }

@@ -2,6 +2,7 @@
 #include "link/plan.h"
 
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -77,13 +78,36 @@ static void add_step(struct plan *plan, const char *file)
     vec_add(arena, &plan->steps, step);
 }
 
+static const struct setting *tool_of(const struct plan *plan, const char *file)
+{
+    return toolchain_get(plan->toolchain,
+                         words_split(plan->workshop->arena, recipe_command(file)).at[0] + 1);
+}
+
+const char *plan_unused_variable(const struct plan *plan, const struct recipe *recipe,
+                                 const struct link_mode *row)
+{
+    struct arena *arena = plan->workshop->arena;
+    struct strings files = files_behind(arena, recipe);
+    for (size_t i = 0; i < MIN(files.count, row->commands.count); i++) {
+        const struct setting *tool = tool_of(plan, files.at[i]);
+        const char *value = text_equal(tool->name, "INTEL") || text_equal(tool->name, "GCC")
+                                ? NULL
+                                : getenv(tool->name);
+        if (value && *value && !tool->missing &&
+            !text_starts(row->commands.at[i],
+                         arena_printf(arena, "%s ", text_command(arena, &tool->words))))
+            return tool->name;
+    }
+    return NULL;
+}
+
 const char *plan_add(struct plan *plan, const struct recipe *recipe)
 {
     struct arena *arena = plan->workshop->arena;
     struct strings files = files_behind(arena, recipe), missing = {0};
     vec_each (file, &files) {
-        const char *tool = words_split(arena, recipe_command(*file)).at[0] + 1;
-        const char *reason = toolchain_get(plan->toolchain, tool)->missing;
+        const char *reason = tool_of(plan, *file)->missing;
         if (reason && !strings_contain(&missing, reason))
             vec_add(arena, &missing, reason);
     }

@@ -26,6 +26,9 @@ struct plan {
 
 /* Returns NULL; or, adding nothing, says which compiler the row lacks. */
 const char *plan_add(struct plan *plan, const struct recipe *recipe);
+/* CC, CXX or NVCC, if it names a compiler that the row would use and its commands did not. */
+const char *plan_unused_variable(const struct plan *plan, const struct recipe *recipe,
+                                 const struct link_mode *row);
 void plan_build(struct plan *plan);
 /* Gives a row that was added its commands, its first mark, and the reason of a failure. */
 void plan_tell(const struct plan *plan, const struct recipe *recipe, struct link_mode *row);

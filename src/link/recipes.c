@@ -1,6 +1,8 @@
 /* Every object is position-independent, so that one compilation serves programs and libraries. */
 #include "link/recipes.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 
 #define C_FLAGS "-std=gnu99 -O2 "
@@ -91,12 +93,14 @@ struct strings recipe_files(struct arena *arena, const struct recipe *recipe)
 }
 
 /* A mode may be written as its flag, in the old spelling too. */
-static const char *proper_name(const char *name)
+static const char *proper_name(struct arena *arena, const char *written)
 {
     static const char *const others[][2] = {{"i-static", "static-intel"},
                                             {"i-dynamic", "shared-intel"},
                                             {"optimization", "optimisation"}};
-    name += *name == '-';
+    char *name = arena_strdup(arena, written + (*written == '-'));
+    for (char *letter = name; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (text_equal(name, others[i][0]))
             return others[i][1];
@@ -106,15 +110,18 @@ static const char *proper_name(const char *name)
 bool recipes_choose(struct arena *arena, const char *list, struct recipes *chosen,
                     struct error *error)
 {
-    struct strings known = {0}, names = list ? text_split(arena, list, ",") : (struct strings){0};
+    struct strings known = {0}, names = {0}, words = text_split(arena, list, ", \t\r\n");
     for (size_t i = 0; i < COUNT_OF(recipes); i++)
         vec_add(arena, &known, recipes[i].mode);
-    vec_each (name, &names) {
-        if (!strings_contain(&known, proper_name(*name)))
+    vec_each (word, &words)
+        if (**word)
+            vec_add(arena, &names, proper_name(arena, *word));
+    if (list && !names.count)
+        vec_add(arena, &names, list);
+    vec_each (name, &names)
+        if (!strings_contain(&known, *name))
             return error_set(error, "no link mode is called '%s'; there are %s",
                              text_shorten(arena, *name, 80), strings_join(arena, &known, ", "));
-        *name = proper_name(*name);
-    }
     for (size_t i = 0; i < COUNT_OF(recipes); i++)
         if (!list || strings_contain(&names, recipes[i].mode))
             vec_add(arena, chosen, &recipes[i]);

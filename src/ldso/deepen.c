@@ -36,6 +36,8 @@ static void explain_winner(struct cure *cure)
                         winner->file.path);
     else if (winner->file.owner)
         lineage_installation(cure->inquest, obstacle, winner->file.path);
+    if (winner->entry && !*winner->entry)
+        note(cure, CLUE_RELATIVE_ENTRY, "", winner->file.source);
     if (winner->parent && winner->index < cure->baseline.first)
         note(cure, CLUE_ALREADY_LOADED, winner->parent->file.path, 0);
     const char *soname = winner->library->soname;

@@ -20,6 +20,11 @@ static void conclude(struct arena *arena, struct process *process, struct detect
     size_t index = blamed ? (size_t)(blamed - found->at) : 0;
     if (seek_cure && (blamed || (found->count && !process->pid)))
         deepen_obstacle(detection->inquest, &found->at[index], detection->calls.at[index]);
+    const struct obstacle *earlier = blame_earlier_name(process, blamed);
+    if (earlier) {
+        index = earlier - found->at;
+        deepen_obstacle(detection->inquest, &found->at[index], detection->calls.at[index]);
+    }
     process->loading.obstacles = (struct obstacles){0};
     vec_each (obstacle, found)
         vec_add(arena, &process->loading.obstacles, keep_obstacle(arena, obstacle));

@@ -124,6 +124,21 @@ static bool is_foreseen(const struct obstacle *obstacle)
     return obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_START;
 }
 
+/* Programs try libx.so.2, libx.so.1 and libx.so in turn, and report only the last. */
+const struct obstacle *blame_earlier_name(const struct process *process,
+                                          const struct obstacle *obstacle)
+{
+    if (!obstacle || obstacle->occasion != OCCASION_DLOPEN || obstacle_cure(obstacle))
+        return NULL;
+    for (const struct obstacle *it = process->loading.obstacles.at; it < obstacle; it++)
+        vec_each (copy, &obstacle->copies)
+            if (it->kind == OBSTACLE_LIBRARY && it->occasion == OCCASION_DLOPEN &&
+                it->attempt.loaded_after == obstacle->attempt.loaded_after &&
+                copy->flaw == FLAW_OTHER_SONAME && text_equal(copy->detail, it->name))
+                return it;
+    return NULL;
+}
+
 const struct obstacle *blame_obstacle(const struct process *process, bool predicted)
 {
     const struct obstacle *blamed = NULL;
@@ -140,5 +155,6 @@ const struct obstacle *blame_obstacle(const struct process *process, bool predic
             best = tie;
         }
     }
-    return blamed;
+    const struct obstacle *earlier = blame_earlier_name(process, blamed);
+    return earlier && obstacle_cure(earlier) ? earlier : blamed;
 }

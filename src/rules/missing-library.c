@@ -177,7 +177,12 @@ static void advise_without_cure(const struct telling *it, const char *name)
         other = !other && copy->flaw == FLAW_OTHER_SONAME ? copy : other;
     }
     const struct clue *cpu = obstacle_clue(it->obstacle, CLUE_HOST_CPU);
-    if (other)
+    if (other && text_equal(it->obstacle->name, it->obstacle->attempt.request))
+        ADVISE(it,
+               "install %s, or use a build of the program that asks for %s: different sonames are "
+               "not interchangeable",
+               name, tell_text(it, other->detail));
+    else if (other)
         ADVISE(it,
                "rebuild %s against %s, or install %s: different sonames are not interchangeable",
                path_base(obstacle_needer(it->obstacle)), tell_text(it, other->detail), name);
@@ -207,6 +212,11 @@ static void tell(const struct telling *it)
     tell_chain(it);
     if (runtime)
         SAY(it, "It is a runtime library of %s.", runtime->owner);
+    const struct copy *cure = obstacle_cure(obstacle);
+    if (cure && cure->path && text_equal(name, obstacle->attempt.request) && !strchr(name, '/') &&
+        text_equal(path_folder(it->arena, cure->path), it->process->directory))
+        SAY(it, "dlopen does not look in the working directory, unless the name has a slash: ./%s",
+            name);
     tell_search(it);
     if (obstacle->occasion == OCCASION_PRELOAD)
         ADVISE(it, "correct or remove that entry of LD_PRELOAD or ld.so.preload");

@@ -203,6 +203,12 @@ void tell_winner(const struct telling *telling)
                                        tell_text(telling, path_base(file->real_path)))
                         : "",
         tell_text(telling, copy_source_words(telling->arena, file)));
+    if (obstacle_clue(obstacle, CLUE_RELATIVE_ENTRY))
+        SAY(telling,
+            "That list has an empty entry, from a stray colon, which means the working directory.");
+    if (file->source == SOURCE_RPATH && obstacle_cure(obstacle))
+        SAY(telling,
+            "An RPATH is searched before LD_LIBRARY_PATH, so that variable cannot override it.");
     if ((clue = obstacle_clue(obstacle, CLUE_ALREADY_LOADED)))
         SAY(telling, "It was already loaded, for %s, so no other copy was looked for.",
             path_base(clue->subject));

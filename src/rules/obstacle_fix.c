@@ -101,8 +101,10 @@ static void tell_lasting_cure(const struct telling *telling, const char *path)
                "no search path can hold a colon, so rename %s, and put it on LD_LIBRARY_PATH",
                tell_text(telling, folder));
     } else {
-        ADVISE(telling, "link %s again with %s", path_base(needer),
-               tell_quoted(telling, arena_printf(telling->arena, "-Wl,-rpath,%s", folder)));
+        ADVISE(telling, "link %s again with %s%s",
+               path_base(obstacle->file.owner ? obstacle->file.owner : needer),
+               tell_quoted(telling, arena_printf(telling->arena, "-Wl,-rpath,%s", folder)),
+               obstacle->file.owner ? " before its other run paths" : "");
     }
 }
 
@@ -119,7 +121,7 @@ bool tell_cure(const struct telling *telling)
         ADVISE(telling, "%smodule unload %s", otherwise, tell_quoted(telling, clue->detail));
     if ((clue = obstacle_clue(obstacle, CLUE_OFFERED_BY_MODULE)))
         ADVISE(telling, "%smodule load %s", otherwise, tell_quoted(telling, clue->detail));
-    if (!changed)
+    if (!changed || (obstacle->file.source == SOURCE_RPATH && !strchr(cure->path, ':')))
         tell_lasting_cure(telling, cure->path);
     return true;
 }

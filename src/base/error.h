@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-enum { EXIT_OWN_FAILURE = 125 };
+enum { EXIT_OWN_FAILURE = 125, EXIT_NOT_FOUND = 127 };
 
 struct error {
     char text[1024];

@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/node.h"
-#include "merge/merge.h"
+#include "merge/cause.h"
 #include "report/json.h"
 #include "report/record.h"
 
@@ -58,7 +58,7 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
 
 struct run_record collect_record(struct arena *arena, const struct report *report)
 {
-    struct run_record record = merge_record_of(arena, report);
+    struct run_record record = cause_record_end(arena, report);
     struct report slim = slim_copy(arena, report);
     if (!record.healthy)
         record.report = json_take_text(arena, json_report_tree(&slim), JSON_COMPACT);
@@ -68,7 +68,9 @@ struct run_record collect_record(struct arena *arena, const struct report *repor
 bool collect_append(const char *folder, const struct run_record *record, struct error *error)
 {
     SCRATCH_ARENA(scratch);
-    const char *text = record_text(&scratch, record);
+    struct run_record own = *record;
+    own.pid = getpid();
+    const char *text = record_text(&scratch, &own);
     int fd = open_node_file(folder, O_CREAT);
     /* One write: the rest of a short one could land after another rank's record. */
     errno = fd < 0 ? errno : ENOSPC;

@@ -2,16 +2,25 @@
  */
 #include "cli/launcher.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
+#include "cli/collect.h"
 #include "cli/cuda.h"
+#include "cli/loading.h"
 #include "host/node.h"
 #include "host/rank.h"
+#include "host/variables.h"
+#include "merge/cause.h"
 #include "model/probe_wire.h"
+#include "report/redact.h"
 #include "rules/judge.h"
+
+enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };
 
 static const char *expansion(struct arena *arena, const struct rank *rank, char letter)
 {
@@ -49,6 +58,66 @@ void launcher_prepare(struct session *session)
         *paths[i] = expand(session->arena, &rank, *paths[i]);
     session->report.evidence.rank = rank;
     session->is_rank = rank.launcher && options->action == ACTION_RUN;
+}
+
+/* A failure to write shows at the end, and must not keep the program from running. */
+void launcher_record_start(struct session *session)
+{
+    struct arena *arena = session->arena;
+    if (!session->is_rank || !session->options.collect_folder)
+        return;
+    struct report report = {.evidence = session->report.evidence, .verdict_process = -1};
+    struct process process = loading_sketch(session);
+    process.environment = variables_safe_to_show(arena, &process.private_environment);
+    vec_add(arena, &report.evidence.processes, process);
+    report.evidence.host.time_ns = clock_wall_ns();
+    node_describe(arena, &report.evidence.host);
+    node_identify_objects(arena, &report.evidence.processes);
+    report = session->options.redact ? redact_report(arena, &report) : report;
+    struct run_record record = cause_record_start(arena, &report);
+    /* The program must inherit the signal as it was. */
+    sighandler_t before = signal(SIGXFSZ, SIG_IGN);
+    collect_append(session->options.collect_folder, &record, NULL);
+    signal(SIGXFSZ, before);
+}
+
+/* Slurm signals each process by itself, and may come to the program before it comes to us. */
+void launcher_await_own_signal(struct session *session)
+{
+    struct evidence *evidence = &session->report.evidence;
+    const struct timespec patience = clock_span(OWN_SIGNAL_MS * NS_PER_MS);
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    int status = outcome_status(&evidence->outcome);
+    if (session->is_rank && !evidence->interrupted && !evidence->oom_kills &&
+        (status == SIGNALLED + SIGTERM || status == SIGNALLED + SIGKILL))
+        evidence->interrupted = sigtimedwait(&term, NULL, &patience) > 0;
+}
+
+void launcher_report_absence(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    const char *folder = session->options.collect_folder;
+    if (!folder && !session->is_rank)
+        return;
+    struct report report = {
+        .evidence = session->report.evidence,
+        .verdict = {.id = "program-failed", .severity = SEVERITY_ERROR, .summary = error->text},
+        .verdict_process = -1};
+    report.evidence.program = session->options.operands.at[0];
+    report.evidence.outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
+    report.evidence.host.time_ns = clock_wall_ns();
+    node_describe(arena, &report.evidence.host);
+    finding_fix(arena, &report.verdict, "check that the program's folder is there on this node");
+    report = session->options.redact ? redact_report(arena, &report) : report;
+    struct run_record record = collect_record(arena, &report);
+    record.facts = "";
+    if (folder && collect_prepare(folder, NULL))
+        collect_append(folder, &record, NULL);
+    if (session->is_rank)
+        error_set(error, "rank %d on %s: %s", record.rank, record.host,
+                  arena_strdup(arena, report.verdict.summary));
 }
 
 bool launcher_probe(struct session *session)

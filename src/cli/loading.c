@@ -23,10 +23,9 @@ static int64_t own_limit(int resource)
     return getrlimit(resource, &limit) || limit.rlim_cur > INT64_MAX ? -1 : (int64_t)limit.rlim_cur;
 }
 
-bool loading_predict(struct session *session, struct error *error)
+static struct process unstarted_process(struct session *session)
 {
     struct arena *arena = session->arena;
-    struct evidence *evidence = &session->report.evidence;
     const char *directory = file_real_path(arena, ".");
     struct process process = {
         .path = path_from(arena, directory, session->request.path),
@@ -37,11 +36,29 @@ bool loading_predict(struct session *session, struct error *error)
         .outcome.exit_code = -1,
     };
     loading_resolve(arena, &process);
-    if (access(process.path, R_OK) && errno == EACCES && access(process.path, X_OK) == 0)
-        return error_set(error, "cannot read %s, so nothing can be predicted", process.path);
     AUTO_BINARY(binary);
     if (binary_open(&binary, process.path, NULL))
         image_describe(arena, &binary, &process.image, NULL);
+    return process;
+}
+
+struct process loading_sketch(struct session *session)
+{
+    struct process process = unstarted_process(session);
+    loading_annotate(session->arena, &process);
+    vec_each (choice, &process.loading.choices)
+        if (choice->file.path)
+            vec_add(session->arena, &process.objects, {.path = choice->file.path});
+    return process;
+}
+
+bool loading_predict(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct evidence *evidence = &session->report.evidence;
+    struct process process = unstarted_process(session);
+    if (access(process.path, R_OK) && errno == EACCES && access(process.path, X_OK) == 0)
+        return error_set(error, "cannot read %s, so nothing can be predicted", process.path);
     loading_foresee(arena, &process, session_wants_details(session));
     vec_add(arena, &evidence->processes, process);
     evidence->outcome = process.outcome;
@@ -66,7 +83,8 @@ static void replay_search(struct session *session, struct process *process)
     const char *message = process->loading.loader_message;
     bool searched = !message || strstr(message, "error while loading shared libraries");
     if (process->outcome.stage != STAGE_LOAD || process->outcome.ending != ENDING_EXIT ||
-        process->audit.count || !(searched || session_wants_details(session)))
+        process->audit.count ||
+        !(searched || session_wants_details(session) || session->options.collect_folder))
         return;
     const char *module = locate_part(session->arena, "preload", AUDIT_MODULE_NAME);
     if (module)

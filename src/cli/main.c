@@ -17,8 +17,6 @@
 #include "cli/saved.h"
 #include "cli/session.h"
 
-enum { EXIT_NOT_FOUND = 127 };
-
 static int complain(const struct error *error, int status)
 {
     SCRATCH_ARENA(scratch);
@@ -95,8 +93,10 @@ static int act(struct session *session)
     struct error error;
     if (options->action < ACTION_REPORT)
         launcher_prepare(session);
-    if (!find_program(session, &error))
+    if (!find_program(session, &error)) {
+        launcher_report_absence(session, &error);
         return complain(&error, EXIT_NOT_FOUND);
+    }
     if (!print_prepare(session, &outputs, &error))
         return complain(&error, EXIT_OWN_FAILURE);
     if (options->action >= ACTION_EXPLAIN)
@@ -108,10 +108,11 @@ static int act(struct session *session)
     bool printed = print_report(session, &outputs, &error);
     if (launcher_probe(session))
         printed &= print_report(session, &outputs, &error);
-    /* A lost report is our failure, but it must not hide the program's. */
+    /* A lost report is our failure, but it must not hide the program's, nor end a job. */
     if (!printed) {
         complain(&error, 0);
-        if (options->action != ACTION_RUN || !outcome_failed(&session->report.evidence.outcome))
+        if (options->action != ACTION_RUN ||
+            !(session->is_rank || outcome_failed(&session->report.evidence.outcome)))
             return EXIT_OWN_FAILURE;
     }
     return final_status(session);

@@ -130,8 +130,10 @@ static bool print_record(const struct session *session, const struct report *rep
     const char *folder = session->options.collect_folder;
     if (folder)
         record = collect_record(session->arena, report);
-    record.amends = outputs->earlier.id != NULL;
-    record.cause = record.amends ? outputs->earlier.cause : record.cause;
+    if (outputs->earlier.id) {
+        record.kind = RECORD_AMENDMENT;
+        record.cause = outputs->earlier.cause;
+    }
     outputs->earlier = record;
     return !folder || collect_append(folder, &record, error);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +37,9 @@ bool saved_load(struct arena *arena, const char *path, struct report *report, st
     if (!text || size == REPORT_LIMIT)
         return error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
                          REPORT_LIMIT >> 20);
+    if (memmem(text, MIN(size, SNIFFED), RECORD_PREFIX, strlen(RECORD_PREFIX)))
+        return error_set(error, "cannot use %s: it holds records from --collect, not one report",
+                         path);
     return json_report_read(arena, text, size, report, &cause) ||
            error_set(error, "cannot read %s: %s", path, cause.text);
 }
@@ -54,34 +58,38 @@ static void complain(struct reading *reading, const struct error *error)
                 arena_strdup(reading->merge.arena, error->text));
 }
 
+static bool has_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
 static bool holds_records(const char *path)
 {
     SCRATCH_ARENA(scratch);
-    struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode))
+    if (!has_type(path, S_IFREG))
         return false;
     const char *head = file_read(&scratch, path, SNIFFED, NULL);
     return text_ends(path, COLLECT_SUFFIX) || (head && strstr(head, RECORD_PREFIX));
 }
 
+static void take_record(void *merge, const struct run_record *record)
+{
+    merge_add(merge, record);
+}
+
 static bool read_records(struct reading *reading, const char *path, struct error *error)
 {
-    int counts[RECORD_TOO_NEW + 1] = {0};
-    char *line = NULL;
-    size_t capacity = 0;
+    int counts[RECORD_STATES] = {0};
     FILE *file = fopen(path, "re");
     if (!file)
         return error_set(error, "cannot read %s: %m", path);
-    while (getline(&line, &capacity, file) > 0) {
-        SCRATCH_ARENA(scratch);
-        struct run_record record;
-        enum record_state state = record_parse(&scratch, line, &record);
-        counts[state]++;
-        if (state == RECORD_WHOLE)
-            merge_add(&reading->merge, &record);
-    }
-    free(line);
+    record_read_all(file, take_record, &reading->merge, counts);
+    merge_end_file(&reading->merge);
+    bool whole = !ferror(file) || error_set(error, "cannot read all of %s: %m", path);
     fclose(file);
+    if (!whole)
+        return false;
     if (counts[RECORD_TOO_NEW])
         error_set(error, "%d record%s in %s, from a newer cudiag", counts[RECORD_TOO_NEW],
                   text_plural(counts[RECORD_TOO_NEW]), path);
@@ -116,12 +124,6 @@ static int is_saved_file(const struct dirent *entry)
            (text_ends(entry->d_name, COLLECT_SUFFIX) || text_ends(entry->d_name, ".json"));
 }
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool read_folder(struct reading *reading, const char *folder, struct error *error)
 {
     struct dirent **entries;
@@ -130,12 +132,34 @@ static bool read_folder(struct reading *reading, const char *folder, struct erro
         return error_set(error, "cannot read %s: %m", folder);
     for (int i = 0; i < count; i++) {
         SCRATCH_ARENA(scratch);
-        if (!read_file(reading, path_from(&scratch, folder, entries[i]->d_name), error))
+        const char *path = path_from(&scratch, folder, entries[i]->d_name);
+        if (!(has_type(path, S_IFREG) ? read_file(reading, path, error)
+                                      : error_set(error, "%s, which is not a file", path)))
             complain(reading, error);
         free(entries[i]);
     }
     free(entries);
     return true;
+}
+
+/* For a group whose first record holds no report. */
+static struct report stand_in(struct arena *arena, const struct run_record *first)
+{
+    struct report report = {
+        .verdict_process = -1,
+        .evidence.outcome = {STAGE_MAIN, true, .exit_code = first->healthy ? 0 : -1},
+        .verdict = {.id = arena_strdup(arena, first->id),
+                    .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
+                    .summary = arena_strdup(arena, first->summary)}};
+    if (first->kind == RECORD_START) {
+        finding_evidence(arena, &report.verdict,
+                         "These ranks started, and left no record of their end. MPICH kills every "
+                         "rank at once after MPI_Abort; so may a batch system at a limit.");
+        finding_fix(arena, &report.verdict, "read the launcher's own messages in the job's output");
+    } else if (*first->report) {
+        finding_evidence(arena, &report.verdict, "The rest of its record is damaged.");
+    }
+    return report;
 }
 
 /* The first cause lends its whole report; the others their verdicts. */
@@ -146,45 +170,28 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     struct report whole = {0};
     struct error ignored;
     if (!json_report_read(arena, first->report, strlen(first->report), &whole, &ignored))
-        whole = (struct report){
-            .verdict_process = -1,
-            .evidence.outcome = {STAGE_MAIN, true, .exit_code = first->healthy ? 0 : -1},
-            .verdict = {.id = first->id,
-                        .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
-                        .summary = arena_strdup(arena, first->summary)}};
+        whole = stand_in(arena, first);
+    /* Only the run's own report knows its arguments. */
+    struct finding verdict =
+        reading->session->options.redact ? redact_report(arena, &whole).verdict : whole.verdict;
     if (!merged->groups.count) {
         *merged = whole;
         merged->findings.count = merged->findings_left_out = 0;
     }
     if (!merged->groups.count || (!first->healthy && !first->victim))
-        vec_add(arena, &merged->findings, whole.verdict);
-    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &whole.verdict));
+        vec_add(arena, &merged->findings, verdict);
+    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &verdict));
 }
 
 static struct strings gaps_of(struct reading *reading)
 {
-    struct merge *merge = &reading->merge;
-    struct arena *arena = merge->arena;
+    struct arena *arena = reading->merge.arena;
     struct strings gaps = reading->complaints;
-    const char *missing = merge_missing_ranks(merge);
-    if (reading->complaint_count > COMPLAINT_LIMIT)
+    int more = reading->complaint_count - COMPLAINT_LIMIT;
+    if (more > 0)
         vec_add(arena, &gaps,
-                arena_printf(arena, "all of %d more files",
-                             reading->complaint_count - COMPLAINT_LIMIT));
-    if (missing)
-        vec_add(arena, &gaps,
-                arena_printf(
-                    arena,
-                    "ranks %s, which left no record: they were killed outright, or never started",
-                    missing));
-    if (merge->left_out)
-        vec_add(arena, &gaps,
-                arena_printf(arena, "%d failed runs, whose causes were too many to list",
-                             merge->left_out));
-    if (merge->jobs.count > 1)
-        vec_add(arena, &gaps,
-                arena_printf(arena, "which launch a rank belongs to: the records come from %zu",
-                             merge->jobs.count));
+                arena_printf(arena, "all or part of %d more file%s", more, text_plural(more)));
+    merge_tell_gaps(&reading->merge, &gaps);
     return gaps;
 }
 
@@ -193,7 +200,7 @@ static bool merge_all(struct reading *reading, struct error *error)
     struct report *merged = &reading->session->report;
     const struct strings *paths = &reading->session->options.operands;
     vec_each (path, paths)
-        if (!(is_folder(*path) ? read_folder : read_file)(reading, *path, error))
+        if (!(has_type(*path, S_IFDIR) ? read_folder : read_file)(reading, *path, error))
             return false;
     if (!reading->merge.runs)
         return error_set(error, "no report can be read in %s%s%s", paths->at[0],
@@ -210,7 +217,7 @@ static bool merge_all(struct reading *reading, struct error *error)
 bool saved_report(struct session *session, struct error *error)
 {
     const struct strings *paths = &session->options.operands;
-    if (paths->count == 1 && !is_folder(paths->at[0]) && !holds_records(paths->at[0]))
+    if (paths->count == 1 && !has_type(paths->at[0], S_IFDIR) && !holds_records(paths->at[0]))
         return saved_load(session->arena, paths->at[0], &session->report, error);
     struct reading reading = {.session = session, .merge.arena = session->arena};
     bool done = merge_all(&reading, error);
@@ -225,6 +232,9 @@ bool saved_compare(struct session *session, struct error *error)
     if (!saved_load(arena, session->options.operands.at[0], &good, error) ||
         !saved_load(arena, session->options.operands.at[1], bad, error))
         return false;
+    if (good.evidence.mode >= MODE_MERGED || bad->evidence.mode >= MODE_MERGED)
+        return error_set(error, "cannot compare %s: it is itself made from other reports",
+                         session->options.operands.at[good.evidence.mode < MODE_MERGED]);
     /* Each may have a user of its own. */
     if (session->options.redact) {
         good = redact_report(arena, &good);

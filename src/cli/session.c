@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/cuda.h"
 #include "cli/for_node.h"
+#include "cli/launcher.h"
 #include "cli/link_modes.h"
 #include "cli/loading.h"
 #include "cli/locate.h"
@@ -191,9 +192,11 @@ bool session_diagnose(struct session *session, struct error *error)
     struct evidence *evidence = &session->report.evidence;
     evidence->outcome.exit_code = -1;
     evidence->program = session->request.path ? session->options.operands.at[0] : NULL;
+    launcher_record_start(session);
     evidence->host.time_ns = clock_wall_ns();
     if (!collect(session, error))
         return false;
+    launcher_await_own_signal(session);
     describe_node(session);
     if (session->is_rank)
         evidence->probe.reason = "under a launcher, it runs once for each node, after a failure";

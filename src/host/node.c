@@ -99,8 +99,9 @@ void node_describe(struct arena *arena, struct host *host)
     host->driver = first_line(arena, file_read(arena, "/sys/module/nvidia/version", 64, NULL));
     host->limits = other_limits(arena);
     for (char **variable = environ; *variable; variable++)
-        vec_add(arena, &host->variable_names,
-                arena_strndup(arena, *variable, strcspn(*variable, "=")));
+        if (strchr(*variable, '='))
+            vec_add(arena, &host->variable_names,
+                    arena_strndup(arena, *variable, strcspn(*variable, "=")));
 }
 
 static const char *build_id_of(struct arena *arena, const char *path)

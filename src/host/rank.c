@@ -1,19 +1,23 @@
 /* An MPI launcher inside a Slurm job leaves Slurm's variables too, so its own come first. */
 #include "host/rank.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "host/node.h"
 
-enum { CLAIM_LASTS_S = 600 };
+enum { CLAIM_LASTS_S = 600, LOCK_POLL_MS = 20, LOCK_PATIENCE_MS = 60000 };
 
 static int number_in(const struct strings *environment, const char *name)
 {
@@ -62,24 +66,50 @@ struct rank rank_from(struct arena *arena, const struct strings *environment)
     return (struct rank){0};
 }
 
+/* Hydra names no job, but holds the other end of each local rank's socket. */
+static const char *launch_of(struct arena *arena, const struct rank *rank)
+{
+    struct strings environment = strings_of(arena, environ);
+    struct ucred peer = {.pid = getppid()};
+    if (rank->job)
+        return rank->job;
+    getsockopt(number_in(&environment, "PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer,
+               &(socklen_t){sizeof peer});
+    return arena_printf(arena, "launcher %d", peer.pid);
+}
+
+static bool lock(int fd)
+{
+    const struct timespec pause = clock_span(LOCK_POLL_MS * NS_PER_MS);
+    for (int waited_ms = 0; flock(fd, LOCK_EX | LOCK_NB); waited_ms += LOCK_POLL_MS)
+        if (errno != EWOULDBLOCK || waited_ms > LOCK_PATIENCE_MS || nanosleep(&pause, NULL))
+            return false;
+    return true;
+}
+
+static bool claim(struct arena *arena, int fd, const char *launch)
+{
+    struct stat status;
+    if (fstat(fd, &status) || status.st_uid != getuid() || !S_ISREG(status.st_mode) || !lock(fd) ||
+        fstat(fd, &status))
+        return false;
+    if (text_equal(file_read_fd(arena, fd, PATH_MAX, NULL), launch) &&
+        time(NULL) - status.st_mtime < CLAIM_LASTS_S)
+        return false;
+    return ftruncate(fd, 0) == 0 && pwrite(fd, launch, strlen(launch), 0) > 0;
+}
+
 /* The claim must outlive the rank that made it, so it is a file: one for each user, reused by
  * every job. Without it nobody probes, which is better than everybody. */
 bool rank_claims_probe(const struct rank *rank)
 {
     SCRATCH_ARENA(scratch);
-    struct stat status;
     const char *folder = getenv("TMPDIR");
-    char node[HOST_NAME_MAX + 1] = "";
-    gethostname(node, sizeof node - 1);
-    const char *path = arena_printf(&scratch, "%s/cudiag-probe-%u@%s",
-                                    folder && *folder ? folder : "/tmp", getuid(), node);
-    const char *job = rank->job ? rank->job : arena_printf(&scratch, "parent %d", getppid());
+    const char *path =
+        arena_printf(&scratch, "%s/cudiag-probe-%u@%s", folder && *folder ? folder : "/tmp",
+                     getuid(), path_base(node_name(&scratch)));
     AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
-    if (fd < 0 || fstat(fd, &status) || status.st_uid != getuid() || !S_ISREG(status.st_mode) ||
-        flock(fd, LOCK_EX | LOCK_NB))
-        return false;
-    if (text_equal(file_read_fd(&scratch, fd, PATH_MAX, NULL), job) &&
-        time(NULL) - status.st_mtime < CLAIM_LASTS_S)
-        return false;
-    return ftruncate(fd, 0) == 0 && pwrite(fd, job, strlen(job), 0) > 0;
+    /* The copy keeps the lock until we exit. */
+    return fd >= 0 && claim(&scratch, fd, launch_of(&scratch, rank)) &&
+           fcntl(fd, F_DUPFD_CLOEXEC, 0) >= 0;
 }

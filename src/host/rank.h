@@ -6,5 +6,6 @@
 #include "model/host.h"
 
 struct rank rank_from(struct arena *arena, const struct strings *environment);
-/* True for the first rank of this job to ask on this node. */
+/* True for the first rank of this job to ask on this node. The others wait until that one
+ * has exited, because their own exit would make the launcher kill it. */
 bool rank_claims_probe(const struct rank *rank);

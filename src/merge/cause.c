@@ -1,13 +1,23 @@
 /* What makes two failures one: the same finding, for the same reason, whichever program met it. */
+#include "merge/cause.h"
+
 #include "base/text.h"
 #include "merge/facts.h"
-#include "merge/merge.h"
+
+/* Tests that share a static library share its functions, but each has a main of its own. */
+static const char *place_of(struct arena *arena, const struct frame *frame)
+{
+    if (!frame->function || text_equal(frame->function, "main") ||
+        text_equal(frame->function, "MAIN__"))
+        return frame_words(arena, frame);
+    return arena_printf(arena, "%s:%d", frame->function, frame->line);
+}
 
 static const char *faulting_place(struct arena *arena, const struct process *process)
 {
     vec_each (frame, &process->backtrace)
         if (frame->object && !frame->in_runtime)
-            return frame->function ? frame->function : frame_words(arena, frame);
+            return place_of(arena, frame);
     return process->culprit.known ? constructor_words(arena, &process->culprit.constructor) : "";
 }
 
@@ -31,6 +41,8 @@ static const char *reason_of(struct arena *arena, const struct finding *verdict,
         return outcome_words(arena, &process->outcome);
     if (obstacle && obstacle->name && !process->fault.signal)
         return obstacle->name;
+    if (text_equal(verdict->id, "cuda-call-failed") && process->cuda.failures.count)
+        return arena_printf(arena, "%d", vec_last(&process->cuda.failures)->result);
     return text_starts(verdict->id, "cuda-") ? "" : faulting_place(arena, process);
 }
 
@@ -47,27 +59,51 @@ static const char *cause_of(struct arena *arena, const struct report *report,
                         reason_of(arena, verdict, process));
 }
 
-struct run_record merge_record_of(struct arena *arena, const struct report *report)
+static struct run_record record_of(struct arena *arena, const struct report *report,
+                                   const struct process *process)
 {
     const struct evidence *evidence = &report->evidence;
-    const struct process *process = facts_subject(report);
     struct strings facts = facts_of(arena, report, process);
-    bool healthy = text_equal(report->verdict.id, "ok"), victim = report_is_victim(report);
+    const char *program = process ? process_name(process) : evidence->program;
     return (struct run_record){
-        .id = victim ? "killed" : report->verdict.id,
-        .summary = report->verdict.summary,
-        .cause = healthy  ? "ok"
-                 : victim ? "victim"
-                          : cause_of(arena, report, process),
         .host = evidence->host.name ? evidence->host.name : "unknown",
         .job = evidence->rank.job,
-        .program = process ? path_base(process_name(process)) : "cudiag",
+        .program = program ? path_base(program) : "cudiag",
         .rank = evidence->rank.launcher ? evidence->rank.number : -1,
         .size = evidence->rank.size,
         .time_ns = (int64_t)((uint64_t)evidence->host.time_ns + (process ? process->end_ns : 0)),
-        .healthy = healthy,
-        .victim = victim,
         .facts = strings_join(arena, &facts, "\t"),
         .report = "",
     };
+}
+
+static struct run_record named(struct run_record record, const char *id, const char *cause,
+                               const char *summary)
+{
+    record.id = id;
+    record.cause = cause;
+    record.summary = summary;
+    return record;
+}
+
+struct run_record cause_record_end(struct arena *arena, const struct report *report)
+{
+    const struct process *process = facts_subject(report);
+    struct run_record record = record_of(arena, report, process);
+    record.healthy = text_equal(report->verdict.id, "ok");
+    record.victim = report_is_victim(report);
+    if (record.healthy)
+        return named(record, "ok", HEALTHY_CAUSE, "succeeded");
+    if (record.victim)
+        return named(record, "killed", VICTIM_CAUSE, "ended by the launcher");
+    return named(record, report->verdict.id, cause_of(arena, report, process),
+                 report->verdict.summary);
+}
+
+struct run_record cause_record_start(struct arena *arena, const struct report *report)
+{
+    struct run_record record = record_of(arena, report, report->evidence.processes.at);
+    record.kind = RECORD_START;
+    record.victim = true;
+    return named(record, "killed", "silent", "killed outright, or still running");
 }

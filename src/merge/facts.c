@@ -2,6 +2,7 @@
  * of its value would give a short secret away. */
 #include "merge/facts.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,11 +79,9 @@ struct strings facts_of(struct arena *arena, const struct report *report,
     add_each(&facts, "", &host->limits);
     add(&facts, "CPU", "", host->cpu);
     vec_each (feature, &host->cpu_features)
-        add(&facts, "CPU feature ", *feature, "present");
-    add(&facts, "driver", "",
-        host->driver            ? host->driver
-        : probe->driver_version ? probe->driver_version
-                                : "none");
+        add(&facts, FACT_CPU_FEATURES, "", *feature);
+    add(&facts, "driver", "", host->driver ? host->driver : "none");
+    add(&facts, "driver library", "", probe->driver_version);
     vec_each (device, &probe->devices)
         add(&facts, "GPU", "", device->name);
     add(&facts, "glibc", "", host->glibc);
@@ -110,16 +109,34 @@ struct ranked {
 };
 struct ranking VEC(struct ranked);
 
-static bool mentions(const struct finding *finding, const char *what)
+static bool is_in_name(char letter)
 {
-    const char *name =
-        text_starts(what, "ulimit") || !strchr(what, ' ') ? what : strrchr(what, ' ') + 1;
-    bool found = strlen(name) > 2 && strstr(finding->summary, name);
-    vec_each (line, &finding->evidence)
-        found |= strlen(name) > 2 && strstr(*line, name);
-    return found;
+    return isalnum((unsigned char)letter) || letter == '_';
 }
 
+/* PATH is not in LD_LIBRARY_PATH. */
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static bool mentions(const struct finding *finding, const char *what)
+{
+    const char *name = text_starts(what, "CPU")                            ? "CPU"
+                       : text_starts(what, "ulimit") || !strchr(what, ' ') ? what
+                                                                           : strchr(what, ' ') + 1;
+    bool found = has_word(finding->summary, name);
+    vec_each (line, &finding->evidence)
+        found |= has_word(*line, name);
+    vec_each (line, &finding->fix)
+        found |= has_word(*line, name);
+    return found && strlen(name) > 2;
+}
+
+/* Lower is likelier. */
 static int likelihood(const struct difference *difference, const struct finding *finding)
 {
     static const char *const kinds[] = {"library", "program", "variable", "ulimit", "CPU",
@@ -127,12 +144,14 @@ static int likelihood(const struct difference *difference, const struct finding 
     int kind = 0;
     while (kind < (int)COUNT_OF(kinds) && !text_starts(difference->what, kinds[kind]))
         kind++;
-    /* A run that ended early has fewer libraries, and every shell has variables of its own. */
+    /* A run that ended early has fewer libraries, one without the probe has no GPU, and every
+     * shell has variables of its own. */
     bool one_sided = !difference->good || !difference->bad;
     bool weak = one_sided &&
                 (kind < 2 || text_starts(difference->what, "GPU") ||
+                 text_starts(difference->what, "driver") ||
                  text_equal(difference->good ? difference->good : difference->bad, SOME_VALUE));
-    return (mentions(finding, difference->what) ? 0 : 100) + (weak ? 50 : 0) + kind;
+    return (2 * !mentions(finding, difference->what) + weak) * (int)(COUNT_OF(kinds) + 1) + kind;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -141,23 +160,32 @@ static int by_rank(const void *a, const void *b)
     return first->rank != second->rank ? first->rank - second->rank : first->order - second->order;
 }
 
-/* From each "what" to its values. */
+/* From each "what" to the list of its values that the other side lacks. */
 static struct map index_facts(struct arena *arena, const struct strings *facts,
-                              struct strings *names)
+                              const struct strings *other_side, struct strings *names)
 {
     struct map values = {0}, seen = {0};
+    vec_each (fact, other_side)
+        map_mark(arena, &seen, *fact);
     vec_each (fact, facts) {
         const char *equals = strchr(*fact, '=');
         if (!equals || !map_mark(arena, &seen, *fact))
             continue;
         const char *name = arena_strndup(arena, *fact, equals - *fact);
         void **place = map_place(arena, &values, name);
-        if (!*place)
+        if (!*place) {
+            *place = arena_alloc(arena, sizeof(struct strings));
             vec_add(arena, names, name);
-        *place = *place ? arena_printf(arena, "%s, %s", (char *)*place, equals + 1)
-                        : (void *)(equals + 1);
+        }
+        vec_add(arena, (struct strings *)*place, equals + 1);
     }
     return values;
+}
+
+static const char *values_of(struct arena *arena, const struct map *index, const char *name)
+{
+    const struct strings *values = map_get(index, name);
+    return values ? strings_join(arena, values, ", ") : NULL;
 }
 
 struct differences facts_compare(struct arena *arena, const struct strings *good,
@@ -166,12 +194,12 @@ struct differences facts_compare(struct arena *arena, const struct strings *good
     struct strings names = {0};
     struct ranking ranking = {0};
     struct differences differences = {0};
-    struct map bad_values = index_facts(arena, bad, &names),
-               good_values = index_facts(arena, good, &names), done = {0};
+    struct map bad_values = index_facts(arena, bad, good, &names),
+               good_values = index_facts(arena, good, bad, &names), done = {0};
     vec_each (name, &names) {
-        struct difference difference = {*name, map_get(&good_values, *name),
-                                        map_get(&bad_values, *name)};
-        if (map_mark(arena, &done, *name) && !text_equal(difference.good, difference.bad))
+        struct difference difference = {*name, values_of(arena, &good_values, *name),
+                                        values_of(arena, &bad_values, *name)};
+        if (map_mark(arena, &done, *name))
             vec_add(arena, &ranking,
                     {difference, likelihood(&difference, finding), (int)ranking.count});
     }

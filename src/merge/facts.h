@@ -3,6 +3,9 @@
 
 #include "model/finding.h"
 
+/* The one "what" that has many values in every run. */
+#define FACT_CPU_FEATURES "CPU features"
+
 /* The process that the report is about; behind a healthy script, the one with the most libraries.
  */
 const struct process *facts_subject(const struct report *report);

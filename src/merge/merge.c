@@ -1,122 +1,165 @@
-/* A group differs from the healthy runs in a fact that all of its runs have, and none of those. */
+/* MPICH, and often Open MPI, end a job by SIGKILL. The other ranks are then known only by the
+ * records of their start, which are compared with those of the failed ranks' start. */
 #include "merge/merge.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
-#include "merge/facts.h"
+#include "merge/contrast.h"
 
-enum {
-    CAUSE_LIMIT = 200,
-    FACT_LIMIT = 200000,
-    PROGRAM_LIMIT = 50,
-    DIFFERENCE_LIMIT = 8,
-    VALUE_LIMIT = 3,
-    MISSING_LIMIT = 1 << 24
-};
+enum { CAUSE_LIMIT = 200, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24 };
 
-/* Replaced each time that an earlier run turns up, so it cannot live in the arena. */
 static void keep_as_first(struct outcome_group *group, const struct run_record *record)
 {
-    char *text = must_have(malloc(strlen(record->summary) + strlen(record->report) + 2));
-    free(group->first_text);
-    group->first_text = text;
-    group->first.summary = text;
-    group->first.report = text = stpcpy(text, record->summary) + 1;
-    strcpy(text, record->report);
-    if (!record->amends)
-        group->first.time_ns = record->time_ns;
+    struct arena *arena = &group->first_arena;
+    arena_free(arena);
+    group->first = (struct run_record){.kind = record->kind,
+                                       .id = arena_strdup(arena, record->id),
+                                       .summary = arena_strdup(arena, record->summary),
+                                       .host = arena_strdup(arena, record->host),
+                                       .report = arena_strdup(arena, record->report),
+                                       .rank = record->rank,
+                                       .healthy = record->healthy,
+                                       .victim = record->victim};
 }
 
 static struct outcome_group *group_for(struct merge *merge, const struct run_record *record)
 {
     struct arena *arena = merge->arena;
     struct outcome_group *group = map_get(&merge->causes, record->cause);
-    if (group || record->amends ||
-        (merge->groups.count >= CAUSE_LIMIT && !record->healthy && !record->victim))
+    if (group || (merge->groups.count >= CAUSE_LIMIT && !record->healthy && !record->victim))
         return group;
     group = arena_alloc(arena, sizeof *group);
-    group->first = (struct run_record){.id = arena_strdup(arena, record->id),
-                                       .healthy = record->healthy,
-                                       .victim = record->victim};
     *map_place(arena, &merge->causes, arena_strdup(arena, record->cause)) = group;
     vec_add(arena, &merge->groups, group);
     return group;
 }
 
-static void remember(struct arena *arena, struct map *set, struct strings *list, const char *text)
+/* The set's own copy of the text. */
+static const char *intern(struct arena *arena, struct map *set, const char *text)
 {
-    if (map_get(set, text))
-        return;
-    text = arena_strdup(arena, text);
-    *map_place(arena, set, text) = set;
-    if (list)
-        vec_add(arena, list, text);
+    const char *kept = map_get(set, text);
+    if (!kept && text)
+        map_mark(arena, set, kept = arena_strdup(arena, text));
+    return kept;
 }
 
-static void add_facts(struct merge *merge, struct outcome_group *group, const char *line)
+static bool is_new(struct arena *arena, struct map *set, const char *text)
+{
+    size_t count = set->count;
+    intern(arena, set, text);
+    return set->count > count;
+}
+
+static void join(struct arena *arena, struct outcome_group *group, const struct run_record *record)
+{
+    if (!group->count++ || record->time_ns < group->time_ns) {
+        group->time_ns = record->time_ns;
+        if (group->first.kind != RECORD_AMENDMENT)
+            keep_as_first(group, record);
+    }
+    if (record->rank >= 0)
+        vec_add(arena, &group->ranks, record->rank);
+    if (is_new(arena, &group->host_set, record->host))
+        vec_add(arena, &group->hosts, map_get(&group->host_set, record->host));
+    if (group->programs.count < PROGRAM_LIMIT &&
+        !strings_contain(&group->programs, record->program))
+        vec_add(arena, &group->programs, arena_strdup(arena, record->program));
+    if (record->kind == RECORD_END && *record->facts)
+        tally_add(arena, &group->at_end, record->facts);
+}
+
+/* `start` is the same run's first record, or NULL. */
+static void count_run(struct merge *merge, const struct run_record *record,
+                      const struct run_record *start)
 {
     SCRATCH_ARENA(scratch);
-    struct map present = {0};
-    if (text_equal(group->last_facts, line))
+    struct arena *arena = merge->arena;
+    if (!is_new(arena, &merge->known_runs,
+                arena_printf(&scratch, "%s %d %" PRIx64, record->host, record->rank,
+                             (uint64_t)record->time_ns)))
         return;
-    struct strings facts = text_split(group->last_facts ? &scratch : merge->arena, line, "\t");
-    if (!group->last_facts)
-        group->common = facts;
-    free(group->last_facts);
-    group->last_facts = must_have(strdup(line));
-    vec_each (fact, &facts) {
-        map_mark(&scratch, &present, *fact);
-        if ((group->first.healthy || group->first.victim) && group->all.count < FACT_LIMIT)
-            remember(merge->arena, &group->any, &group->all, *fact);
-    }
-    size_t kept = 0;
-    vec_each (fact, &group->common)
-        if (map_get(&present, *fact))
-            group->common.at[kept++] = *fact;
-    group->common.count = kept;
+    struct outcome_group *group = group_for(merge, record);
+    merge->runs++;
+    merge->left_out += !group;
+    merge->size = record->size > merge->size ? record->size : merge->size;
+    intern(arena, &merge->jobs, record->job);
+    if (record->rank >= 0)
+        vec_add(arena, &merge->ranks, record->rank);
+    if (group)
+        join(arena, group, record);
+    if (group && start && !record->healthy)
+        tally_add(arena, record->victim ? &merge->victims_at_start : &group->at_start,
+                  start->facts);
+}
+
+/* Where the start of this record's process is kept, until its end has been read. */
+static struct run_record **start_of(struct starts *starts, const struct run_record *record)
+{
+    const char *key =
+        arena_printf(&starts->arena, "%s %d %d", record->host, record->rank, record->pid);
+    return (struct run_record **)map_place(&starts->arena, &starts->by_process, key);
+}
+
+static void note_start(struct starts *starts, const struct run_record *record)
+{
+    struct arena *arena = &starts->arena;
+    struct run_record *start = arena_alloc(arena, sizeof *start);
+    const struct run_record *last = starts->all.count ? *vec_last(&starts->all) : NULL;
+    *start = *record;
+    start->report = "";
+    const char **texts[] = {&start->id,   &start->summary, &start->cause,
+                            &start->host, &start->job,     &start->program};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = intern(arena, &starts->texts, *texts[i]);
+    start->facts = last && text_equal(last->facts, record->facts)
+                       ? last->facts
+                       : intern(arena, &starts->texts, record->facts);
+    *start_of(starts, record) = start;
+    vec_add(arena, &starts->all, start);
+}
+
+static void note_end(struct merge *merge, const struct run_record *record)
+{
+    struct run_record *start = merge->starts.all.count ? *start_of(&merge->starts, record) : NULL;
+    start = start && start->kind == RECORD_START ? start : NULL;
+    count_run(merge, record, start);
+    if (start)
+        start->kind = RECORD_END;
 }
 
 void merge_add(struct merge *merge, const struct run_record *record)
 {
-    struct arena *arena = merge->arena;
-    struct outcome_group *group = group_for(merge, record);
-    if (group && (!group->count || record->amends || record->time_ns < group->first.time_ns))
+    struct outcome_group *group = map_get(&merge->causes, record->cause);
+    if (record->kind == RECORD_START)
+        note_start(&merge->starts, record);
+    else if (record->kind == RECORD_END)
+        note_end(merge, record);
+    else if (group && group->first.kind != RECORD_AMENDMENT)
         keep_as_first(group, record);
-    if (record->amends)
-        return;
-    merge->runs++;
-    merge->size = record->size > merge->size ? record->size : merge->size;
-    if (record->job)
-        remember(arena, &merge->jobs, NULL, record->job);
-    if (record->rank >= 0)
-        vec_add(arena, &merge->ranks, record->rank);
-    merge->left_out += !group;
-    if (!group)
-        return;
-    group->count++;
-    if (record->rank >= 0)
-        vec_add(arena, &group->ranks, record->rank);
-    remember(arena, &group->host_set, &group->hosts, record->host);
-    if (group->programs.count < PROGRAM_LIMIT &&
-        !strings_contain(&group->programs, record->program))
-        vec_add(arena, &group->programs, arena_strdup(arena, record->program));
-    add_facts(merge, group, record->facts);
 }
 
-/* A plain failure goes behind the specific ones: it is often a rank that lost its peer. */
+void merge_end_file(struct merge *merge)
+{
+    vec_each (start, &merge->starts.all)
+        if ((*start)->kind == RECORD_START)
+            count_run(merge, *start, *start);
+    arena_free(&merge->starts.arena);
+    merge->starts = (struct starts){0};
+}
+
 static int tier_of(const struct run_record *first)
 {
-    return first->healthy ? 3 : first->victim ? 2 : text_equal(first->id, "program-failed");
+    return first->healthy ? 3 : first->victim ? 1 + (first->kind == RECORD_START) : 0;
 }
 
 static int by_precedence(const void *a, const void *b)
 {
-    const struct run_record *one = &(*(struct outcome_group *const *)a)->first,
-                            *other = &(*(struct outcome_group *const *)b)->first;
-    if (tier_of(one) != tier_of(other))
-        return tier_of(one) - tier_of(other);
+    const struct outcome_group *one = *(struct outcome_group *const *)a,
+                               *other = *(struct outcome_group *const *)b;
+    if (tier_of(&one->first) != tier_of(&other->first))
+        return tier_of(&one->first) - tier_of(&other->first);
     return (one->time_ns > other->time_ns) - (one->time_ns < other->time_ns);
 }
 
@@ -126,93 +169,82 @@ void merge_close(struct merge *merge)
         qsort(merge->groups.at, merge->groups.count, sizeof *merge->groups.at, by_precedence);
 }
 
-static const char *name_of(struct arena *arena, const char *fact)
-{
-    return arena_strndup(arena, fact, strcspn(fact, "="));
-}
-
-/* Where every other rank was killed, those stand for the healthy. */
-static const struct outcome_group *reference_group(const struct merge *merge)
-{
-    const struct run_record *last = &merge->groups.at[merge->groups.count - 1]->first;
-    return last->healthy || last->victim ? merge->groups.at[merge->groups.count - 1] : NULL;
-}
-
-static bool may_be_absent(const char *name)
-{
-    return text_starts(name, "variable") || text_starts(name, "CPU");
-}
-
-static struct differences differences_of(struct arena *arena, const struct outcome_group *group,
-                                         const struct outcome_group *reference,
+static struct differences differences_of(const struct merge *merge,
+                                         const struct outcome_group *group,
                                          const struct finding *finding)
 {
-    struct strings good = {0}, bad = {0};
-    struct map bad_names = {0}, latest_names = {0}, shown = {0};
-    struct strings latest = text_split(arena, group->last_facts, "\t");
-    vec_each (fact, &latest)
-        map_mark(arena, &latest_names, name_of(arena, *fact));
-    vec_each (fact, &group->common)
-        if (!map_get(&reference->any, *fact)) {
-            vec_add(arena, &bad, *fact);
-            map_mark(arena, &bad_names, name_of(arena, *fact));
-        }
-    vec_each (fact, &reference->all) {
-        const char *name = name_of(arena, *fact);
-        void **count = map_place(arena, &shown, name);
-        bool lacked = may_be_absent(name) && !map_get(&latest_names, name) &&
-                      strings_contain(&reference->common, *fact);
-        if ((map_get(&bad_names, name) || lacked) && (uintptr_t)*count < VALUE_LIMIT) {
-            *count = (void *)((uintptr_t)*count + 1);
-            vec_add(arena, &good, *fact);
-        }
+    struct arena *arena = merge->arena;
+    struct differences differences = {0};
+    const struct outcome_group *healthy = map_get(&merge->causes, HEALTHY_CAUSE),
+                               *victims = map_get(&merge->causes, VICTIM_CAUSE);
+    if (healthy) {
+        contrast_add(arena, &group->at_end, &healthy->at_end, true, finding, &differences);
+        return differences;
     }
-    struct differences all = facts_compare(arena, &good, &bad, finding), kept = {0};
-    /* Different tests are different programs, with libraries of their own. */
-    vec_each (difference, &all)
-        if (kept.count < DIFFERENCE_LIMIT &&
-            (difference->good || !text_starts(difference->what, "program")))
-            vec_add(arena, &kept, *difference);
-    return kept;
+    contrast_add(arena, &group->at_start, &merge->victims_at_start, false, finding, &differences);
+    /* A victim that was still in its wrapper script had another environment. */
+    if (victims && victims->programs.count == 1 &&
+        strings_contain(&group->programs, *victims->programs.at))
+        contrast_add(arena, &group->at_end, &victims->at_end, false, finding, &differences);
+    return differences;
 }
 
 struct group merge_describe(struct merge *merge, struct outcome_group *group,
                             const struct finding *finding)
 {
     struct arena *arena = merge->arena;
-    const struct outcome_group *reference = reference_group(merge);
-    struct group described = {.id = group->first.id,
-                              .summary = arena_strdup(arena, group->first.summary),
+    const struct run_record *first = &group->first;
+    struct group described = {.id = arena_strdup(arena, first->id),
+                              .summary = arena_strdup(arena, first->summary),
                               .count = group->count,
                               .ranks = ranges_of_numbers(arena, &group->ranks),
                               .hosts = ranges_of_hosts(arena, &group->hosts),
                               .programs = group->programs,
-                              .victim = group->first.victim};
-    if (reference && !group->first.healthy && !group->first.victim)
-        described.differences = differences_of(arena, group, reference, finding);
+                              .victim = first->victim,
+                              .shown_rank = -1};
+    if (first->healthy || first->victim)
+        return described;
+    described.summary = finding->summary;
+    described.shown_rank = first->rank;
+    described.shown_host = arena_strdup(arena, first->host);
+    described.differences = differences_of(merge, group, finding);
     return described;
 }
 
-const char *merge_missing_ranks(struct merge *merge)
+static void tell_rank_gaps(struct merge *merge, struct strings *gaps)
 {
     SCRATCH_ARENA(scratch);
     struct numbers missing = {0};
-    if (merge->size <= 0 || merge->size > MISSING_LIMIT || merge->jobs.count > 1)
-        return NULL;
-    bool *seen = arena_alloc(&scratch, merge->size);
+    int size = merge->size > 0 && merge->size <= SIZE_LIMIT ? merge->size : 0;
+    bool *seen = arena_alloc(&scratch, size), repeated = merge->jobs.count > 1;
     vec_each (rank, &merge->ranks)
-        if (*rank < merge->size)
+        if (*rank < size) {
+            repeated |= seen[*rank];
             seen[*rank] = true;
-    for (int rank = 0; rank < merge->size; rank++)
+        }
+    for (int rank = 0; rank < size && !repeated; rank++)
         if (!seen[rank])
             vec_add(&scratch, &missing, rank);
-    return missing.count ? arena_strdup(merge->arena, ranges_of_numbers(&scratch, &missing)) : NULL;
+    if (repeated)
+        vec_add(merge->arena, gaps,
+                "which launch a rank belongs to: the records come from more than one");
+    else if (missing.count)
+        vec_add(merge->arena, gaps,
+                arena_printf(merge->arena, "rank%s %s, which left no record",
+                             text_plural(missing.count), ranges_of_numbers(&scratch, &missing)));
+}
+
+void merge_tell_gaps(struct merge *merge, struct strings *gaps)
+{
+    tell_rank_gaps(merge, gaps);
+    if (merge->left_out)
+        vec_add(merge->arena, gaps,
+                arena_printf(merge->arena, "%d failed run%s, with causes beyond the first %d",
+                             merge->left_out, text_plural(merge->left_out), CAUSE_LIMIT));
 }
 
 void merge_free(struct merge *merge)
 {
-    vec_each (group, &merge->groups) {
-        free((*group)->first_text);
-        free((*group)->last_facts);
-    }
+    vec_each (group, &merge->groups)
+        arena_free(&(*group)->first_arena);
 }

@@ -1,41 +1,47 @@
-/* Groups the records of many runs by their cause. Memory grows by a few bytes for each run. */
+/* Groups the records of many runs by their cause. Memory grows by about 200 bytes for each run. */
 #pragma once
 
-#include "base/map.h"
 #include "merge/ranges.h"
+#include "merge/tally.h"
 #include "model/finding.h"
 
 struct outcome_group {
-    struct run_record first; /* the earliest; its strings are on the heap */
-    char *first_text;        /* which holds them */
+    struct run_record first; /* the earliest, or the one that brought the probe's result */
+    struct arena first_arena;
+    int64_t time_ns; /* of the earliest */
     int count;
     struct numbers ranks;
     struct map host_set;
     struct strings hosts, programs;
-    char *last_facts;      /* the next run's are usually the same */
-    struct strings common; /* facts that every run has */
-    struct map any;        /* of the healthy: facts that some run has */
-    struct strings all;    /* the same, as a list */
+    struct tally at_start, at_end;
+};
+
+/* The ranks of one file that have started. */
+struct starts {
+    struct arena arena;
+    struct map by_process, texts;
+    struct VEC(struct run_record *) all;
 };
 
 struct merge {
     struct arena *arena;
-    struct map causes, jobs;
+    struct map causes, jobs, known_runs;
     struct VEC(struct outcome_group *) groups;
+    struct starts starts;
+    struct tally victims_at_start;
     struct numbers ranks;
     int runs, size, left_out;
 };
 
-/* The record of a judged report, without its `report` text. */
-struct run_record merge_record_of(struct arena *arena, const struct report *report);
-
-/* Keeps nothing of the record's memory. */
+/* Keeps nothing of the record's memory. A run that is given twice counts once. */
 void merge_add(struct merge *merge, const struct run_record *record);
+/* After the last record of a file: a rank that started and did not end was killed outright. */
+void merge_end_file(struct merge *merge);
 /* Sorts the groups: causes in order of time, then the launcher's victims, then the healthy. */
 void merge_close(struct merge *merge);
 /* `finding` is the verdict of the group's first run. */
 struct group merge_describe(struct merge *merge, struct outcome_group *group,
                             const struct finding *finding);
-/* The ranks of the job that left no record, or NULL. */
-const char *merge_missing_ranks(struct merge *merge);
+/* Adds a line for each thing that the records leave open. */
+void merge_tell_gaps(struct merge *merge, struct strings *gaps);
 void merge_free(struct merge *merge);

@@ -16,22 +16,34 @@ struct differences VEC(struct difference);
 struct group {
     const char *id, *summary;
     int count;
-    const char *ranks, *hosts;      /* "0-2,5", "node[01-04]" */
-    struct strings programs;        /* the first few */
-    bool victim;                    /* ended by the launcher */
-    struct differences differences; /* from the healthy runs */
+    const char *ranks, *hosts; /* "0-2,5", "node[01-04]" */
+    struct strings programs;   /* the first few */
+    bool victim;               /* ended by the launcher */
+    int shown_rank;            /* whose verdict stands for the group; -1 if there is none */
+    const char *shown_host;
+    struct differences differences; /* from the healthy runs, or else from most of the victims */
 };
 struct groups VEC(struct group);
 
+#define HEALTHY_CAUSE "ok"
+#define VICTIM_CAUSE "victim"
+
+enum record_kind {
+    RECORD_END,
+    RECORD_START,
+    RECORD_AMENDMENT, /* the end again, with the probe's result */
+};
+
 /* What one run leaves for the merge. */
 struct run_record {
+    enum record_kind kind;
     const char *id, *summary;
     const char *cause; /* equal for runs that failed for one reason */
     const char *host, *job, *program;
     int rank, size; /* -1 and 0 without a launcher */
+    int pid;        /* of cudiag, which ties an end to its start */
     int64_t time_ns;
     bool healthy, victim;
-    bool amends;        /* a second record of the same run, with the probe's result */
     const char *facts;  /* "what=value", separated by tabs */
     const char *report; /* JSON; empty for a healthy run */
 };

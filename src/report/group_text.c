@@ -1,22 +1,33 @@
 /* The text of a merged report, and of a comparison. */
+#include <string.h>
+#include <sys/param.h>
+
 #include "base/text.h"
+#include "report/probe_text.h"
 #include "report/text.h"
 
 enum { RANGE_CHARACTERS = 400, PROGRAMS_SHOWN = 8, MINOR_SHOWN = 12 };
+
+static const char *programs_of(struct page *page, const struct group *group)
+{
+    struct strings shown = group->programs;
+    bool more = shown.count > PROGRAMS_SHOWN && !page->verbose;
+    shown.count = more ? PROGRAMS_SHOWN : shown.count;
+    return arena_printf(page->arena, " (%s%s)", strings_join(page->arena, &shown, ", "),
+                        more ? ", ..." : "");
+}
 
 static const char *who(struct page *page, const struct group *group)
 {
     struct arena *arena = page->arena;
     size_t limit = page->verbose ? SIZE_MAX : RANGE_CHARACTERS;
     const char *hosts = text_shorten(arena, group->hosts, limit);
-    if (*group->ranks)
-        return arena_printf(arena, "rank%s %s on %s", text_plural(group->count),
-                            text_shorten(arena, group->ranks, limit), hosts);
-    struct strings shown = group->programs;
-    bool more = shown.count > PROGRAMS_SHOWN && !page->verbose;
-    shown.count = more ? PROGRAMS_SHOWN : shown.count;
-    return arena_printf(arena, "%d run%s on %s (%s%s)", group->count, text_plural(group->count),
-                        hosts, strings_join(arena, &shown, ", "), more ? ", ..." : "");
+    if (!*group->ranks)
+        return arena_printf(arena, "%d run%s on %s%s", group->count, text_plural(group->count),
+                            hosts, programs_of(page, group));
+    return arena_printf(arena, "rank%s %s on %s%s", strpbrk(group->ranks, ",-") ? "s" : "",
+                        text_shorten(arena, group->ranks, limit), hosts,
+                        group->programs.count > 1 ? programs_of(page, group) : "");
 }
 
 static const char *or_absent(const char *value)
@@ -24,50 +35,87 @@ static const char *or_absent(const char *value)
     return value ? value : "absent";
 }
 
+static void difference_line(struct page *page, const struct difference *difference,
+                            const char *others)
+{
+    if (difference->bad)
+        page_line(page, "  differs in %s: %s; for %s, %s", difference->what, difference->bad,
+                  others, or_absent(difference->good));
+    else
+        page_line(page, "  lacks %s: for %s, %s", difference->what, others,
+                  or_absent(difference->good));
+}
+
 static void cause_paragraph(struct page *page, const struct group *group,
                             const struct finding *finding, const char *others)
 {
     page_end_line(page);
-    page_put(page, STYLE_BOLD, "%s:", who(page, group));
-    page_end_line(page);
+    page_put(page, STYLE_BOLD, "%s", who(page, group));
+    if (group->count > 1 && group->shown_rank >= 0 && group->shown_host)
+        page_put(page, STYLE_PLAIN, "; shown for rank %d on %s", group->shown_rank,
+                 group->shown_host);
+    page_line(page, ":");
     text_finding(page, finding);
     vec_each (difference, &group->differences)
-        page_line(page, "  differs in %s: %s; for the %s, %s", difference->what,
-                  or_absent(difference->bad), others, or_absent(difference->good));
+        difference_line(page, difference, others);
+}
+
+struct census {
+    long runs, failed, victims;
+    size_t causes;
+    bool has_ranks;
+};
+
+static struct census census_of(const struct groups *groups)
+{
+    struct census census = {0};
+    vec_each (group, groups) {
+        bool is_cause = !text_equal(group->id, "ok") && !group->victim;
+        census.runs += group->count;
+        census.failed += is_cause ? group->count : 0;
+        census.victims += group->victim ? group->count : 0;
+        census.causes += is_cause;
+        census.has_ranks |= *group->ranks != 0;
+    }
+    return census;
+}
+
+static void census_line(struct page *page, const struct census *census)
+{
+    const char *all = arena_printf(page->arena, "%ld %s%s", census->runs,
+                                   census->has_ranks ? "rank" : "run", text_plural(census->runs));
+    page_put(page, STYLE_BOLD, "cudiag: ");
+    if (census->causes)
+        page_line(page, "%ld of %s failed, for %zu reason%s", census->failed, all, census->causes,
+                  text_plural(census->causes));
+    else if (census->victims)
+        page_line(page, "%ld of %s did not finish, and none reported a failure of its own",
+                  census->victims, all);
+    else
+        page_line(page, "%s succeeded", all);
 }
 
 void text_groups(struct page *page, const struct report *report)
 {
-    int total = 0, failed = 0, causes = 0;
-    bool ranks = false, any_healthy = false;
-    vec_each (group, &report->groups) {
-        bool healthy = text_equal(group->id, "ok");
-        total += group->count;
-        failed += healthy || group->victim ? 0 : group->count;
-        causes += !healthy && !group->victim;
-        ranks |= *group->ranks != 0;
-        any_healthy |= healthy;
-    }
-    page_put(page, STYLE_BOLD, "cudiag: ");
-    page_put(page, STYLE_PLAIN, "%d of %d %s%s failed", failed, total, ranks ? "rank" : "run",
-             text_plural(total));
-    page_line(page, "%s",
-              causes ? arena_printf(page->arena, ", for %d reason%s", causes, text_plural(causes))
-                     : "");
+    struct census census = census_of(&report->groups);
+    /* Where there is no cause, the first victim's verdict is all that is known. */
+    size_t paragraphs = MIN(census.causes ? census.causes : census.victims > 0,
+                            MIN(report->findings.count, report->groups.count));
+    bool any_healthy = census.failed + census.victims < census.runs;
+    census_line(page, &census);
     vec_each (what, &report->evidence.unseen)
-        page_line(page, "  not seen: %s", *what);
-    vec_each (group, &report->groups) {
-        size_t index = group - report->groups.at;
-        if (index < (size_t)causes && index < report->findings.count) {
-            cause_paragraph(page, group, &report->findings.at[index],
-                            any_healthy ? "healthy" : "others");
-            continue;
-        }
-        if (index == (size_t)causes && causes)
-            page_end_line(page);
-        page_line(page, "%s: %s", group->victim ? "ended by the launcher" : group->id,
-                  who(page, group));
+        page_line(page, "  not seen: %s",
+                  text_shorten(page->arena, *what, page->verbose ? SIZE_MAX : RANGE_CHARACTERS));
+    for (size_t i = 0; i < paragraphs; i++) {
+        cause_paragraph(page, &report->groups.at[i], &report->findings.at[i],
+                        any_healthy ? "the healthy" : "most others");
+        if (i == 0 && report->evidence.probe.attempted)
+            text_probe(page, &report->evidence.probe);
     }
+    if (paragraphs && paragraphs < report->groups.count)
+        page_end_line(page);
+    for (size_t i = paragraphs; i < report->groups.count; i++)
+        page_line(page, "%s: %s", report->groups.at[i].summary, who(page, &report->groups.at[i]));
 }
 
 void text_differences(struct page *page, const struct report *report)

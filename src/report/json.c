@@ -43,11 +43,14 @@ static const struct schema group_schema = SCHEMA(
     struct group, REQUIRED_FIELD(struct group, id), REQUIRED_FIELD(struct group, summary),
     FIELD(struct group, count), REQUIRED_FIELD(struct group, ranks),
     REQUIRED_FIELD(struct group, hosts), FIELD(struct group, programs), FIELD(struct group, victim),
+    FIELD_AS("shown_rank", struct group, shown_rank, .kind = FIELD_INT,
+             .presence = UNLESS_NEGATIVE),
+    OPTIONAL_FIELD(struct group, shown_host),
     LIST_FIELD(struct group, differences, difference_schema, ALWAYS));
 
 #define EVIDENCE(member, ...) FIELD_AS(#member, struct report, evidence.member, __VA_ARGS__)
 
-static const struct schema report_schema = SCHEMA(
+const struct schema report_schema = SCHEMA(
     struct report, EVIDENCE(mode, .kind = FIELD_ENUM, .names = modes),
     EVIDENCE(program, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
     EVIDENCE(pid, .kind = FIELD_INT, .presence = UNLESS_ZERO),

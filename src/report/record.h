@@ -1,13 +1,16 @@
 /* The lines of a --collect file. */
 #pragma once
 
+#include <stdio.h>
+
 #include "model/group.h"
 
 #define RECORD_PREFIX "cudiag-record "
 
-enum record_state { RECORD_WHOLE, RECORD_BLANK, RECORD_DAMAGED, RECORD_TOO_NEW };
+enum record_state { RECORD_WHOLE, RECORD_DAMAGED, RECORD_TOO_NEW, RECORD_STATES };
 
 /* To be appended in one write. */
 const char *record_text(struct arena *arena, const struct run_record *record);
-/* The record points into `line`, which is cut up, and into `arena`. */
-enum record_state record_parse(struct arena *arena, char *line, struct run_record *record);
+/* Gives `take` each whole record, which lasts for that call, and counts the lines by state. */
+void record_read_all(FILE *file, void (*take)(void *context, const struct run_record *record),
+                     void *context, int counts[RECORD_STATES]);

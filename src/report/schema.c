@@ -162,3 +162,36 @@ bool schema_read(struct arena *arena, const struct schema *schema, const json_t 
     }
     return true;
 }
+
+static void rewrite_list(const struct rewriter *rewriter, const struct field *field,
+                         struct vec *list)
+{
+    size_t size = field->schema ? field->schema->size : sizeof(const char *);
+    if (!list->count)
+        return;
+    list->at =
+        memcpy(arena_alloc(rewriter->arena, list->count * size), list->at, list->count * size);
+    list->capacity = list->count;
+    for (size_t i = 0; i < list->count; i++) {
+        void *item = (char *)list->at + i * size;
+        if (field->schema)
+            schema_rewrite(rewriter, field->schema, item);
+        else
+            *(const char **)item = rewriter->change(rewriter, field->name, i, *(const char **)item);
+    }
+}
+
+void schema_rewrite(const struct rewriter *rewriter, const struct schema *schema, void *value)
+{
+    for (const struct field *field = schema->fields; field < schema->fields + schema->count;
+         field++) {
+        void *member = (char *)value + field->offset;
+        const char **text = member;
+        if (field->kind == FIELD_STRING && *text)
+            *text = rewriter->change(rewriter, field->name, 0, *text);
+        else if (field->kind == FIELD_STRUCT)
+            schema_rewrite(rewriter, field->schema, member);
+        else if (field->kind == FIELD_LIST || field->kind == FIELD_STRINGS)
+            rewrite_list(rewriter, field, member);
+    }
+}

@@ -74,6 +74,16 @@ struct schema {
             (const struct field[]){__VA_ARGS__},                                                   \
     }
 
+struct rewriter {
+    struct arena *arena;
+    /* `index` is the string's place in its list, or 0. */
+    const char *(*change)(const struct rewriter *rewriter, const char *name, size_t index,
+                          const char *text);
+};
+
+/* Replaces every string that the struct leads to. Lists are copied first, so a shallow copy of a
+ * struct may be given, and the original stays as it is. */
+void schema_rewrite(const struct rewriter *rewriter, const struct schema *schema, void *value);
 /* Adds the struct's fields to a JSON object. */
 void schema_write(const struct schema *schema, const void *value, json_t *object);
 /* Fills a zeroed struct. Absent and unknown names are passed over; a wrong type is an error. */

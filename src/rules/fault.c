@@ -178,6 +178,14 @@ static void tell_origin(const struct inquiry *inquiry, struct finding *finding,
         finding_evidence(arena, finding, "%s is needed by %s.", name, object->needed_by);
 }
 
+/* MPI_Init asks for hundreds of optional variables, so in a rank the last one means nothing. */
+static bool may_lack_variable(const struct process *process)
+{
+    return process->culprit.null_variable &&
+           (fault_in_start_up(process) ||
+            (fault_is_null_pointer(process) && !process->rank.launcher));
+}
+
 void fault_tell_constructor(const struct inquiry *inquiry, struct finding *finding)
 {
     struct arena *arena = inquiry->arena;
@@ -205,7 +213,7 @@ void fault_tell_constructor(const struct inquiry *inquiry, struct finding *findi
         culprit->known ? process_object(process, culprit->constructor.object) : NULL;
     if (object)
         tell_origin(inquiry, finding, object);
-    if (culprit->null_variable && (fault_in_start_up(process) || fault_is_null_pointer(process)))
+    if (may_lack_variable(process))
         finding_evidence(arena, finding, "Before that, getenv(\"%s\") had returned null.",
                          culprit->null_variable);
 }
@@ -286,7 +294,7 @@ void fault_fix_constructor(const struct inquiry *inquiry, struct finding *findin
     const struct culprit *culprit = &process->culprit;
     const struct object *object =
         culprit->known ? process_object(process, culprit->constructor.object) : NULL;
-    if (culprit->null_variable && (fault_in_start_up(process) || fault_is_null_pointer(process)))
+    if (may_lack_variable(process))
         finding_fix(inquiry->arena, finding, "if it needs the variable %s, set that",
                     culprit->null_variable);
     if (object && object->preloaded)

@@ -78,6 +78,8 @@ static const struct process *choose_process(const struct evidence *evidence,
         if (process != top && is_specific(&conclusions[process - evidence->processes.at]) &&
             family_can_explain(evidence, process) && (!first || comes_before(process, first)))
             first = process;
+    if (!first && top->outcome.ending == ENDING_EXIT)
+        first = family_first_failed_rank(evidence);
     /* A program that is stuck itself may have an idle helper. */
     if (first && top->outcome.ending == ENDING_TIMEOUT && suspicion(top) > suspicion(first))
         return top;
@@ -107,7 +109,7 @@ static void add_side_findings(struct arena *arena, struct report *report,
     const struct evidence *evidence = &report->evidence;
     vec_each (process, &evidence->processes) {
         const struct conclusion *conclusion = &conclusions[process - evidence->processes.at];
-        if (process != chosen && is_specific(conclusion) && !family_is_victim(process) &&
+        if (process != chosen && is_specific(conclusion) && !family_is_victim(evidence, process) &&
             process->outcome.ending != ENDING_TIMEOUT &&
             !family_is_ancestor(evidence, process, chosen))
             add_finding(arena, report, as_warning(conclusion->finding));

@@ -49,7 +49,10 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
     if (process != inquiry->process)
         finding_evidence(arena, finding, "%s passed on the status of %s.",
                          path_base(process_name(inquiry->process)), finding->subject);
-    if (!family_tell_released(&(struct inquiry){arena, inquiry->evidence, process}, finding))
+    struct inquiry source = {arena, inquiry->evidence, process};
+    if (family_tell_launcher(&source, finding))
+        return true;
+    if (!family_tell_released(&source, finding))
         tell_start_up(arena, process, finding);
     finding_fix(arena, finding, "read its own messages, and look up status %d in its manual",
                 outcome_status(&process->outcome));

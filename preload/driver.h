@@ -13,6 +13,8 @@ enum role {
     ROLE_OTHER,
     ROLE_QUERY,   /* quick, and some errors are its ordinary answers */
     ROLE_RUNTIME, /* of libcudart, which refuses some arguments without asking the driver */
+    ROLE_RUNTIME_LOG,
+    ROLE_EXPORT_TABLE,
     ROLE_INIT,
     ROLE_VERSION,
     ROLE_LOOKUP,
@@ -40,8 +42,10 @@ enum role {
 struct entry {
     uintptr_t real;
     struct board_call name; /* without _v2 or _ptsz */
+    const char *symbol;     /* in the library's own table, or NULL */
     uint8_t role;
     bool per_thread; /* stream 0 means the thread's own */
+    bool asks_for_context;
     bool has_failed;
 };
 
@@ -74,6 +78,8 @@ struct entry *entries_at(size_t index);
 uintptr_t entries_wrap(uintptr_t real, const char *name, bool per_thread);
 /* The stub that it has already, or 0. */
 uintptr_t entries_find(uintptr_t real, const char *name);
+/* NULL if the address is no stub. */
+struct entry *entries_of_stub(uintptr_t address);
 /* The function behind a stub; any other address as it is. */
 uintptr_t entries_unwrap(uintptr_t address);
 bool entries_wants(const char *name, bool of_runtime);
@@ -88,6 +94,7 @@ struct board *board_get_checked(void);
 struct board_thread *board_own_thread(struct board *board);
 void board_note_site(struct board_site *site, const struct watch *watch, bool with_stack);
 void board_note_setup(const struct watch *watch);
+void board_note_early_call(const struct watch *watch);
 
 /* driver_handles.c: what a module, library or kernel handle stands for */
 struct handle {
@@ -107,7 +114,12 @@ void kernels_note_event(const struct watch *watch);
 void kernels_synchronised(const struct watch *watch);
 
 /* driver_failures.c */
-void failures_note(struct watch *watch);
+/* The record that it made or renewed; NULL if there is none. */
+struct board_failure *failures_note(struct watch *watch);
 void failures_note_recovery(const struct watch *watch);
+
+/* driver_runtime_log.c */
+void runtime_log_intercept(const struct watch *watch);
+void runtime_log_note(struct watch *watch);
 
 #pragma GCC visibility pop

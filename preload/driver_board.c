@@ -4,7 +4,9 @@
 
 #include "driver.h"
 
-enum { ADVICE_WIPE_ON_FORK = 18 };
+enum { ADVICE_WIPE_ON_FORK = 18, EARLY_CALL_LIMIT = 256 };
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
 /* In a page that a forked child finds zeroed. A kernel before 4.14 cannot do that: the child is
  * then noticed at its cuInit or its first failure, and one of those comes first. */
@@ -70,6 +72,7 @@ static void copy_stack(struct board_site *site, const struct driver_call *call)
                                             : log_reserve(WIRE_BLOCK, sizeof *stack, &site->stack);
     if (!stack)
         return;
+    stack->auditor = (uintptr_t)__ehdr_start;
     stack->start = driver_call_registers(call, stack->registers);
     /* A thread's stack ends at its control block. What lies beyond may be a device's memory. */
     size_t to_end = thread_pointer() - stack->start;
@@ -138,4 +141,15 @@ void board_note_setup(const struct watch *watch)
     setup->end_ns = setup->site.time_ns;
     setup->site.time_ns = watch->start_ns;
     setup->result = watch->result;
+}
+
+/* A static runtime refuses a variable that is not registered yet, and tells the driver nothing.
+ * But it starts each call by asking for the context, and the stack then shows which call it is. */
+void board_note_early_call(const struct watch *watch)
+{
+    struct board *board = watch->board;
+    if (program_reached_main || board->early_count >= EARLY_CALL_LIMIT)
+        return;
+    uint32_t number = __sync_fetch_and_add(&board->early_count, 1);
+    board_note_site(&board->early_calls[number % BOARD_EARLY_CALLS], watch, true);
 }

@@ -14,10 +14,15 @@ static bool is_setup(enum role role)
     return role == ROLE_INIT || role == ROLE_RETAIN_CONTEXT || role == ROLE_CREATE_CONTEXT;
 }
 
+static bool is_query(enum role role)
+{
+    return role == ROLE_QUERY || role == ROLE_LOOKUP || role == ROLE_ATTRIBUTE;
+}
+
 /* The clock is left out of the calls that come by the million. */
 static bool may_take_long(enum role role)
 {
-    return role != ROLE_QUERY && role != ROLE_LOOKUP && role != ROLE_ATTRIBUTE && !is_launch(role);
+    return !is_query(role) && !is_launch(role);
 }
 
 static void wrap_lookup(const struct watch *watch)
@@ -72,6 +77,8 @@ static void note_success(const struct watch *watch)
     uintptr_t first = watch_argument(watch, 0);
     if (watch->entry->has_failed || watch->entry->role == ROLE_INIT)
         failures_note_recovery(watch);
+    if (watch->entry->asks_for_context)
+        board_note_early_call(watch);
     if (watch->kernel)
         return kernels_launched(watch);
     switch (watch->entry->role) {
@@ -102,9 +109,9 @@ static void begin(struct watch *watch)
     watch->launches_before = watch->board->launches;
     watch->start_ns = may_take_long(role) ? log_now_ns() : 0;
     /* The quick calls that the runtime makes between two polls do not end the wait. */
-    if (role != ROLE_SYNC_STREAM && role != ROLE_SYNC_EVENT && role != ROLE_QUERY)
+    if (role != ROLE_SYNC_STREAM && role != ROLE_SYNC_EVENT && !is_query(role))
         thread->polls = 0;
-    if (!thread->polls || role != ROLE_QUERY)
+    if (!thread->polls || !is_query(role))
         thread->call = watch->entry->name;
     if (!thread->polls)
         thread->since_ns = watch->start_ns;
@@ -121,7 +128,7 @@ static void end(struct watch *watch)
     if (watch->result == CUDA_NOT_READY) {
         thread->polls++;
         thread->polled_ns = watch->start_ns;
-    } else if (watch->entry->role != ROLE_QUERY) {
+    } else if (!is_query(watch->entry->role)) {
         thread->polls = 0;
     }
     if (is_setup(watch->entry->role))
@@ -138,6 +145,10 @@ uintptr_t driver_watch(const struct driver_call *call)
     struct watch watch = {.call = call,
                           .entry = entry,
                           .board = entry->role == ROLE_INIT ? board_get_checked() : board_get()};
+    if (entry->role == ROLE_RUNTIME_LOG) {
+        runtime_log_note(&watch);
+        return driver_call_on(call, entry->real);
+    }
     if (watch.board) {
         watch.thread = board_own_thread(watch.board);
         begin(&watch);
@@ -146,6 +157,8 @@ uintptr_t driver_watch(const struct driver_call *call)
     watch.result = (int)result;
     if (entry->role == ROLE_LOOKUP && !watch.result)
         wrap_lookup(&watch);
+    if (entry->role == ROLE_EXPORT_TABLE && !watch.result)
+        runtime_log_intercept(&watch);
     if (watch.board)
         end(&watch);
     return result;

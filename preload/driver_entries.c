@@ -11,6 +11,8 @@ static const struct known_call known_calls[] = {
     {"cuInit", ROLE_INIT},
     {"cuDriverGetVersion", ROLE_VERSION},
     {"cuGetProcAddress", ROLE_LOOKUP},
+    {"cuGetExportTable", ROLE_EXPORT_TABLE},
+    {CUDA_RUNTIME_LOG, ROLE_RUNTIME_LOG},
     {"cuDeviceGetCount", ROLE_COUNT},
     {"cuDeviceGetAttribute", ROLE_ATTRIBUTE},
     {"cuDevicePrimaryCtxRetain", ROLE_RETAIN_CONTEXT},
@@ -107,6 +109,7 @@ static void fill(struct entry *entry, const char *name, bool per_thread)
 {
     size_t length = stem_length(name), room = sizeof entry->name.text - 1;
     entry->role = role_of(name);
+    entry->asks_for_context = matches(name, "cuCtxGetCurrent");
     entry->per_thread = per_thread || has_per_thread_suffix(name);
     __atomic_thread_fence(__ATOMIC_RELEASE);
     memcpy(entry->name.text, name, length < room ? length : room);
@@ -123,11 +126,16 @@ struct entry *entries_at(size_t index)
     return &entries[index];
 }
 
-uintptr_t entries_unwrap(uintptr_t address)
+struct entry *entries_of_stub(uintptr_t address)
 {
     uintptr_t within = address - (uintptr_t)driver_stubs;
-    return entries && within < sizeof driver_stubs ? entries[within / DRIVER_STUB_SIZE].real
-                                                   : address;
+    return entries && within < sizeof driver_stubs ? &entries[within / DRIVER_STUB_SIZE] : NULL;
+}
+
+uintptr_t entries_unwrap(uintptr_t address)
+{
+    const struct entry *entry = entries_of_stub(address);
+    return entry ? entry->real : address;
 }
 
 /* A linker may have folded two functions into one, so the name is part of the key. */

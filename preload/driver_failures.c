@@ -18,6 +18,7 @@ static bool is_routine(const struct watch *watch)
         return result != CUDA_INVALID_DEVICE && result != CUDA_INVALID_SYMBOL;
     case ROLE_QUERY:
     case ROLE_LOOKUP:
+    case ROLE_EXPORT_TABLE:
     case ROLE_ATTRIBUTE:
         if (result == CUDA_INVALID_VALUE || result == CUDA_INVALID_CONTEXT ||
             result == CUDA_NOT_FOUND || result == CUDA_NOT_SUPPORTED)
@@ -98,12 +99,8 @@ static void copy_image(struct board_failure *failure)
     memcpy(copy->bytes, (const void *)failure->image, copy->size);
 }
 
-void failures_note(struct watch *watch)
+static void renew(struct board_failure *failure, const struct watch *watch)
 {
-    if (is_routine(watch) || !(watch->board = board_get_checked()))
-        return;
-    struct board_failure *failure = place_of(watch);
-    watch->entry->has_failed = true;
     if (failure->count++ && !failure->recovered && cuda_error_lasts(watch->result))
         return;
     /* A loop that fails a million times must not copy its stack a million times. */
@@ -118,6 +115,16 @@ void failures_note(struct watch *watch)
     note_subject(failure, watch);
     if (failure->image && cuda_error_is_about_code(watch->result))
         copy_image(failure);
+}
+
+struct board_failure *failures_note(struct watch *watch)
+{
+    if (is_routine(watch) || !(watch->board = board_get_checked()))
+        return NULL;
+    struct board_failure *failure = place_of(watch);
+    watch->entry->has_failed = true;
+    renew(failure, watch);
+    return failure;
 }
 
 /* That another kernel loads or starts does not make up for the one that did not. */

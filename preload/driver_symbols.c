@@ -1,6 +1,7 @@
 /* Gets between a program and libcuda by giving the loader an edited copy of libcuda's symbol table.
  * Linking, lazy binding and dlsym then all find the stubs. No name appears that was not there, and
  * a program without CUDA pays nothing. */
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include "driver.h"
@@ -25,7 +26,11 @@ static void redirect(const struct loaded *object, ElfW(Sym) *symbol, bool is_run
     if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
         !entries_wants(name, is_runtime))
         return;
-    symbol->st_value = entries_wrap(real, name, false) - object->map.l_addr;
+    uintptr_t stub = entries_wrap(real, name, false);
+    struct entry *entry = entries_of_stub(stub);
+    if (entry)
+        entry->symbol = name;
+    symbol->st_value = stub - object->map.l_addr;
     lowest = real < lowest ? real : lowest;
     highest = real > highest ? real : highest;
 }
@@ -119,15 +124,32 @@ void driver_rebind(void)
     }
 }
 
-/* Programs find the driver's file by asking where one of its functions lies. */
-void *before_dladdr(struct call *call)
+/* The loader looks for the real address in the edited table, which has the stub's. */
+static void name_stub(const void *address, Dl_info *place)
 {
-    call->arguments[0] = entries_unwrap(call->arguments[0]);
-    return hooks_next(HOOK_dladdr);
+    const struct entry *entry = entries_of_stub((uintptr_t)address);
+    if (!entry || !entry->symbol)
+        return;
+    place->dli_sname = entry->symbol;
+    place->dli_saddr = (void *)address;
 }
 
-void *before_dladdr1(struct call *call)
+/* Programs find the driver's file by asking where one of its functions lies. */
+EXPORTED int dladdr(const void *address, Dl_info *place)
 {
-    call->arguments[0] = entries_unwrap(call->arguments[0]);
-    return hooks_next(HOOK_dladdr1);
+    const void *real = (const void *)entries_unwrap((uintptr_t)address);
+    int found = ((int (*)(const void *, Dl_info *))hooks_next(HOOK_dladdr))(real, place);
+    if (found)
+        name_stub(address, place);
+    return found;
+}
+
+EXPORTED int dladdr1(const void *address, Dl_info *place, void **more, int flags)
+{
+    const void *real = (const void *)entries_unwrap((uintptr_t)address);
+    int found = ((int (*)(const void *, Dl_info *, void **, int))hooks_next(HOOK_dladdr1))(
+        real, place, more, flags);
+    if (found)
+        name_stub(address, place);
+    return found;
 }

@@ -24,3 +24,15 @@ app_and_double() {
 
 # ptx VERSION TARGET: prints the top of a PTX file.
 ptx() { printf '// made for a test\n.version %s\n.target %s\n.address_size 64\n' "$1" "$2"; }
+
+# script_with MODULE: app.py, from standard input. Skips the case if Python lacks the module.
+script_with() {
+    python3 -c "import importlib.util as u; exit(not u.find_spec('$1'))" || skip "needs $1"
+    cat >app.py
+}
+
+# cuda_compile [FLAG...]: ./app, from CUDA C++ on standard input.
+cuda_compile() {
+    cat >app.cu
+    nvcc -arch=native app.cu -o app -L/usr/local/cuda/lib64/stubs -Xlinker -rpath=/usr/local/cuda/lib64 "$@"
+}

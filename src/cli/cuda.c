@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/cuda_calls.h"
 #include "cli/cuda_files.h"
+#include "cli/cuda_for_node.h"
 #include "cli/locate.h"
 #include "elf/image.h"
 #include "gpu/node.h"
@@ -76,7 +77,7 @@ static bool is_in_question(const struct session *session, const struct evidence 
 static void examine(struct session *session, struct evidence *evidence, struct process *process)
 {
     struct arena *arena = session->arena;
-    cuda_calls_describe(arena, process);
+    cuda_calls_describe(arena, process, session->request.preload_module);
     cuda_files_find_drivers(arena, process, &process->cuda.search);
     if (!evidence->gpu_node.examined)
         node_read(arena, "", &process->private_environment, &evidence->gpu_node);
@@ -137,6 +138,8 @@ static const char *reason_to_skip(const struct session *session, const struct ev
     int signal = evidence->outcome.signal;
     if (session->options.cuda == WHEN_NEVER)
         return "--cuda=never";
+    if (session->node)
+        return "the prediction is for another node";
     if (evidence->mode == MODE_NO_RUN && brings_own_driver(user))
         return "the program chooses its own libcuda, which --no-run does not execute";
     if (evidence->mode == MODE_PROBE || session->options.cuda == WHEN_ALWAYS)
@@ -207,7 +210,9 @@ static void foresee_setting(struct arena *arena, struct evidence *evidence, stru
 void cuda_probe(struct session *session, struct evidence *evidence)
 {
     const struct process *user = process_to_imitate(evidence);
-    if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))
+    if (user && session->node)
+        cuda_for_node(session->arena, session->node, evidence);
+    else if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))
         run_probe(session, evidence, user ? user : evidence_top(evidence));
     if (user && evidence->mode == MODE_NO_RUN)
         foresee_setting(session->arena, evidence, evidence->processes.at);

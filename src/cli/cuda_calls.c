@@ -46,10 +46,11 @@ static void read_image(struct arena *arena, const struct process *process, struc
         fatbin_read_image(arena, copy->bytes, MIN(copy->size, sizeof copy->bytes), &call->code);
 }
 
-static void describe(struct arena *arena, struct process *process, struct cuda_call *call)
+static void describe(struct arena *arena, struct process *process, struct cuda_call *call,
+                     const char *auditor)
 {
     if (call->raw.stack)
-        call->backtrace = stack_copy_unwind(arena, process, call->raw.stack);
+        call->backtrace = stack_copy_unwind(arena, process, call->raw.stack, auditor);
     read_frames(call);
     if (call->raw.constructor)
         call->constructor = constructor_words(
@@ -58,11 +59,13 @@ static void describe(struct arena *arena, struct process *process, struct cuda_c
         read_image(arena, process, call);
 }
 
-void cuda_calls_describe(struct arena *arena, struct process *process)
+void cuda_calls_describe(struct arena *arena, struct process *process, const char *auditor)
 {
+    vec_each (call, &process->cuda.early_calls)
+        describe(arena, process, call, auditor);
     vec_each (call, &process->cuda.setups)
-        describe(arena, process, call);
+        describe(arena, process, call, auditor);
     vec_each (call, &process->cuda.failures)
-        describe(arena, process, call);
-    describe(arena, process, &process->cuda.inherited);
+        describe(arena, process, call, auditor);
+    describe(arena, process, &process->cuda.inherited, auditor);
 }

@@ -3,5 +3,6 @@
 
 #include "model/process.h"
 
-/* Gives each call its backtrace, its constructor's name, and the device code that it was about. */
-void cuda_calls_describe(struct arena *arena, struct process *process);
+/* Gives each call its backtrace, its constructor's name, and the device code that it was about.
+ * `auditor` is the path of the preloaded module, or NULL. */
+void cuda_calls_describe(struct arena *arena, struct process *process, const char *auditor);

@@ -94,6 +94,14 @@ static void add_other(struct arena *arena, struct driver_search *search, struct 
         vec_add(arena, &search->others, driver_at(arena, file, entry));
 }
 
+static bool was_opened_by_path(const struct process *process)
+{
+    vec_each (call, &process->calls)
+        if (call->kind == CALL_DLOPEN && cuda_is_driver(call->text))
+            return text_equal(call->text, process->cuda.libcuda);
+    return false;
+}
+
 static void follow_search(struct arena *arena, const struct process *process, struct link *link,
                           struct driver_search *search)
 {
@@ -102,10 +110,12 @@ static void follow_search(struct arena *arena, const struct process *process, st
     const struct node *loaded = cuda->libcuda ? link_at(link, cuda->libcuda) : NULL;
     struct search all = search_all(link, opener ? opener : link->program, "libcuda.so.1");
     const struct hit *winner = search_winner(&all);
-    if (loaded)
-        search->chosen = driver_at(arena, loaded->file, loaded->entry);
-    else if (winner && !cuda->libcuda)
+    /* A forked child, or a running process, does not show the name that the driver was asked by. */
+    if (winner && (!cuda->libcuda || text_equal(winner->file.path, cuda->libcuda)) &&
+        !(loaded && loaded->file.source != SOURCE_PATH) && !was_opened_by_path(process))
         search->chosen = driver_at(arena, winner->file, winner->entry);
+    else if (loaded)
+        search->chosen = driver_at(arena, loaded->file, loaded->entry);
     vec_each (hit, &all.hits)
         add_other(arena, search, hit->file, hit->entry);
 }

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Stands for the call, when the runtime has logged a refusal of its own. */
+#define CUDA_RUNTIME_LOG "cudart"
+
 enum cuda_error {
     CUDA_OLD_STUB = -1, /* what stubs returned before they had a code of their own */
     CUDA_INVALID_VALUE = 1,

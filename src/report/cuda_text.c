@@ -34,7 +34,7 @@ static void lines_of_calls(struct page *page, const struct cuda_use *cuda)
 }
 
 /* A misfit has a finding, and an unknown fit is listed as not seen. */
-static void line_of_fit(struct page *page, const struct process *process)
+void text_cuda_fit(struct page *page, const struct process *process)
 {
     struct gpu_setting setting = cuda_setting(process, &(struct probe){0});
     size_t count = process->cuda.code.count, compiled = 0;
@@ -54,10 +54,6 @@ void text_cuda_use(struct page *page, const struct process *process)
 {
     const struct cuda_use *cuda = &process->cuda;
     const struct copy *driver = &cuda->search.chosen.file;
-    if (!process->pid)
-        line_of_fit(page, process);
-    if (!page->verbose)
-        return;
     if (driver->path && driver->source)
         page_line(page, "  CUDA driver: %s, from %s", driver->path,
                   copy_source_words(page->arena, driver));
@@ -78,7 +74,7 @@ void text_gpu_node(struct page *page, const struct gpu_node *node)
     static const char *const states[] = {"usable", "absent", "forbidden"};
     if (!node->examined)
         return;
-    page_line(page, "node: %d NVIDIA GPU%s on the PCI bus, kernel module %s%s", node->gpus,
+    page_line(page, "GPUs: %d NVIDIA GPU%s on the PCI bus, kernel module %s%s", node->gpus,
               text_plural(node->gpus), node->module_version ? node->module_version : "not seen",
               node->uvm_loaded ? ", with nvidia-uvm" : "");
     vec_each (device, &node->devices)

@@ -181,6 +181,8 @@ void text_report(struct page *page, const struct report *report)
         headline(page, report, chosen);
         if (evidence->mode != MODE_NO_RUN)
             line_of_stages(page, report, chosen);
+        else
+            text_cuda_fit(page, chosen);
         lines_of_unseen(page, &chosen->unseen);
     }
     lines_of_unseen(page, &evidence->unseen);

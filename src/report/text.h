@@ -21,6 +21,8 @@ void text_constructors(struct page *page, const struct process *process);
 void text_audit(struct page *page, const struct process *process);
 void text_tree(struct page *page, const struct process *process);
 void text_build(struct page *page, const struct process *process);
+/* For a program that was not run: how its device code fits the GPU. */
+void text_cuda_fit(struct page *page, const struct process *process);
 void text_cuda_use(struct page *page, const struct process *process);
 void text_gpu_node(struct page *page, const struct gpu_node *node);
 void text_link_modes(struct page *page, const struct evidence *evidence);

@@ -14,7 +14,7 @@ static void tell_refusal(const struct cuda_case *it, const struct cuda_call *sta
 
 static void tell(const struct cuda_case *it)
 {
-    const struct cuda_call *call = it->call.name ? &it->call : it->cuda->setups.at;
+    const struct cuda_call *call = it->call.name ? &it->call : cuda_refused_variable(it->process);
     bool is_variable = !it->call.name || call->result == CUDA_INVALID_SYMBOL;
     if (call->constructor_object)
         it->finding->subject = call->constructor_object;

@@ -51,6 +51,9 @@ static void tell(const struct cuda_case *it)
              cuda_better_driver(it) ? "on the library path" : "installed here");
     tell_request(it);
     cuda_tell_actor(it, tell_place(it));
+    if (it->basis == BASIS_SEEN && cuda_case_is_decisive(it) &&
+        it->process->outcome.stage > STAGE_LOAD)
+        SAY(it, "If it can do without a GPU and printed another reason for ending, go by that.");
 }
 
 CUDA_HOOKS(CAUSE_NO_DRIVER, tell)

@@ -156,6 +156,12 @@ void cuda_fix_unset(const struct cuda_case *it, const char *name)
         ADVISE(it, "correct the value that the program itself gives to %s", name);
         return;
     }
+    const struct process *first = it->evidence->processes.at;
+    if (seen && !text_equal(seen, strings_value(&first->environment, name))) {
+        ADVISE(it, "correct the value that %s, or a script that it runs, gives to %s",
+               cuda_text(it, it->evidence->program), name);
+        return;
+    }
     ADVISE(it, "unset %s", name);
     vec_add(it->arena, &it->finding->remedy.variables, name);
 }

@@ -7,6 +7,7 @@
 
 /* A file with more fatbins than this is a framework, which keeps some for one kind of GPU. */
 enum { HAND_BUILT_FATBINS = 64 };
+enum { LAUNCHES_BEFORE_A_CHECK = 8 };
 
 bool cuda_settle(struct cuda_case *it, enum cuda_cause cause, bool doubtful)
 {
@@ -80,6 +81,9 @@ static bool was_survived(const struct cuda_case *it, const struct cuda_call *cal
         return true;
     if (cause == CAUSE_KERNEL_FAULT || call->pid)
         return false;
+    /* The runtime keeps a refused ordinal as its last error, which is read after a launch. */
+    if (call->result == CUDA_INVALID_DEVICE && text_starts(call->name, "cuda"))
+        return call->recovered || call->launches_after > LAUNCHES_BEFORE_A_CHECK;
     bool lost_kernel = is_launch(call) || cause == CAUSE_NO_IMAGE || cause == CAUSE_NEW_PTX;
     return call->recovered ||
            (call->launches_after && (!lost_kernel || cuda_is_vendor_library(call->caller)));
@@ -202,6 +206,7 @@ struct cuda_case cuda_case_of(const struct inquiry *inquiry)
     const struct evidence *evidence = inquiry->evidence;
     const struct process *process = process_in_question(evidence, inquiry->process);
     struct cuda_case it = {.arena = inquiry->arena,
+                           .evidence = evidence,
                            .process = process,
                            .cuda = process ? &process->cuda : &no_use,
                            .probe = &evidence->probe,

@@ -9,6 +9,7 @@
 
 /* A program that goes on for so long, or loads so much more, has got over an error. */
 enum { GRACE_S = 20, GRACE_OBJECTS = 12 };
+enum { AT_ONCE_S = 3 };
 
 /* An abort is how an assertion or an exception ends a program. Other signals have their own cause.
  */
@@ -17,6 +18,23 @@ static bool gave_up(const struct process *process)
     if (process->outcome.ending == ENDING_TIMEOUT)
         return false;
     return !process->fault.signal || (process->fault.signal == SIGABRT && fault_is_own(process));
+}
+
+/* The host would have used this memory, and does so all the same if the error goes unchecked. */
+static bool crashed_for_want_of_memory(const struct cuda_case *it)
+{
+    static const char *const allocators[] = {"cudaMallocManaged",
+                                             "cudaMallocHost",
+                                             "cudaHostAlloc",
+                                             "cuMemAllocManaged",
+                                             "cuMemAllocHost",
+                                             "cuMemHostAlloc",
+                                             NULL};
+    const struct process *process = it->process;
+    return process->fault.signal == SIGSEGV &&
+           process->end_ns - it->call.time_ns < AT_ONCE_S * NS_PER_S &&
+           (text_starts_any(it->call.through, allocators) ||
+            text_starts_any(it->call.name, allocators));
 }
 
 static bool went_on(const struct cuda_case *it)
@@ -54,5 +72,6 @@ bool cuda_case_is_decisive(const struct cuda_case *it)
     if (met_later_obstacle(it))
         return false;
     bool stalled = it->cause == CAUSE_KERNEL_HANG || (it->cause == CAUSE_NODE && !it->call.name);
-    return it->basis == BASIS_PREDICTED || stalled || (gave_up(it->process) && !went_on(it));
+    return it->basis == BASIS_PREDICTED || stalled || crashed_for_want_of_memory(it) ||
+           (gave_up(it->process) && !went_on(it));
 }

@@ -1,4 +1,5 @@
 /* When a trouble with CUDA is a verdict, when a warning, and when not worth a word. */
+#include <signal.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -31,6 +32,8 @@ static const char *caveat_of(const struct cuda_case *it, bool decisive)
         return "Its calls could not be watched: this is inferred from its files and the probe.";
     if (it->basis == BASIS_PREDICTED)
         return decisive ? NULL : "The program starts, and may do without this.";
+    if (decisive && it->call.name && it->process && it->process->fault.signal == SIGSEGV)
+        return "It then died of SIGSEGV, as it would on using the memory that it did not get.";
     if (decisive || it->basis == BASIS_PROBE)
         return NULL;
     return outcome_failed(&it->process->outcome)
@@ -45,6 +48,9 @@ static bool write_finding(struct cuda_case *it, struct finding *finding, cuda_te
     if (it->cause < CAUSE_NO_IMAGE)
         finding->subject = cuda_driver_path(it) ? cuda_driver_path(it) : "libcuda.so.1";
     tell(it);
+    if (it->evidence->target.name)
+        SAY(it, "The GPU and the driver are those in the saved report of %s.",
+            cuda_text(it, it->evidence->target.name));
     if (caveat)
         SAY(it, "%s", caveat);
     keep_short(it->arena, finding);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "rules/cuda_case.h"
 
-enum { FIRST_EAGER_SET_DEVICE = 12000 };
+enum { FIRST_EAGER_SET_DEVICE = 12000, FIRST_TO_LOG_REFUSALS = 13000 };
 
 static bool is_vendors_own_start(const struct process *process, const struct call *call)
 {
@@ -52,9 +52,8 @@ static bool refused_device(const struct cuda_use *cuda)
 }
 
 /* For a variable that it knows, the runtime asks the driver for the address. */
-static bool refused_variable(const struct process *process)
+static bool refused_variable(const struct process *process, const struct cuda_call *start)
 {
-    const struct cuda_call *start = process->cuda.setups.at;
     int64_t lookup_ns = process->cuda.first_variable_ns;
     if (start->result || !start->through || !strstr(start->through, "Symbol"))
         return false;
@@ -65,13 +64,21 @@ static bool refused_variable(const struct process *process)
     return false;
 }
 
+const struct cuda_call *cuda_refused_variable(const struct process *process)
+{
+    vec_each (call, &process->cuda.early_calls)
+        if (refused_variable(process, call))
+            return call;
+    return refused_variable(process, process->cuda.setups.at) ? process->cuda.setups.at : NULL;
+}
+
 bool cuda_find_refusal(struct cuda_case *it)
 {
     const struct cuda_use *cuda = it->cuda;
     if (find_unfit_driver(it) || !cuda->setups.count)
         return it->cause != CAUSE_NONE;
     it->call.time_ns = cuda->setups.at->time_ns;
-    if (refused_variable(it->process))
+    if (cuda_refused_variable(it->process))
         return cuda_settle(it, CAUSE_BEFORE_MAIN, false);
     return (refused_device(cuda) || (cuda->counted && !cuda->gpu_count)) &&
            cuda_settle(it, CAUSE_NO_DEVICE, false);
@@ -94,5 +101,6 @@ bool cuda_find_suspicion(struct cuda_case *it)
     if (cuda->inherited.name && !cuda->watched && has_object(it->process, "libtorch_cuda"))
         return cuda_settle(it, CAUSE_AFTER_FORK, true);
     return stopped_after_init(cuda) && cuda->runtime_version >= FIRST_EAGER_SET_DEVICE &&
-           !has_object(it->process, "libcudart") && cuda_settle(it, CAUSE_NO_DEVICE, true);
+           cuda->runtime_version < FIRST_TO_LOG_REFUSALS && !has_object(it->process, "libcudart") &&
+           cuda_settle(it, CAUSE_NO_DEVICE, true);
 }

@@ -171,7 +171,7 @@ void cuda_tell_code(const struct cuda_case *it)
 static void tell_probe(const struct cuda_case *it)
 {
     const struct probe *probe = it->probe;
-    if (probe->status == PROBE_OK)
+    if (probe->status == PROBE_OK && it->cause != CAUSE_STUB)
         SAY(it, "The probe ran its own kernel with the same driver, so the node works.");
     else if (probe->status == PROBE_FAILED && it->cause >= CAUSE_NO_IMAGE)
         SAY(it, "The probe failed too, so the node may have a part in it.");

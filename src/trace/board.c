@@ -97,7 +97,8 @@ static void decode_arguments(struct cuda_call *call, const uint64_t *arguments)
         call->blocks = volume(arguments + 1);
         call->amount = volume(arguments + 4);
         call->shared_bytes = (uint32_t)arguments[7];
-    } else if (text_equal(name, "cudaSetDevice") || text_equal(name, "cudaInitDevice")) {
+    } else if (text_equal(name, "cudaSetDevice") || text_equal(name, "cudaInitDevice") ||
+               text_equal(name, CUDA_RUNTIME_LOG)) {
         call->amount = (int32_t)arguments[0];
     } else if (text_equal(name, "cuDeviceGet") || text_equal(name, "cuDevicePrimaryCtxRetain") ||
                text_equal(name, "cudaGetDeviceProperties")) {
@@ -147,6 +148,8 @@ static void read_calls(const struct reading *reading, struct cuda_use *cuda)
     const struct board *board = reading->board;
     for (size_t i = 0; i < MIN(board->setup_count, BOARD_SETUPS); i++)
         vec_add(reading->arena, &cuda->setups, setup_of(reading, &board->setups[i]));
+    for (size_t i = 0; i < MIN(board->early_count, BOARD_EARLY_CALLS); i++)
+        vec_add(reading->arena, &cuda->early_calls, call_at(reading, &board->early_calls[i], 0));
     for (size_t i = 0; i < BOARD_FAILURES; i++)
         if (board->failures[i].count)
             vec_add(reading->arena, &cuda->failures, failure_of(reading, &board->failures[i]));

@@ -15,6 +15,7 @@ _Static_assert((int)BOARD_REGISTERS == (int)ARCH_DWARF_REGISTERS, "the auditor s
 
 struct walk {
     const struct board_stack *copy;
+    const char *auditor;
     struct space space; /* it has the files' mappings only, and no process behind it */
     struct raw_stack stack;
 };
@@ -104,6 +105,9 @@ static void add_objects(struct walk *walk, Dwfl *session, const struct process *
             add_object(walk, session, process, object);
         }
     }
+    if (walk->auditor)
+        add_object(walk, session, process,
+                   &(struct object){.path = walk->auditor, .bias = copy->auditor});
     if (walk->space.mappings.count)
         qsort(walk->space.mappings.at, walk->space.mappings.count, sizeof(struct mapping),
               by_start);
@@ -133,9 +137,9 @@ static void unwind(struct walk *walk, const struct process *process)
 }
 
 struct frames stack_copy_unwind(struct arena *arena, const struct process *process,
-                                const struct board_stack *stack)
+                                const struct board_stack *stack, const char *auditor)
 {
-    struct walk walk = {.copy = stack};
+    struct walk walk = {.copy = stack, .auditor = auditor};
     struct namer namer = {.arena = arena, .space = &walk.space, .process = process};
     unwind(&walk, process);
     struct frames frames = backtrace_describe(&namer, &walk.stack);

@@ -5,4 +5,4 @@
 #include "model/process.h"
 
 struct frames stack_copy_unwind(struct arena *arena, const struct process *process,
-                                const struct board_stack *stack);
+                                const struct board_stack *stack, const char *auditor);

@@ -220,7 +220,9 @@ bool arch_is_irelative(int machine, uint32_t relocation_type)
 
 bool arch_is_jump_slot(int machine, uint32_t relocation_type)
 {
-    return relocation_type == (machine == EM_386 ? R_386_JMP_SLOT : R_X86_64_JUMP_SLOT);
+    if (machine == EM_386)
+        return relocation_type == R_386_JMP_SLOT;
+    return relocation_type == R_X86_64_JUMP_SLOT;
 }
 
 /* The signed operand after `opcode`, if the code at `offset` starts with that. */

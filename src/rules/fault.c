@@ -147,7 +147,11 @@ const char *fault_words(struct arena *arena, const struct process *process)
     case SIGFPE:
         return arithmetic_words(fault->code);
     case SIGILL:
-        return "an illegal instruction";
+        vec_each (extension, &process->crash.extensions)
+            if (!extension->usable)
+                return arena_printf(arena, "an instruction of %s, which this CPU lacks",
+                                    extension->name);
+        return process->crash.trap ? "a trap that was compiled in" : "an illegal instruction";
     default:
         return "a breakpoint instruction, with no debugger to take it";
     }

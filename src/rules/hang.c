@@ -48,15 +48,19 @@ static void tell_group(struct arena *arena, struct finding *finding,
     }
 }
 
-/* Returns whether a thread waits for the loader. Such a thread is always among those told. */
+/* Returns whether a thread waits for the loader. Such a thread is always among those told, and so
+ * is one that runs: idle helpers can be many. */
 static bool tell_threads(struct arena *arena, struct finding *finding, const struct stall *stall)
 {
-    const struct thread_group *waiter = NULL;
+    const struct thread_group *waiter = NULL, *runner = NULL;
+    vec_each_reversed (group, &stall->threads) {
+        waiter = waits_for_loader(group) ? group : waiter;
+        runner = group->activity == ACTIVITY_RUNNING ? group : runner;
+    }
+    size_t told = 0;
+    int room = GROUP_LIMIT - (waiter != NULL) - (runner != NULL);
     vec_each (group, &stall->threads)
-        waiter = !waiter && waits_for_loader(group) ? group : waiter;
-    size_t told = 0, room = GROUP_LIMIT - (waiter && waiter >= stall->threads.at + GROUP_LIMIT);
-    vec_each (group, &stall->threads)
-        if (group == waiter || group < stall->threads.at + room) {
+        if (group == waiter || group == runner || room-- > 0) {
             tell_group(arena, finding, group);
             told++;
         }

@@ -172,13 +172,13 @@ static void examine_thread(const struct autopsy *autopsy, const struct delivery 
         process->outcome.stage = STAGE_EXEC;
     else
         find_culprit(autopsy, delivery);
-    if (signal_is_crash(process->fault.signal))
+    bool in_loader = process->backtrace.count && process->backtrace.at[0].in_loader;
+    if (signal_is_crash(process->fault.signal) ||
+        (autopsy->exit_code && process->culprit.known && !in_loader))
         crash_examine(&member->arena, space, process, &delivery->registers, delivery->thread);
-    else if (process->backtrace.count && process->backtrace.at[0].in_loader)
+    else if (in_loader)
         process->loading.loader_message =
             loader_message_find(&member->arena, space, arch_sp(&delivery->registers));
-    else if (autopsy->exit_code && process->culprit.known)
-        crash_examine(&member->arena, space, process, &delivery->registers, delivery->thread);
 }
 
 static void perform(struct job *job, struct member *member, const struct delivery *delivery,

@@ -50,11 +50,11 @@ static struct folded_frames fold(struct arena *arena, const struct raw_stack *st
             at = count - OUTERMOST_KEPT;
         }
         cycle = find_cycle(stack, at, &repeats);
-        for (size_t i = 0; i < cycle; i++)
-            vec_add(arena, &folded, {.raw = stack->frames.at[at + i]});
-        if (repeats > 1) {
-            folded.at[folded.count - 1].cycle = (int)cycle;
-            folded.at[folded.count - 1].repeats = (int)repeats;
+        for (size_t i = 0; i < cycle; i++) {
+            bool closes = repeats > 1 && i + 1 == cycle;
+            vec_add(
+                arena, &folded,
+                {stack->frames.at[at + i], closes ? (int)cycle : 0, closes ? (int)repeats : 0, 0});
         }
     }
     if (stack->cut_short && folded.count)
@@ -120,6 +120,18 @@ static bool is_runtime_function(const char *symbol, bool is_static)
            (is_static && text_starts_any(symbol, families));
 }
 
+/* A lambda is inlined into the template that calls it, which then stands for the user's code. */
+static bool hides_lambda(const char *symbol, const struct frames *inner)
+{
+    static const char *const callers[] = {"_ZNSt6thread11_State_impl", "_ZNSt17_Function_handler",
+                                          "_ZNSt3__114__thread_proxy",
+                                          "_ZNSt3__110__function6__func", NULL};
+    vec_each (frame, inner)
+        if (frame->object && !frame->in_runtime)
+            return false;
+    return text_starts_any(symbol, callers);
+}
+
 static bool is_loader(const struct namer *namer, const struct opened_file *opened)
 {
     const struct process *process = namer->process;
@@ -134,7 +146,8 @@ static void add_named(struct namer *namer, struct frames *frames, struct frame f
                                                "library/alloc/src/", NULL};
     struct arena *arena = namer->arena;
     frame.in_runtime |= text_starts_any(source->file, rust_library) ||
-                        is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC);
+                        (is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC) &&
+                         !hides_lambda(symbol, frames));
     frame.function =
         symbol ? demangle(arena, arena_strndup(arena, symbol, strcspn(symbol, "@"))) : NULL;
     frame.file = source->line ? arena_strdup(arena, source->file) : NULL;

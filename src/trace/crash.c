@@ -72,6 +72,23 @@ static bool is_watched(void *context, uint64_t address)
     return binding_at(watch->scene, address, &binding);
 }
 
+/* The auditor has the thread's last miss, which may be another, and after start-up long past. */
+static void find_null_variable(struct scene *scene, const struct trail *trail)
+{
+    enum { NAME_LIMIT = 120 };
+    struct process *process = scene->process;
+    if (!process->culprit.known && process->outcome.stage == STAGE_MAIN)
+        process->culprit.null_variable = NULL;
+    vec_each (origin, &trail->cause.origins) {
+        if (origin->kind != ORIGIN_GETENV || trail->tie != TIED_POINTER)
+            continue;
+        const char *name = space_string(scene->arena, scene->space, origin->address, NAME_LIMIT);
+        if (name && *name && !strings_value(&process->private_environment, name) &&
+            process->fault.address < SPACE_PAGE && process->fault.code != SI_KERNEL)
+            process->culprit.null_variable = name;
+    }
+}
+
 static void examine_suspects(struct flow *flow)
 {
     struct scene *scene = flow->world.scene;
@@ -81,6 +98,7 @@ static void examine_suspects(struct flow *flow)
     struct trail trail = trail_retrace(flow);
     flow->world.watches = NULL;
     flow->world.context = NULL;
+    find_null_variable(scene, &trail);
     early_use_examine(flow, &trail);
     clashes_examine(flow, &trail);
     twins_add_clashing(scene, &watch.twins);

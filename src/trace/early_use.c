@@ -11,7 +11,7 @@
 
 /* In instructions. A zero that is not tied to the fault can only make a warning, and gets few. */
 enum { TIED_BUDGET = 2000000, UNTIED_BUDGET = 20000, UNTIED_LIMIT = 4, REST_BUDGET = 100000 };
-enum { UNNAMED_REACH = 32 };
+enum { UNNAMED_REACH = 32, UNNAMED_OBJECT_LIMIT = 4096 };
 
 struct suspect {
     struct flow *flow;
@@ -24,6 +24,17 @@ struct suspect {
 
 enum claim { CLAIM_NONE, CLAIM_SETS, CLAIM_OWNS };
 
+/* Without symbols, a word is taken for a member of the object before it if one constructor clears
+ * the word, sets its neighbours, and registers that object's destructor. */
+static bool builds_around(const struct effects *effects, uint64_t address)
+{
+    return effects_touch(effects, EFFECT_CLEAR, (struct extent){address, address + 1}) &&
+           effects_touch(effects, EFFECT_STORE,
+                         (struct extent){address - UNNAMED_REACH, address + UNNAMED_REACH}) &&
+           effects_touch(effects, EFFECT_DESTRUCTOR,
+                         (struct extent){address - UNNAMED_OBJECT_LIMIT, address + 1});
+}
+
 /* A constructor that only stores zeros would not have helped. */
 static enum claim claim_of(const struct effects *effects, const struct suspect *suspect)
 {
@@ -32,6 +43,8 @@ static enum claim claim_of(const struct effects *effects, const struct suspect *
     if (effects_touch(effects, EFFECT_DESTRUCTOR, suspect->variable) &&
         (passes || effects_touch(effects, EFFECT_STORE, suspect->variable)))
         return CLAIM_OWNS;
+    if (!suspect->symbol && builds_around(effects, suspect->address))
+        return CLAIM_SETS;
     return (passes && suspect->symbol) || effects_touch(effects, EFFECT_STORE, word) ? CLAIM_SETS
                                                                                      : CLAIM_NONE;
 }

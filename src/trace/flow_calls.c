@@ -1,6 +1,8 @@
 /* Where calls lead, and what is assumed of those that the model does not follow. */
 #include "trace/flow.h"
 
+#include "base/text.h"
+
 enum { ALLOCATION_SIZE = 0x400, HEAP_END = MODEL_STACK / 2 };
 
 static void learn_functions(struct flow *flow, struct resident *resident)
@@ -106,6 +108,16 @@ static struct value assumed_result(struct machine *machine, const struct destina
     return result;
 }
 
+/* Told by the slot's name, since the function itself may be the auditor's. */
+static bool is_getenv(struct scene *scene, const struct destination *callee)
+{
+    struct resident *user = scene_resident(scene, callee->slot);
+    const struct slot *slot =
+        user && !user->is_runtime ? resident_slot(scene, user, callee->slot) : NULL;
+    return slot &&
+           (text_equal(slot->symbol, "getenv") || text_equal(slot->symbol, "secure_getenv"));
+}
+
 void flow_skip_call(struct flow *flow, struct machine *machine, const struct destination *callee)
 {
     enum role role = flow_role(flow, callee->address.number);
@@ -118,7 +130,11 @@ void flow_skip_call(struct flow *flow, struct machine *machine, const struct des
     } else if (role == ROLE_REGISTERS_DESTRUCTOR) {
         machine_note(machine, EFFECT_DESTRUCTOR, machine_argument(machine, 1), 1);
     } else {
+        struct value name = machine_argument(machine, 0);
         result = assumed_result(machine, callee);
+        if (name.known && space_kind(flow->world.scene->space, name.number) != MEMORY_UNMAPPED &&
+            is_getenv(flow->world.scene, callee))
+            value_add_origin(&result, (struct origin){name.number, ORIGIN_GETENV});
     }
     for (int number = REGISTER_RESULT; number < REGISTER_END; number++)
         if (!instruction_call_preserves(flow->world.scene->space->word_size, number))

@@ -110,7 +110,7 @@ static void begin_constructor(struct journal *journal, const struct record *reco
     vec_add(journal->arena, &process->constructors,
             {.object = owner->path,
              .defined_in = definer == owner ? NULL : definer->path,
-             .offset = address - definer->bias,
+             .offset = address ? address - definer->bias : 0,
              .kind = kinds[record->fields.detail % COUNT_OF(kinds)],
              .index = (int)record->fields.b,
              .thread = record->fields.thread,

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-enum { CELL_SEARCH_LIMIT = 512, EFFECT_LIMIT = 8192, NEAR_ZERO = 1 << 16, ARGUMENTS = 4 };
+enum { CELL_SEARCH_LIMIT = 512, EFFECT_LIMIT = 16384, NEAR_ZERO = 1 << 16, ARGUMENTS = 4 };
 
 struct cell {
     const struct cell *before;
@@ -103,6 +103,9 @@ struct value machine_address(struct machine *machine, const struct operand *oper
     if (address.known && machine->handed.known && address.number == machine->handed.number &&
         operand->base != REGISTER_STACK)
         value_add_origins(&address, &machine->handed);
+    /* Unscaled, either register may be the pointer. */
+    if (!address.known && operand->scale == 1 && is_global(machine, &index))
+        index = machine_blur(machine, index);
     address.number += operand->number + index.number * operand->scale;
     address = cut_to(address, word_size(machine));
     if (!index.known || operand->thread_local)
@@ -188,8 +191,8 @@ void machine_write(struct machine *machine, const struct operand *operand, size_
     if (operand->kind != OPERAND_MEMORY)
         return;
     struct value address = machine_address(machine, operand);
-    if (!value.known || value.number)
-        machine_note(machine, EFFECT_STORE, address, width);
+    machine_note(machine, value.known && !value.number ? EFFECT_CLEAR : EFFECT_STORE, address,
+                 width);
     if (watched_source(&value) && is_global(machine, &address))
         add_effect(machine->world, (struct effect){EFFECT_STORE_WATCHED, address.number, width,
                                                    watched_source(&value)});

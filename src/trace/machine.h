@@ -9,6 +9,7 @@ enum origin_kind {
     ORIGIN_NEAR_ZERO, /* one that began as zero, and is still too small for a pointer */
     ORIGIN_WATCHED,   /* a slot or a function that the model was told to look out for */
     ORIGIN_ARGUMENT,  /* what a watched object was called with */
+    ORIGIN_GETENV,    /* the address is that of the variable's name */
 };
 
 struct origin {
@@ -31,7 +32,8 @@ struct value {
 
 enum effect_kind {
     EFFECT_READ_ZERO,
-    EFFECT_STORE,         /* of anything but zero */
+    EFFECT_STORE, /* of anything but zero */
+    EFFECT_CLEAR,
     EFFECT_PASS,          /* its address went to code that was not followed */
     EFFECT_DESTRUCTOR,    /* one was registered for it */
     EFFECT_STORE_WATCHED, /* of a value that came from something watched */

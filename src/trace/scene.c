@@ -1,10 +1,10 @@
 /* Finds objects, functions and instructions by their addresses in the crashed process. */
 #include "trace/scene.h"
 
-#include <dwarf.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "trace/unwind.h"
 
 static void add_resident(struct scene *scene, const struct object *object)
 {
@@ -99,41 +99,15 @@ struct resident *scene_exporter(struct scene *scene, const char *name, GElf_Sym 
     return NULL;
 }
 
-/* A binary search of .eh_frame_hdr, which spares reading every function of a large library. */
-static uint64_t start_from_index(struct space *space, uint64_t index, uint64_t address)
-{
-    struct {
-        uint8_t version, frames_encoding, count_encoding, table_encoding;
-        uint32_t frames, count;
-    } header;
-    int32_t entry[2];
-    uint64_t start = 0;
-    if (space_read(space, index, &header, sizeof header) != sizeof header ||
-        header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
-        return 0;
-    for (uint64_t low = 0, high = header.count; low < high;) {
-        uint64_t middle = (low + high) / 2, at = index + sizeof header + middle * sizeof entry;
-        if (space_read(space, at, entry, sizeof entry) != sizeof entry)
-            return 0;
-        if (index + entry[0] <= address) {
-            start = index + entry[0];
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return start;
-}
-
 uint64_t scene_function_start(struct scene *scene, size_t frame)
 {
     struct resident *resident = scene_frame_resident(scene, frame);
     if (!resident)
         return 0;
     uint64_t address = scene->frames.at[frame]->address - (frame > 0);
-    const struct loaded_file *file = space_file(scene->space, address);
-    if (file && file->unwind_index)
-        return start_from_index(scene->space, file->unwind_index, address);
+    uint64_t start = unwind_function_start(scene->space, address);
+    if (start)
+        return start;
     if (!resident->functions.count)
         resident->functions = functions_of(scene->scratch, &resident->binary);
     uint64_t bias = resident->object->bias;

@@ -11,8 +11,10 @@
 static void judge_from_stacks(struct member *member, struct space *space)
 {
     struct process *process = &member->process;
-    process->outcome.stage = STAGE_MAIN;
-    process->outcome.stage_assumed = true;
+    if (!process->audited) {
+        process->outcome.stage = STAGE_MAIN;
+        process->outcome.stage_assumed = true;
+    }
     vec_each (group, &process->stall.threads) {
         bool first = group->thread == process->pid, under_loader = false;
         vec_each (frame, &group->backtrace)
@@ -20,7 +22,7 @@ static void judge_from_stacks(struct member *member, struct space *space)
         if (!first && (!under_loader || process->culprit.known))
             continue;
         struct startup seen = startup_examine(&member->arena, space, process, &group->backtrace);
-        if (first) {
+        if (first && !process->audited) {
             process->outcome.stage = seen.stage;
             process->outcome.stage_assumed = seen.stage_assumed;
         }
@@ -65,7 +67,8 @@ void snapshot_take(struct job *job, struct member *member, bool lives_on)
         inventory_list(member, &space);
     AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = process};
     stall_describe(&sample, &namer, process);
-    if (process->audited)
+    /* The auditor does not log IFUNC resolvers, which run while the program is being loaded. */
+    if (process->audited && process->outcome.stage != STAGE_LOAD)
         judge_from_log(member);
     else if (process->outcome.stage != STAGE_EXEC)
         judge_from_stacks(member, &space);

@@ -88,14 +88,30 @@ void stall_release(const struct sample *sample)
     }
 }
 
-/* Running threads are each at another instruction of the same call. */
+/* Threads that run one loop are each at another instruction of it, or in another call of libc. */
+static void find_busy_function(struct sampled_thread *thread, struct space *space)
+{
+    static const char *const libc[] = {"libc.so", "libc-2.", "libm.so", "libm-2.",
+                                       "libmvec", "[vdso]",  NULL};
+    vec_each (frame, &thread->stack.frames) {
+        const struct loaded_file *file = space_file(space, frame->pc);
+        if (file && text_starts_any(path_base(file->path), libc))
+            continue;
+        thread->busy_in = unwind_function_start(space, frame->pc - !frame->exact);
+        thread->first_steady = thread->busy_in ? frame - thread->stack.frames.at + 1 : 0;
+        return;
+    }
+}
+
 static bool are_alike(const struct sampled_thread *a, const struct sampled_thread *b)
 {
-    size_t count = a->stack.frames.count;
-    if (a->activity != b->activity || count != b->stack.frames.count)
+    size_t count = a->stack.frames.count - a->first_steady;
+    if (a->activity != b->activity || a->busy_in != b->busy_in ||
+        count != b->stack.frames.count - b->first_steady)
         return false;
-    for (size_t i = a->activity == ACTIVITY_RUNNING && count > 1; i < count; i++)
-        if (a->stack.frames.at[i].pc != b->stack.frames.at[i].pc)
+    for (size_t i = 0; i < count; i++)
+        if (a->stack.frames.at[a->first_steady + i].pc !=
+            b->stack.frames.at[b->first_steady + i].pc)
             return false;
     return true;
 }
@@ -140,20 +156,22 @@ static struct thread_group start_group(const struct sampled_thread *thread, stru
 
 void stall_describe(struct sample *sample, struct namer *namer, struct process *process)
 {
-    const struct sampled_thread *firsts[GROUP_LIMIT];
+    const struct sampled_thread *firsts[GROUP_LIMIT] = {0};
     struct stall *stall = &process->stall;
     int left_out = 0;
     vec_each (thread, sample) {
         if (thread->halted || thread->resting)
             thread->stack = backtrace_unwind(namer->space, &thread->registers);
+        if (thread->activity == ACTIVITY_RUNNING)
+            find_busy_function(thread, namer->space);
         size_t index = 0;
-        while (index < stall->threads.count && !are_alike(thread, firsts[index]))
+        while (index < GROUP_LIMIT && firsts[index] && !are_alike(thread, firsts[index]))
             index++;
         if (index == GROUP_LIMIT) {
             left_out++;
             continue;
         }
-        if (index == stall->threads.count) {
+        if (!firsts[index]) {
             firsts[index] = thread;
             vec_add(namer->arena, &stall->threads, start_group(thread, namer));
         }

@@ -11,6 +11,8 @@ struct sampled_thread {
     bool halted, resting; /* either way it has registers */
     struct registers registers;
     struct raw_stack stack;
+    uint64_t busy_in;    /* if it is running: the start of its innermost function outside libc */
+    size_t first_steady; /* the frames before this one change from moment to moment */
 };
 struct sample VEC(struct sampled_thread);
 

@@ -17,15 +17,15 @@ struct walk {
     bool lacked_table;
 };
 
-static bool read_index(struct walk *walk, unw_word_t pc, unw_dyn_info_t *table)
+static bool read_index(struct space *space, unw_word_t pc, unw_dyn_info_t *table)
 {
     struct {
         uint8_t version, frames_encoding, count_encoding, table_encoding;
         uint32_t frames, count;
     } header;
-    const struct loaded_file *file = space_file(walk->space, pc);
+    const struct loaded_file *file = space_file(space, pc);
     if (!file || !file->unwind_index ||
-        space_read(walk->space, file->unwind_index, &header, sizeof header) != sizeof header ||
+        space_read(space, file->unwind_index, &header, sizeof header) != sizeof header ||
         header.frames_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
         header.count_encoding != DW_EH_PE_udata4 ||
         header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
@@ -38,13 +38,35 @@ static bool read_index(struct walk *walk, unw_word_t pc, unw_dyn_info_t *table)
     return true;
 }
 
+uint64_t unwind_function_start(struct space *space, uint64_t address)
+{
+    unw_dyn_info_t table;
+    int32_t entry[2];
+    uint64_t start = 0;
+    if (!read_index(space, address, &table))
+        return 0;
+    for (uint64_t low = 0, high = table.u.rti.table_len * sizeof(unw_word_t) / sizeof entry;
+         low < high;) {
+        uint64_t middle = (low + high) / 2, at = table.u.rti.table_data + middle * sizeof entry;
+        if (space_read(space, at, entry, sizeof entry) != sizeof entry)
+            return 0;
+        if (table.u.rti.segbase + entry[0] <= address) {
+            start = table.u.rti.segbase + entry[0];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return start;
+}
+
 static int find_procedure(unw_addr_space_t addresses, unw_word_t pc, unw_proc_info_t *procedure,
                           int need_rules, void *context)
 {
     struct walk *walk = context;
     unw_dyn_info_t table;
     int result =
-        read_index(walk, pc, &table)
+        read_index(walk->space, pc, &table)
             ? UNW_OBJ(dwarf_search_unwind_table)(addresses, pc, &table, procedure, need_rules, walk)
             : -UNW_ENOINFO;
     walk->lacked_table |= result < 0;

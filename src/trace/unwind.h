@@ -20,3 +20,5 @@ struct raw_stack unwind_stack(struct arena *arena, struct space *space,
 /* The second unwinder, for unwind.c. Adds to the stack until it holds `limit` frames. */
 void unwind_with_libdw(struct arena *arena, struct space *space, const struct registers *registers,
                        size_t limit, struct raw_stack *stack);
+/* Where the function that holds an address begins, by .eh_frame_hdr; 0 without that. */
+uint64_t unwind_function_start(struct space *space, uint64_t address);

@@ -22,5 +22,6 @@ extern int (*hook)();
 extern bool ready;
 extern int block_size;
 extern int *never_set;
+extern std::string folders[8];
 extern char *pool_top;
 extern std::FILE *journal;

@@ -20,5 +20,6 @@ bool ready = getpid() > 0;
 int block_size = getpagesize();
 char *pool_top = new char[64];
 std::FILE *journal = std::fopen("/dev/null", "w");
+std::string folders[8];
 int *never_set;
 bool saw_never_set = never_set;

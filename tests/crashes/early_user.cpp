@@ -57,6 +57,8 @@ OUT_OF_LINE static int use_globals()
         sink = sink / block_size;
     if (way_is("stepped-on"))
         *take_from_pool() = 1;
+    if (way_is("element"))
+        sink = folders[std::rand() % 8][0];
     if (way_is("in-libc"))
         std::fprintf(journal, "%ld\n", sink);
     if (way_is("exit") && !limits.count("cells"))

@@ -1,7 +1,8 @@
 # One non-recursive build. Each included file adds its folder or topic to the lists below.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src
-AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+# -fwrapv: times and counts come from files and memory that anybody may have scribbled on.
+AM_CFLAGS = -std=gnu11 -fwrapv $(WARNING_CFLAGS)
 
 # The auditor, the probe and the link-mode sources, which cudiag finds relative to itself.
 partsdir = $(bindir)/../lib/cudiag

@@ -11,6 +11,9 @@
 
 enum { BLOCK_SIZE = 16 * 1024 };
 
+/* Null unless AddressSanitizer is linked in. It sees overflows only between separate blocks. */
+extern void __asan_init(void) __attribute__((weak));
+
 struct arena_block {
     struct arena_block *next;
     alignas(max_align_t) char bytes[];
@@ -35,6 +38,8 @@ static char *add_block(struct arena *arena, size_t size)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
+    if (__asan_init)
+        return add_block(arena, size);
     size = size ? (size + alignof(max_align_t) - 1) & -alignof(max_align_t) : alignof(max_align_t);
     if (size > BLOCK_SIZE / 4)
         return add_block(arena, size);

@@ -1,0 +1,94 @@
+/* The auditor's log, scribbled on: its records and CUDA boards are read, judged and printed. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arch/abi.h"
+#include "base/file.h"
+#include "harness.h"
+#include "rules/judge.h"
+#include "trace/journal.h"
+#include "trace/stack_copy.h"
+
+/* A record from an odd pid belongs to a child, which is forked when the first of them comes. */
+struct family {
+    struct process processes[2];
+    struct journal journals[2];
+    bool forked;
+};
+
+static void take(const struct record *record, void *context)
+{
+    struct family *family = context;
+    bool from_child = record->fields.pid & 1;
+    if (from_child && !family->forked)
+        journal_inherit(&family->journals[1], &family->journals[0]);
+    family->forked |= from_child;
+    journal_take(&family->journals[from_child], record);
+}
+
+/* By the path that the auditor is given. */
+static int open_as_auditor(struct arena *arena, const struct log *log)
+{
+    struct strings variables = log_variables(arena, log, &(struct strings){0}, NULL, NULL);
+    return open(strchr(variables.at[0], ':') + 1, O_WRONLY);
+}
+
+static void read_log(struct arena *arena, struct log *log, const uint8_t *bytes, size_t size,
+                     struct family *family)
+{
+    AUTO_CLOSE int fd = open_as_auditor(arena, log);
+    /* In two steps, so that a record may be unfinished at the first look. */
+    fuzz_require(file_write_all(fd, bytes, size / 2), "the log can be written");
+    log_read(log, take, family);
+    fuzz_require(file_write_all(fd, bytes + size / 2, size - size / 2), "the log can be written");
+    log_read(log, take, family);
+    log_dropped(log);
+}
+
+/* Every object becomes one known file, so that no path from the input is opened. */
+static void unwind_copies(struct arena *arena, struct process *process)
+{
+    struct process stand_in = {0};
+    vec_each (object, &process->objects)
+        vec_add(arena, &stand_in.objects, {.path = abi_native()->loader, .bias = object->bias});
+    vec_each (call, &process->cuda.failures)
+        if (call->raw.stack)
+            call->backtrace = stack_copy_unwind(arena, &stand_in, call->raw.stack, NULL);
+}
+
+static void finish(struct journal *journal)
+{
+    struct process *process = journal->process;
+    process->outcome.ending = ENDING_EXIT;
+    process->outcome.exit_code = 1;
+    journal_close(journal);
+    const struct constructor *running = journal_running(journal, 0);
+    if (running)
+        process->culprit = (struct culprit){.known = true, .constructor = *running};
+    unwind_copies(journal->arena, process);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    SCRATCH_ARENA(arena);
+    struct family family = {
+        .processes = {{.pid = 2, .path = "/app", .end_ns = 1000},
+                      {.pid = 3, .path = "/app", .end_ns = 900, .parent_pid = 2, .forked = true}}};
+    for (int i = 0; i < 2; i++)
+        family.journals[i] =
+            (struct journal){.arena = &arena, .process = &family.processes[i], .origin_ns = 1};
+    struct log *log = must_have(log_create(0));
+    read_log(&arena, log, bytes, size, &family);
+    if (family.forked)
+        finish(&family.journals[1]);
+    finish(&family.journals[0]);
+    log_release(log);
+    struct report report = {.evidence = {.program = "app",
+                                         .pid = 2,
+                                         .outcome = family.processes[0].outcome,
+                                         .processes = {family.processes, 1 + family.forked, 2}}};
+    rules_judge(&arena, &report);
+    fuzz_print(&arena, &report);
+    return 0;
+}

@@ -1,0 +1,82 @@
+/* Prints a log with every kind of record; given a CUDA error's number, with a board too.
+ * A real log would differ from run to run, in its times and addresses. */
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "model/board.h"
+
+enum { PARENT = 2, CHILD, BIAS = 0x100000 };
+
+static char bytes[1 << 18];
+static uint32_t end = sizeof(struct wire_header);
+
+/* Returns the offset of the payload. */
+static uint32_t add(struct wire_record record, const void *payload, size_t size)
+{
+    uint32_t offset = end + sizeof record;
+    record.size = roundup(sizeof record + size, WIRE_ALIGNMENT);
+    record.thread = record.pid = record.pid ? record.pid : PARENT;
+    record.time_ns = end;
+    memcpy(bytes + end, &record, sizeof record);
+    memcpy(bytes + offset, payload, size);
+    end += record.size;
+    return offset;
+}
+#define ADD(texts, ...) add((struct wire_record){__VA_ARGS__}, texts, sizeof(texts))
+
+static void add_board(int pid, int error)
+{
+    static struct board board = {
+        .driver_version = 12040,
+        .gpu_count = 1,
+        .counted = 1,
+        .setup_count = 1,
+        .capabilities = {{10, 1}},
+        .launches = 3,
+        .variables = "CUDA_VISIBLE_DEVICES=0",
+        .threads = {{.call = {"cuCtxSynchronize"}, .busy = 1, .kernel = 1}},
+        .kernels = {{.last = 2, .pending = 1}, {.last = 1, .pending = 2}},
+        .setups = {{.site = {{"cuInit"}, PARENT, .time_ns = 300, .caller = BIAS}}},
+        .failures = {{.site = {{"cuLaunchKernel"}, PARENT, .time_ns = 400, .caller = BIAS},
+                      .count = 1,
+                      .image = BIAS,
+                      .name = {"_Z4stepPi"}}},
+        .kernel_names = {{"_Z4stepPi"}}};
+    /* Only the head of it is logged: the rest is the blank end of the log. */
+    static const struct board_stack stack = {.registers = {[7] = 8, [16] = BIAS + 0x2000},
+                                             .start = 8,
+                                             .size = 64,
+                                             .bytes = "\0\x30\x10"};
+    board.pid = pid;
+    board.failures->result = error;
+    board.failures->site.stack = add((struct wire_record){.kind = WIRE_BLOCK}, &stack,
+                                     offsetof(struct board_stack, bytes[8]));
+    add((struct wire_record){.kind = WIRE_BOARD, .pid = pid, .a = end + sizeof(struct wire_record)},
+        &board, offsetof(struct board, kernel_names[1]));
+}
+
+int main(int argc, char **argv)
+{
+    ADD("", .kind = WIRE_START);
+    ADD("", .kind = WIRE_OBJECT, .id = 1, .a = BIAS, .b = 2 * BIAS);
+    ADD("libone.so\0/lib", .kind = WIRE_OBJECT, .id = 2, .a = 3 * BIAS, .b = 4 * BIAS);
+    ADD("", .kind = WIRE_INIT_BEGIN, .id = 2);
+    ADD("", .kind = WIRE_CONSTRUCTOR, .id = 2, .a = 3 * BIAS + 16);
+    ADD("plugin.so\0/work", .kind = WIRE_DLOPEN, .a = 3 * BIAS + 32);
+    ADD("/work/plugin.so", .kind = WIRE_OBJECT, .detail = 1, .id = 3, .a = 5 * BIAS);
+    ADD("", .kind = WIRE_INIT_END, .id = 3);
+    ADD("", .kind = WIRE_OBJECT_GONE, .id = 3);
+    ADD("plugin.so: invalid ELF header", .kind = WIRE_DLERROR, .a = BIAS);
+    ADD("helper\0/work", .kind = WIRE_EXEC, .detail = 1, .a = BIAS);
+    for (int kind = WIRE_AUDIT_SEARCH; kind <= WIRE_AUDIT_BIND; kind++)
+        ADD("name\0asker\0definer", .kind = kind, .b = 2);
+    for (int i = 1; i < argc; i++)
+        add_board(i == 1 ? PARENT : CHILD, (int)strtol(argv[i], NULL, 10));
+    ADD("", .kind = WIRE_INIT_END, .pid = CHILD, .id = 2);
+    memcpy(bytes, &(struct wire_header){.capacity = WIRE_CAPACITY, .end = end},
+           sizeof(struct wire_header));
+    return fwrite(bytes, end, 1, stdout) != 1;
+}

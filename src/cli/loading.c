@@ -59,6 +59,9 @@ bool loading_predict(struct session *session, struct error *error)
     struct process process = unstarted_process(session);
     if (access(process.path, R_OK) && errno == EACCES && access(process.path, X_OK) == 0)
         return error_set(error, "cannot read %s, so nothing can be predicted", process.path);
+    if (process.script)
+        vec_add(arena, &process.unseen,
+                "the programs that the script starts: only its interpreter was checked");
     loading_foresee(arena, &process, session_wants_details(session));
     vec_add(arena, &evidence->processes, process);
     evidence->outcome = process.outcome;

@@ -44,16 +44,48 @@ static struct copies losers_of(struct arena *arena, struct link *link, const str
     return losers;
 }
 
+static struct choice choice_of(struct arena *arena, struct link *link, const struct node *node)
+{
+    return (struct choice){.name = arena_strdup(arena, node->name),
+                           .needed_by = node->parent ? (int)node->parent->index : -1,
+                           .opened = was_opened(node),
+                           .file = keep_copy(arena, &node->file),
+                           .losers = losers_of(arena, link, node)};
+}
+
 static void record_choices(struct arena *arena, struct loading *loading, struct link *link)
 {
-    vec_each (it, &link->nodes) {
-        const struct node *node = *it;
-        vec_add(arena, &loading->choices,
-                {.name = arena_strdup(arena, node->name),
-                 .needed_by = node->parent ? (int)node->parent->index : -1,
-                 .opened = was_opened(node),
-                 .file = keep_copy(arena, &node->file),
-                 .losers = losers_of(arena, link, node)});
+    vec_each (node, &link->nodes)
+        vec_add(arena, &loading->choices, choice_of(arena, link, *node));
+}
+
+/* The last dlopen that found its file and failed even so. */
+struct failure {
+    struct arena *arena;
+    const struct inquest *inquest;
+    size_t first; /* the index that its first choice had */
+    struct VEC(struct choice) choices;
+};
+
+static void note_failure(void *context, struct link *link, int call, size_t first)
+{
+    struct failure *failure = context;
+    if (failure->inquest->worked[call] || !link->nodes.at[first]->library)
+        return;
+    failure->first = first;
+    failure->choices.count = 0;
+    for (size_t i = first; i < link->nodes.count; i++)
+        vec_add(failure->arena, &failure->choices,
+                choice_of(failure->arena, link, link->nodes.at[i]));
+    failure->choices.at->failed = true;
+}
+
+static void record_failure(struct loading *loading, const struct failure *failure)
+{
+    int shift = (int)(loading->choices.count - failure->first);
+    vec_each (choice, &failure->choices) {
+        choice->needed_by += choice->needed_by >= (int)failure->first ? shift : 0;
+        vec_add(failure->arena, &loading->choices, *choice);
     }
 }
 
@@ -72,13 +104,17 @@ void loading_annotate(struct arena *arena, struct process *process)
     AUTO_INQUEST(inquest, &scratch, process);
     if (process->loading.choices.count || process->exec_error || !inquest_set_scene(&inquest))
         return;
-    struct link *link = inquest_follow(&inquest, NULL);
+    struct failure failure = {.arena = arena, .inquest = &inquest};
+    struct observer observer = {note_failure, &failure};
+    struct link *link =
+        inquest_follow(&inquest, outcome_failed(&process->outcome) ? &observer : NULL);
     vec_each (object, &process->objects) {
         const struct node *node = object->path ? link_at(link, object->path) : NULL;
         if (node)
             describe(arena, object, node);
     }
     record_choices(arena, &process->loading, link);
+    record_failure(&process->loading, &failure);
     annotate_oddities(arena, &process->loading, link);
 }
 

@@ -43,16 +43,30 @@ struct attempt detect_attempt(const struct process *process, int call)
     return attempt;
 }
 
-static bool needs_exec_check(struct inquest *inquest)
+/* --no-run takes a library too, which needs no permission to be run, however damaged it is. */
+static bool is_taken_as_library(const struct process *process)
+{
+    const char *name = path_base(process->path);
+    return !process->pid && !process->script &&
+           (process->image.kind == IMAGE_LIBRARY || text_ends(name, ".so") || strstr(name, ".so."));
+}
+
+static struct execution follow_own_exec(struct inquest *inquest)
 {
     const struct process *process = inquest->process;
-    const struct library *file = shelf_get(&inquest->shelf, process->path);
+    const struct library *library = shelf_get(&inquest->shelf, process->path);
+    struct execution execution = {.program = process->path};
     if (process->exec_error)
-        return true;
-    /* A process that ran had all the permissions that it needed, and a library needs none. */
+        return exec_follow(inquest, process->path);
+    /* A process that ran had all the permissions that it needed. */
     if (process->pid)
-        return file->abi && file->file.flaw;
-    return process->script || process->image.kind != IMAGE_LIBRARY || file->file.flaw;
+        return library->abi && library->file.flaw ? exec_follow(inquest, process->path) : execution;
+    if (!is_taken_as_library(process))
+        return exec_follow(inquest, process->script ? process->script : process->path);
+    if (library->file.flaw)
+        execution.obstacle =
+            (struct obstacle){trouble_kind(library->file.flaw), .file = library->file};
+    return execution;
 }
 
 bool detect_in_exec(struct detection *detection)
@@ -63,10 +77,7 @@ bool detect_in_exec(struct detection *detection)
     /* The end of a truncated program may not be touched until much later. */
     if (!process->path || (got_past && process->outcome.signal != SIGBUS))
         return false;
-    struct execution execution = {.program = process->path};
-    if (needs_exec_check(inquest))
-        execution = exec_follow(inquest,
-                                process->script && !process->pid ? process->script : process->path);
+    struct execution execution = follow_own_exec(inquest);
     if (!execution.obstacle.kind)
         room_check_file(inquest, execution.program, false, &execution.obstacle);
     if (!execution.obstacle.kind && process->exec_error == ETXTBSY)

@@ -2,12 +2,13 @@
 #include "ldso/script.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/text.h"
 
-enum { SCRIPT_LIMIT = 1 << 18, FILE_LIMIT = 16 };
+enum { SCRIPT_LIMIT = 1 << 18, FILE_LIMIT = 16, WORD_LIMIT = 12 };
 
 struct line {
     const char *script;
@@ -37,28 +38,39 @@ static struct strings words_of(struct arena *arena, const char *text)
     return words;
 }
 
-/* What a path has before its last $ or ` is computed. Its tail is tried beside the script, and
- * below the value of the variable. */
-static const char *sourced_file(struct reading *reading, const char *script, const char *text)
+/* What a path has up to its last $ is computed. The rest is taken from that variable's value, or
+ * else from the script's folder. */
+static const char *path_meant(const struct reading *reading, const char *script,
+                              const char *written)
 {
     struct arena *arena = reading->arena;
-    const char *home = strings_value(&reading->process->private_environment, "HOME");
-    if (!text_starts(text, ". ") && !text_starts(text, "source "))
-        return NULL;
-    struct strings words = words_of(arena, strchr(text, ' '));
-    const char *written = strings_join(arena, &words, " "), *computed = strrchr(written, '$');
-    const char *tail = strchr(computed ? computed : written, '/');
-    const char *root = *written == '~' ? home : NULL;
-    if (computed && tail) {
+    const struct strings *environment = &reading->process->private_environment;
+    const char *computed = strrchr(written, '$'),
+               *tail = strchr(computed ? computed : written, '/');
+    const char *root = *written == '~' ? strings_value(environment, "HOME") : NULL;
+    if (computed) {
         computed += strspn(computed, "$ ");
-        root = strings_value(&reading->process->private_environment,
-                             arena_strndup(arena, computed, strcspn(computed, " /")));
+        root = strings_value(environment, arena_strndup(arena, computed, strcspn(computed, " /")));
         root = root ? root : path_folder(arena, script);
     }
-    const char *path = root && tail ? path_from(arena, root, tail + 1)
-                                    : path_from(arena, reading->process->directory,
-                                                written + (text_starts(written, "./") ? 2 : 0));
-    return is_file(path) ? path : NULL;
+    if (root && tail)
+        return path_from(arena, root, tail + 1);
+    return path_from(arena, reading->process->directory,
+                     written + (text_starts(written, "./") ? strlen("./") : 0));
+}
+
+/* The last words may be arguments, or parts of a path with blanks. */
+static const char *sourced_file(const struct reading *reading, const char *script, const char *text)
+{
+    if (!text_starts(text, ". ") && !text_starts(text, "source "))
+        return NULL;
+    struct strings words = words_of(reading->arena, strchr(text, ' '));
+    for (words.count = MIN(words.count, WORD_LIMIT); words.count; words.count--) {
+        const char *path = path_meant(reading, script, strings_join(reading->arena, &words, " "));
+        if (is_file(path))
+            return path;
+    }
+    return NULL;
 }
 
 static void read_script(struct reading *reading, const char *script)

@@ -7,8 +7,6 @@
 
 #define LIBC_NAME "libc.so.6"
 
-enum { RELEASE_TOLERATES_NO_VERSIONS = 241 };
-
 enum obstacle_kind trouble_kind(enum flaw flaw)
 {
     switch (flaw) {
@@ -96,10 +94,11 @@ static void check_versions(struct link *link, struct node *node, struct troubles
         if (!provider || version->weak)
             continue;
         /* A provider without versions draws only a warning, unless it lacks DT_VERSYM too:
-         * binding to it then trips an assertion. */
+         * binding to it then trips an assertion, if the loader has it. glibc 2.41 dropped it, and
+         * some distributions build without assertions. */
         const struct versions *has = &provider->library->versions;
         bool asserts =
-            !has->has_indexes && link->scene.loader->release < RELEASE_TOLERATES_NO_VERSIONS;
+            !has->has_indexes && loader_mentions(link->scene.loader, "version->filename == NULL");
         bool waits = !has->has_definitions && !node->library->binds_now && !link->scene.binds_now;
         if (has->has_definitions ? !versions_define(has, version->name) : asserts)
             add_gap(link, troubles,

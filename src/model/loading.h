@@ -211,6 +211,7 @@ struct choice {
     const char *name;
     int needed_by;        /* an index into the choices; -1 for the program */
     bool opened;          /* by dlopen */
+    bool failed;          /* that dlopen did, so this and what is below it were not kept */
     struct copy file;     /* no path if none was found */
     struct copies losers; /* the copies that it shadows, and those that were passed over */
 };

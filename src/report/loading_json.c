@@ -122,10 +122,11 @@ static const struct schema obstacle_schema = SCHEMA(
     LIST_FIELD(struct obstacle, clues, clue_schema, UNLESS_ZERO),
     LIST_FIELD(struct obstacle, changes, change_schema, UNLESS_ZERO));
 
-static const struct schema choice_schema = SCHEMA(
-    struct choice, FIELD(struct choice, name), FIELD(struct choice, needed_by),
-    OPTIONAL_FIELD(struct choice, opened), STRUCT_FIELD(struct choice, file, copy_schema, ALWAYS),
-    LIST_FIELD(struct choice, losers, copy_schema, UNLESS_ZERO));
+static const struct schema choice_schema =
+    SCHEMA(struct choice, FIELD(struct choice, name), FIELD(struct choice, needed_by),
+           OPTIONAL_FIELD(struct choice, opened), OPTIONAL_FIELD(struct choice, failed),
+           STRUCT_FIELD(struct choice, file, copy_schema, ALWAYS),
+           LIST_FIELD(struct choice, losers, copy_schema, UNLESS_ZERO));
 
 const struct schema loading_schema =
     SCHEMA(struct loading, OPTIONAL_FIELD(struct loading, loader_message),

@@ -35,6 +35,8 @@ static void put_choice(struct page *page, const struct choice *choice)
                  : file->source ? source_name(file->source)
                                 : "?");
     }
+    if (choice->failed)
+        page_put(page, STYLE_BAD, " (the dlopen failed)");
     if (file->flaw)
         page_put(page, STYLE_BAD, " %s", copy_flaw_words(&scratch, file));
     page_end_line(page);

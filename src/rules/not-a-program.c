@@ -4,6 +4,14 @@
 #include "base/text.h"
 #include "rules/obstacle.h"
 
+static bool is_meant_as_command(const struct process *process)
+{
+    const struct image *image = &process->image;
+    const char *name = path_base(process->path), *bin = strstr(process->path, "/bin/");
+    return (image->defines_main && !(image->soname && strstr(image->soname, ".so"))) ||
+           (bin && bin + strlen("/bin/") == name && !strchr(name, '.'));
+}
+
 /* A library with an entry point of its own can run. --no-run also takes one for its own sake. */
 static bool fits(const struct inquiry *inquiry)
 {
@@ -11,8 +19,7 @@ static bool fits(const struct inquiry *inquiry)
     if (process->image.kind != IMAGE_LIBRARY)
         return process->image.kind == IMAGE_OBJECT_FILE;
     if (inquiry->evidence->mode == MODE_NO_RUN)
-        return process->image.defines_main &&
-               !(process->image.soname && strstr(process->image.soname, ".so"));
+        return is_meant_as_command(process);
     return process->exec_error || signal_is_crash(process->outcome.signal);
 }
 

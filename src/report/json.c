@@ -8,6 +8,8 @@
 #include "report/probe_json.h"
 #include "report/schemas.h"
 
+#define NO_BREAK_SPACE "\u00a0"
+
 enum { DIGITS = 15 };
 
 static const char *const severities[] = {"note", "warning", "error", NULL};
@@ -112,12 +114,29 @@ bool json_report_from_tree(struct arena *arena, const json_t *root, struct repor
     return true;
 }
 
+/* HTML mail indents with no-break spaces. */
+static void unbreak_indentation(char *text)
+{
+    for (char *at = text; (at = strchr(at, '\n'));)
+        for (at++; *at == ' ' || text_starts(at, NO_BREAK_SPACE); at++)
+            if (*at != ' ')
+                at[0] = at[1] = ' ';
+}
+
 bool json_report_read(struct arena *arena, const char *text, size_t size, struct report *report,
                       struct error *error)
 {
-    size_t skipped = text_without_mark(text) - text;
+    SCRATCH_ARENA(scratch);
     json_error_t problem;
-    json_t *root = json_loadb(text + skipped, size - skipped, 0, &problem);
+    const char *start = text_without_mark(text);
+    size -= start - text;
+    if (!size)
+        return error_set(error, "it is empty");
+    if (text_starts(start, "cudiag: "))
+        return error_set(error, "it is a report in text; only one saved by --json can be read");
+    char *copy = memcpy(arena_alloc(&scratch, size + 1), start, size);
+    unbreak_indentation(copy);
+    json_t *root = json_loadb(copy, size, 0, &problem);
     if (!root)
         return error_set(error, "it is not JSON in UTF-8, or is cut short: line %d: %s",
                          problem.line, problem.text);

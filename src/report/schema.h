@@ -40,7 +40,9 @@ struct field {
 };
 
 struct schema {
-    size_t size, count;
+    size_t size;
+    const char *type; /* "struct frame" */
+    size_t count;
     const struct field *fields;
 };
 
@@ -70,7 +72,7 @@ struct schema {
 
 #define SCHEMA(type, ...)                                                                          \
     {                                                                                              \
-        sizeof(type), COUNT_OF(((const struct field[]){__VA_ARGS__})),                             \
+        sizeof(type), #type, COUNT_OF(((const struct field[]){__VA_ARGS__})),                      \
             (const struct field[]){__VA_ARGS__},                                                   \
     }
 

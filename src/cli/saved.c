@@ -20,7 +20,7 @@
 #include "report/record.h"
 #include "report/redact.h"
 
-enum { REPORT_LIMIT = 256 << 20, COMPLAINT_LIMIT = 10, SNIFFED = 64 };
+enum { REPORT_LIMIT = 256 << 20, COMPLAINT_LIMIT = 10, SNIFFED = 64, BLOCK_SIZE = 64 << 10 };
 
 bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
 {
@@ -69,8 +69,10 @@ static bool holds_records(const char *path)
     SCRATCH_ARENA(scratch);
     if (!has_type(path, S_IFREG))
         return false;
+    if (text_ends(path, COLLECT_SUFFIX))
+        return true;
     const char *head = file_read(&scratch, path, SNIFFED, NULL);
-    return text_ends(path, COLLECT_SUFFIX) || (head && strstr(head, RECORD_PREFIX));
+    return head && strstr(head, RECORD_PREFIX);
 }
 
 static void take_record(void *merge, const struct run_record *record)
@@ -84,6 +86,8 @@ static bool read_records(struct reading *reading, const char *path, struct error
     FILE *file = fopen(path, "re");
     if (!file)
         return error_set(error, "cannot read %s: %m", path);
+    char block[BLOCK_SIZE];
+    setvbuf(file, block, _IOFBF, sizeof block);
     record_read_all(file, take_record, &reading->merge, counts);
     merge_end_file(&reading->merge);
     bool whole = !ferror(file) || error_set(error, "cannot read all of %s: %m", path);

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "merge/contrast.h"
 
-enum { CAUSE_LIMIT = 200, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24 };
+enum { CAUSE_LIMIT = 200, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24, RECENT_FACTS = 16 };
 
 static void keep_as_first(struct outcome_group *group, const struct run_record *record)
 {
@@ -74,11 +74,10 @@ static void join(struct arena *arena, struct outcome_group *group, const struct 
 static void count_run(struct merge *merge, const struct run_record *record,
                       const struct run_record *start)
 {
-    SCRATCH_ARENA(scratch);
     struct arena *arena = merge->arena;
-    if (!is_new(arena, &merge->known_runs,
-                arena_printf(&scratch, "%s %d %" PRIx64, record->host, record->rank,
-                             (uint64_t)record->time_ns)))
+    if (!map_mark(
+            arena, &merge->known_runs,
+            arena_printf(arena, "%s %d %" PRId64, record->host, record->rank, record->time_ns)))
         return;
     struct outcome_group *group = group_for(merge, record);
     merge->runs++;
@@ -102,20 +101,32 @@ static struct run_record **start_of(struct starts *starts, const struct run_reco
     return (struct run_record **)map_place(&starts->arena, &starts->by_process, key);
 }
 
+/* A node's ranks have the same facts, or one set for each GPU. Comparing beats hashing them. */
+static const char *keep_facts(struct starts *starts, const char *facts)
+{
+    size_t tried = 0;
+    vec_each_reversed (kept, &starts->facts) {
+        if (text_equal(*kept, facts))
+            return *kept;
+        if (++tried == RECENT_FACTS)
+            break;
+    }
+    facts = arena_strdup(&starts->arena, facts);
+    vec_add(&starts->arena, &starts->facts, facts);
+    return facts;
+}
+
 static void note_start(struct starts *starts, const struct run_record *record)
 {
     struct arena *arena = &starts->arena;
     struct run_record *start = arena_alloc(arena, sizeof *start);
-    const struct run_record *last = starts->all.count ? *vec_last(&starts->all) : NULL;
     *start = *record;
     start->report = "";
     const char **texts[] = {&start->id,   &start->summary, &start->cause,
                             &start->host, &start->job,     &start->program};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = intern(arena, &starts->texts, *texts[i]);
-    start->facts = last && text_equal(last->facts, record->facts)
-                       ? last->facts
-                       : intern(arena, &starts->texts, record->facts);
+    start->facts = keep_facts(starts, record->facts);
     *start_of(starts, record) = start;
     vec_add(arena, &starts->all, start);
 }
@@ -230,8 +241,8 @@ static void tell_rank_gaps(struct merge *merge, struct strings *gaps)
                 "which launch a rank belongs to: the records come from more than one");
     else if (missing.count)
         vec_add(merge->arena, gaps,
-                arena_printf(merge->arena, "rank%s %s, which left no record",
-                             text_plural(missing.count), ranges_of_numbers(&scratch, &missing)));
+                arena_printf(merge->arena, "any record of rank%s %s", text_plural(missing.count),
+                             ranges_of_numbers(&scratch, &missing)));
 }
 
 void merge_tell_gaps(struct merge *merge, struct strings *gaps)

@@ -6,7 +6,16 @@
 #include "report/probe_text.h"
 #include "report/text.h"
 
-enum { RANGE_CHARACTERS = 400, PROGRAMS_SHOWN = 8, MINOR_SHOWN = 12 };
+enum { RANGE_CHARACTERS = 200, PROGRAMS_SHOWN = 8, MINOR_SHOWN = 12 };
+
+/* Cut after a comma, so that no number is left in part. */
+static const char *short_list(struct page *page, const char *list)
+{
+    const char *comma = page->verbose || strlen(list) <= RANGE_CHARACTERS
+                            ? NULL
+                            : memrchr(list, ',', RANGE_CHARACTERS);
+    return comma ? arena_printf(page->arena, "%.*s,... (see -v)", (int)(comma - list), list) : list;
+}
 
 static const char *programs_of(struct page *page, const struct group *group)
 {
@@ -20,13 +29,12 @@ static const char *programs_of(struct page *page, const struct group *group)
 static const char *who(struct page *page, const struct group *group)
 {
     struct arena *arena = page->arena;
-    size_t limit = page->verbose ? SIZE_MAX : RANGE_CHARACTERS;
-    const char *hosts = text_shorten(arena, group->hosts, limit);
+    const char *hosts = short_list(page, group->hosts);
     if (!*group->ranks)
         return arena_printf(arena, "%d run%s on %s%s", group->count, text_plural(group->count),
                             hosts, programs_of(page, group));
     return arena_printf(arena, "rank%s %s on %s%s", strpbrk(group->ranks, ",-") ? "s" : "",
-                        text_shorten(arena, group->ranks, limit), hosts,
+                        short_list(page, group->ranks), hosts,
                         group->programs.count > 1 ? programs_of(page, group) : "");
 }
 
@@ -105,7 +113,7 @@ void text_groups(struct page *page, const struct report *report)
     census_line(page, &census);
     vec_each (what, &report->evidence.unseen)
         page_line(page, "  not seen: %s",
-                  text_shorten(page->arena, *what, page->verbose ? SIZE_MAX : RANGE_CHARACTERS));
+                  text_starts(*what, "any record") ? short_list(page, *what) : *what);
     for (size_t i = 0; i < paragraphs; i++) {
         cause_paragraph(page, &report->groups.at[i], &report->findings.at[i],
                         any_healthy ? "the healthy" : "most others");

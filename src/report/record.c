@@ -11,7 +11,7 @@
 
 #define LAST_WORD "\tend"
 
-enum { LINE_LIMIT = 16 << 20 };
+enum { LINE_LIMIT = 16 << 20, LINES_PER_ARENA = 64 };
 
 static const char *const kinds[] = {"end", "start", "amendment", NULL};
 
@@ -61,8 +61,10 @@ void record_read_all(FILE *file, void (*take)(void *context, const struct run_re
                      void *context, int counts[RECORD_STATES])
 {
     char *bytes = must_have(malloc(LINE_LIMIT));
-    while (fgets(bytes, LINE_LIMIT, file)) {
-        SCRATCH_ARENA(scratch);
+    SCRATCH_ARENA(scratch);
+    for (size_t lines = 1; fgets(bytes, LINE_LIMIT, file); lines++) {
+        if (lines % LINES_PER_ARENA == 0)
+            arena_free(&scratch);
         struct run_record record;
         /* A node that went down can leave zeros in the place of its last write. */
         bool zeros = !*bytes;

@@ -54,10 +54,15 @@ void launcher_prepare(struct session *session)
     struct rank rank = rank_from(session->arena, &environment);
     const char **paths[] = {&options->json_path, &options->text_path, &options->timeline_path,
                             &options->collect_folder};
-    for (size_t i = 0; i < COUNT_OF(paths); i++)
-        *paths[i] = expand(session->arena, &rank, *paths[i]);
     session->report.evidence.rank = rank;
     session->is_rank = rank.launcher && options->action == ACTION_RUN;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *given = *paths[i];
+        *paths[i] = expand(session->arena, &rank, given);
+        if (session->is_rank && rank.size != 1 && given && !strstr(given, "%r") &&
+            !strstr(given, "%p"))
+            vec_add(session->arena, &session->shared_paths, *paths[i]);
+    }
 }
 
 /* A failure to write shows at the end, and must not keep the program from running. */

@@ -5,8 +5,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/collect.h"
@@ -138,6 +140,17 @@ static bool print_record(const struct session *session, const struct report *rep
     return !folder || collect_append(folder, &record, error);
 }
 
+/* In a file that the ranks share, one without a failure must not replace another's verdict. */
+static bool gives_way(const struct session *session, const struct output *output, const char *path)
+{
+    const struct report *report = &session->report;
+    struct stat status;
+    return output->fd < 0 && strings_contain(&session->shared_paths, path) &&
+           (!report_has_error(report) || report_is_victim(report)) && stat(path, &status) == 0 &&
+           status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec >
+               report->evidence.host.time_ns;
+}
+
 bool print_report(const struct session *session, struct outputs *outputs, struct error *error)
 {
     struct arena *arena = session->arena;
@@ -147,10 +160,12 @@ bool print_report(const struct session *session, struct outputs *outputs, struct
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     bool done =
+        gives_way(session, &outputs->text, session->options.text_path) ||
         print_text(session, &report, &outputs->text, again ? &outputs->earlier : NULL, error);
     done &= print_record(session, &report, outputs, error);
     /* A file can be replaced, but a stream must hold one object. */
-    if (outputs->json.path && !(again && outputs->json.fd >= 0))
+    if (outputs->json.path && !(again && outputs->json.fd >= 0) &&
+        !gives_way(session, &outputs->json, session->options.json_path))
         done &= output_write(&outputs->json, json_report_text(arena, &report), error);
     if (outputs->timeline.path && !again)
         done &= output_write(&outputs->timeline, timeline_text(arena, &report.evidence), error);

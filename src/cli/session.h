@@ -11,6 +11,7 @@ struct session {
     struct trace_request request;
     struct report report;
     const struct evidence *node; /* the report of --for-node, or NULL */
+    struct strings shared_paths; /* of reports, where other ranks write too */
     bool is_rank;                /* of a parallel job, running its program */
 };
 

@@ -26,18 +26,20 @@ static size_t below(unsigned *seed, size_t limit)
     return (size_t)rand_r(seed) % limit;
 }
 
-static void list_places(struct arena *arena, json_t *parent, struct places *places)
+/* One item stands for each array, or long lists would draw all the changes. */
+static void list_places(struct arena *arena, json_t *parent, struct places *places, unsigned *seed)
 {
     struct place place = {.parent = parent};
-    json_array_foreach(parent, place.index, place.value)
-    {
+    if (json_array_size(parent)) {
+        place.index = below(seed, json_array_size(parent));
+        place.value = json_array_get(parent, place.index);
         vec_add(arena, places, place);
-        list_places(arena, place.value, places);
+        list_places(arena, place.value, places, seed);
     }
     json_object_foreach(parent, place.key, place.value)
     {
         vec_add(arena, places, place);
-        list_places(arena, place.value, places);
+        list_places(arena, place.value, places, seed);
     }
 }
 
@@ -77,7 +79,7 @@ static void change(json_t *root, unsigned *seed)
 {
     SCRATCH_ARENA(arena);
     struct places places = {0};
-    list_places(&arena, root, &places);
+    list_places(&arena, root, &places, seed);
     if (!places.count)
         return;
     const struct place *place = &places.at[below(seed, places.count)];

@@ -17,7 +17,7 @@ CLEANFILES =
 TESTS =
 case_files =
 EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
-  scripts/check scripts/demo scripts/lint scripts/setup \
+  scripts/check scripts/demo scripts/lint scripts/sanitize scripts/setup \
   docs/architecture.md docs/benchmarks.md docs/install.md docs/report.md docs/watching.md
 dist_doc_DATA = README.md ChangeLog
 

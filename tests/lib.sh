@@ -24,12 +24,14 @@ have() {
     gpu) [[ -e /dev/nvidiactl ]] ;;
     no-gpu) [[ ! -e /dev/nvidiactl ]] ;;
     root) ((EUID == 0)) ;;
+    static) ! readelf -l "$cudiag" | grep -q INTERP ;;
     /*) [[ -e $1 ]] ;;
     *) command -v "$1" >/dev/null ;;
     esac
 }
 
-# need WHAT...: skips the test without these commands, absolute paths, gpu, no-gpu or root.
+# need WHAT...: skips the test without these commands, absolute paths, gpu, no-gpu, root,
+# or static: a cudiag that starts under any library path, preload and ulimit -v.
 need() {
     local what
     for what; do have "$what" || skip "needs $what"; done

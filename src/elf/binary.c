@@ -13,6 +13,8 @@ bool binary_open(struct binary *binary, const char *path, struct error *error)
 {
     *binary = (struct binary){0};
     struct stat status;
+    if (!path)
+        return error_set(error, "no file");
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (fd < 0 || fstat(fd, &status))
         return error_set(error, "%m");

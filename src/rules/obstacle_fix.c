@@ -74,7 +74,7 @@ bool tell_changes(const struct telling *telling)
                tell_text(telling, overridden->script), command);
     remedy.program = overridden ? telling->process->path : NULL;
     /* Only glibc's loader heeds a second setting. */
-    const char *loader = telling->process->image.interpreter;
+    const char *loader = overridden ? telling->process->image.interpreter : NULL;
     if (!overridden ||
         (!text_equal(overridden->variable, "PATH") && loader && !strstr(loader, "ld-musl")))
         telling->finding->remedy = remedy;

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,6 +15,26 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "trace/admit.h"
+
+/* glibc takes this one over when we start a thread, and its sigaction refuses to touch it. make
+ * leaves it ignored. */
+enum { SIGNAL_SETXID = 33, KERNEL_MASK_SIZE = 8 };
+
+void launch_take_signals(struct inheritance *inheritance)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &inheritance->mask);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inheritance->on_child);
+    syscall(SYS_rt_sigaction, SIGNAL_SETXID, NULL, inheritance->on_setxid, KERNEL_MASK_SIZE);
+}
+
+static void hand_signals_back(const struct inheritance *inheritance)
+{
+    syscall(SYS_rt_sigaction, SIGNAL_SETXID, inheritance->on_setxid, NULL, KERNEL_MASK_SIZE);
+    sigaction(SIGCHLD, &inheritance->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
+}
 
 /* A shell runs a text file without #! as a script, and refuses a binary one. */
 static bool looks_like_text(const char *path)
@@ -54,8 +75,7 @@ static _Noreturn void become_program(const struct start *start)
     close(start->gate[1]);
     if (read(start->gate[0], &go, 1) != 1)
         _exit(EXIT_OWN_FAILURE);
-    sigaction(SIGCHLD, &start->inheritance->on_child, NULL);
-    sigprocmask(SIG_SETMASK, &start->inheritance->mask, NULL);
+    hand_signals_back(start->inheritance);
     if (arrange_process(request))
         execve(request->path, request->argv, start->environment);
     int reason = errno;

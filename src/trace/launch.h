@@ -7,7 +7,11 @@
 struct inheritance {
     sigset_t mask;
     struct sigaction on_child;
+    uint64_t on_setxid[4]; /* in the kernel's form */
 };
+
+/* Blocks every signal, and notes what the program must find in its place. */
+void launch_take_signals(struct inheritance *inheritance);
 
 /* Leaves the top task in the job. `*complaints` is where a failed exec writes its errno. */
 bool launch_program(struct job *job, const struct inheritance *inheritance, int *complaints);

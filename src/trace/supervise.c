@@ -252,9 +252,7 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
 
     sigset_t all;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &supervisor->inheritance.mask);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL},
-              &supervisor->inheritance.on_child);
+    launch_take_signals(&supervisor->inheritance);
     run_on_thread(supervisor);
     /* What came as the program ended was meant for it, and must not cost us the report. */
     for (siginfo_t info; sigtimedwait(&all, &info, &(struct timespec){0}) > 0;)

@@ -17,7 +17,7 @@ CLEANFILES =
 TESTS =
 case_files =
 EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
-  scripts/check scripts/demo scripts/lint scripts/sanitize scripts/setup \
+  scripts/check scripts/demo scripts/lint scripts/sanitize scripts/setup scripts/totals \
   docs/architecture.md docs/benchmarks.md docs/install.md docs/report.md docs/watching.md
 dist_doc_DATA = README.md ChangeLog
 
@@ -27,6 +27,10 @@ install-data-local:
 	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)/docs"
 uninstall-local:
 	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/docs/$${page##*/}"; done
+
+dist-hook:
+	@test "$$(head -n 1 $(srcdir)/ChangeLog)" = '$(PACKAGE) $(VERSION)' || \
+	  { echo 'ChangeLog does not begin with $(PACKAGE) $(VERSION)' >&2; exit 1; }
 
 # Everything but main, so that test drivers and the manual's generator can link it too.
 core_sources =

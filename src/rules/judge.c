@@ -107,8 +107,9 @@ static void add_side_findings(struct arena *arena, struct report *report,
                               const struct conclusion *conclusions, const struct process *chosen)
 {
     const struct evidence *evidence = &report->evidence;
-    vec_each (process, &evidence->processes) {
-        const struct conclusion *conclusion = &conclusions[process - evidence->processes.at];
+    for (size_t i = 0; i < evidence->processes.count; i++) {
+        const struct process *process = &evidence->processes.at[i];
+        const struct conclusion *conclusion = &conclusions[i];
         if (process != chosen && is_specific(conclusion) && !family_is_victim(evidence, process) &&
             process->outcome.ending != ENDING_TIMEOUT &&
             !family_is_ancestor(evidence, process, chosen))
@@ -127,11 +128,12 @@ void rules_judge(struct arena *arena, struct report *report)
     struct evidence *evidence = &report->evidence;
     struct conclusion *conclusions =
         arena_alloc(arena, evidence->processes.count * sizeof *conclusions);
-    vec_each (process, &evidence->processes)
+    for (size_t i = 0; i < evidence->processes.count; i++) {
+        const struct process *process = &evidence->processes.at[i];
         if (outcome_failed(&process->outcome) ||
             (process->outcome.ending == ENDING_UNSEEN && evidence->mode != MODE_RUN))
-            conclusions[process - evidence->processes.at] =
-                conclude(&(struct inquiry){arena, evidence, process});
+            conclusions[i] = conclude(&(struct inquiry){arena, evidence, process});
+    }
     struct conclusion stack = conclude(&(struct inquiry){arena, evidence, NULL});
 
     const struct process *chosen = choose_process(evidence, conclusions);

@@ -105,9 +105,6 @@ extern struct wire_null_variable null_variables[WIRE_NULL_VARIABLES];
 void variables_note_null(const char *name);
 void variables_forget(void);
 
-/* program.c */
-extern bool program_reached_main;
-
 /* hooks.c */
 #define HOOK(name) HOOK_##name,
 #define WRAPPER HOOK

@@ -45,7 +45,6 @@ struct entry {
     const char *symbol;     /* in the library's own table, or NULL */
     uint8_t role;
     bool per_thread; /* stream 0 means the thread's own */
-    bool asks_for_context;
     bool has_failed;
 };
 
@@ -94,7 +93,6 @@ struct board *board_get_checked(void);
 struct board_thread *board_own_thread(struct board *board);
 void board_note_site(struct board_site *site, const struct watch *watch, bool with_stack);
 void board_note_setup(const struct watch *watch);
-void board_note_early_call(const struct watch *watch);
 
 /* driver_handles.c: what a module, library or kernel handle stands for */
 struct handle {

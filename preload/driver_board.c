@@ -4,7 +4,7 @@
 
 #include "driver.h"
 
-enum { ADVICE_WIPE_ON_FORK = 18, EARLY_CALL_LIMIT = 256 };
+enum { ADVICE_WIPE_ON_FORK = 18 };
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
@@ -141,15 +141,4 @@ void board_note_setup(const struct watch *watch)
     setup->end_ns = setup->site.time_ns;
     setup->site.time_ns = watch->start_ns;
     setup->result = watch->result;
-}
-
-/* A static runtime refuses a variable that is not registered yet, and tells the driver nothing.
- * But it starts each call by asking for the context, and the stack then shows which call it is. */
-void board_note_early_call(const struct watch *watch)
-{
-    struct board *board = watch->board;
-    if (program_reached_main || board->early_count >= EARLY_CALL_LIMIT)
-        return;
-    uint32_t number = __sync_fetch_and_add(&board->early_count, 1);
-    board_note_site(&board->early_calls[number % BOARD_EARLY_CALLS], watch, true);
 }

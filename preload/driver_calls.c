@@ -77,8 +77,6 @@ static void note_success(const struct watch *watch)
     uintptr_t first = watch_argument(watch, 0);
     if (watch->entry->has_failed || watch->entry->role == ROLE_INIT)
         failures_note_recovery(watch);
-    if (watch->entry->asks_for_context)
-        board_note_early_call(watch);
     if (watch->kernel)
         return kernels_launched(watch);
     switch (watch->entry->role) {

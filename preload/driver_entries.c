@@ -109,7 +109,6 @@ static void fill(struct entry *entry, const char *name, bool per_thread)
 {
     size_t length = stem_length(name), room = sizeof entry->name.text - 1;
     entry->role = role_of(name);
-    entry->asks_for_context = matches(name, "cuCtxGetCurrent");
     entry->per_thread = per_thread || has_per_thread_suffix(name);
     __atomic_thread_fence(__ATOMIC_RELEASE);
     memcpy(entry->name.text, name, length < room ? length : room);

@@ -76,7 +76,8 @@ static void note_subject(struct board_failure *failure, const struct watch *watc
 {
     enum role role = watch->entry->role;
     uintptr_t second = watch_argument(watch, 1);
-    struct handle known = handles_find(watch->kernel ? watch->kernel->handle : second);
+    uintptr_t subject = role == ROLE_GET_VARIABLE ? watch_argument(watch, 2) : second;
+    struct handle known = handles_find(watch->kernel ? watch->kernel->handle : subject);
     failure->image = role == ROLE_LOAD ? second : known.image;
     handles_copy_name(role == ROLE_LOAD ? 0 : known.name_id, &failure->name);
     if (role == ROLE_GET_KERNEL || role == ROLE_LOAD_FILE)
@@ -113,7 +114,7 @@ static void renew(struct board_failure *failure, const struct watch *watch)
         return;
     note_arguments(failure, watch);
     note_subject(failure, watch);
-    if (failure->image && cuda_error_is_about_code(watch->result))
+    if (failure->image && cuda_error_may_be_about_code(watch->result))
         copy_image(failure);
 }
 

@@ -134,6 +134,7 @@ static void name_stub(const void *address, Dl_info *place)
     place->dli_saddr = (void *)address;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 /* Programs find the driver's file by asking where one of its functions lies. */
 EXPORTED int dladdr(const void *address, Dl_info *place)
 {
@@ -153,3 +154,4 @@ EXPORTED int dladdr1(const void *address, Dl_info *place, void **more, int flags
         name_stub(address, place);
     return found;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

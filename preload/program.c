@@ -8,7 +8,6 @@
 __attribute__((visibility("hidden"))) void program_main(void), program_old_init(void),
     program_old_constructor(void);
 
-bool program_reached_main;
 static void *real_main, *real_init;
 static uintptr_t *array, *real_array;
 static size_t array_count, array_next;
@@ -87,7 +86,6 @@ void *before_program_main(void)
     if (real_init)
         LOG(.kind = WIRE_INIT_END, .id = (uintptr_t)loader_first_object());
     restore_array();
-    program_reached_main = true;
     LOG(.kind = WIRE_MAIN, .a = (uintptr_t)real_main);
     if (log_has_flag(WIRE_STOP_AT_MAIN))
         SYSCALL(exit_group, 0);

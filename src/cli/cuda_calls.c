@@ -5,12 +5,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "elf/cuda_reach.h"
 #include "elf/fatbin.h"
 #include "model/cuda_error.h"
 #include "trace/names.h"
 #include "trace/stack_copy.h"
 
-enum { IMAGE_FILE_LIMIT = 16 << 20 };
+enum { IMAGE_FILE_LIMIT = 16 << 20, FRAMES_SEARCHED = 8 };
 
 static void read_frames(struct cuda_call *call)
 {
@@ -55,17 +56,35 @@ static void describe(struct arena *arena, struct process *process, struct cuda_c
     if (call->raw.constructor)
         call->constructor = constructor_words(
             arena, names_give(arena, &process->constructors.at[call->raw.constructor - 1]));
-    if (cuda_error_is_about_code(call->result))
+    if (cuda_error_may_be_about_code(call->result))
         read_image(arena, process, call);
+}
+
+/* A static runtime refuses a variable that is not registered yet, and tells the driver nothing.
+ * So the code is searched, from each of the constructor's frames at the start of CUDA. */
+static void find_variable_call(struct arena *arena, struct cuda_use *cuda)
+{
+    size_t searched = 0;
+    if (!cuda->setups.count || !cuda->setups.at->constructor_object)
+        return;
+    vec_each (frame, &cuda->setups.at->backtrace) {
+        AUTO_BINARY(binary);
+        if (cuda->variable_call || frame->in_loader || searched == FRAMES_SEARCHED)
+            return;
+        if (frame->in_runtime || frame->inlined || !frame->object)
+            continue;
+        searched++;
+        if (binary_open(&binary, frame->object, NULL))
+            cuda->variable_call = reach_variable_call(arena, &binary, frame->offset);
+    }
 }
 
 void cuda_calls_describe(struct arena *arena, struct process *process, const char *auditor)
 {
-    vec_each (call, &process->cuda.early_calls)
-        describe(arena, process, call, auditor);
     vec_each (call, &process->cuda.setups)
         describe(arena, process, call, auditor);
     vec_each (call, &process->cuda.failures)
         describe(arena, process, call, auditor);
     describe(arena, process, &process->cuda.inherited, auditor);
+    find_variable_call(arena, &process->cuda);
 }

@@ -11,7 +11,6 @@ enum {
     BOARD_KERNELS = 64,
     BOARD_FAILURES = 8,
     BOARD_SETUPS = 8,
-    BOARD_EARLY_CALLS = 4,
     BOARD_GPUS = 16,
     BOARD_REGISTERS = 17,
     BOARD_STACK_BYTES = 32 * 1024,
@@ -82,7 +81,7 @@ struct board_kernel {
 
 struct board {
     int32_t pid, driver_version, gpu_count, gpu, counted;
-    uint32_t setup_count, early_count, kernels_lost;
+    uint32_t setup_count, kernels_lost;
     uint8_t capabilities[BOARD_GPUS][2]; /* major and minor, each plus one; 0 if not asked for */
     uint64_t launches, synchronisations;
     int64_t first_variable_ns; /* when a device variable was first looked up */
@@ -91,7 +90,6 @@ struct board {
     struct board_thread threads[BOARD_THREADS];
     struct board_kernel kernels[BOARD_KERNELS];
     struct board_setup setups[BOARD_SETUPS];
-    struct board_site early_calls[BOARD_EARLY_CALLS]; /* the latest, in a ring */
     struct board_failure failures[BOARD_FAILURES];
     struct board_name kernel_names[BOARD_KERNELS];
 };

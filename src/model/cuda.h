@@ -88,15 +88,16 @@ struct cuda_use {
     /* The rest comes from watching its calls. */
     bool watched, counted;
     int driver_version, gpu_count, gpu, capability;
-    int64_t address_limit;         /* at cuInit; -1 is unlimited */
-    struct strings variables;      /* the driver's own, at cuInit */
-    struct cuda_calls setups;      /* cuInit, then the contexts */
-    struct cuda_calls early_calls; /* the last signs of calls to the runtime before main */
-    struct cuda_call inherited;    /* the cuInit of the process that it was forked from */
-    struct cuda_calls failures;    /* the latest few kinds, in order of time */
+    int64_t address_limit;      /* at cuInit; -1 is unlimited */
+    struct strings variables;   /* the driver's own, at cuInit */
+    struct cuda_calls setups;   /* cuInit, then the contexts */
+    struct cuda_call inherited; /* the cuInit of the process that it was forked from */
+    struct cuda_calls failures; /* the latest few kinds, in order of time */
     struct VEC(struct cuda_wait) waits;
     int64_t launches, synchronisations;
-    int64_t first_variable_ns;              /* when a device variable was first looked up, or 0 */
+    int64_t first_variable_ns; /* when a device variable was first looked up, or 0 */
+    /* cudaMemcpyToSymbol or its kin, if the code of the constructor that started CUDA calls it */
+    const char *variable_call;
     struct VEC(struct cuda_kernel) kernels; /* not known to have ended; the latest last */
     bool more_kernels;
 };

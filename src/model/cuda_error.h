@@ -74,5 +74,11 @@ static inline bool cuda_error_is_about_code(int error)
            error == CUDA_INVALID_SOURCE;
 }
 
+/* In relocatable device code for another GPU, each kernel is merely "not found". */
+static inline bool cuda_error_may_be_about_code(int error)
+{
+    return cuda_error_is_about_code(error) || error == CUDA_NOT_FOUND;
+}
+
 /* "CUDA_ERROR_NO_DEVICE", or NULL. A stub or a broken driver cannot be asked. */
 const char *cuda_error_name(int error);

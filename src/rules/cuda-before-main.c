@@ -6,15 +6,15 @@
 static void tell_refusal(const struct cuda_case *it, const struct cuda_call *start)
 {
     SAY(it,
-        "The constructor %s called %s, which never asked the driver for the variable. That is how "
-        "it fails with cudaErrorInvalidSymbol.",
-        cuda_text(it, start->constructor), start->through);
+        "The constructor %s has a call of %s, but the driver was never asked for the variable. "
+        "That is how it fails with cudaErrorInvalidSymbol. The constructor had started CUDA here:",
+        cuda_text(it, start->constructor), cuda_text(it, it->cuda->variable_call));
     fault_tell_frames(it->arena, it->finding, &start->backtrace);
 }
 
 static void tell(const struct cuda_case *it)
 {
-    const struct cuda_call *call = it->call.name ? &it->call : cuda_refused_variable(it->process);
+    const struct cuda_call *call = it->call.name ? &it->call : it->cuda->setups.at;
     bool is_variable = !it->call.name || call->result == CUDA_INVALID_SYMBOL;
     if (call->constructor_object)
         it->finding->subject = call->constructor_object;

@@ -62,8 +62,6 @@ bool cuda_lacks_driver(const struct cuda_case *it);
 /* cuda_refusal.c: troubles that no failed call shows; then those that can only be suspected. */
 bool cuda_find_refusal(struct cuda_case *it);
 bool cuda_find_suspicion(struct cuda_case *it);
-/* The call in which a constructor used a device variable too early, or NULL. Needs a cuInit. */
-const struct cuda_call *cuda_refused_variable(const struct process *process);
 
 /* cuda_ending.c */
 /* Whether the trouble is what ended the process, or would end it. */

@@ -113,7 +113,7 @@ enum cuda_cause cuda_cause_of(const struct cuda_case *it, const struct cuda_call
 {
     if (cuda_error_is_kernel_fault(call->result))
         return it->call_is_probes ? CAUSE_NODE : CAUSE_KERNEL_FAULT;
-    if (cuda_error_is_about_code(call->result))
+    if (cuda_error_may_be_about_code(call->result))
         return cause_of_code_error(it, call);
     switch (call->result) {
     case CUDA_OLD_STUB:

@@ -23,13 +23,9 @@ static bool gave_up(const struct process *process)
 /* The host would have used this memory, and does so all the same if the error goes unchecked. */
 static bool crashed_for_want_of_memory(const struct cuda_case *it)
 {
-    static const char *const allocators[] = {"cudaMallocManaged",
-                                             "cudaMallocHost",
-                                             "cudaHostAlloc",
-                                             "cuMemAllocManaged",
-                                             "cuMemAllocHost",
-                                             "cuMemHostAlloc",
-                                             NULL};
+    static const char *const allocators[] = {
+        "cudaMallocManaged",   "cudaMallocHost", "cudaHostAlloc",  "cuMemAllocManaged",
+        "cuLibraryGetManaged", "cuMemAllocHost", "cuMemHostAlloc", NULL};
     const struct process *process = it->process;
     return process->fault.signal == SIGSEGV &&
            process->end_ns - it->call.time_ns < AT_ONCE_S * NS_PER_S &&

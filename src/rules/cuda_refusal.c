@@ -1,7 +1,5 @@
 /* The runtime refuses some things by itself, and then no driver call fails. What shows is a driver
  * call that should have come, and did not. */
-#include <string.h>
-
 #include "base/text.h"
 #include "rules/cuda_case.h"
 
@@ -52,10 +50,11 @@ static bool refused_device(const struct cuda_use *cuda)
 }
 
 /* For a variable that it knows, the runtime asks the driver for the address. */
-static bool refused_variable(const struct process *process, const struct cuda_call *start)
+static bool refused_variable(const struct process *process)
 {
+    const struct cuda_call *start = process->cuda.setups.at;
     int64_t lookup_ns = process->cuda.first_variable_ns;
-    if (start->result || !start->through || !strstr(start->through, "Symbol"))
+    if (start->result || !process->cuda.variable_call)
         return false;
     vec_each_reversed (constructor, &process->constructors)
         if (text_equal(constructor->object, start->constructor_object) &&
@@ -64,21 +63,13 @@ static bool refused_variable(const struct process *process, const struct cuda_ca
     return false;
 }
 
-const struct cuda_call *cuda_refused_variable(const struct process *process)
-{
-    vec_each (call, &process->cuda.early_calls)
-        if (refused_variable(process, call))
-            return call;
-    return refused_variable(process, process->cuda.setups.at) ? process->cuda.setups.at : NULL;
-}
-
 bool cuda_find_refusal(struct cuda_case *it)
 {
     const struct cuda_use *cuda = it->cuda;
     if (find_unfit_driver(it) || !cuda->setups.count)
         return it->cause != CAUSE_NONE;
     it->call.time_ns = cuda->setups.at->time_ns;
-    if (cuda_refused_variable(it->process))
+    if (refused_variable(it->process))
         return cuda_settle(it, CAUSE_BEFORE_MAIN, false);
     return (refused_device(cuda) || (cuda->counted && !cuda->gpu_count)) &&
            cuda_settle(it, CAUSE_NO_DEVICE, false);

@@ -148,8 +148,6 @@ static void read_calls(const struct reading *reading, struct cuda_use *cuda)
     const struct board *board = reading->board;
     for (size_t i = 0; i < MIN(board->setup_count, BOARD_SETUPS); i++)
         vec_add(reading->arena, &cuda->setups, setup_of(reading, &board->setups[i]));
-    for (size_t i = 0; i < MIN(board->early_count, BOARD_EARLY_CALLS); i++)
-        vec_add(reading->arena, &cuda->early_calls, call_at(reading, &board->early_calls[i], 0));
     for (size_t i = 0; i < BOARD_FAILURES; i++)
         if (board->failures[i].count)
             vec_add(reading->arena, &cuda->failures, failure_of(reading, &board->failures[i]));

@@ -44,13 +44,22 @@ static long count_oom_kills(void)
     return line ? strtol(line + strlen("\noom_kill "), NULL, 10) : 0;
 }
 
+/* A process is reported as continued only once. A tracer that asked would rob the real parent. */
+static pid_t next_event(const struct job *job, int *status)
+{
+    pid_t id = waitpid(-1, status, __WALL | WNOHANG | WUNTRACED);
+    if (id > 0 || job_task(job, job->top)->traced)
+        return id;
+    return waitpid(job->top, status, WNOHANG | WUNTRACED | WCONTINUED);
+}
+
 /* False if there may be more. */
 static bool collect_events(struct supervisor *supervisor)
 {
     struct job *job = &supervisor->job;
     for (int turn = 0; turn < EVENTS_PER_TURN && !supervisor->top_ended; turn++) {
         int status;
-        pid_t id = waitpid(-1, &status, __WALL | WNOHANG | WUNTRACED | WCONTINUED);
+        pid_t id = next_event(job, &status);
         if (id <= 0)
             return true;
         supervisor->top_ended = id == job->top && (WIFEXITED(status) || WIFSIGNALED(status));

@@ -65,6 +65,15 @@ static int seize_threads(struct job *job, struct member *member, long options)
     return any ? 0 : refusal;
 }
 
+/* The end of a process is reported through its first thread, which cannot be seized once dead. */
+static const char *hindrance_to_waiting(const struct proc_status *status,
+                                        const struct traits *traits)
+{
+    if (status->state == 'Z')
+        return "its first thread has ended";
+    return traits->checks_leaks ? "LeakSanitizer fails under ptrace" : NULL;
+}
+
 bool attach_process(struct job *job)
 {
     const struct trace_request *request = job->request;
@@ -85,10 +94,11 @@ bool attach_process(struct job *job)
         return error_set(job->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
     describe(member, &traits);
-    job->only_samples = !request->wait || traits.checks_leaks;
-    if (request->wait && traits.checks_leaks)
-        member_note_unseen(member,
-                           "its end: LeakSanitizer fails under ptrace, so cudiag did not stay");
+    const char *hindrance = request->wait ? hindrance_to_waiting(&status, &traits) : NULL;
+    job->only_samples = !request->wait || hindrance;
+    if (hindrance)
+        member_note_unseen(
+            member, arena_printf(&member->arena, "its end: %s, so cudiag did not stay", hindrance));
     int refusal = seize_threads(job, member, job->only_samples ? 0 : admit_ptrace_options(false));
     if (refusal) {
         process->stall.obstacle = proc_ptrace_obstacle(&member->arena, job->top, refusal);

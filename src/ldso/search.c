@@ -21,38 +21,59 @@ static size_t token_length(const char *text, const char *name)
 
 static const char *origin_of(const struct link *link, const struct node *node)
 {
-    if (node != link->program)
-        return path_folder(link->arena, node->file.path);
-    /* A privileged program may use its $ORIGIN only within the system's own folders. */
-    struct strings trusted = text_split(link->arena, link->scene.loader->default_folders, ":");
-    bool allowed = !link->scene.secure;
-    vec_each (folder, &trusted)
-        allowed |= text_starts(link->scene.origin, *folder);
-    return allowed ? link->scene.origin : NULL;
+    return node == link->program ? link->scene.origin : path_folder(link->arena, node->file.path);
 }
 
+static bool is_below_default(const struct link *link, const char *path)
+{
+    vec_each (folder, &link->default_path->folders)
+        if (text_starts(path, folder->path) && path[strlen(folder->path)] == '/')
+            return true;
+    return false;
+}
+
+/* glibc judges the spelling alone, and follows no link. */
+static bool is_trusted(const struct link *link, const char *path)
+{
+    struct strings parts = text_split(link->arena, path, "/"), kept = {0};
+    vec_each (part, &parts) {
+        if (text_equal(*part, ".."))
+            kept.count -= kept.count > 0;
+        else if (**part && !text_equal(*part, "."))
+            vec_add(link->arena, &kept, *part);
+    }
+    return is_below_default(
+        link, arena_printf(link->arena, "/%s/", strings_join(link->arena, &kept, "/")));
+}
+
+/* Under AT_SECURE, $ORIGIN must be the whole first part of a path, and the program's own must lead
+ * into the system's folders. */
 const char *search_expand(const struct link *link, const struct node *node, const char *text)
 {
     const struct loader *loader = link->scene.loader;
     struct strings pieces = {0};
+    bool needs_trust = false;
     for (const char *dollar; (dollar = strchr(text, '$'));) {
         size_t length;
         const char *value = "$";
-        if ((length = token_length(dollar, "ORIGIN")))
-            value = origin_of(link, node);
-        else if ((length = token_length(dollar, "LIB")))
+        if ((length = token_length(dollar, "ORIGIN"))) {
+            bool is_first = !pieces.count && dollar == text && strcspn(dollar, "/") == length;
+            value = is_first || !link->scene.secure ? origin_of(link, node) : NULL;
+            needs_trust = link->scene.secure && node == link->program;
+        } else if ((length = token_length(dollar, "LIB"))) {
             value = loader->lib_token;
-        else if ((length = token_length(dollar, "PLATFORM")))
+        } else if ((length = token_length(dollar, "PLATFORM"))) {
             value = loader->hwcaps.platform;
+        }
         if (!value)
             return NULL;
         vec_add(link->arena, &pieces, arena_strndup(link->arena, text, dollar - text));
         vec_add(link->arena, &pieces, value);
         text = dollar + (length ? length : 1);
     }
-    return pieces.count
-               ? arena_printf(link->arena, "%s%s", strings_join(link->arena, &pieces, ""), text)
-               : text;
+    if (pieces.count)
+        text = arena_printf(link->arena, "%s%s", strings_join(link->arena, &pieces, ""), text);
+    return !needs_trust || is_trusted(link, text) ? text : NULL;
 }
 
 /* Lists are shared between objects, and between the links of one investigation. */
@@ -64,8 +85,9 @@ static struct folder_list *list_of(struct link *link, const struct node *node, c
     struct loader *loader = link->scene.loader;
     struct arena *arena = loader->shelf->arena;
     const char *origin = strchr(text, '$') ? origin_of(link, node) : NULL;
-    const char *key =
-        arena_printf(link->arena, "%s\n%s\n%s", separators, origin ? origin : "", text);
+    int restrictions = origin && link->scene.secure ? 1 + (node == link->program) : 0;
+    const char *key = arena_printf(link->arena, "%d%s\n%s\n%s", restrictions, separators,
+                                   origin ? origin : "", text);
     struct folder_list *list = map_get(&loader->lists, key);
     if (list)
         return list;
@@ -172,14 +194,6 @@ static void try_inherited_lists(struct search *search, struct node *needer)
     }
     if (!tried_program && search_passes_on(link, link->program))
         try_own_list(search, link->program);
-}
-
-static bool is_below_default(const struct link *link, const char *path)
-{
-    vec_each (folder, &link->default_path->folders)
-        if (text_starts(path, folder->path) && path[strlen(folder->path)] == '/')
-            return true;
-    return false;
 }
 
 static void try_cache(struct search *search, bool no_defaults)

@@ -105,7 +105,7 @@ static void tell_reason(const struct telling *it, const struct clue *clue)
     else if (clue->kind == CLUE_SECURE_MODE)
         SAY(it,
             "%s is setuid, setgid or has file capabilities, so the loader ignores LD_LIBRARY_PATH "
-            "and $ORIGIN.",
+            "and any $ORIGIN that leads outside the system's folders.",
             subject);
 }
 

@@ -28,6 +28,7 @@ enum cuda_error {
     CUDA_JIT_COMPILER_NOT_FOUND = 221,
     CUDA_UNSUPPORTED_PTX_VERSION = 222,
     CUDA_JIT_DISABLED = 223,
+    CUDA_CONTAINED = 226,
     CUDA_INVALID_SOURCE = 300,
     CUDA_FILE_NOT_FOUND = 301,
     CUDA_OPERATING_SYSTEM = 304,
@@ -42,19 +43,23 @@ enum cuda_error {
     CUDA_ILLEGAL_INSTRUCTION = 715,
     CUDA_MISALIGNED_ADDRESS = 716,
     CUDA_LAUNCH_FAILED = 719,
+    CUDA_TENSOR_MEMORY_LEAK = 721,
     CUDA_NOT_SUPPORTED = 801,
     CUDA_SYSTEM_NOT_READY = 802,
     CUDA_DRIVER_MISMATCH = 803,
     CUDA_COMPAT_NOT_SUPPORTED = 804,
     CUDA_MPS_FIRST = 805,
-    CUDA_MPS_LAST = 809,
+    CUDA_MPS_CLIENT_TERMINATED = 810,
+    CUDA_MPS_LAST = 810,
+    CUDA_EXTERNAL_DEVICE = 911,
     CUDA_UNKNOWN = 999,
 };
 
 /* A kernel caused it, and whichever call came next reported it. */
 static inline bool cuda_error_is_kernel_fault(int error)
 {
-    return error == CUDA_ILLEGAL_ADDRESS || error == CUDA_ASSERT ||
+    return error == CUDA_ILLEGAL_ADDRESS || error == CUDA_ASSERT || error == CUDA_CONTAINED ||
+           error == CUDA_TENSOR_MEMORY_LEAK ||
            (error >= CUDA_HARDWARE_STACK_ERROR && error <= CUDA_LAUNCH_FAILED);
 }
 
@@ -64,6 +69,7 @@ static inline bool cuda_error_lasts(int error)
     return cuda_error_is_kernel_fault(error) || error == CUDA_NOT_INITIALIZED ||
            error == CUDA_STUB_LIBRARY || error == CUDA_NO_DEVICE || error == CUDA_LAUNCH_TIMEOUT ||
            error == CUDA_ECC_UNCORRECTABLE || error == CUDA_OLD_STUB ||
+           error == CUDA_MPS_CLIENT_TERMINATED || error == CUDA_EXTERNAL_DEVICE ||
            (error >= CUDA_SYSTEM_NOT_READY && error <= CUDA_COMPAT_NOT_SUPPORTED);
 }
 

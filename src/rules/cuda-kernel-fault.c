@@ -15,6 +15,10 @@ static const char *fault_of(int error)
         return "failed an assertion";
     case CUDA_HARDWARE_STACK_ERROR:
         return "overran or damaged its stack";
+    case CUDA_CONTAINED:
+        return "made a bad access to a peer, or met a hardware error,";
+    case CUDA_TENSOR_MEMORY_LEAK:
+        return "left tensor memory allocated";
     default:
         return "faulted or trapped";
     }

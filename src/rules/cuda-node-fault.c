@@ -71,7 +71,7 @@ static const char *blame(const struct cuda_case *it)
     if (error == CUDA_DEVICE_UNAVAILABLE || error == CUDA_INVALID_DEVICE)
         return blame_mode(it);
     if (error >= CUDA_MPS_FIRST && error <= CUDA_MPS_LAST)
-        return advise(it, "the MPS server does not take this client",
+        return advise(it, "the MPS server has refused or ended this client",
                       "check nvidia-cuda-mps-control and CUDA_MPS_PIPE_DIRECTORY");
     return error ? blame_files(it) : NULL;
 }

@@ -39,6 +39,8 @@ void *memset(void *to, int byte, size_t size);
 void *pool_alloc(size_t size);
 /* Points a null pointer at zeroed memory, from any thread. False if there is none to be had. */
 bool map_once(void *pointer, size_t size);
+/* Has a forked child find the page zeroed. False on a kernel before 4.14. */
+bool wipe_on_fork(void *page);
 /* How many of the `size` bytes at `address` can be read without a fault. */
 size_t readable_bytes(uintptr_t address, size_t size);
 

@@ -75,6 +75,12 @@ bool map_once(void *pointer, size_t size)
     return *place != 0;
 }
 
+bool wipe_on_fork(void *page)
+{
+    enum { WIPE_ON_FORK = 18 }; /* old headers do not know it */
+    return SYSCALL(madvise, (long)page, PAGE_BYTES, WIPE_ON_FORK) == 0;
+}
+
 /* The kernel reads the new signal mask before it finds that the operation is not a valid one. */
 static bool can_read_page(uintptr_t page)
 {

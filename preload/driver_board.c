@@ -1,10 +1,7 @@
 /* Each process has a board of its own, from its first driver call on. */
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "driver.h"
-
-enum { ADVICE_WIPE_ON_FORK = 18 };
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
@@ -33,7 +30,7 @@ struct board *board_get(void)
     if (!home) {
         if (!map_once(&home, PAGE_BYTES))
             return NULL;
-        SYSCALL(madvise, (long)home, PAGE_BYTES, ADVICE_WIPE_ON_FORK);
+        wipe_on_fork(home);
     }
     return home->board ? home->board : create(NULL);
 }

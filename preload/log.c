@@ -8,7 +8,6 @@
 /* The log is mapped a little at first, so that it cannot tip a program over `ulimit -v`. Each
  * further window is twice as large; the older ones stay, as other threads may be using them. */
 enum { FIRST_WINDOW = 64 * 1024, WINDOWS = 10 };
-enum { WIPE_ON_FORK = 18 }; /* Linux 4.14, which old headers do not know */
 _Static_assert(FIRST_WINDOW << (WINDOWS - 1) == WIRE_CAPACITY, "the last window holds the log");
 
 static char *windows[WINDOWS];
@@ -32,8 +31,7 @@ bool log_open(const char *path)
         return false;
     windows[0] = (char *)mapped;
     header = (struct wire_header *)mapped;
-    if (map_once(&first_thread, PAGE_BYTES) &&
-        SYSCALL(madvise, (long)first_thread, PAGE_BYTES, WIPE_ON_FORK))
+    if (map_once(&first_thread, PAGE_BYTES) && !wipe_on_fork(first_thread))
         first_thread = NULL;
     EACH_OBJECT (object, loader_first_object())
         if (loader_is_vdso(object))

@@ -1,6 +1,7 @@
 /* A file is written under another name and then renamed. */
 #include "cli/output.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -64,6 +65,16 @@ static bool prepare_file(struct arena *arena, struct output *output)
     return true;
 }
 
+/* In `cudiag --json ./app input`, the program is taken for the report's name. */
+static bool holds_program(struct arena *arena, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || names_descriptor(path))
+        return false;
+    const char *start = file_read(arena, path, SELFMAG, NULL);
+    return text_starts(start, ELFMAG) || text_starts(start, "#!");
+}
+
 bool output_prepare(struct arena *arena, struct output *output, const char *path, int fallback_fd,
                     struct error *error)
 {
@@ -75,6 +86,8 @@ bool output_prepare(struct arena *arena, struct output *output, const char *path
         output->fd = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         return output->fd >= 0 || error_set(error, "cannot write to %s: %m", output->path);
     }
+    if (path && holds_program(arena, path))
+        return error_set(error, "will not write a report over %s, which is a program", path);
     return !path || prepare_file(arena, output) || error_set(error, "cannot write to %s: %m", path);
 }
 

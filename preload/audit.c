@@ -1,6 +1,5 @@
 /* The rtld-audit(7) module: the loader's own account of its search. Any such module changes how
- * static TLS is sized, so it is loaded only under --audit and in the replay of a refused program.
- */
+ * static TLS is sized, so it is loaded only under --audit and to replay a refused program. */
 #include "auditor.h"
 
 static const char *name_of(const uintptr_t *cookie)

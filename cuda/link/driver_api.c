@@ -1,6 +1,6 @@
 /* The energy grid through the driver API. With LINKED_DRIVER it needs -lcuda, and holds the kernel.
- * Without, it opens the driver, and takes the kernel from the PTX or fatbin file that it is given.
- */
+ * Without, it opens the driver, and takes the kernel from the PTX or fatbin file that it
+ * is given. */
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -63,7 +63,6 @@ static void read_prefixes(struct reader *reader, struct x86 *x86)
         else
             break;
     }
-    x86->has_rex = rex;
     note_rex(x86, rex);
 }
 
@@ -73,7 +72,6 @@ static void note_vector_prefix(struct x86 *x86, enum x86_form form, int first, i
     x86->form = form;
     x86->map = first & (form == X86_EVEX ? 7 : 31);
     note_rex(x86, (~first >> 5 & 7) | (second >> 4 & 8));
-    x86->extra = ~second >> 3 & 15;
     x86->length = second >> 2 & 1;
     x86->prefix = 1 << (second & 3);
 }
@@ -103,7 +101,7 @@ static void read_opcode(struct reader *reader, struct x86 *x86)
     } else if (byte == 0x62 && escapes) {
         read_evex(reader, x86);
     } else if (byte == 0xd5 && x86->word_size == 8) {
-        x86->uses_apx = x86->has_rex = true;
+        x86->uses_apx = true;
         x86->map = next >> 7;
         note_rex(x86, take(reader));
     } else {

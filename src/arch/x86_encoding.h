@@ -12,12 +12,11 @@ struct x86 {
     enum x86_form form;
     enum x86_prefix prefix;
     int map, opcode;
-    bool has_rex, wide, narrow, short_address, thread_local;
+    bool wide, narrow, short_address, thread_local;
     bool uses_apx;
     int reg_high, index_high, base_high; /* 8 if the prefix extends that register number */
     int length;                          /* of the vector: 0, 1 and 2 are 16, 32 and 64 bytes */
     bool rounds;                         /* EVEX.b */
-    int extra;                           /* the register in vvvv */
     bool has_modrm, short_displacement;
     int mod, reg, rm; /* not extended */
     struct operand memory;

@@ -1,5 +1,5 @@
-/* The launcher ends the job soon after a rank fails, so the verdict goes first and the probe after.
- */
+/* The launcher ends the job soon after a rank fails, so the verdict goes first and the
+ * probe after. */
 #include "cli/launcher.h"
 
 #include <signal.h>

@@ -5,6 +5,6 @@
 
 /* As a shell would. NULL if there is no such file. */
 const char *locate_program(struct arena *arena, const char *name);
-/* `name` among the installed parts, or in `source_folder` of a build tree. NULL if it is missing.
- */
+/* `name` among the installed parts, or in `source_folder` of a build tree. NULL if it
+ * is missing. */
 const char *locate_part(struct arena *arena, const char *source_folder, const char *name);

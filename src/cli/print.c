@@ -1,5 +1,4 @@
-/* Text is put together in memory and written at once, so that reports of parallel runs do not mix.
- */
+/* Text is gathered in memory and written at once, so that reports of parallel runs do not mix. */
 #include "cli/print.h"
 
 #include <signal.h>

@@ -27,7 +27,7 @@ const char *binary_interpreter(const struct binary *binary);
 
 /* The file's bytes at a link-time address, and how many follow; NULL if it maps none there. */
 const unsigned char *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size);
-/* A table at a link-time address, for gelf_get*. It ends after `size` bytes, or with its segment.
- */
+/* A table at a link-time address, for gelf_get*. It ends after `size` bytes, or with
+ * its segment. */
 Elf_Data *binary_table_at(const struct binary *binary, uint64_t address, size_t size,
                           Elf_Type type);

@@ -1,5 +1,5 @@
-/* The order of an investigation: cheap detection first, then the costly evidence for one obstacle.
- */
+/* The order of an investigation: cheap detection first, then the costly evidence for
+ * one obstacle. */
 #include "ldso/loading.h"
 
 #include "ldso/annotate.h"

@@ -1,5 +1,5 @@
-/* Looks for the symbol in the loaded objects first, and on the disk only if they do not explain it.
- */
+/* Looks for the symbol in the loaded objects first, and on the disk only if they do not
+ * explain it. */
 #include "ldso/nearmiss.h"
 
 #include <string.h>

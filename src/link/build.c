@@ -97,21 +97,13 @@ static bool opens_driver(const struct process *process, const char *by)
     return false;
 }
 
-bool build_has_object(const struct process *process, const char *stem)
-{
-    vec_each (object, &process->objects)
-        if (text_starts(path_base(object->path), stem))
-            return true;
-    return false;
-}
-
 static struct strings modes_like(struct arena *arena, const struct process *process)
 {
     const struct build *build = &process->build;
     bool calls_driver =
         build->links_driver || (!build->cudart && opens_driver(process, process->path));
-    bool uses_cuda = opens_driver(process, NULL) || build_has_object(process, "libcuda.so") ||
-                     build_has_object(process, "libcudart");
+    bool uses_cuda = opens_driver(process, NULL) || process_has_object(process, "libcuda.so") ||
+                     process_has_object(process, "libcudart");
     const struct {
         const char *mode;
         bool matches;

@@ -11,5 +11,4 @@ struct strings build_compilers(struct arena *arena, const struct binary *binary)
 /* A copy of the first string in the section that starts with `text`, from there on. */
 const char *build_string_in(struct arena *arena, const struct binary *binary, const char *section,
                             const char *text);
-bool build_has_object(const struct process *process, const char *stem);
 bool build_is_intel_runtime(const char *library);

@@ -119,7 +119,7 @@ static void examine_caller(struct arena *arena, const char *path, const char *ta
 
 void legacy_find_callers(struct arena *arena, struct process *process)
 {
-    bool shared = build_has_object(process, "libcublas");
+    bool shared = process_has_object(process, "libcublas");
     bool may_be_static = process->image.has_device_code;
     examine_caller(arena, process->path,
                    shared          ? ".dynstr"

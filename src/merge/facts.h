@@ -6,8 +6,8 @@
 /* The one "what" that has many values in every run. */
 #define FACT_CPU_FEATURES "CPU features"
 
-/* The process that the report is about; behind a healthy script, the one with the most libraries.
- */
+/* The process that the report is about; behind a healthy script, the one with the
+ * most libraries. */
 const struct process *facts_subject(const struct report *report);
 /* Each is printable, so none holds a tab or a newline. `process` may be NULL. */
 struct strings facts_of(struct arena *arena, const struct report *report,

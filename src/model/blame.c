@@ -114,8 +114,8 @@ static enum tie tie_of(const struct process *process, const struct obstacle *obs
     }
 }
 
-/* A library alone may expect a symbol from its host, but not one that a library at hand nearly has.
- */
+/* A library alone may expect a symbol from its host, but not one that a library at hand
+ * nearly has. */
 static bool is_foreseen(const struct obstacle *obstacle)
 {
     if (obstacle->occasion == OCCASION_NO_HOST)

@@ -100,7 +100,7 @@ static enum fit target_fit(const struct gpu_target *target, const struct gpu_set
     return target->ptx_version ? ptx_fit(target->ptx_version, setting->driver_version) : FIT_NATIVE;
 }
 
-enum fit code_group_fit(const struct code_group *group, const struct gpu_setting *setting)
+static enum fit code_group_fit(const struct code_group *group, const struct gpu_setting *setting)
 {
     enum fit best = FIT_NONE;
     vec_each (target, &group->targets) {

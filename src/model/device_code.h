@@ -1,7 +1,6 @@
 /* The GPU code in a file, and NVIDIA's rules for what runs where.
  * Capabilities and PTX versions are 10 * major + minor; CUDA versions are 1000 * major + 10 *
- * minor.
- */
+ * minor. */
 #pragma once
 
 #include <stdbool.h>
@@ -44,7 +43,6 @@ struct code_fit {
     int fatbins, misfits;
 };
 
-enum fit code_group_fit(const struct code_group *group, const struct gpu_setting *setting);
 struct code_fit device_code_fit(const struct device_code *code, const struct gpu_setting *setting);
 /* Each target once, in order. With a setting, those of the fatbins that do not fit it. */
 struct gpu_targets device_code_targets(struct arena *arena, const struct device_code *code,

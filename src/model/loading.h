@@ -72,38 +72,38 @@ struct copies VEC(struct copy);
 
 /* The comments give the subject, then the detail. */
 enum clue_kind {
-    CLUE_CARRIAGE_RETURN,  /* the script */
-    CLUE_BYTE_ORDER_MARK,  /* the script */
-    CLUE_NO_SHEBANG,       /* the script */
-    CLUE_LATE_SHEBANG,     /* the script */
-    CLUE_LONG_SHEBANG,     /* the script */
-    CLUE_BLANK_IN_SHEBANG, /* the script; the interpreter that was meant */
-    CLUE_ENV_SEARCH,       /* the script; the PATH that env searched */
-    CLUE_ELF_INTERPRETER,  /* the program; its CPU */
-    CLUE_SYSTEM_LOADER,    /* this machine's loader for that CPU */
-    CLUE_HOST_CPU,         /* what the file would have to be built for */
-    CLUE_LIMIT,            /* the ulimit option that is too low; amount: the resource */
-    CLUE_LIMIT_LOWERED,    /* the option; the script, if one is known; amount: its line */
-    CLUE_OVERCOMMIT,       /* vm.overcommit_memory */
-    CLUE_LARGE_SYMBOL,     /* its name; amount */
-    CLUE_LITERAL_ENTRY,    /* as written; what was meant; amount: its source */
-    CLUE_IDLE_LITERAL,     /* one that would not have led to the file; amount: its source */
-    CLUE_STRAY_ENTRY,      /* one with quotes or blanks; what was meant; amount: its source */
-    CLUE_ABSENT_ENTRY,   /* the folder; the object whose run path has it, if any; amount: its source
-                          */
-    CLUE_FILE_ENTRY,     /* an entry that is a file, not a folder */
-    CLUE_RELATIVE_ENTRY, /* the entry; the working directory */
-    CLUE_NOT_INHERITED,  /* the folder; the object whose RUNPATH has it */
-    CLUE_RPATH_DISABLED, /* the folder; the object whose RPATH has it */
-    CLUE_SCRIPT_DROPPED, /* the folder; the script; amount: its line */
-    CLUE_NOT_EXPORTED,   /* the variable; the script; amount: its line */
-    CLUE_PRELOADED,      /* the object behind the needer; amount: its source */
-    CLUE_CACHE_OUTDATED, /* the path in the cache that is gone */
-    CLUE_CACHE_LACKS,    /* a configured folder that has the library */
-    CLUE_NODEFLIB,       /* the object */
-    CLUE_SECURE_MODE,    /* the program */
-    CLUE_SET_BY_SCRIPT,  /* the folder; the script; amount: its line */
-    CLUE_SET_BY_MODULE,  /* the folder; the module */
+    CLUE_CARRIAGE_RETURN,   /* the script */
+    CLUE_BYTE_ORDER_MARK,   /* the script */
+    CLUE_NO_SHEBANG,        /* the script */
+    CLUE_LATE_SHEBANG,      /* the script */
+    CLUE_LONG_SHEBANG,      /* the script */
+    CLUE_BLANK_IN_SHEBANG,  /* the script; the interpreter that was meant */
+    CLUE_ENV_SEARCH,        /* the script; the PATH that env searched */
+    CLUE_ELF_INTERPRETER,   /* the program; its CPU */
+    CLUE_SYSTEM_LOADER,     /* this machine's loader for that CPU */
+    CLUE_HOST_CPU,          /* what the file would have to be built for */
+    CLUE_LIMIT,             /* the ulimit option that is too low; amount: the resource */
+    CLUE_LIMIT_LOWERED,     /* the option; the script, if one is known; amount: its line */
+    CLUE_OVERCOMMIT,        /* vm.overcommit_memory */
+    CLUE_LARGE_SYMBOL,      /* its name; amount */
+    CLUE_LITERAL_ENTRY,     /* as written; what was meant; amount: its source */
+    CLUE_IDLE_LITERAL,      /* one that would not have led to the file; amount: its source */
+    CLUE_STRAY_ENTRY,       /* one with quotes or blanks; what was meant; amount: its source */
+    CLUE_ABSENT_ENTRY,      /* the folder; the object whose run path has it, if any; amount:
+                             * its source */
+    CLUE_FILE_ENTRY,        /* an entry that is a file, not a folder */
+    CLUE_RELATIVE_ENTRY,    /* the entry; the working directory */
+    CLUE_NOT_INHERITED,     /* the folder; the object whose RUNPATH has it */
+    CLUE_RPATH_DISABLED,    /* the folder; the object whose RPATH has it */
+    CLUE_SCRIPT_DROPPED,    /* the folder; the script; amount: its line */
+    CLUE_NOT_EXPORTED,      /* the variable; the script; amount: its line */
+    CLUE_PRELOADED,         /* the object behind the needer; amount: its source */
+    CLUE_CACHE_OUTDATED,    /* the path in the cache that is gone */
+    CLUE_CACHE_LACKS,       /* a configured folder that has the library */
+    CLUE_NODEFLIB,          /* the object */
+    CLUE_SECURE_MODE,       /* the program */
+    CLUE_SET_BY_SCRIPT,     /* the folder; the script; amount: its line */
+    CLUE_SET_BY_MODULE,     /* the folder; the module */
     CLUE_OFFERED_BY_MODULE, /* the folder; a module that is not loaded */
     CLUE_INSTALLATION,      /* the folder; the environment or prefix that holds it */
     CLUE_ALREADY_LOADED,    /* the object that loaded the winner before the dlopen */

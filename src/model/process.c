@@ -74,6 +74,14 @@ bool process_is_starting(const struct process *process)
            (process->outcome.stage < STAGE_MAIN && !process->outcome.stage_assumed);
 }
 
+bool process_has_object(const struct process *process, const char *stem)
+{
+    vec_each (object, &process->objects)
+        if (text_starts(path_base(object->path), stem))
+            return true;
+    return false;
+}
+
 const struct object *process_object(const struct process *process, const char *path)
 {
     vec_each_reversed (object, &process->objects)

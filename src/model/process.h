@@ -200,6 +200,8 @@ bool process_is_system_tool(const struct process *process);
 bool process_has_left_loader(const struct process *process);
 /* It was seen before main, or in a constructor. */
 bool process_is_starting(const struct process *process);
+/* Whether the file name of a loaded object starts with `stem`. */
+bool process_has_object(const struct process *process, const char *stem);
 const struct object *process_object(const struct process *process, const char *path);
 /* What the user knows the process by: its script, else its executable. */
 const char *process_name(const struct process *process);

@@ -16,7 +16,7 @@ static const char *const severities[] = {"note", "warning", "error", NULL};
 static const char *const modes[] = {"run",        "no-run", "attach",   "probe",
                                     "link-modes", "merged", "compared", NULL};
 
-const struct schema finding_schema = SCHEMA(
+static const struct schema finding_schema = SCHEMA(
     struct finding, REQUIRED_FIELD(struct finding, id),
     ENUM_FIELD(struct finding, severity, severities), REQUIRED_FIELD(struct finding, summary),
     FIELD(struct finding, evidence), FIELD(struct finding, fix),

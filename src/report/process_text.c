@@ -13,7 +13,7 @@ static void heading(struct page *page, const char *title, const struct process *
     page_end_line(page);
 }
 
-void text_backtrace(struct page *page, const struct frames *frames)
+static void text_backtrace(struct page *page, const struct frames *frames)
 {
     for (size_t i = 0; i < frames->count; i++) {
         const struct frame *frame = &frames->at[i];

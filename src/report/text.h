@@ -16,7 +16,6 @@ void text_sequel(struct page *page, const struct report *report, const char *ear
 
 /* Each prints nothing if it has nothing to say. */
 void text_process(struct page *page, const struct process *process);
-void text_backtrace(struct page *page, const struct frames *frames);
 void text_constructors(struct page *page, const struct process *process);
 void text_audit(struct page *page, const struct process *process);
 void text_tree(struct page *page, const struct process *process);

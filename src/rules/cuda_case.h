@@ -1,6 +1,6 @@
 /* One driver error has several causes, and one cause shows as several errors. They are told apart
- * here, once, so that at most one rule about CUDA speaks for a process. The rules word the result.
- */
+ * here, once, so that at most one rule about CUDA speaks for a process. The rules word
+ * the result. */
 #pragma once
 
 #include "model/cuda_error.h"

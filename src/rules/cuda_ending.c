@@ -11,8 +11,8 @@
 enum { GRACE_S = 20, GRACE_OBJECTS = 12 };
 enum { AT_ONCE_S = 3 };
 
-/* An abort is how an assertion or an exception ends a program. Other signals have their own cause.
- */
+/* An abort is how an assertion or an exception ends a program. Other signals have their
+ * own cause. */
 static bool gave_up(const struct process *process)
 {
     if (process->outcome.ending == ENDING_TIMEOUT)

@@ -93,8 +93,8 @@ bool cuda_explain(const struct inquiry *inquiry, struct finding *finding, enum c
            write_finding(&it, finding, tell);
 }
 
-/* A program that ends well without a GPU has done as it meant to. One that lost a kernel has not.
- */
+/* A program that ends well without a GPU has done as it meant to. One that lost a kernel
+ * has not. */
 static bool spoils_results(const struct cuda_case *it)
 {
     bool lost_kernel = it->cause == CAUSE_NO_IMAGE || it->cause == CAUSE_NEW_PTX;

@@ -75,23 +75,15 @@ bool cuda_find_refusal(struct cuda_case *it)
            cuda_settle(it, CAUSE_NO_DEVICE, false);
 }
 
-static bool has_object(const struct process *process, const char *stem)
-{
-    vec_each (object, &process->objects)
-        if (text_starts(path_base(object->path), stem))
-            return true;
-    return false;
-}
-
 /* PyTorch notices a fork by itself. A static runtime's cudaSetDevice cannot be watched. */
 bool cuda_find_suspicion(struct cuda_case *it)
 {
     const struct cuda_use *cuda = it->cuda;
     if (it->process->outcome.ending != ENDING_EXIT || !outcome_failed(&it->process->outcome))
         return false;
-    if (cuda->inherited.name && !cuda->watched && has_object(it->process, "libtorch_cuda"))
+    if (cuda->inherited.name && !cuda->watched && process_has_object(it->process, "libtorch_cuda"))
         return cuda_settle(it, CAUSE_AFTER_FORK, true);
     return stopped_after_init(cuda) && cuda->runtime_version >= FIRST_EAGER_SET_DEVICE &&
-           cuda->runtime_version < FIRST_TO_LOG_REFUSALS && !has_object(it->process, "libcudart") &&
-           cuda_settle(it, CAUSE_NO_DEVICE, true);
+           cuda->runtime_version < FIRST_TO_LOG_REFUSALS &&
+           !process_has_object(it->process, "libcudart") && cuda_settle(it, CAUSE_NO_DEVICE, true);
 }

@@ -47,7 +47,7 @@ bool fault_in_start_up(const struct process *process)
     return process->culprit.known || process->outcome.stage == STAGE_INIT;
 }
 
-bool fault_is_null_pointer(const struct process *process)
+static bool fault_is_null_pointer(const struct process *process)
 {
     const struct fault *fault = &process->fault;
     return fault->signal == SIGSEGV && fault->memory == MEMORY_UNMAPPED &&
@@ -122,7 +122,8 @@ static const char *arithmetic_words(int code)
     }
 }
 
-const char *fault_words(struct arena *arena, const struct process *process)
+/* "a write to read-only data in libx.so" */
+static const char *fault_words(struct arena *arena, const struct process *process)
 {
     const struct fault *fault = &process->fault;
     if (fault->signal == SIGSYS && fault->sender != SENDER_SELF)

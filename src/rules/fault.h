@@ -8,14 +8,11 @@ bool fault_is_own(const struct process *process);
 /* The CPU raised it. */
 bool fault_is_accident(const struct process *process);
 bool fault_in_start_up(const struct process *process);
-bool fault_is_null_pointer(const struct process *process);
 
 /* The innermost frame outside the runtime; else the innermost in any file; else NULL. */
 const struct frame *fault_frame(const struct process *process);
 /* "constructor NAME of libx.so", or "start-up code" where that is all that is known. */
 const char *fault_constructor_words(struct arena *arena, const struct process *process);
-/* "a write to read-only data in libx.so" */
-const char *fault_words(struct arena *arena, const struct process *process);
 
 /* Evidence: the constructor that was running, if any, and how its object came to be loaded. */
 void fault_tell_constructor(const struct inquiry *inquiry, struct finding *finding);

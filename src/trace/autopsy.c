@@ -25,9 +25,9 @@ struct autopsy {
 
 static void halt_threads(struct job *job, const struct member *member, pid_t except)
 {
-    EACH_TASK(task, job)
-    if (task->member == member && task->traced && task->id != except)
-        ptrace(PTRACE_INTERRUPT, task->id, NULL, NULL);
+    EACH_TASK (task, job)
+        if (task->member == member && task->traced && task->id != except)
+            ptrace(PTRACE_INTERRUPT, task->id, NULL, NULL);
 }
 
 static void find_sender(struct job *job, struct member *member, const siginfo_t *info)
@@ -210,8 +210,8 @@ void autopsy_at_signal(struct job *job, struct member *member, const struct deli
     int signal = delivery->info.si_signo;
     if (signal_is_crash(signal) || !process->audited)
         halt_threads(job, member, delivery->thread);
-    /* A pipeline or a launcher ends processes by the hundred, and where they stood tells nothing.
-     */
+    /* A pipeline or a launcher ends processes by the hundred, and where they stood
+     * tells nothing. */
     bool routine =
         signal == SIGPIPE || (!signal_is_crash(signal) && job_task(job, delivery->info.si_pid) &&
                               delivery->info.si_pid != process->pid);

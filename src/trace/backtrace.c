@@ -89,8 +89,8 @@ static bool is_runtime_file(const char *path)
     return text_starts_any(path_base(path), names);
 }
 
-/* Runtime code that lies in the user's own files: std:: templates, and the libc of a static link.
- */
+/* Runtime code that lies in the user's own files: std:: templates, and the libc of a
+ * static link. */
 static bool is_runtime_function(const char *symbol, bool is_static)
 {
     static const char *const templates[] = {"_ZSt",

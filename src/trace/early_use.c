@@ -1,5 +1,5 @@
-/* Looks for the constructor, yet to run, that would have set a zero read on the way to the fault.
- */
+/* Looks for the constructor, yet to run, that would have set a zero read on the way to
+ * the fault. */
 #include <inttypes.h>
 #include <string.h>
 

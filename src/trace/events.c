@@ -237,7 +237,7 @@ void events_infer_exec(struct job *job, struct task *task, int status)
     job_assign(job, task, successor);
 }
 
-void events_death(struct job *job, struct task *task, int status)
+static void on_death(struct job *job, struct task *task, int status)
 {
     /* The leader's death is reported after that of every other thread. */
     bool last = task->member && task->id == task->member->process.pid;
@@ -271,7 +271,7 @@ void events_handle(struct job *job, struct relay *relay, pid_t id, int status)
     struct task *task = job_task(job, id);
     if (WIFEXITED(status) || WIFSIGNALED(status)) {
         if (task)
-            events_death(job, task, status);
+            on_death(job, task, status);
     } else if (task && !task->traced) {
         relay->stop_signal = WIFSTOPPED(status) && !job->imposed ? WSTOPSIG(status) : 0;
     } else if (!WIFSTOPPED(status)) {

@@ -21,9 +21,9 @@ int64_t job_now(const struct job *job)
 /* A list will do: waitpid walks all the tracees too. */
 struct task *job_task(const struct job *job, pid_t id)
 {
-    EACH_TASK(task, job)
-    if (task->id == id)
-        return task;
+    EACH_TASK (task, job)
+        if (task->id == id)
+            return task;
     return NULL;
 }
 
@@ -237,9 +237,9 @@ static bool kill_all(const void *context)
     const struct job *job = context;
     SCRATCH_ARENA(scratch);
     struct pids family = {0};
-    EACH_TASK(task, job)
-    if (!task->member || task->id == task->member->process.pid)
-        vec_add(&scratch, &family, task->id);
+    EACH_TASK (task, job)
+        if (!task->member || task->id == task->member->process.pid)
+            vec_add(&scratch, &family, task->id);
     /* Stopped first, so that none sees another die and acts on it. */
     vec_each (pid, &family)
         kill(*pid, SIGSTOP);
@@ -264,9 +264,9 @@ static int by_order(const void *a, const void *b)
 void job_close(struct job *job)
 {
     struct evidence *evidence = job->evidence;
-    EACH_TASK(task, job)
-    if (task->member)
-        member_finish(job, task->member, ENDING_UNSEEN, 0);
+    EACH_TASK (task, job)
+        if (task->member)
+            member_finish(job, task->member, ENDING_UNSEEN, 0);
     for (struct task *task = LIST_FIRST(&job->tasks), *next; task; task = next) {
         next = LIST_NEXT(task, link);
         job_remove_task(job, task);

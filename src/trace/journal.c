@@ -1,5 +1,5 @@
-/* Records arrive in each thread's own order. A constructor ends with the next record of its object.
- */
+/* Records arrive in each thread's own order. A constructor ends with the next record of
+ * its object. */
 #include "trace/journal.h"
 
 #include <link.h>

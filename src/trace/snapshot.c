@@ -1,5 +1,5 @@
-/* Finds the stage and the running constructor from the log if there is one, else from the stacks.
- */
+/* Finds the stage and the running constructor from the log if there is one, else from
+ * the stacks. */
 #include "trace/snapshot.h"
 
 #include "trace/inventory.h"

@@ -1,5 +1,5 @@
-/* The block is: argc, the arguments, 0, the variables, 0, the auxiliary pairs, 0, 0, the strings.
- */
+/* The block is: argc, the arguments, 0, the variables, 0, the auxiliary pairs, 0, 0,
+ * the strings. */
 #include "trace/start_block.h"
 
 #include <string.h>

@@ -77,8 +77,7 @@ static void show_progress(struct supervisor *supervisor)
     struct job *job = &supervisor->job;
     const struct constructor *running = NULL;
     supervisor->progress_ns = clock_now_ns() + PROGRESS_MS * NS_PER_MS;
-    EACH_TASK(task, job)
-    {
+    EACH_TASK (task, job) {
         struct member *member = task->member;
         if (running || !member || member->process.outcome.stage == STAGE_MAIN)
             continue;
@@ -100,10 +99,10 @@ static bool keep_time(struct supervisor *supervisor)
         return true;
     if (job->imposed)
         return false;
-    EACH_TASK(task, job)
-    if (job->has_proc && task->member && task->id == task->member->process.pid &&
-        !task->member->examined)
-        snapshot_take(job, task->member, false);
+    EACH_TASK (task, job)
+        if (job->has_proc && task->member && task->id == task->member->process.pid &&
+            !task->member->examined)
+            snapshot_take(job, task->member, false);
     job_impose_end(job, ENDING_TIMEOUT);
     supervisor->relay.stop_signal = 0;
     supervisor->deadline_ns = clock_now_ns() + UNKILLABLE_MS * NS_PER_MS;
@@ -178,13 +177,14 @@ static void await_late_starters(struct job *job)
 {
     const struct timespec pause = clock_span(NS_PER_MS);
     int patience = job->preload.fd && !job->imposed ? LATE_STARTER_MS : 0;
-    EACH_TASK(task, job)
-    for (struct member *member = task->member; member && member->log && patience > 0; patience--) {
-        member_catch_up(job, member);
-        if (member->process.audited)
-            break;
-        nanosleep(&pause, NULL);
-    }
+    EACH_TASK (task, job)
+        for (struct member *member = task->member; member && member->log && patience > 0;
+             patience--) {
+            member_catch_up(job, member);
+            if (member->process.audited)
+                break;
+            nanosleep(&pause, NULL);
+        }
 }
 
 static bool watch_own_program(struct supervisor *supervisor)

@@ -22,8 +22,8 @@ struct trace_request {
     /* Closes our copies of what the program inherited, so that its pipes end when it closes them.
      * Standard input and output become /dev/null. */
     bool hand_over_descriptors;
-    /* Leaves SIGTERM blocked afterwards, so that a launcher that is ending the job lets us report.
-     */
+    /* Leaves SIGTERM blocked afterwards, so that a launcher that is ending the job lets
+     * us report. */
     bool stay_shielded;
     /* Called about twice a second while a start-up takes long. May be NULL. */
     void (*progress)(const struct constructor *running, void *context);

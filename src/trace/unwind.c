@@ -175,8 +175,8 @@ struct raw_stack unwind_stack(struct arena *arena, struct space *space,
     vec_add(arena, &stack.frames, {pc, sp, true});
     if (space_kind(space, caller) != MEMORY_CODE)
         return stack;
-    /* A call through a bad pointer has just pushed its return address. Go on from within that call.
-     */
+    /* A call through a bad pointer has just pushed its return address. Go on from within
+     * that call. */
     struct registers before = *registers;
     arch_set_pc(&before, caller - 1);
     arch_set_sp(&before, sp + space->word_size);

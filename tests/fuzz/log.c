@@ -57,12 +57,14 @@ static void unwind_copies(struct arena *arena, struct process *process)
             call->backtrace = stack_copy_unwind(arena, &stand_in, call->raw.stack, NULL);
 }
 
-static void finish(struct journal *journal)
+/* The log does not say how a process ended, so a byte that nothing else reads decides. */
+static void finish(struct journal *journal, uint8_t flags)
 {
     struct process *process = journal->process;
-    process->outcome.ending = ENDING_EXIT;
-    process->outcome.exit_code = 1;
+    process->outcome.ending = flags & 1 ? ENDING_TIMEOUT : ENDING_EXIT;
+    process->outcome.exit_code = flags & 1 ? -1 : !(flags & 2);
     journal_close(journal);
+    process->cuda.used = process->cuda.watched;
     const struct constructor *running = journal_running(journal, 0);
     if (running)
         process->culprit = (struct culprit){.known = true, .constructor = *running};
@@ -81,8 +83,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct log *log = must_have(log_create(0));
     read_log(&arena, log, bytes, size, &family);
     if (family.forked)
-        finish(&family.journals[1]);
-    finish(&family.journals[0]);
+        finish(&family.journals[1], 0);
+    finish(&family.journals[0], size ? *bytes : 0);
     log_release(log);
     struct report report = {.evidence = {.program = "app",
                                          .pid = 2,

@@ -40,7 +40,7 @@ static void add_board(int pid, int error)
         .threads = {{.call = {"cuCtxSynchronize"}, .busy = 1, .kernel = 1}},
         .kernels = {{.last = 2, .pending = 1}, {.last = 1, .pending = 2}},
         .setups = {{.site = {{"cuInit"}, PARENT, .time_ns = 300, .caller = BIAS}}},
-        .failures = {{.site = {{"cuLaunchKernel"}, PARENT, .time_ns = 400, .caller = BIAS},
+        .failures = {{.site = {{"cuLaunchKernel"}, PARENT, .time_ns = 4000, .caller = BIAS},
                       .count = 1,
                       .image = BIAS,
                       .name = {"_Z4stepPi"}}},
@@ -73,6 +73,10 @@ int main(int argc, char **argv)
     ADD("helper\0/work", .kind = WIRE_EXEC, .detail = 1, .a = BIAS);
     for (int kind = WIRE_AUDIT_SEARCH; kind <= WIRE_AUDIT_BIND; kind++)
         ADD("name\0asker\0definer", .kind = kind, .b = 2);
+    if (argc > 1) {
+        ADD("", .kind = WIRE_INIT_END, .id = 2);
+        ADD("", .kind = WIRE_MAIN);
+    }
     for (int i = 1; i < argc; i++)
         add_board(i == 1 ? PARENT : CHILD, (int)strtol(argv[i], NULL, 10));
     ADD("", .kind = WIRE_INIT_END, .pid = CHILD, .id = 2);

@@ -68,8 +68,7 @@ const struct option_entry option_table[] = {
      .help = "Watch the first program only: not its children, nor what it becomes by exec."},
     {"cuda", .argument = "WHEN", SETS(WHEN, cuda), .valid = DIAGNOSING,
      .help = "Run the CUDA probe afterwards: always, never, or auto, which means if the program "
-             "uses CUDA. With --no-run, "
-             "never skips the checks of device code."},
+             "uses CUDA. With --no-run, --cuda=never also leaves out the checks of device code."},
     {"try-fix", SETS(FLAG, try_fix), .valid = RUNNING,
      .help = "If the fix is a change of environment or of a limit, run the program again with it, "
              "and say whether it worked."},
@@ -92,7 +91,7 @@ const struct exit_status_entry exit_status_table[] = {
     {"the program's", "When it runs a program, cudiag ends as that did: with the same status, or "
                       "by the same signal, "
                       "with no core file of its own."},
-    {"0", "In the other modes: no finding is an error."},
+    {"0", "In the other modes: no finding is an error; or --compare has read both reports."},
     {"1", "In the other modes: a finding is an error."},
     {"124", "The time given to --timeout ran out."},
     {"125", "cudiag itself failed, or was called wrongly."},

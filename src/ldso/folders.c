@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -21,7 +22,7 @@ static bool is_folder(struct loader *loader, const char *path)
 
 static void append(struct arena *arena, struct folder_list *list, struct folder folder)
 {
-    if (folder.exists)
+    if (folder.exists && !list->cut_short)
         vec_add(arena, &list->existing, list->folders.count);
     vec_add(arena, &list->folders, folder);
 }
@@ -42,6 +43,13 @@ static void add_subfolders(struct loader *loader, struct folder_list *list, cons
     }
 }
 
+/* An older glibc takes any relative entry for a folder, and gives up the list at ENOTDIR. */
+static bool ends_list(const struct loader *loader, const char *path, const char *entry)
+{
+    return !loader->musl && loader->release < RELEASE_SKIPS_FILE_ENTRIES && !strchr("/$", *entry) &&
+           access(path, F_OK) == 0;
+}
+
 void folders_add(struct loader *loader, struct folder_list *list, struct map *seen,
                  const char *path, const char *entry)
 {
@@ -55,6 +63,8 @@ void folders_add(struct loader *loader, struct folder_list *list, struct map *se
     bool exists = is_folder(loader, path);
     if (exists)
         add_subfolders(loader, list, path, entry);
+    else
+        list->cut_short |= ends_list(loader, path, entry);
     append(arena, list, (struct folder){path, entry, exists, false});
 }
 

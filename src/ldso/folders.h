@@ -16,6 +16,7 @@ struct folder_list {
     struct VEC(struct folder) folders;
     struct positions existing;
     size_t lookups;
+    bool cut_short; /* the loader gets to no further folder */
     bool indexed;
     struct map index; /* from a name to its positions */
 };

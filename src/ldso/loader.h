@@ -5,7 +5,12 @@
 #include "ldso/shelf.h"
 
 /* glibc 2.36 is 236. */
-enum { RELEASE_NO_PIE_LIBRARIES = 230, RELEASE_NO_LEGACY_HWCAPS = 237, RELEASE_STRICT_STACK = 241 };
+enum {
+    RELEASE_NO_PIE_LIBRARIES = 230,
+    RELEASE_NO_LEGACY_HWCAPS = 237,
+    RELEASE_SKIPS_FILE_ENTRIES = 239,
+    RELEASE_STRICT_STACK = 241
+};
 
 struct loader {
     struct shelf *shelf;

@@ -239,8 +239,8 @@ bool saved_compare(struct session *session, struct error *error)
     if (good.evidence.mode >= MODE_MERGED || bad->evidence.mode >= MODE_MERGED)
         return error_set(error, "cannot compare %s: it is itself made from other reports",
                          session->options.operands.at[good.evidence.mode < MODE_MERGED]);
-    /* Each may have a user of its own. */
-    if (session->options.redact) {
+    /* Each may have a user of its own, and a mask is no difference. */
+    if (session->options.redact || redact_was_done(&good) || redact_was_done(bad)) {
         good = redact_report(arena, &good);
         *bad = redact_report(arena, bad);
     }

@@ -94,6 +94,12 @@ static void add_arguments(struct secrets *secrets, const struct map *code,
     }
 }
 
+bool redact_was_done(const struct report *report)
+{
+    const struct host *host = &report->evidence.host;
+    return text_equal(host->user, "<user>") || text_starts(host->home, "<home>");
+}
+
 struct report redact_report(struct arena *arena, const struct report *report)
 {
     const struct evidence *evidence = &report->evidence;

@@ -266,12 +266,23 @@ static void on_stop(struct job *job, struct relay *relay, struct task *task, int
     }
 }
 
+/* By exec, a traced thread has taken the id of a first thread that we had let go of. */
+static void release_heir(struct job *job, pid_t id)
+{
+    struct task *former = job_task(job, (pid_t)event_message(&(struct task){.id = id}));
+    ptrace(PTRACE_DETACH, id, NULL, NULL);
+    if (former && former->id != id)
+        job_remove_task(job, former);
+}
+
 void events_handle(struct job *job, struct relay *relay, pid_t id, int status)
 {
     struct task *task = job_task(job, id);
     if (WIFEXITED(status) || WIFSIGNALED(status)) {
         if (task)
             on_death(job, task, status);
+    } else if (status >> 16 == PTRACE_EVENT_EXEC && !(task && task->traced)) {
+        release_heir(job, id);
     } else if (task && !task->traced) {
         relay->stop_signal = WIFSTOPPED(status) && !job->imposed ? WSTOPSIG(status) : 0;
     } else if (!WIFSTOPPED(status)) {

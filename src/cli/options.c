@@ -122,10 +122,9 @@ static bool check_operands(const struct parser *parser)
 {
     struct options *options = parser->options;
     size_t count = options->operands.count, most = 0;
-    switch (options->action) {
-    case ACTION_RUN:
-    case ACTION_NO_RUN:
+    if (!parser->mode || options->action == ACTION_NO_RUN)
         return count || error_set(parser->error, "no program given (see cudiag --help)");
+    switch (options->action) {
     case ACTION_REPORT:
         return count || error_set(parser->error, "--report needs a file or a folder");
     case ACTION_COMPARE:

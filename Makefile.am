@@ -14,7 +14,8 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-TESTS =
+test_files =
+TESTS = $(test_files)
 case_files =
 EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
   scripts/check scripts/demo scripts/lint scripts/sanitize scripts/setup scripts/totals \

@@ -143,7 +143,8 @@ void member_note_unseen(struct member *member, const char *what)
 static void note_gaps(struct member *member)
 {
     struct process *process = &member->process;
-    unsigned dropped = member->log ? log_dropped(member->log) : 0;
+    unsigned dropped =
+        member->journal.objects_dropped + (member->log ? log_dropped(member->log) : 0);
     if (dropped)
         member_note_unseen(member, arena_printf(&member->arena,
                                                 "%u record%s, for which the auditor had no room",

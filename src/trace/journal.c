@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "trace/board.h"
 
-enum { CALL_LIMIT = 10000 };
+/* The kernel's default limit on mappings allows about 16,000 objects at once. */
+enum { CALL_LIMIT = 10000, LOADED_LIMIT = 20000 };
 
 static int64_t time_of(const struct journal *journal, const struct record *record)
 {
@@ -19,21 +20,46 @@ static bool find_object(struct journal *journal, uint64_t id)
 {
     if (journal->recent < journal->objects.count && journal->objects.at[journal->recent].id == id)
         return true;
-    vec_each_reversed (object, &journal->objects)
-        if (object->id == id) {
-            journal->recent = object - journal->objects.at;
+    vec_each_reversed (index, &journal->loaded)
+        if (journal->objects.at[*index].id == id) {
+            journal->recent = *index;
             return true;
         }
     return false;
 }
 
+static void unload_recent(struct journal *journal)
+{
+    size_t kept = 0;
+    journal->process->objects.at[journal->recent].unloaded = true;
+    vec_each (index, &journal->loaded)
+        if (*index != journal->recent)
+            journal->loaded.at[kept++] = *index;
+    journal->loaded.count = kept;
+}
+
 /* The objects' extents are not logged, but none overlap. */
+static const struct object *likelier_holder(const struct object *best, const struct object *object,
+                                            uint64_t address)
+{
+    bool fits = !object->unloaded && object->bias <= address;
+    return fits && (!best || object->bias >= best->bias) ? object : best;
+}
+
 const struct object *journal_object_holding(const struct process *process, uint64_t address)
 {
     const struct object *best = NULL;
     vec_each (object, &process->objects)
-        if (!object->unloaded && object->bias <= address && (!best || object->bias >= best->bias))
-            best = object;
+        best = likelier_holder(best, object, address);
+    return best;
+}
+
+/* For each record: a program may have opened and closed a plug-in a hundred thousand times. */
+static const struct object *loaded_object_holding(const struct journal *journal, uint64_t address)
+{
+    const struct object *best = NULL;
+    vec_each (index, &journal->loaded)
+        best = likelier_holder(best, &journal->process->objects.at[*index], address);
     return best;
 }
 
@@ -55,6 +81,7 @@ void journal_add_object(struct journal *journal, const char *path, uint64_t bias
             {.path = path, .bias = bias, .preloaded = is_preloaded(process, path)});
     journal->recent = journal->objects.count;
     vec_push(journal->arena, &journal->objects);
+    vec_add(journal->arena, &journal->loaded, journal->recent);
 }
 
 static void take_object(struct journal *journal, const struct record *record)
@@ -63,7 +90,11 @@ static void take_object(struct journal *journal, const struct record *record)
     const char *name = record->texts[0], *folder = *record->texts[1] ? record->texts[1] : NULL;
     /* A link map at the same address means that the earlier one was freed. */
     if (record->fields.detail && find_object(journal, record->fields.id))
-        process->objects.at[journal->recent].unloaded = true;
+        unload_recent(journal);
+    if (journal->loaded.count == LOADED_LIMIT) {
+        journal->objects_dropped++;
+        return;
+    }
     journal_add_object(journal, *name ? path_from(journal->arena, folder, name) : process->path,
                        record->fields.a);
     process->objects.at[journal->recent].opened_later = record->fields.detail;
@@ -105,7 +136,7 @@ static void begin_constructor(struct journal *journal, const struct record *reco
     const struct object *owner = &process->objects.at[journal->recent], *definer = owner;
     uint64_t address = record->fields.a;
     if (address < owner->bias || address > state->dynamic)
-        definer = journal_object_holding(process, address);
+        definer = loaded_object_holding(journal, address);
     definer = definer ? definer : owner;
     vec_add(journal->arena, &process->constructors,
             {.object = owner->path,
@@ -139,7 +170,7 @@ static void take_progress(struct journal *journal, const struct record *record)
     end_constructor(journal, &journal->objects.at[journal->recent], time_of(journal, record));
     reach_stage(process, STAGE_INIT, time_of(journal, record));
     if (record->fields.kind == WIRE_OBJECT_GONE)
-        object->unloaded = true;
+        unload_recent(journal);
     else if (record->fields.kind == WIRE_INIT_BEGIN)
         object->init_order = ++journal->initialised;
     else if (record->fields.kind == WIRE_CONSTRUCTOR)
@@ -151,7 +182,7 @@ static void take_progress(struct journal *journal, const struct record *record)
 static void take_call(struct journal *journal, const struct record *record, enum call_kind kind)
 {
     struct process *process = journal->process;
-    const struct object *caller = journal_object_holding(process, record->fields.a);
+    const struct object *caller = loaded_object_holding(journal, record->fields.a);
     /* The latest calls are the ones that explain a failure. */
     if (process->calls.count == CALL_LIMIT) {
         process->calls.count /= 2;
@@ -274,6 +305,8 @@ void journal_inherit(struct journal *child, struct journal *parent)
         vec_add(child->arena, &process->objects, *object);
     vec_each (object, &parent->objects)
         vec_add(child->arena, &child->objects, *object);
+    vec_each (index, &parent->loaded)
+        vec_add(child->arena, &child->loaded, *index);
     vec_each (object, &child->objects) {
         if (!object->running)
             continue;

@@ -15,6 +15,8 @@ struct journal {
     struct process *process;
     int64_t origin_ns; /* the start of the run */
     struct VEC(struct journal_object) objects;
+    struct VEC(size_t) loaded; /* the indices of those that are not known to be gone */
+    unsigned objects_dropped;
     size_t recent; /* the object that the last record was about */
     int initialised, running;
     uint64_t null_variables; /* the table's address */

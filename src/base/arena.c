@@ -28,28 +28,34 @@ void *must_have(void *memory)
     return memory;
 }
 
-static char *add_block(struct arena *arena, size_t size)
+static char *add_block(struct arena *arena, void *memory)
 {
-    struct arena_block *block = must_have(calloc(1, sizeof *block + size));
+    struct arena_block *block = must_have(memory);
     block->next = arena->blocks;
     arena->blocks = block;
     return block->bytes;
 }
 
+static void *alloc_alone(struct arena *arena, size_t size)
+{
+    return add_block(arena, calloc(1, sizeof(struct arena_block) + size));
+}
+
+/* A shared block is zeroed piece by piece: most arenas never touch more than its first page. */
 void *arena_alloc(struct arena *arena, size_t size)
 {
     if (__asan_init)
-        return add_block(arena, size);
+        return alloc_alone(arena, size);
     size = size ? (size + alignof(max_align_t) - 1) & -alignof(max_align_t) : alignof(max_align_t);
     if (size > BLOCK_SIZE / 4)
-        return add_block(arena, size);
+        return alloc_alone(arena, size);
     if (size > arena->left) {
-        arena->next = add_block(arena, BLOCK_SIZE);
+        arena->next = add_block(arena, malloc(sizeof(struct arena_block) + BLOCK_SIZE));
         arena->left = BLOCK_SIZE;
     }
     arena->left -= size;
     arena->next += size;
-    return arena->next - size;
+    return memset(arena->next - size, 0, size);
 }
 
 void arena_free(struct arena *arena)

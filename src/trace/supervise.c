@@ -19,6 +19,7 @@
 
 enum {
     STACK_SIZE = 2 << 20,
+    KEPT_HEAP = 1 << 20,
     QUIET_BEFORE_STOP_MS = 20,
     PROGRESS_MS = 500,
     UNKILLABLE_MS = 2000,
@@ -239,7 +240,8 @@ static void run_on_thread(struct supervisor *supervisor)
 {
     pthread_t thread;
     pthread_attr_t attributes;
-    mallopt(M_ARENA_MAX, 1); /* a second heap would reserve 128 MB of `ulimit -v` */
+    mallopt(M_ARENA_MAX, 1);              /* a second heap would reserve 128 MB of `ulimit -v` */
+    mallopt(M_TRIM_THRESHOLD, KEPT_HEAP); /* giving pages back interrupts the other CPUs */
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     if (pthread_create(&thread, &attributes, supervise, supervisor) == 0)

@@ -55,6 +55,13 @@ compile() {
     gcc -D_GNU_SOURCE "$output.c" -o "$output" "$@"
 }
 
+# compile_against SYSROOT: from here on, gcc uses that glibc.
+compile_against() {
+    sysroot_flags=(--sysroot="$1" -B"$1/usr/lib64" -L"$1/lib64" -L"$1/usr/lib64")
+    # shellcheck disable=SC2317 # the tests call it
+    gcc() { command gcc "${sysroot_flags[@]}" "$@"; }
+}
+
 # capture COMMAND...: leaves its output in the files out and err, and its exit status in $status.
 capture() {
     status=0

@@ -1,6 +1,7 @@
 /* The one clock that all time stamps share, the auditor's included. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -25,4 +26,11 @@ static inline int64_t clock_wall_ns(void)
 static inline struct timespec clock_span(int64_t ns)
 {
     return ns > 0 ? (struct timespec){ns / NS_PER_S, ns % NS_PER_S} : (struct timespec){0, 0};
+}
+
+/* False if a signal cut it short. */
+static inline bool clock_sleep(int64_t ns)
+{
+    const struct timespec span = clock_span(ns);
+    return nanosleep(&span, NULL) == 0;
 }

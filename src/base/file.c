@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
 void file_close(const int *fd)
 {
     int saved = errno;
@@ -74,4 +76,13 @@ bool file_write_all(int fd, const void *bytes, size_t size)
         done += written;
     }
     return true;
+}
+
+bool file_make_folder(struct arena *arena, const char *path)
+{
+    const char *parent = path_folder(arena, path);
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return true;
+    return errno == ENOENT && !text_equal(parent, path) && file_make_folder(arena, parent) &&
+           (mkdir(path, 0777) == 0 || errno == EEXIST);
 }

@@ -17,4 +17,6 @@ const char *file_link_target(struct arena *arena, const char *path);
 const char *file_real_path(struct arena *arena, const char *path);
 
 bool file_same(const char *a, const char *b);
+/* With its parents. True if it is there already. */
+bool file_make_folder(struct arena *arena, const char *path);
 bool file_write_all(int fd, const void *bytes, size_t size);

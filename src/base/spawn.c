@@ -65,8 +65,7 @@ bool spawn_wait(pid_t pid, int64_t deadline_ns, int *status)
             return true;
         if (clock_now_ns() >= deadline_ns)
             return false;
-        struct timespec pause = clock_span(pause_ns);
-        nanosleep(&pause, NULL);
+        clock_sleep(pause_ns);
     }
 }
 

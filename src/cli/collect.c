@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -13,15 +12,6 @@
 #include "merge/cause.h"
 #include "report/json.h"
 #include "report/record.h"
-
-static bool make_folder(struct arena *arena, const char *path)
-{
-    const char *parent = path_folder(arena, path);
-    if (mkdir(path, 0777) == 0 || errno == EEXIST)
-        return true;
-    return errno == ENOENT && !text_equal(parent, path) && make_folder(arena, parent) &&
-           (mkdir(path, 0777) == 0 || errno == EEXIST);
-}
 
 static int open_node_file(const char *folder, int flags)
 {
@@ -36,7 +26,8 @@ bool collect_prepare(const char *folder, struct error *error)
     SCRATCH_ARENA(scratch);
     AUTO_CLOSE int fd = open_node_file(folder, 0);
     return fd >= 0 ||
-           (errno == ENOENT && make_folder(&scratch, folder) && access(folder, W_OK | X_OK) == 0) ||
+           (errno == ENOENT && file_make_folder(&scratch, folder) &&
+            access(folder, W_OK | X_OK) == 0) ||
            error_set(error, "cannot write to %s: %m", folder);
 }
 
@@ -59,9 +50,10 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
 struct run_record collect_record(struct arena *arena, const struct report *report)
 {
     struct run_record record = cause_record_end(arena, report);
-    struct report slim = slim_copy(arena, report);
-    if (!record.healthy)
+    if (!record.healthy) {
+        struct report slim = slim_copy(arena, report);
         record.report = json_take_text(arena, json_report_tree(&slim), JSON_COMPACT);
+    }
     return record;
 }
 

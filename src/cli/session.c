@@ -126,12 +126,11 @@ static bool is_same_place(const struct process *before, const struct process *af
 /* A process that is merely passing through its start-up is not stuck in it. */
 static bool attach(struct session *session, struct error *error)
 {
-    const struct timespec pause = clock_span(SECOND_LOOK_MS * NS_PER_MS);
     struct evidence *evidence = &session->report.evidence, later = *evidence;
     if (!look_at_process(session, evidence, error))
         return false;
     if (!session->options.wait && process_is_starting(evidence_top(evidence))) {
-        nanosleep(&pause, NULL);
+        clock_sleep(SECOND_LOOK_MS * NS_PER_MS);
         bool alive = look_at_process(session, &later, NULL);
         bool moving = !alive || !is_same_place(evidence_top(evidence), evidence_top(&later));
         *evidence = alive ? later : *evidence;

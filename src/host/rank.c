@@ -80,9 +80,9 @@ static const char *launch_of(struct arena *arena, const struct rank *rank)
 
 static bool lock(int fd)
 {
-    const struct timespec pause = clock_span(LOCK_POLL_MS * NS_PER_MS);
     for (int waited_ms = 0; flock(fd, LOCK_EX | LOCK_NB); waited_ms += LOCK_POLL_MS)
-        if (errno != EWOULDBLOCK || waited_ms > LOCK_PATIENCE_MS || nanosleep(&pause, NULL))
+        if (errno != EWOULDBLOCK || waited_ms > LOCK_PATIENCE_MS ||
+            !clock_sleep(LOCK_POLL_MS * NS_PER_MS))
             return false;
     return true;
 }

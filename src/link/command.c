@@ -111,8 +111,7 @@ bool command_poll(const struct workshop *workshop, struct command *command)
 
 void command_pause(void)
 {
-    const struct timespec pause = clock_span(PAUSE_MS * NS_PER_MS);
-    nanosleep(&pause, NULL);
+    clock_sleep(PAUSE_MS * NS_PER_MS);
 }
 
 const char *command_ask(const struct workshop *workshop, const struct strings *tool,

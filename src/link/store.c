@@ -19,18 +19,9 @@ enum { RECORD_LIMIT = 1 << 20, FILE_LIMIT = 1 << 30 };
 /* Its number changes with the programs' files and with the lines that they print. */
 static const char heading[] = "cudiag link mode, format 1";
 
-static void make_folders(struct arena *arena, const char *path)
-{
-    const char *parent = path_folder(arena, path);
-    if (mkdir(path, 0777) && errno == ENOENT && strlen(parent) < strlen(path)) {
-        make_folders(arena, parent);
-        mkdir(path, 0777);
-    }
-}
-
 bool store_open(struct store *store, const char *path, struct error *error)
 {
-    make_folders(store->arena, path);
+    file_make_folder(store->arena, path);
     int reason = errno;
     AUTO_CLOSE int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0 && (store->path = file_real_path(store->arena, path)))

@@ -96,12 +96,11 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 /* A compiler that has just been killed may yet create a file. */
 static void remove_folder(const char *path)
 {
-    const struct timespec pause = clock_span(REMOVAL_PAUSE_MS * NS_PER_MS);
     for (int i = 0; i < REMOVAL_TRIES; i++) {
         nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
         if (access(path, F_OK))
             return;
-        nanosleep(&pause, NULL);
+        clock_sleep(REMOVAL_PAUSE_MS * NS_PER_MS);
     }
 }
 

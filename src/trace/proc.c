@@ -125,8 +125,7 @@ bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *regist
         if (overdue &&
             (clock_now_ns() > deadline_ns || !proc_status(thread, &status) || status.state == 'Z'))
             return false;
-        struct timespec pause = clock_span(pause_ns);
-        nanosleep(&pause, NULL);
+        clock_sleep(pause_ns);
     }
     return true;
 }

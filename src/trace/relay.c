@@ -78,11 +78,10 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
 /* Someone may continue or kill the program alone. It would then wait for its stopped tracer. */
 static _Noreturn void wake_with_program(pid_t program, pid_t supervisor, int64_t deadline_ns)
 {
-    const struct timespec pause = clock_span(WAKER_POLL_MS * NS_PER_MS);
     struct proc_status status;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     while (getppid() == supervisor) {
-        nanosleep(&pause, NULL);
+        clock_sleep(WAKER_POLL_MS * NS_PER_MS);
         if ((deadline_ns && clock_now_ns() >= deadline_ns) || !proc_status(program, &status) ||
             (status.state != 't' && status.state != 'T') ||
             status.pending & (signal_bit(SIGCONT) | signal_bit(SIGKILL)))

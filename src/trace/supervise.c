@@ -176,7 +176,6 @@ static void watch(struct supervisor *supervisor)
 /* A survivor whose loader has yet to open a module through our /proc entry needs us to stay. */
 static void await_late_starters(struct job *job)
 {
-    const struct timespec pause = clock_span(NS_PER_MS);
     int patience = job->preload.fd && !job->imposed ? LATE_STARTER_MS : 0;
     EACH_TASK (task, job)
         for (struct member *member = task->member; member && member->log && patience > 0;
@@ -184,7 +183,7 @@ static void await_late_starters(struct job *job)
             member_catch_up(job, member);
             if (member->process.audited)
                 break;
-            nanosleep(&pause, NULL);
+            clock_sleep(NS_PER_MS);
         }
 }
 

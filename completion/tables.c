@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "cli/options.h"
-#include "link/recipes.h"
+#include "linkmodes/recipes.h"
 #include "model/rule.h"
 
 static void put_options(void)

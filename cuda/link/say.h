@@ -1,5 +1,5 @@
 /* How a link-mode program tells cudiag what it did: one line for each fact, which
- * src/link/transcript.c reads. Valid as C99, as C++ and as CUDA. */
+ * src/linkmodes/transcript.c reads. Valid as C99, as C++ and as CUDA. */
 #pragma once
 
 #include <stdarg.h>

@@ -11,11 +11,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/launcher.h"
-#include "cli/locate.h"
 #include "cli/print.h"
 #include "cli/saved.h"
-#include "cli/session.h"
+#include "diagnose/launcher.h"
+#include "diagnose/session.h"
+#include "host/locate.h"
 
 static int complain(const struct error *error, int status)
 {

@@ -10,11 +10,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/collect.h"
-#include "report/json.h"
-#include "report/redact.h"
-#include "report/text.h"
-#include "report/timeline.h"
+#include "job/collect.h"
+#include "report/json/json.h"
+#include "report/json/redact.h"
+#include "report/json/timeline.h"
+#include "report/text/text.h"
 #include "rules/judge.h"
 
 struct draft {

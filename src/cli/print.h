@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/output.h"
-#include "cli/session.h"
+#include "diagnose/session.h"
 
 struct outputs {
     struct output text, json, timeline;

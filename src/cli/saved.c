@@ -13,12 +13,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/collect.h"
-#include "merge/facts.h"
-#include "merge/merge.h"
-#include "report/json.h"
-#include "report/record.h"
-#include "report/redact.h"
+#include "job/collect.h"
+#include "job/facts.h"
+#include "job/merge.h"
+#include "report/json/json.h"
+#include "report/json/record.h"
+#include "report/json/redact.h"
 
 enum { REPORT_LIMIT = 256 << 20, COMPLAINT_LIMIT = 10, SNIFFED = 64, BLOCK_SIZE = 64 << 10 };
 

@@ -1,7 +1,7 @@
 /* The modes that read saved reports: --report, --compare, and the file of --for-node. */
 #pragma once
 
-#include "cli/session.h"
+#include "diagnose/session.h"
 
 bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error);
 /* Both leave their result as the session's report. */

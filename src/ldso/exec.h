@@ -1,7 +1,7 @@
 /* The model of execve: permissions, #! lines and the ELF interpreter. */
 #pragma once
 
-#include "ldso/inquest.h"
+#include "load/inquest.h"
 
 struct execution {
     const char *program;      /* the last file that was reached */

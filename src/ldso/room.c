@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "ldso/binding.h"
-#include "ldso/lineage.h"
+#include "load/fix/lineage.h"
 
 #define TLS_TUNABLE "glibc.rtld.optional_static_tls"
 #define STACK_TUNABLE "glibc.rtld.execstack"

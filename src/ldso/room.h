@@ -1,7 +1,7 @@
 /* Whether images fit the process's memory limits, and thread-local data its static block. */
 #pragma once
 
-#include "ldso/inquest.h"
+#include "load/inquest.h"
 
 /* Fills the obstacle if the file alone cannot be mapped. With `refused`, the kernel has already
  * given up mapping it. */

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "rules/family.h"
+#include "rules/job/family.h"
 
 enum { FINDING_LIMIT = 20 };
 

@@ -9,8 +9,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/image.h"
+#include "target/space.h"
 #include "trace/admit.h"
-#include "trace/space.h"
 
 enum { LIST_LIMIT = 8 << 20 };
 

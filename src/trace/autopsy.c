@@ -6,12 +6,12 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "trace/backtrace.h"
-#include "trace/crash.h"
-#include "trace/inventory.h"
+#include "crash/crash.h"
+#include "crash/startup.h"
+#include "target/backtrace.h"
+#include "target/inventory.h"
+#include "target/names.h"
 #include "trace/loader_message.h"
-#include "trace/names.h"
-#include "trace/startup.h"
 
 enum { HALT_MS = 200 };
 

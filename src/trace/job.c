@@ -7,7 +7,7 @@
 #include "base/clock.h"
 #include "base/errand.h"
 #include "base/text.h"
-#include "trace/names.h"
+#include "target/names.h"
 
 /* Processes kept as evidence: healthy ones, then plain failures, then start-up failures and
  * crashes. */

@@ -4,9 +4,9 @@
 #include <signal.h>
 #include <sys/queue.h>
 
+#include "target/proc.h"
 #include "trace/journal.h"
 #include "trace/module.h"
-#include "trace/proc.h"
 #include "trace/trace.h"
 
 /* A signal as it was about to be delivered. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "trace/proc.h"
+#include "target/proc.h"
 
 void module_open(struct arena *arena, struct module *module, const char *path)
 {

@@ -2,10 +2,10 @@
  * the stacks. */
 #include "trace/snapshot.h"
 
-#include "trace/inventory.h"
-#include "trace/names.h"
+#include "crash/startup.h"
+#include "target/inventory.h"
+#include "target/names.h"
 #include "trace/stall.h"
-#include "trace/startup.h"
 
 /* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
 static void judge_from_stacks(struct member *member, struct space *space)

@@ -1,7 +1,7 @@
 /* Samples every thread of a live process. */
 #pragma once
 
-#include "trace/backtrace.h"
+#include "target/backtrace.h"
 
 struct sampled_thread {
     pid_t id;

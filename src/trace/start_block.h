@@ -1,7 +1,7 @@
 /* The arguments, environment and auxiliary vector that exec leaves on a new program's stack. */
 #pragma once
 
-#include "trace/proc.h"
+#include "target/proc.h"
 
 struct start_block {
     uint64_t address;

@@ -11,10 +11,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "target/names.h"
 #include "trace/attach.h"
 #include "trace/events.h"
 #include "trace/launch.h"
-#include "trace/names.h"
 #include "trace/snapshot.h"
 
 enum {

@@ -10,9 +10,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "report/json.h"
-#include "report/text.h"
-#include "report/timeline.h"
+#include "report/json/json.h"
+#include "report/json/timeline.h"
+#include "report/text/text.h"
 
 static bool elf_on_heap;
 static volatile size_t sink;

@@ -7,8 +7,8 @@
 #include "base/file.h"
 #include "harness.h"
 #include "rules/judge.h"
+#include "target/stack_copy.h"
 #include "trace/journal.h"
-#include "trace/stack_copy.h"
 
 /* A record from an odd pid belongs to a child, which is forked when the first of them comes. */
 struct family {

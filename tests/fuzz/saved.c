@@ -3,7 +3,7 @@
 
 #include "cli/saved.h"
 #include "harness.h"
-#include "report/redact.h"
+#include "report/json/redact.h"
 
 static void print(bool (*produce)(struct session *, struct error *), const char **paths,
                   size_t count, bool redact)

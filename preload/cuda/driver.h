@@ -1,0 +1,123 @@
+/* Watching the CUDA driver. Each entry point gets a stub that passes any arguments on unread, so
+ * every version of it, and every function yet to be invented, behaves as it does unwatched. */
+#pragma once
+
+#include "../auditor.h"
+#include "model/board.h"
+#include "model/cuda_error.h"
+
+#pragma GCC visibility push(hidden)
+
+/* What the arguments of an entry point mean to us. */
+enum role {
+    ROLE_OTHER,
+    ROLE_QUERY,   /* quick, and some errors are its ordinary answers */
+    ROLE_RUNTIME, /* of libcudart, which refuses some arguments without asking the driver */
+    ROLE_RUNTIME_LOG,
+    ROLE_EXPORT_TABLE,
+    ROLE_INIT,
+    ROLE_VERSION,
+    ROLE_LOOKUP,
+    ROLE_COUNT,
+    ROLE_ATTRIBUTE,
+    ROLE_RETAIN_CONTEXT,
+    ROLE_CREATE_CONTEXT,
+    ROLE_SET_CONTEXT,
+    ROLE_LEAVE_CONTEXT,
+    ROLE_LOAD,
+    ROLE_LOAD_FILE,
+    ROLE_GET_KERNEL,
+    ROLE_GET_VARIABLE,
+    ROLE_ALIAS,
+    ROLE_LAUNCH,
+    ROLE_LAUNCH_CONFIG,
+    ROLE_LAUNCH_GRAPH,
+    ROLE_RECORD_EVENT,
+    ROLE_SYNC_CONTEXT,
+    ROLE_SYNC_STREAM,
+    ROLE_SYNC_EVENT,
+    ROLE_COPY_BACK,
+};
+
+struct entry {
+    uintptr_t real;
+    struct board_call name; /* without _v2 or _ptsz */
+    const char *symbol;     /* in the library's own table, or NULL */
+    uint8_t role;
+    bool per_thread; /* stream 0 means the thread's own */
+    bool has_failed;
+};
+
+/* One call, from its start to its end. */
+struct watch {
+    const struct driver_call *call;
+    struct entry *entry;
+    struct board *board;
+    struct board_thread *thread;
+    struct board_kernel *kernel; /* that it launches */
+    uint64_t launches_before;
+    int64_t start_ns;
+    int result;
+};
+
+static inline uintptr_t watch_argument(const struct watch *watch, int index)
+{
+    return driver_call_argument(watch->call, index);
+}
+
+/* The start of CUlaunchConfig. */
+struct launch_config {
+    unsigned shape[7];
+    uintptr_t stream;
+};
+
+/* driver_entries.c */
+struct entry *entries_at(size_t index);
+/* The stub for a function; the function itself if none is left. */
+uintptr_t entries_wrap(uintptr_t real, const char *name, bool per_thread);
+/* The stub that it has already, or 0. */
+uintptr_t entries_find(uintptr_t real, const char *name);
+/* NULL if the address is no stub. */
+struct entry *entries_of_stub(uintptr_t address);
+/* The function behind a stub; any other address as it is. */
+uintptr_t entries_unwrap(uintptr_t address);
+bool entries_wants(const char *name, bool of_runtime);
+
+/* driver_calls.c */
+uintptr_t driver_watch(const struct driver_call *call);
+
+/* driver_board.c: both give NULL if the log has no room. */
+struct board *board_get(void);
+/* Makes sure, at the cost of a system call, that the board is not the parent's. */
+struct board *board_get_checked(void);
+struct board_thread *board_own_thread(struct board *board);
+void board_note_site(struct board_site *site, const struct watch *watch, bool with_stack);
+void board_note_setup(const struct watch *watch);
+
+/* driver_handles.c: what a module, library or kernel handle stands for */
+struct handle {
+    uintptr_t handle, image;
+    uint64_t name_id;
+};
+void handles_note(uintptr_t handle, uintptr_t image, const char *name);
+void handles_alias(uintptr_t handle, uintptr_t original);
+/* Zeroed if the handle is not known. */
+struct handle handles_find(uintptr_t handle);
+void handles_copy_name(uint64_t name_id, struct board_name *name);
+
+/* driver_kernels.c */
+void kernels_before_launch(struct watch *watch);
+void kernels_launched(const struct watch *watch);
+void kernels_note_event(const struct watch *watch);
+void kernels_synchronised(const struct watch *watch);
+
+/* driver_failures.c */
+/* The record that it made or renewed; NULL if there is none. */
+struct board_failure *failures_note(struct watch *watch);
+void failures_note_recovery(const struct watch *watch);
+
+/* driver_runtime_log.c */
+void runtime_log_intercept(const struct watch *watch);
+void runtime_log_note(struct watch *watch);
+
+#pragma GCC visibility pop

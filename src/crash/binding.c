@@ -1,0 +1,124 @@
+/* Reads what the loader put in a slot, and finds the definition that it passed over. */
+#include "base/text.h"
+#include "crash/suspects.h"
+
+/* Allocators are made to be replaced, and the C++ library's templates are in every object. */
+static bool is_shared_by_design(const char *name)
+{
+    static const char *const families[] = {
+        "_Znw",   "_Zna",          "_Zdl",           "_Zda",           "_ZSt",  "_ZNSt",
+        "_ZNKSt", "_ZNSa",         "_ZTI",           "_ZTS",           "_ZGV",  "_ZZNSt",
+        "_ZTVSt", "_ZN9__gnu_cxx", "_ZNK9__gnu_cxx", "_ZTVNSt",        "_ZNSs", "_ZNKSs",
+        "__cxa_", "__gxx_",        "_Unwind_",       "__gmon_start__", NULL};
+    static const char *const allocators[] = {"malloc",        "calloc",        "realloc",
+                                             "free",          "memalign",      "valloc",
+                                             "aligned_alloc", "posix_memalign"};
+    for (size_t i = 0; i < COUNT_OF(allocators); i++)
+        if (text_equal(name, allocators[i]))
+            return true;
+    return text_starts_any(name, families);
+}
+
+static bool is_weak(const GElf_Sym *symbol)
+{
+    return GELF_ST_BIND(symbol->st_info) != STB_GLOBAL;
+}
+
+/* A weak definition asks to be replaced, and a preloaded one is there to replace. So is a wrapper
+ * of libc, which finds the real function by dlsym. */
+static bool is_interposer(const struct binding *binding)
+{
+    struct resident *winner = binding->winner;
+    if (binding->loser == binding->user)
+        return is_weak(&binding->lost) && !is_weak(&binding->won) && !winner->is_libc;
+    if (!binding->loser->is_runtime)
+        return winner->object->preloaded || (is_weak(&binding->lost) && !is_weak(&binding->won));
+    return winner->is_runtime || winner->object->preloaded ||
+           (!winner->is_program && dynamic_imports(&winner->dynamic, "dlsym"));
+}
+
+static struct resident *find_loser(struct scene *scene, struct binding *binding)
+{
+    const char *name = binding->slot->symbol;
+    if (resident_exports(scene, binding->user, name, &binding->lost))
+        return binding->user;
+    vec_each (other, &scene->residents)
+        if (other != binding->winner && resident_needs(scene, binding->user, other) &&
+            resident_exports(scene, other, name, &binding->lost))
+            return other;
+    return NULL;
+}
+
+/* The program's copy of a library's variable stands for the definition that it was copied from. */
+static struct resident *true_definer(struct scene *scene, struct binding *binding, uint64_t target)
+{
+    const struct slot *copy =
+        binding->winner->is_program ? resident_slot(scene, binding->winner, target) : NULL;
+    if (!copy || !copy->is_copy)
+        return binding->winner;
+    vec_each (other, &scene->residents)
+        if (!other->is_program && resident_exports(scene, other, copy->symbol, &binding->won))
+            return other;
+    return NULL;
+}
+
+bool binding_at(struct scene *scene, uint64_t address, struct binding *binding)
+{
+    *binding = (struct binding){.user = scene_resident(scene, address)};
+    if (!binding->user || binding->user->is_runtime ||
+        !extent_holds(binding->user->writable, address))
+        return false;
+    uint64_t target = space_word(scene->space, address);
+    binding->winner = scene_resident(scene, target);
+    if (!binding->winner || binding->winner == binding->user)
+        return false;
+    binding->slot = resident_slot(scene, binding->user, address);
+    if (!binding->slot || binding->slot->is_copy || is_shared_by_design(binding->slot->symbol) ||
+        !resident_exports(scene, binding->winner, binding->slot->symbol, &binding->won))
+        return false;
+    binding->winner = true_definer(scene, binding, target);
+    if (!binding->winner || binding->winner == binding->user)
+        return false;
+    binding->loser = find_loser(scene, binding);
+    if (!binding->loser)
+        return false;
+    binding->ambiguous =
+        binding->loser != binding->user && resident_needs(scene, binding->user, binding->winner);
+    return !is_interposer(binding);
+}
+
+static bool operands_match(const struct operand *a, const struct operand *b, bool is_address)
+{
+    is_address |= a->kind == OPERAND_MEMORY && !a->base;
+    return a->kind == b->kind && a->base == b->base && a->index == b->index &&
+           (is_address || a->number == b->number);
+}
+
+/* The same instructions, but for the addresses that the linker filled in. */
+static bool code_matches(struct scene *scene, uint64_t a, uint64_t b, uint64_t size)
+{
+    struct instruction first, second;
+    for (uint64_t at = 0; at < size; at += first.size) {
+        if (!scene_decode(scene, a + at, &first) || !scene_decode(scene, b + at, &second))
+            return false;
+        bool transfers = first.action == ACTION_CALL || first.action == ACTION_JUMP ||
+                         first.action == ACTION_BRANCH;
+        if (first.size != second.size || first.action != second.action ||
+            first.width != second.width || !operands_match(&first.target, &second.target, false) ||
+            !operands_match(&first.source, &second.source, transfers))
+            return false;
+    }
+    return true;
+}
+
+bool binding_is_alike(struct scene *scene, const struct binding *binding)
+{
+    if (binding->won.st_size != binding->lost.st_size)
+        return false;
+    /* Fortran's COMMON blocks and C++'s inline variables are defined wherever they are used. */
+    if (GELF_ST_TYPE(binding->lost.st_info) != STT_FUNC)
+        return is_weak(&binding->lost) || text_ends(binding->slot->symbol, "_");
+    return code_matches(scene, binding->winner->object->bias + binding->won.st_value,
+                        binding->loser->object->bias + binding->lost.st_value,
+                        binding->lost.st_size);
+}

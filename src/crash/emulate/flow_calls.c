@@ -1,0 +1,144 @@
+/* Where calls lead, and what is assumed of those that the model does not follow. */
+#include "crash/emulate/flow.h"
+
+#include "base/text.h"
+
+enum { ALLOCATION_SIZE = 0x400, HEAP_END = MODEL_STACK / 2 };
+
+static void learn_functions(struct flow *flow, struct resident *resident)
+{
+    static const struct {
+        enum role role;
+        const char *names[12];
+    } roles[] = {
+        {ROLE_NEVER_RETURNS,
+         {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail", "__cxa_throw",
+          "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"}},
+        {ROLE_ALLOCATES, {"malloc", "calloc", "_Znwm", "_Znam", "_Znwj", "_Znaj"}},
+        {ROLE_FREES, {"free"}},
+        {ROLE_REGISTERS_DESTRUCTOR, {"__cxa_atexit"}},
+    };
+    struct scene *scene = flow->world.scene;
+    GElf_Sym symbol;
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        for (const char *const *name = roles[i].names; *name; name++)
+            if (resident->is_runtime ? resident_exports(scene, resident, *name, &symbol)
+                                     : symbols_find(&resident_open(scene, resident)->binary, *name,
+                                                    &symbol.st_value))
+                vec_add(scene->scratch, &flow->known,
+                        {resident->object->bias + symbol.st_value, roles[i].role});
+}
+
+void flow_open(struct flow *flow, struct scene *scene)
+{
+    *flow = (struct flow){.world = {.scene = scene, .arena = scene->scratch}};
+    vec_each (resident, &scene->residents)
+        if (resident->is_runtime || scene->process->image.kind == IMAGE_STATIC)
+            learn_functions(flow, resident);
+}
+
+enum role flow_role(const struct flow *flow, uint64_t function)
+{
+    vec_each (known, &flow->known)
+        if (known->address == function)
+            return known->role;
+    return ROLE_ORDINARY;
+}
+
+/* Passes over the marker that may begin a function or a stub. */
+static bool decode_entry(struct scene *scene, uint64_t address, struct instruction *instruction)
+{
+    return scene_decode(scene, address, instruction) &&
+           (instruction->action || scene_decode(scene, address + instruction->size, instruction));
+}
+
+/* Until its first call, a lazy slot leads to a stub that pushes the slot's number. */
+static uint64_t bind_lazily(struct scene *scene, uint64_t slot_address, uint64_t stub)
+{
+    struct instruction first;
+    GElf_Sym symbol;
+    struct resident *user = scene_resident(scene, slot_address);
+    if (!user || !extent_holds(user->whole, stub) || !decode_entry(scene, stub, &first) ||
+        first.action != ACTION_PUSH || first.source.kind != OPERAND_CONSTANT)
+        return stub;
+    const struct slot *slot = resident_slot(scene, user, slot_address);
+    const struct resident *exporter = slot ? scene_exporter(scene, slot->symbol, &symbol) : NULL;
+    return exporter ? exporter->object->bias + symbol.st_value : stub;
+}
+
+static struct destination read_destination(struct machine *machine, const struct operand *operand)
+{
+    struct scene *scene = machine->world->scene;
+    struct destination found = {.address = machine_read(machine, operand, scene->space->word_size)};
+    if (operand->kind == OPERAND_MEMORY && found.address.known) {
+        found.slot = machine_address(machine, operand).number;
+        found.address.number = bind_lazily(scene, found.slot, found.address.number);
+    }
+    return found;
+}
+
+struct destination flow_destination(struct machine *machine, const struct instruction *instruction)
+{
+    struct destination found = read_destination(machine, &instruction->source);
+    struct instruction stub;
+    if (!found.address.known || !decode_entry(machine->world->scene, found.address.number, &stub) ||
+        stub.action != ACTION_JUMP || stub.source.kind != OPERAND_MEMORY)
+        return found;
+    struct destination beyond = read_destination(machine, &stub.source);
+    return beyond.address.known && beyond.address.number ? beyond : found;
+}
+
+/* The result may owe something to the first argument and, outside libc, to the second. */
+static struct value assumed_result(struct machine *machine, const struct destination *callee)
+{
+    struct scene *scene = machine->world->scene;
+    const struct resident *home = scene_resident(scene, callee->address.number);
+    struct value first = machine_argument(machine, 0), result = machine_blur(machine, first);
+    machine_note(machine, EFFECT_PASS, first, 1);
+    /* Code in no object is the auditor's, standing in for libc. */
+    if (home ? !home->is_libc : !callee->address.known) {
+        struct value second = machine_blur(machine, machine_argument(machine, 1));
+        value_add_origins(&result, &second);
+    }
+    result.scalar = false;
+    /* It may fill in a local variable that it was given. */
+    if (first.known && first.number > HEAP_END && first.number <= MODEL_STACK)
+        machine_write(machine, &(struct operand){OPERAND_MEMORY, .number = first.number},
+                      scene->space->word_size, result);
+    return result;
+}
+
+/* Told by the slot's name, since the function itself may be the auditor's. */
+static bool is_getenv(struct scene *scene, const struct destination *callee)
+{
+    struct resident *user = scene_resident(scene, callee->slot);
+    const struct slot *slot =
+        user && !user->is_runtime ? resident_slot(scene, user, callee->slot) : NULL;
+    return slot &&
+           (text_equal(slot->symbol, "getenv") || text_equal(slot->symbol, "secure_getenv"));
+}
+
+void flow_skip_call(struct flow *flow, struct machine *machine, const struct destination *callee)
+{
+    enum role role = flow_role(flow, callee->address.number);
+    struct value result = {0};
+    if (role == ROLE_ALLOCATES) {
+        flow->heap = (flow->heap + ALLOCATION_SIZE) % (HEAP_END - MODEL_HEAP);
+        result = value_known(MODEL_HEAP + flow->heap);
+    } else if (role == ROLE_FREES) {
+        machine_note_free(machine, machine_argument(machine, 0));
+    } else if (role == ROLE_REGISTERS_DESTRUCTOR) {
+        machine_note(machine, EFFECT_DESTRUCTOR, machine_argument(machine, 1), 1);
+    } else {
+        struct value name = machine_argument(machine, 0);
+        result = assumed_result(machine, callee);
+        if (name.known && space_kind(flow->world.scene->space, name.number) != MEMORY_UNMAPPED &&
+            is_getenv(flow->world.scene, callee))
+            value_add_origin(&result, (struct origin){name.number, ORIGIN_GETENV});
+    }
+    for (int number = REGISTER_RESULT; number < REGISTER_END; number++)
+        if (!instruction_call_preserves(flow->world.scene->space->word_size, number))
+            machine->registers[number] = (struct value){0};
+    machine->registers[REGISTER_RESULT] = machine->registers[REGISTER_FIRST_VECTOR] = result;
+    machine->left = machine->right = (struct value){0};
+}

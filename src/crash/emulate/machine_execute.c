@@ -1,0 +1,171 @@
+/* What instructions do to the model's values, and to their origins. */
+#include "crash/emulate/machine.h"
+
+static int64_t as_signed(uint64_t number, size_t width)
+{
+    uint64_t sign = UINT64_C(1) << (width < sizeof number ? 8 * width - 1 : 63);
+    return (int64_t)(((number & (2 * sign - 1)) ^ sign) - sign);
+}
+
+static bool holds(enum condition condition, uint64_t left, uint64_t right, size_t width)
+{
+    switch (condition) {
+    case CONDITION_BELOW:
+        return left < right;
+    case CONDITION_NOT_ABOVE:
+        return left <= right;
+    case CONDITION_LESS:
+        return as_signed(left, width) < as_signed(right, width);
+    case CONDITION_NOT_GREATER:
+        return as_signed(left, width) <= as_signed(right, width);
+    case CONDITION_NEGATIVE:
+        return as_signed(left - right, width) < 0;
+    default:
+        return left == right;
+    }
+}
+
+struct value machine_condition(const struct machine *machine, const struct instruction *instruction)
+{
+    struct value result = machine->left;
+    value_add_origins(&result, &machine->right);
+    result.scalar = true;
+    result.known &= machine->right.known && instruction->condition != CONDITION_OTHER;
+    result.number =
+        result.known && holds(instruction->condition, machine->left.number, machine->right.number,
+                              machine->compared_width) != instruction->negated;
+    return result;
+}
+
+static uint64_t calculate(enum action action, uint64_t a, uint64_t b)
+{
+    switch (action) {
+    case ACTION_ADD:
+        return a + b;
+    case ACTION_SUBTRACT:
+        return a - b;
+    case ACTION_OR:
+        return a | b;
+    case ACTION_XOR:
+        return a ^ b;
+    case ACTION_SHIFT_LEFT:
+        return a << (b & 63);
+    case ACTION_SHIFT_RIGHT:
+        return a >> (b & 63);
+    default:
+        return a & b;
+    }
+}
+
+static bool is_pointer(const struct value *value)
+{
+    return value_has_origin(value) && !value->scalar;
+}
+
+/* A pointer that is moved or masked is still that pointer, and owes nothing to the offset. */
+static struct value combine(struct machine *machine, enum action action, struct value a,
+                            struct value b)
+{
+    bool known = a.known && b.known && action != ACTION_MIX;
+    uint64_t number = calculate(action, a.number, b.number);
+    if (!known) {
+        a = machine_blur(machine, a);
+        b = machine_blur(machine, b);
+    }
+    bool moves = action == ACTION_ADD || action == ACTION_AND || action == ACTION_OR ||
+                 (action == ACTION_SUBTRACT && !is_pointer(&b));
+    struct value result = moves && !is_pointer(&a) && is_pointer(&b) ? b : a;
+    if (!moves || is_pointer(&a) == is_pointer(&b)) {
+        result.scalar = !moves || !is_pointer(&a);
+        value_add_origins(&result, &b);
+    }
+    result.known = known;
+    result.number = known ? number : 0;
+    return result;
+}
+
+static void execute_arithmetic(struct machine *machine, const struct instruction *instruction)
+{
+    const struct operand *target = &instruction->target, *source = &instruction->source;
+    enum action action = instruction->action;
+    struct value a = machine_read(machine, target, instruction->width);
+    struct value b = machine_read(machine, source, instruction->width);
+    bool subtracts = action == ACTION_SUBTRACT || action == ACTION_COMPARE;
+    bool clears = (action == ACTION_XOR || action == ACTION_SUBTRACT) &&
+                  target->kind == OPERAND_REGISTER && source->kind == OPERAND_REGISTER &&
+                  target->base == source->base;
+    struct value result =
+        clears ? value_known(0)
+               : combine(machine, action == ACTION_DIVIDE ? ACTION_MIX : action, a, b);
+    if (action != ACTION_COMPARE && action != ACTION_TEST)
+        machine_write(machine, target, instruction->width, result);
+    /* Vector arithmetic leaves the flags alone. */
+    if (action != ACTION_COMPARE && target->base >= REGISTER_FIRST_VECTOR)
+        return;
+    machine->left = subtracts ? a : result;
+    machine->right = subtracts ? b : value_known(0);
+    machine->compared_width = instruction->width;
+}
+
+static struct value moved_value(struct machine *machine, const struct instruction *instruction)
+{
+    struct value value = machine_read(machine, &instruction->source, instruction->source_width);
+    if (instruction->extends_sign)
+        value.number = as_signed(value.number, instruction->source_width);
+    if (instruction->action == ACTION_DERIVE) {
+        value.known = false;
+        value.scalar = true;
+    }
+    return value;
+}
+
+static struct value selected_value(struct machine *machine, const struct instruction *instruction)
+{
+    struct value condition = machine_condition(machine, instruction);
+    struct value kept = machine_read(machine, &instruction->target, instruction->width);
+    struct value moved = moved_value(machine, instruction);
+    if (!condition.known)
+        return combine(machine, ACTION_OR, machine_blur(machine, kept), moved);
+    struct value chosen = condition.number ? moved : kept;
+    if (chosen.known && !chosen.number)
+        value_add_origins(&chosen, &condition);
+    return chosen;
+}
+
+static void pop(struct machine *machine, const struct operand *target, size_t width)
+{
+    struct operand top = {OPERAND_MEMORY, .base = REGISTER_STACK};
+    struct value value = machine_read(machine, &top, width);
+    machine->registers[REGISTER_STACK].number += width;
+    machine_write(machine, target, width, value);
+}
+
+void machine_execute(struct machine *machine, const struct instruction *instruction)
+{
+    const struct operand *target = &instruction->target;
+    size_t width = instruction->width;
+    switch (instruction->action) {
+    case ACTION_NONE:
+        return;
+    case ACTION_MOVE:
+    case ACTION_DERIVE:
+        return machine_write(machine, target, width, moved_value(machine, instruction));
+    case ACTION_ADDRESS:
+        return machine_write(machine, target, width,
+                             machine_address(machine, &instruction->source));
+    case ACTION_SELECT:
+        return machine_write(machine, target, width, selected_value(machine, instruction));
+    case ACTION_SET:
+        return machine_write(machine, target, width, machine_condition(machine, instruction));
+    case ACTION_PUSH:
+        return machine_push(machine, machine_read(machine, &instruction->source, width));
+    case ACTION_POP:
+        return pop(machine, target, width);
+    case ACTION_LEAVE:
+        machine_write(machine, &(struct operand){OPERAND_REGISTER, .base = REGISTER_STACK}, width,
+                      machine->registers[REGISTER_FRAME]);
+        return pop(machine, &(struct operand){OPERAND_REGISTER, .base = REGISTER_FRAME}, width);
+    default:
+        return execute_arithmetic(machine, instruction);
+    }
+}

@@ -1,0 +1,78 @@
+/* Reads the constructor arrays from memory, where they have been relocated. */
+#include "crash/initialisers.h"
+
+#include <sys/param.h>
+
+#include "base/text.h"
+
+enum { ARRAY_LIMIT = 1 << 16, EXAMINED_LIMIT = 1024 };
+
+static struct extent array_of(struct resident *resident)
+{
+    GElf_Shdr header;
+    uint64_t start = 0, size = 0;
+    if (dynamic_find(&resident->dynamic, DT_INIT_ARRAY, &start)) {
+        size = dynamic_value(&resident->dynamic, DT_INIT_ARRAYSZ);
+    } else if (binary_section(&resident->binary, ".init_array", &header)) {
+        start = header.sh_addr;
+        size = header.sh_size;
+    }
+    return (struct extent){resident->object->bias + start, resident->object->bias + start + size};
+}
+
+static int index_of(const struct constructor *running)
+{
+    return running->kind == CONSTRUCTOR_INIT_ARRAY ? running->index : -1;
+}
+
+/* -1 if the array's turn is yet to come, and ARRAY_LIMIT if it is over or that is not known. */
+static int running_index(const struct process *process, const struct resident *resident)
+{
+    const struct object *object = resident->object;
+    const struct constructor *culprit = &process->culprit.constructor;
+    if (process->culprit.known && text_equal(culprit->object, object->path))
+        return index_of(culprit);
+    vec_each_reversed (constructor, &process->constructors)
+        if (!constructor->finished && text_equal(constructor->object, object->path))
+            return index_of(constructor);
+    /* The program's own constructors come last, whether or not the others were seen. */
+    if (resident->is_program)
+        return process->outcome.stage < STAGE_MAIN && process->culprit.known ? -1 : ARRAY_LIMIT;
+    return process->audited && !object->init_order ? -1 : ARRAY_LIMIT;
+}
+
+struct initialisers initialisers_of(struct scene *scene, struct resident *resident)
+{
+    struct initialisers found = {0};
+    struct extent array = array_of(resident_open(scene, resident));
+    size_t word = scene->space->word_size;
+    int running = running_index(scene->process, resident);
+    int count = (int)MIN((array.end - array.start) / word, ARRAY_LIMIT);
+    for (int i = 0; i < count; i++)
+        vec_add(scene->scratch, &found,
+                {resident, space_word(scene->space, array.start + i * word),
+                 i < running    ? TURN_DONE
+                 : i == running ? TURN_RUNNING
+                                : TURN_PENDING});
+    return found;
+}
+
+bool effects_touch(const struct effects *effects, enum effect_kind kind, struct extent extent)
+{
+    vec_each (effect, effects)
+        if (effect->kind == kind && effect->address < extent.end &&
+            effect->address + effect->size > extent.start)
+            return true;
+    return false;
+}
+
+bool initialisers_have_built(struct flow *flow, struct resident *resident, struct extent variable)
+{
+    struct initialisers all = initialisers_of(flow->world.scene, resident);
+    for (size_t i = 0; i < MIN(all.count, EXAMINED_LIMIT) && all.at[i].turn == TURN_DONE; i++) {
+        struct effects effects = flow_effects_of(flow, all.at[i].address);
+        if (effects_touch(&effects, EFFECT_DESTRUCTOR, variable))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,219 @@
+/* Decides which CUDA evidence a run is worth. The probe meets the driver as the program did: the
+ * same library, environment and folder. */
+#include "diagnose/cuda.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/image.h"
+#include "gpu/cuda_calls.h"
+#include "gpu/cuda_files.h"
+#include "gpu/cuda_for_node.h"
+#include "gpu/node.h"
+#include "gpu/probe.h"
+#include "host/locate.h"
+#include "host/variables.h"
+#include "model/cuda_error.h"
+
+/* The ranks of a job, or the runs of a test suite, all fail alike. */
+enum { EXAMINED_PER_RUN = 16 };
+
+static void note_object(struct arena *arena, struct cuda_use *cuda, const struct object *object)
+{
+    cuda->used |= cuda_is_driver(object->path) || text_starts(path_base(object->path), "libcudart");
+    if (cuda_is_driver(object->path) && !cuda->libcuda) {
+        cuda->libcuda = object->path;
+        cuda->opener = object->needed_by;
+    }
+    if (!object->unloaded && cuda_family_of(object->path))
+        vec_add(arena, &cuda->libraries, {object->path, file_real_path(arena, object->path)});
+}
+
+static void find_use(struct arena *arena, struct process *process)
+{
+    struct cuda_use *cuda = &process->cuda;
+    cuda->used = process->image.has_device_code || cuda->watched;
+    vec_each (object, &process->objects)
+        note_object(arena, cuda, object);
+    vec_each (call, &process->calls)
+        if (call->kind == CALL_DLOPEN && cuda_is_driver(call->text)) {
+            cuda->used = true;
+            cuda->opener = cuda->opener ? cuda->opener : call->caller;
+        }
+    vec_each (obstacle, &process->loading.obstacles)
+        if (obstacle->kind == OBSTACLE_LIBRARY && cuda_is_driver(obstacle->name)) {
+            cuda->used = true;
+            cuda->opener = cuda->opener ? cuda->opener : obstacle_needer(obstacle);
+        }
+}
+
+static bool has_failure(const struct cuda_use *cuda, bool (*is_of_kind)(int error))
+{
+    vec_each (call, &cuda->failures)
+        if (is_of_kind(call->result))
+            return true;
+    return false;
+}
+
+/* A program that ends well after one of these has probably computed nothing. */
+static bool loses_kernels(int error)
+{
+    return cuda_error_is_kernel_fault(error) || cuda_error_is_about_code(error) ||
+           error == CUDA_INVALID_HANDLE;
+}
+
+/* A child that cudiag let go of may be the reason why its parent failed. */
+static bool is_in_question(const struct session *session, const struct evidence *evidence,
+                           const struct process *process)
+{
+    if (evidence->mode == MODE_NO_RUN)
+        return session->options.cuda != WHEN_NEVER || process->loading.obstacles.count;
+    return outcome_failed(&process->outcome) || has_failure(&process->cuda, loses_kernels) ||
+           session->options.verbose || (!process->traced && outcome_failed(&evidence->outcome));
+}
+
+static void examine(struct session *session, struct evidence *evidence, struct process *process)
+{
+    struct arena *arena = session->arena;
+    cuda_calls_describe(arena, process, session->request.preload_module);
+    cuda_files_find_drivers(arena, process, &process->cuda.search);
+    if (!evidence->gpu_node.examined)
+        node_read(arena, "", &process->private_environment, &evidence->gpu_node);
+    if (evidence->mode == MODE_NO_RUN && session->options.cuda == WHEN_NEVER)
+        return;
+    if (!process->cuda.launches)
+        cuda_files_find_runtime(arena, process);
+    if (!process->audited || session->options.verbose ||
+        has_failure(&process->cuda, cuda_error_is_about_code))
+        cuda_files_read_code(arena, process);
+}
+
+void cuda_examine(struct session *session, struct evidence *evidence)
+{
+    size_t examined = 0;
+    vec_each (process, &evidence->processes) {
+        find_use(session->arena, process);
+        bool has_turn = examined < EXAMINED_PER_RUN || process->pid == evidence->pid;
+        if (!has_turn || !is_in_question(session, evidence, process))
+            continue;
+        bool started = evidence->mode == MODE_NO_RUN || process->outcome.stage > STAGE_LOAD;
+        if (!process->audited && started && process->image.kind != IMAGE_UNKNOWN)
+            cuda_files_classify(process);
+        if (process->cuda.used) {
+            examine(session, evidence, process);
+            examined++;
+        }
+    }
+}
+
+/* A failed user of CUDA matters most, then one that got as far as the driver. */
+static const struct process *process_to_imitate(const struct evidence *evidence)
+{
+    const struct process *best = NULL;
+    int best_score = 0;
+    vec_each (process, &evidence->processes) {
+        int score = process->cuda.used *
+                    (1 + (process->cuda.libcuda != NULL) + 2 * outcome_failed(&process->outcome));
+        if (score > best_score) {
+            best = process;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+/* --no-run promises to execute nothing that came with the program. */
+static bool brings_own_driver(const struct process *process)
+{
+    enum source source = process ? process->cuda.search.chosen.file.source : SOURCE_NONE;
+    return source == SOURCE_RPATH || source == SOURCE_RUNPATH || source == SOURCE_PATH ||
+           source == SOURCE_PROGRAM;
+}
+
+static const char *reason_to_skip(const struct session *session, const struct evidence *evidence,
+                                  const struct process *user)
+{
+    int signal = evidence->outcome.signal;
+    if (session->options.cuda == WHEN_NEVER)
+        return "--cuda=never";
+    if (session->node)
+        return "the prediction is for another node";
+    if (evidence->mode == MODE_NO_RUN && brings_own_driver(user))
+        return "the program chooses its own libcuda, which --no-run does not execute";
+    if (evidence->mode == MODE_PROBE || session->options.cuda == WHEN_ALWAYS)
+        return NULL;
+    if (evidence->mode == MODE_ATTACH || !evidence->processes.count)
+        return "not asked for";
+    if (signal == SIGINT || signal == SIGTERM || signal == SIGHUP)
+        return "the run was interrupted";
+    return user ? NULL : "the program was not seen to use CUDA";
+}
+
+/* With no program to go by, the probe's own search for the driver is the one to explain. */
+static void examine_for_probe(struct arena *arena, const char *program, struct gpu_node *node)
+{
+    AUTO_BINARY(binary);
+    struct process probe = {.path = program,
+                            .directory = file_real_path(arena, "."),
+                            .private_environment = strings_of(arena, environ)};
+    node_read(arena, "", &probe.private_environment, node);
+    node->environment = variables_safe_to_show(arena, &probe.private_environment);
+    if (!binary_open(&binary, program, NULL))
+        return;
+    image_describe(arena, &binary, &probe.image, NULL);
+    cuda_files_find_drivers(arena, &probe, &node->search);
+}
+
+static void run_probe(struct session *session, struct evidence *evidence,
+                      const struct process *process)
+{
+    struct arena *arena = session->arena;
+    struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe")};
+    if (!request.program) {
+        evidence->probe = (struct probe){
+            .attempted = true, .reason = "cudiag-probe is missing from this installation"};
+        return;
+    }
+    if (process && process->private_environment.count) {
+        const struct cuda_use *cuda = &process->cuda;
+        request.libcuda = cuda->libcuda ? cuda->libcuda : cuda->search.chosen.file.path;
+        request.environment = strings_array(arena, &process->private_environment);
+        request.directory = process->directory;
+    }
+    probe_run(arena, &request, &evidence->probe);
+    if (!evidence->gpu_node.examined &&
+        (evidence->probe.status != PROBE_OK || session->options.verbose))
+        examine_for_probe(arena, request.program, &evidence->gpu_node);
+}
+
+/* A program that was not run has the GPU and the driver that the probe met. */
+static void foresee_setting(struct arena *arena, struct evidence *evidence, struct process *process)
+{
+    struct gpu_setting setting = cuda_setting(process, &evidence->probe);
+    process->cuda.capability = setting.capability;
+    process->cuda.driver_version = setting.driver_version;
+    vec_each (code, &process->cuda.code) {
+        if (device_code_fit(code, &setting).best != FIT_UNKNOWN)
+            continue;
+        vec_add(arena, &evidence->unseen,
+                arena_printf(arena, "whether the device code of %s fits: unknown, as %s",
+                             path_base(code->object),
+                             !setting.capability ? "no GPU could be asked"
+                             : code->incomplete  ? "a part of it cannot be read"
+                                                 : "the GPU or the driver is newer than cudiag"));
+        return;
+    }
+}
+
+void cuda_probe(struct session *session, struct evidence *evidence)
+{
+    const struct process *user = process_to_imitate(evidence);
+    if (user && session->node)
+        cuda_for_node(session->arena, session->node, evidence);
+    else if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))
+        run_probe(session, evidence, user ? user : evidence_top(evidence));
+    if (user && evidence->mode == MODE_NO_RUN)
+        foresee_setting(session->arena, evidence, evidence->processes.at);
+}

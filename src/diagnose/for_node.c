@@ -1,0 +1,58 @@
+/* Libraries are looked for on this machine: only glibc and the GPU are taken from the report. */
+#include "diagnose/for_node.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/saved.h"
+#include "host/glibc.h"
+
+bool for_node_load(struct session *session, struct error *error)
+{
+    const char *path = session->options.node_report;
+    struct report *report = arena_alloc(session->arena, sizeof *report);
+    if (!saved_load(session->arena, path, report, error))
+        return false;
+    const struct host *host = &report->evidence.host;
+    if (!host->name || report->evidence.mode >= MODE_MERGED)
+        return error_set(error,
+                         "%s does not describe one node: save a report there with cudiag --probe "
+                         "--json=FILE",
+                         path);
+    session->node = &report->evidence;
+    session->report.evidence.target = (struct target){.name = host->name, .glibc = host->glibc};
+    return true;
+}
+
+/* The model stops at the first obstacle, so what lies behind this one stays unknown. */
+static void excuse_local_glibc(struct arena *arena, struct process *process)
+{
+    struct obstacles *obstacles = &process->loading.obstacles;
+    const struct obstacle *first = obstacles->count ? obstacles->at : NULL;
+    if (!first || first->kind != OBSTACLE_VERSION || !glibc_release_of(first->name))
+        return;
+    vec_add(
+        arena, &process->unseen,
+        arena_printf(arena, "other versions and symbols: the glibc here lacks %s", first->name));
+    obstacles->count = 0;
+}
+
+void for_node_apply(struct session *session)
+{
+    struct arena *arena = session->arena;
+    struct evidence *evidence = &session->report.evidence;
+    struct target *target = &evidence->target;
+    struct process *process = evidence->processes.at;
+    vec_add(arena, &evidence->unseen,
+            arena_printf(arena, "the files on %s: libraries were looked for on this machine",
+                         target->name));
+    if (!glibc_is_the_systems(process))
+        return;
+    if (!target->glibc) {
+        vec_add(arena, &evidence->unseen,
+                arena_printf(arena, "the glibc of %s, which its report lacks", target->name));
+        return;
+    }
+    glibc_find_need(arena, process, target);
+    excuse_local_glibc(arena, process);
+}

@@ -1,0 +1,144 @@
+/* The launcher ends the job soon after a rank fails, so the verdict goes first and the
+ * probe after. */
+#include "diagnose/launcher.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "diagnose/cuda.h"
+#include "diagnose/loading.h"
+#include "host/node.h"
+#include "host/rank.h"
+#include "host/variables.h"
+#include "job/cause.h"
+#include "job/collect.h"
+#include "model/probe_wire.h"
+#include "report/json/redact.h"
+#include "rules/judge.h"
+
+enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };
+
+static const char *expansion(struct arena *arena, const struct rank *rank, char letter)
+{
+    switch (letter) {
+    case 'r':
+        return arena_printf(arena, "%d", rank->number);
+    case 'h':
+        return path_base(node_name(arena));
+    case 'p':
+        return arena_printf(arena, "%d", getpid());
+    default:
+        return letter == '%' ? "%" : NULL;
+    }
+}
+
+static const char *expand(struct arena *arena, const struct rank *rank, const char *path)
+{
+    for (const char *at = path ? strchr(path, '%') : NULL; at; at = strchr(at + 1, '%')) {
+        const char *value = expansion(arena, rank, at[1]);
+        if (value)
+            return arena_printf(arena, "%.*s%s%s", (int)(at - path), path, value,
+                                expand(arena, rank, at + 2));
+    }
+    return path;
+}
+
+void launcher_prepare(struct session *session)
+{
+    struct options *options = &session->options;
+    struct strings environment = strings_of(session->arena, environ);
+    struct rank rank = rank_from(session->arena, &environment);
+    const char **paths[] = {&options->json_path, &options->text_path, &options->timeline_path,
+                            &options->collect_folder};
+    session->report.evidence.rank = rank;
+    session->is_rank = rank.launcher && options->action == ACTION_RUN;
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const char *given = *paths[i];
+        *paths[i] = expand(session->arena, &rank, given);
+        if (session->is_rank && rank.size != 1 && given && !strstr(given, "%r") &&
+            !strstr(given, "%p"))
+            vec_add(session->arena, &session->shared_paths, *paths[i]);
+    }
+}
+
+/* A failure to write shows at the end, and must not keep the program from running. */
+void launcher_record_start(struct session *session)
+{
+    struct arena *arena = session->arena;
+    if (!session->is_rank || !session->options.collect_folder)
+        return;
+    struct report report = {.evidence = session->report.evidence, .verdict_process = -1};
+    struct process process = loading_sketch(session);
+    process.environment = variables_safe_to_show(arena, &process.private_environment);
+    vec_add(arena, &report.evidence.processes, process);
+    report.evidence.host.time_ns = clock_wall_ns();
+    node_describe(arena, &report.evidence.host);
+    node_identify_objects(arena, &report.evidence.processes);
+    report = session->options.redact ? redact_report(arena, &report) : report;
+    struct run_record record = cause_record_start(arena, &report);
+    /* The program must inherit the signal as it was. */
+    sighandler_t before = signal(SIGXFSZ, SIG_IGN);
+    collect_append(session->options.collect_folder, &record, NULL);
+    signal(SIGXFSZ, before);
+}
+
+/* Slurm signals each process by itself, and may come to the program before it comes to us. */
+void launcher_await_own_signal(struct session *session)
+{
+    struct evidence *evidence = &session->report.evidence;
+    const struct timespec patience = clock_span(OWN_SIGNAL_MS * NS_PER_MS);
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    int status = outcome_status(&evidence->outcome);
+    if (session->is_rank && !evidence->interrupted && !evidence->oom_kills &&
+        (status == SIGNALLED + SIGTERM || status == SIGNALLED + SIGKILL))
+        evidence->interrupted = sigtimedwait(&term, NULL, &patience) > 0;
+}
+
+void launcher_report_absence(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    const char *folder = session->options.collect_folder;
+    if (!folder && !session->is_rank)
+        return;
+    struct report report = {
+        .evidence = session->report.evidence,
+        .verdict = {.id = "program-failed", .severity = SEVERITY_ERROR, .summary = error->text},
+        .verdict_process = -1};
+    report.evidence.program = session->options.operands.at[0];
+    report.evidence.outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
+    report.evidence.host.time_ns = clock_wall_ns();
+    node_describe(arena, &report.evidence.host);
+    finding_fix(arena, &report.verdict, "check that the program's folder is there on this node");
+    report = session->options.redact ? redact_report(arena, &report) : report;
+    struct run_record record = collect_record(arena, &report);
+    record.facts = "";
+    if (folder && collect_prepare(folder, NULL))
+        collect_append(folder, &record, NULL);
+    if (session->is_rank)
+        error_set(error, "rank %d on %s: %s", record.rank, record.host,
+                  arena_strdup(arena, report.verdict.summary));
+}
+
+bool launcher_probe(struct session *session)
+{
+    struct evidence *evidence = &session->report.evidence;
+    bool wanted = session->options.cuda == WHEN_ALWAYS;
+    vec_each (process, &evidence->processes)
+        wanted |= process->cuda.used && session->options.cuda == WHEN_AUTO;
+    if (!session->is_rank || !wanted || !outcome_failed(&evidence->outcome) ||
+        report_is_victim(&session->report) || !rank_claims_probe(&evidence->rank))
+        return false;
+    putenv(PROBE_SPARE_VARIABLE "=1");
+    vec_each (process, &evidence->processes)
+        if (process->private_environment.count)
+            vec_add(session->arena, &process->private_environment, PROBE_SPARE_VARIABLE "=1");
+    cuda_probe(session, evidence);
+    rules_judge(session->arena, &session->report);
+    return evidence->probe.attempted;
+}

@@ -1,0 +1,171 @@
+/* Joins the tracer's evidence to the loader's. */
+#include "diagnose/loading.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/image.h"
+#include "host/locate.h"
+#include "load/loading.h"
+#include "model/wire.h"
+#include "rules/judge.h"
+
+/* A script may start thousands of programs that all fail alike. */
+enum { CURES_PER_RUN = 6 };
+
+static int64_t own_limit(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) || limit.rlim_cur > INT64_MAX ? -1 : (int64_t)limit.rlim_cur;
+}
+
+static struct process unstarted_process(struct session *session)
+{
+    struct arena *arena = session->arena;
+    const char *directory = file_real_path(arena, ".");
+    struct process process = {
+        .path = path_from(arena, directory, session->request.path),
+        .directory = directory,
+        .arguments = session->options.operands,
+        .private_environment = strings_of(arena, environ),
+        .limits = {own_limit(RLIMIT_STACK), own_limit(RLIMIT_AS), own_limit(RLIMIT_DATA)},
+        .outcome.exit_code = -1,
+    };
+    loading_resolve(arena, &process);
+    AUTO_BINARY(binary);
+    if (binary_open(&binary, process.path, NULL))
+        image_describe(arena, &binary, &process.image, NULL);
+    return process;
+}
+
+struct process loading_sketch(struct session *session)
+{
+    struct process process = unstarted_process(session);
+    loading_annotate(session->arena, &process);
+    vec_each (choice, &process.loading.choices)
+        if (choice->file.path)
+            vec_add(session->arena, &process.objects, {.path = choice->file.path});
+    return process;
+}
+
+bool loading_predict(struct session *session, struct error *error)
+{
+    struct arena *arena = session->arena;
+    struct evidence *evidence = &session->report.evidence;
+    struct process process = unstarted_process(session);
+    if (access(process.path, R_OK) && errno == EACCES && access(process.path, X_OK) == 0)
+        return error_set(error, "cannot read %s, so nothing can be predicted", process.path);
+    if (process.script)
+        vec_add(arena, &process.unseen,
+                "the programs that the script starts: only its interpreter was checked");
+    loading_foresee(arena, &process, session_wants_details(session));
+    vec_add(arena, &evidence->processes, process);
+    evidence->outcome = process.outcome;
+    session_collect(session, evidence);
+    return true;
+}
+
+static bool deserves_cure(const struct evidence *evidence, const struct process *process)
+{
+    size_t sought = 0;
+    if (!outcome_failed(&evidence->outcome))
+        return false;
+    for (const struct process *it = evidence->processes.at; it < process && sought < CURES_PER_RUN;
+         it++)
+        sought += it->loading.obstacles.count > 0;
+    return sought < CURES_PER_RUN || process->pid == evidence->pid;
+}
+
+/* The real loader's search matters only where it ended without a file. */
+static void replay_search(struct session *session, struct process *process)
+{
+    const char *message = process->loading.loader_message;
+    bool searched = !message || strstr(message, "error while loading shared libraries");
+    if (process->outcome.stage != STAGE_LOAD || process->outcome.ending != ENDING_EXIT ||
+        process->audit.count ||
+        !(searched || session_wants_details(session) || session->options.collect_folder))
+        return;
+    const char *module = locate_part(session->arena, "preload", AUDIT_MODULE_NAME);
+    if (module)
+        trace_replay(session->arena, module, process);
+}
+
+void loading_examine(struct session *session, struct evidence *evidence, struct process *process)
+{
+    if (evidence->mode == MODE_NO_RUN)
+        return;
+    bool failed = outcome_failed(&process->outcome);
+    if (session_wants_details(session) ||
+        (failed && process->objects.count &&
+         (outcome_failed(&evidence->outcome) || process->fault.signal)))
+        loading_annotate(session->arena, process);
+    if (!failed)
+        return;
+    bool seek_cure = deserves_cure(evidence, process);
+    if (seek_cure)
+        replay_search(session, process);
+    loading_investigate(session->arena, process, &evidence->processes, seek_cure);
+}
+
+static bool is_changed_by(const struct remedy *remedy, const char *variable)
+{
+    size_t length = strcspn(variable, "=");
+    vec_each (change, &remedy->variables)
+        if (strcspn(*change, "=") == length && strncmp(*change, variable, length) == 0)
+            return true;
+    return false;
+}
+
+static char **environment_with(struct arena *arena, char *const *environment,
+                               const struct remedy *remedy)
+{
+    struct strings variables = {0};
+    for (; *environment; environment++)
+        if (!is_changed_by(remedy, *environment))
+            vec_add(arena, &variables, *environment);
+    vec_each (change, &remedy->variables)
+        if (strchr(*change, '='))
+            vec_add(arena, &variables, *change);
+    return strings_array(arena, &variables);
+}
+
+static void run_again(struct session *session, struct finding *verdict)
+{
+    struct arena *arena = session->arena;
+    struct trace_request request = session->request;
+    struct report second = {
+        .evidence = {.program = session->report.evidence.program, .outcome.exit_code = -1}};
+    struct error error;
+    if (!verdict->remedy.program)
+        request.environment = environment_with(arena, request.environment, &verdict->remedy);
+    request.remedy = &verdict->remedy;
+    if (!session_observe(session, &request, &second.evidence, &error)) {
+        finding_evidence(arena, verdict, "The fix could not be tried: %s", error.text);
+        return;
+    }
+    verdict->fix_verified = outcome_failed(&second.evidence.outcome) ? TRIAL_FAILED : TRIAL_WORKED;
+    rules_judge(arena, &second);
+    if (verdict->fix_verified == TRIAL_FAILED)
+        finding_evidence(arena, verdict, "With the fix, the verdict is %s: %s", second.verdict.id,
+                         second.verdict.summary);
+}
+
+void loading_try_fix(struct session *session)
+{
+    struct report *report = &session->report;
+    struct finding *verdict = &report->verdict;
+    if (report->evidence.mode == MODE_NO_RUN || !session->request.path ||
+        verdict->severity != SEVERITY_ERROR)
+        return;
+    if (verdict->remedy.variables.count || verdict->remedy.sets_limit)
+        run_again(session, verdict);
+    else
+        vec_add(session->arena, &report->evidence.unseen,
+                "whether the fix works: it is not a change of environment or limit, so it was not "
+                "tried");
+    report->findings.at[0] = *verdict;
+}

@@ -1,0 +1,13 @@
+/* The stages of a diagnosis that concern exec and the loader. */
+#pragma once
+
+#include "diagnose/session.h"
+
+/* The program as it would start, with the libraries that the search would give it. */
+struct process loading_sketch(struct session *session);
+/* --no-run: fills in the session's evidence from the files alone. */
+bool loading_predict(struct session *session, struct error *error);
+/* Called for every process of a run, so a healthy one must be cheap. */
+void loading_examine(struct session *session, struct evidence *evidence, struct process *process);
+/* --try-fix: called once the report has been judged. */
+void loading_try_fix(struct session *session);

@@ -1,0 +1,72 @@
+/* Appends from one node do not mix, on NFS either, and need no lock. */
+#include "job/collect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "host/node.h"
+#include "job/cause.h"
+#include "report/json/json.h"
+#include "report/json/record.h"
+
+static int open_node_file(const char *folder, int flags)
+{
+    SCRATCH_ARENA(scratch);
+    const char *path =
+        arena_printf(&scratch, "%s/%s" COLLECT_SUFFIX, folder, path_base(node_name(&scratch)));
+    return open(path, flags | O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
+}
+
+bool collect_prepare(const char *folder, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_CLOSE int fd = open_node_file(folder, 0);
+    return fd >= 0 ||
+           (errno == ENOENT && file_make_folder(&scratch, folder) &&
+            access(folder, W_OK | X_OK) == 0) ||
+           error_set(error, "cannot write to %s: %m", folder);
+}
+
+/* Without the long lists, which thousands of ranks would repeat. */
+static struct report slim_copy(struct arena *arena, const struct report *report)
+{
+    struct report slim = *report;
+    slim.evidence.processes = (struct processes){0};
+    slim.evidence.host.variable_names.count = 0;
+    if (report->verdict_process >= 0) {
+        struct process process = report->evidence.processes.at[report->verdict_process];
+        process.constructors.count = process.audit.count = process.calls.count =
+            process.loading.choices.count = 0;
+        vec_add(arena, &slim.evidence.processes, process);
+        slim.verdict_process = 0;
+    }
+    return slim;
+}
+
+struct run_record collect_record(struct arena *arena, const struct report *report)
+{
+    struct run_record record = cause_record_end(arena, report);
+    if (!record.healthy) {
+        struct report slim = slim_copy(arena, report);
+        record.report = json_take_text(arena, json_report_tree(&slim), JSON_COMPACT);
+    }
+    return record;
+}
+
+bool collect_append(const char *folder, const struct run_record *record, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    struct run_record own = *record;
+    own.pid = getpid();
+    const char *text = record_text(&scratch, &own);
+    int fd = open_node_file(folder, O_CREAT);
+    /* One write: the rest of a short one could land after another rank's record. */
+    errno = fd < 0 ? errno : ENOSPC;
+    bool written = fd >= 0 && write(fd, text, strlen(text)) == (ssize_t)strlen(text);
+    written = fd >= 0 && close(fd) == 0 && written;
+    return written || error_set(error, "cannot write a record to %s: %m", folder);
+}

@@ -1,0 +1,224 @@
+/* A variable that is not on the list of safe names is compared by its presence only. Even a hash
+ * of its value would give a short secret away. */
+#include "job/facts.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "base/text.h"
+
+#define SOME_VALUE "set"
+
+enum { BUILD_ID_SHOWN = 16 };
+
+struct facts {
+    struct arena *arena;
+    struct strings list;
+};
+
+static void add(struct facts *facts, const char *kind, const char *name, const char *value)
+{
+    if (value)
+        vec_add(
+            facts->arena, &facts->list,
+            text_printable(facts->arena, arena_printf(facts->arena, "%s%s=%s", kind, name, value)));
+}
+
+static void add_each(struct facts *facts, const char *kind, const struct strings *settings)
+{
+    vec_each (setting, settings)
+        if (strchr(*setting, '='))
+            vec_add(
+                facts->arena, &facts->list,
+                text_printable(facts->arena, arena_printf(facts->arena, "%s%s", kind, *setting)));
+}
+
+static void add_object(struct facts *facts, const struct object *object, bool is_program)
+{
+    struct arena *arena = facts->arena;
+    const char *name = path_base(object->path), *version = strstr(name, ".so.");
+    const char *value = object->build_id ? arena_printf(arena, "%s (build id %.*s)", object->path,
+                                                        BUILD_ID_SHOWN, object->build_id)
+                                         : object->path;
+    name = version ? arena_strndup(arena, name, version - name + strlen(".so")) : name;
+    add(facts, is_program ? "program " : "library ", arena_strndup(arena, name, strcspn(name, "=")),
+        value);
+}
+
+static void add_limit(struct facts *facts, const char *option, int64_t bytes)
+{
+    add(facts, "ulimit ", option,
+        bytes < 0 ? "unlimited" : arena_printf(facts->arena, "%" PRId64, bytes / 1024));
+}
+
+static void add_process(struct facts *facts, const struct process *process)
+{
+    vec_each (object, &process->objects)
+        if (!object->unloaded)
+            add_object(facts, object, text_equal(object->path, process->path));
+    add_each(facts, "variable ", &process->environment);
+    add_limit(facts, "-s", process->limits.stack);
+    add_limit(facts, "-v", process->limits.address_space);
+    add_limit(facts, "-d", process->limits.data);
+}
+
+struct strings facts_of(struct arena *arena, const struct report *report,
+                        const struct process *process)
+{
+    const struct host *host = &report->evidence.host;
+    const struct probe *probe = &report->evidence.probe;
+    struct facts facts = {.arena = arena};
+    if (process)
+        add_process(&facts, process);
+    vec_each (name, &host->variable_names)
+        if (!process || !strings_value(&process->environment, *name))
+            add(&facts, "variable ", *name, SOME_VALUE);
+    add_each(&facts, "", &host->limits);
+    add(&facts, "CPU", "", host->cpu);
+    vec_each (feature, &host->cpu_features)
+        add(&facts, FACT_CPU_FEATURES, "", *feature);
+    add(&facts, "driver", "", host->driver ? host->driver : "none");
+    add(&facts, "driver library", "", probe->driver_version);
+    vec_each (device, &probe->devices)
+        add(&facts, "GPU", "", device->name);
+    add(&facts, "glibc", "", host->glibc);
+    add(&facts, "kernel", "", host->kernel);
+    return facts.list;
+}
+
+const struct process *facts_subject(const struct report *report)
+{
+    const struct processes *processes = &report->evidence.processes;
+    const struct process *subject =
+        report->verdict_process < 0 ? NULL : &processes->at[report->verdict_process];
+    vec_each (process, processes)
+        if (subject && report->verdict.severity != SEVERITY_ERROR && !process->forked &&
+            (process_is_system_tool(process) != process_is_system_tool(subject)
+                 ? !process_is_system_tool(process)
+                 : process->objects.count > subject->objects.count))
+            subject = process;
+    return subject;
+}
+
+struct ranked {
+    struct difference difference;
+    int rank, order;
+};
+struct ranking VEC(struct ranked);
+
+static bool is_in_name(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+/* PATH is not in LD_LIBRARY_PATH. */
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text; *word && (at = strstr(at, word)); at++)
+        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
+            return true;
+    return false;
+}
+
+static bool mentions(const struct finding *finding, const char *what)
+{
+    const char *name = text_starts(what, "CPU")                            ? "CPU"
+                       : text_starts(what, "ulimit") || !strchr(what, ' ') ? what
+                                                                           : strchr(what, ' ') + 1;
+    bool found = has_word(finding->summary, name);
+    vec_each (line, &finding->evidence)
+        found |= has_word(*line, name);
+    vec_each (line, &finding->fix)
+        found |= has_word(*line, name);
+    return found && strlen(name) > 2;
+}
+
+/* Lower is likelier. */
+static int likelihood(const struct difference *difference, const struct finding *finding)
+{
+    static const char *const kinds[] = {"library", "program", "variable", "ulimit", "CPU",
+                                        "driver",  "GPU",     "glibc",    "kernel"};
+    int kind = 0;
+    while (kind < (int)COUNT_OF(kinds) && !text_starts(difference->what, kinds[kind]))
+        kind++;
+    /* A run that ended early has fewer libraries, one without the probe has no GPU, and every
+     * shell has variables of its own. */
+    bool one_sided = !difference->good || !difference->bad;
+    bool weak = one_sided &&
+                (kind < 2 || text_starts(difference->what, "GPU") ||
+                 text_starts(difference->what, "driver") ||
+                 text_equal(difference->good ? difference->good : difference->bad, SOME_VALUE));
+    return (2 * !mentions(finding, difference->what) + weak) * (int)(COUNT_OF(kinds) + 1) + kind;
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    const struct ranked *first = a, *second = b;
+    return first->rank != second->rank ? first->rank - second->rank : first->order - second->order;
+}
+
+/* From each "what" to the list of its values that the other side lacks. */
+static struct map index_facts(struct arena *arena, const struct strings *facts,
+                              const struct strings *other_side, struct strings *names)
+{
+    struct map values = {0}, seen = {0};
+    vec_each (fact, other_side)
+        map_mark(arena, &seen, *fact);
+    vec_each (fact, facts) {
+        const char *equals = strchr(*fact, '=');
+        if (!equals || !map_mark(arena, &seen, *fact))
+            continue;
+        const char *name = arena_strndup(arena, *fact, equals - *fact);
+        void **place = map_place(arena, &values, name);
+        if (!*place) {
+            *place = arena_alloc(arena, sizeof(struct strings));
+            vec_add(arena, names, name);
+        }
+        vec_add(arena, (struct strings *)*place, equals + 1);
+    }
+    return values;
+}
+
+static const char *values_of(struct arena *arena, const struct map *index, const char *name)
+{
+    const struct strings *values = map_get(index, name);
+    return values ? strings_join(arena, values, ", ") : NULL;
+}
+
+struct differences facts_compare(struct arena *arena, const struct strings *good,
+                                 const struct strings *bad, const struct finding *finding)
+{
+    struct strings names = {0};
+    struct ranking ranking = {0};
+    struct differences differences = {0};
+    struct map bad_values = index_facts(arena, bad, good, &names),
+               good_values = index_facts(arena, good, bad, &names), done = {0};
+    vec_each (name, &names) {
+        struct difference difference = {*name, values_of(arena, &good_values, *name),
+                                        values_of(arena, &bad_values, *name)};
+        if (map_mark(arena, &done, *name))
+            vec_add(arena, &ranking,
+                    {difference, likelihood(&difference, finding), (int)ranking.count});
+    }
+    if (ranking.count)
+        qsort(ranking.at, ranking.count, sizeof *ranking.at, by_rank);
+    vec_each (ranked, &ranking)
+        vec_add(arena, &differences, ranked->difference);
+    return differences;
+}
+
+struct differences facts_compare_reports(struct arena *arena, const struct report *good,
+                                         const struct report *bad)
+{
+    const struct process *bad_subject = facts_subject(bad), *good_subject = facts_subject(good);
+    vec_each (process, &good->evidence.processes)
+        if (bad_subject && !process->forked &&
+            text_equal(path_base(process->path), path_base(bad_subject->path)))
+            good_subject = process;
+    struct strings good_facts = facts_of(arena, good, good_subject),
+                   bad_facts = facts_of(arena, bad, bad_subject);
+    return facts_compare(arena, &good_facts, &bad_facts, &bad->verdict);
+}

@@ -1,0 +1,48 @@
+/* Groups the records of many runs by their cause. Memory grows by about 200 bytes for each run. */
+#pragma once
+
+#include "job/ranges.h"
+#include "job/tally.h"
+#include "model/finding.h"
+
+struct outcome_group {
+    struct run_record first; /* the earliest, or the one that brought the probe's result */
+    struct arena first_arena;
+    int64_t time_ns; /* of the earliest */
+    int count;
+    struct numbers ranks;
+    struct map host_set;
+    struct strings hosts, programs;
+    struct tally at_start, at_end;
+};
+
+/* The ranks of one file that have started. */
+struct starts {
+    struct arena arena;
+    struct map by_process, texts;
+    struct strings facts;
+    struct VEC(struct run_record *) all;
+};
+
+struct merge {
+    struct arena *arena;
+    struct map causes, jobs, known_runs;
+    struct VEC(struct outcome_group *) groups;
+    struct starts starts;
+    struct tally victims_at_start;
+    struct numbers ranks;
+    int runs, size, left_out;
+};
+
+/* Keeps nothing of the record's memory. A run that is given twice counts once. */
+void merge_add(struct merge *merge, const struct run_record *record);
+/* After the last record of a file: a rank that started and did not end was killed outright. */
+void merge_end_file(struct merge *merge);
+/* Sorts the groups: causes in order of time, then the launcher's victims, then the healthy. */
+void merge_close(struct merge *merge);
+/* `finding` is the verdict of the group's first run. */
+struct group merge_describe(struct merge *merge, struct outcome_group *group,
+                            const struct finding *finding);
+/* Adds a line for each thing that the records leave open. */
+void merge_tell_gaps(struct merge *merge, struct strings *gaps);
+void merge_free(struct merge *merge);

@@ -1,0 +1,30 @@
+/* One run of a compiler in the workshop, and what it printed. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "linkmodes/workshop.h"
+
+struct command {
+    struct strings words;
+    pid_t pid; /* 0 unless it is running */
+    int log;
+    int64_t deadline_ns;
+    const char *output;  /* both streams, once it has ended */
+    const char *failure; /* its first error; NULL if it succeeded */
+};
+
+void command_start(const struct workshop *workshop, struct command *command);
+/* Whether it has ended. Kills it at its deadline, or if the work was interrupted. */
+bool command_poll(const struct workshop *workshop, struct command *command);
+void command_pause(void);
+/* Runs `tool` with more words, to its end. Gives its output, or "" if it failed. */
+const char *command_ask(const struct workshop *workshop, const struct strings *tool,
+                        const char *question);
+
+/* A nameless file to catch a child's output; 0, which stands for none, on failure. */
+int command_open_log(const struct workshop *workshop);
+/* Closes it too. */
+const char *command_read_log(struct arena *arena, int log);

@@ -1,0 +1,132 @@
+/* Looks for the marks of classic ICC, and for calls that take cuDoubleComplex by value. */
+#include "linkmodes/legacy.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "arch/instruction.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/dynamic.h"
+#include "elf/symbols.h"
+#include "linkmodes/build.h"
+
+#define PREFIX "cublasZ"
+
+/* The calls of cublas.h that take a cuDoubleComplex by value. No _v2 call does. */
+static const char *const routines[] = {"scal", "axpy",  "rot",   "rotg", "gemv", "gbmv", "hemv",
+                                       "hbmv", "hpmv",  "geru",  "gerc", "her2", "hpr2", "gemm",
+                                       "syrk", "syr2k", "her2k", "symm", "hemm", "trsm", "trmm"};
+
+/* The routines that a static cuBLAS brought into the file. */
+struct linked {
+    uint64_t addresses[COUNT_OF(routines)], lowest; /* 0 if absent */
+    bool called[COUNT_OF(routines)];
+};
+
+/* Without -sox, classic ICC signs only its debug information; but it makes main call into libirc.
+ * So does ifort, whose programs have MAIN__, and so can icx, which always signs. */
+static const char *classic_compiler(struct arena *arena, const struct binary *binary, bool thorough)
+{
+    static const char entry[] = "__intel_new_feature_proc_init";
+    struct strings compilers = build_compilers(arena, binary);
+    struct dynamic dynamic;
+    vec_each (compiler, &compilers)
+        if (text_starts(*compiler, "Intel(R) C") && !strstr(*compiler, "oneAPI"))
+            return *compiler;
+    if (!thorough || strstr(strings_join(arena, &compilers, " "), "Intel(R) "))
+        return NULL;
+    const char *producer = build_string_in(arena, binary, ".debug_str", "Intel(R) C");
+    if (producer && strstr(producer, " Compiler "))
+        return producer;
+    dynamic_open(&dynamic, binary);
+    bool calls_libirc = symbols_find(binary, entry, NULL) || dynamic_imports(&dynamic, entry);
+    return calls_libirc && !symbols_find(binary, "MAIN__", NULL) ? "Intel's start-up code" : NULL;
+}
+
+static bool note_routine(const char *name, const GElf_Sym *symbol, void *context)
+{
+    struct linked *linked = context;
+    if (symbol->st_shndx == SHN_UNDEF || !text_starts(name, PREFIX))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(routines); i++)
+        if (text_equal(name + strlen(PREFIX), routines[i])) {
+            linked->addresses[i] = symbol->st_value;
+            linked->lowest =
+                linked->lowest ? MIN(linked->lowest, symbol->st_value) : symbol->st_value;
+        }
+    return false;
+}
+
+static void note_calls(const struct binary *binary, const struct extent *function,
+                       struct linked *linked)
+{
+    struct instruction it;
+    struct code code = {.address = function->start};
+    code.bytes = binary_bytes_at(binary, function->start, &code.size);
+    while (code.bytes && code.address < function->end &&
+           instruction_decode(&code, binary->word_size, &it)) {
+        bool direct = (it.action == ACTION_CALL || it.action == ACTION_JUMP) &&
+                      it.source.kind == OPERAND_CONSTANT && it.source.number;
+        for (size_t i = 0; direct && i < COUNT_OF(routines); i++)
+            linked->called[i] |= it.source.number == linked->addresses[i];
+        code = (struct code){code.bytes + it.size, code.size - it.size, code.address + it.size};
+    }
+}
+
+/* An archive's member brings routines that nothing uses, so only a call counts. The linker puts
+ * callers before the archive, which spares reading most of cuBLAS. */
+static struct linked linked_routines(const struct binary *binary)
+{
+    SCRATCH_ARENA(scratch);
+    struct linked linked = {0};
+    symbols_each(binary, note_routine, &linked);
+    struct extents functions = linked.lowest ? functions_of(&scratch, binary) : (struct extents){0};
+    vec_each (function, &functions)
+        if (function->start < linked.lowest)
+            note_calls(binary, function, &linked);
+    return linked;
+}
+
+static struct strings legacy_calls(struct arena *arena, const struct binary *binary)
+{
+    struct strings calls = {0};
+    struct dynamic dynamic;
+    struct linked linked = linked_routines(binary);
+    dynamic_open(&dynamic, binary);
+    for (size_t i = 0; i < COUNT_OF(routines); i++) {
+        const char *name = arena_printf(arena, PREFIX "%s", routines[i]);
+        if (linked.called[i] || dynamic_imports(&dynamic, name))
+            vec_add(arena, &calls, name);
+    }
+    return calls;
+}
+
+/* This runs for healthy programs too, so a cheap look at a string table comes first. */
+static void examine_caller(struct arena *arena, const char *path, const char *table,
+                           struct build *build)
+{
+    AUTO_BINARY(binary);
+    SCRATCH_ARENA(scratch);
+    if (!binary_open(&binary, path, NULL) || text_starts(path_base(path), "libcublas") ||
+        !((table && build_string_in(&scratch, &binary, table, PREFIX)) ||
+          classic_compiler(&scratch, &binary, false)))
+        return;
+    struct legacy_caller caller = {path, .compiler = classic_compiler(arena, &binary, true)};
+    if (caller.compiler && (caller.calls = legacy_calls(arena, &binary)).count)
+        vec_add(arena, &build->legacy_callers, caller);
+}
+
+void legacy_find_callers(struct arena *arena, struct process *process)
+{
+    bool shared = process_has_object(process, "libcublas");
+    bool may_be_static = process->image.has_device_code;
+    examine_caller(arena, process->path,
+                   shared          ? ".dynstr"
+                   : may_be_static ? ".strtab"
+                                   : NULL,
+                   &process->build);
+    vec_each (object, &process->objects)
+        if (shared && !file_same(object->path, process->path))
+            examine_caller(arena, object->path, ".dynstr", &process->build);
+}

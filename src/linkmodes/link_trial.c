@@ -1,0 +1,233 @@
+/* The tracer shows how far start-up got, the program says the rest, and the rules say why. */
+#include "linkmodes/link_trial.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "gpu/probe.h"
+#include "host/locate.h"
+#include "linkmodes/command.h"
+#include "linkmodes/transcript.h"
+#include "rules/judge.h"
+
+/* cuInit alone can take many seconds on a node whose GPUs are idle. */
+enum { DEADLINE_S = 30 };
+
+struct run_result {
+    struct report report;
+    struct transcript said;
+};
+
+int link_trial_interruption(const struct evidence *evidence)
+{
+    const struct process *top = evidence_top(evidence);
+    int signal = evidence->outcome.ending == ENDING_SIGNAL ? evidence->outcome.signal : 0;
+    return top && top->fault.sender != SENDER_SELF && workshop_is_interruption(signal) ? signal : 0;
+}
+
+/* It runs in our folder, where relative entries of LD_LIBRARY_PATH mean what they do for the user's
+ * program; so it must leave no core file. */
+static bool observe(const struct trials *trials, const struct recipe_run *run,
+                    struct run_result *result, struct error *error)
+{
+    static const struct remedy no_core = {.sets_limit = true, .resource = RLIMIT_CORE};
+    struct session *session = trials->session;
+    struct arena *arena = session->arena;
+    char *argv[] = {
+        arena_printf(arena, "./%s", run->program),
+        run->argument ? arena_printf(arena, "%s/%s", trials->folder, run->argument) : NULL, NULL};
+    struct trace_request request =
+        session_request(session, path_from(arena, trials->folder, run->program), argv);
+    int64_t timeout_ns = session->options.timeout_ns;
+    int log = command_open_log(trials->workshop);
+    if (!log)
+        return error_set(error, "cannot create a file in %s", trials->workshop->path);
+    request.timeout_ns = timeout_ns ? timeout_ns : DEADLINE_S * NS_PER_S;
+    request.streams[STDOUT_FILENO] = request.streams[STDERR_FILENO] = log;
+    request.remedy = &no_core;
+    *result = (struct run_result){.report.evidence = {.program = argv[0], .outcome.exit_code = -1}};
+    bool done = session_observe(session, &request, &result->report.evidence, error);
+    result->said = transcript_read(arena, command_read_log(arena, log));
+    return done;
+}
+
+static bool succeeded(const struct run_result *result)
+{
+    return result->said.correct && !outcome_failed(&result->report.evidence.outcome);
+}
+
+/* The first column that the run did not pass. */
+static enum link_column column_reached(const struct run_result *result)
+{
+    const struct outcome *outcome = &result->report.evidence.outcome;
+    const char *step = result->said.step;
+    if (result->said.correct)
+        return LINK_COLUMNS;
+    if (text_equal(step, "kernel"))
+        return LINK_COLUMN_KERNEL;
+    if (step)
+        return LINK_COLUMN_CUINIT;
+    if (outcome->stage_assumed || outcome->stage < STAGE_INIT)
+        return LINK_COLUMN_LOADED;
+    return outcome->stage == STAGE_INIT ? LINK_COLUMN_CONSTRUCTORS : LINK_COLUMN_MAIN;
+}
+
+static void set_marks(const struct recipe *recipe, const struct run_result *result,
+                      struct link_mode *row)
+{
+    enum link_column reached = column_reached(result);
+    bool before_driver =
+        recipe->expectation == EXPECT_NO_GPU_WORK || text_equal(result->said.step, "main");
+    for (enum link_column column = LINK_COLUMN_LOADED; column < LINK_COLUMNS; column++)
+        if (column > reached || (before_driver && column >= LINK_COLUMN_CUINIT))
+            row->marks[column] = LINK_NOT_REACHED;
+        else
+            row->marks[column] = column < reached ? LINK_PASSED : LINK_STOPPED;
+}
+
+static const struct probe *probe_of(struct trials *trials)
+{
+    struct arena *arena = trials->session->arena;
+    struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe")};
+    if (!trials->probed && request.program)
+        probe_run(arena, &request, &trials->probe);
+    trials->probed = true;
+    return &trials->probe;
+}
+
+/* For when the probe could not be started. */
+static const char *want_by_own_account(const struct run_result *result)
+{
+    enum { STUB_LIBRARY = 34, NO_DEVICE = 100 };
+    const struct process *top = evidence_top(&result->report.evidence);
+    if (result->said.code == STUB_LIBRARY)
+        return "libcuda is the toolkit's stub, not a driver";
+    if (result->said.code == NO_DEVICE)
+        return "the driver sees no GPU";
+    return top && !top->cuda.libcuda ? "no CUDA driver was loaded" : NULL;
+}
+
+/* The runtime has one error for a driver that is absent, broken or too old. The probe tells them
+ * apart. Returns what the node lacks, or NULL. */
+static const char *want_of_gpu(struct trials *trials, const struct run_result *result)
+{
+    const struct process *top = evidence_top(&result->report.evidence);
+    const char *message = top ? top->loading.loader_message : NULL;
+    bool refused = text_equal(result->said.step, "cuInit") && result->said.problems.count;
+    if (!refused && !(message && strstr(message, "libcuda.so")))
+        return NULL;
+    const struct probe *probe = probe_of(trials);
+    enum probe_cause cause = probe->fault.cause;
+    if (cause == PROBE_NOT_STARTED || (probe->status == PROBE_SKIPPED && cause == PROBE_NO_FAULT))
+        return want_by_own_account(result);
+    return cause == PROBE_NO_DRIVER || cause == PROBE_STUB_DRIVER || cause == PROBE_NO_DEVICE
+               ? probe->reason
+               : NULL;
+}
+
+static const char *what_happened(struct arena *arena, const struct run_result *result)
+{
+    const struct outcome *outcome = &result->report.evidence.outcome;
+    const char *step = result->said.step, *ending = outcome_words(arena, outcome);
+    if (result->said.problems.count)
+        return strings_join(arena, &result->said.problems, "; ");
+    if (result->said.correct)
+        return arena_printf(arena, "its result was right, but it then %s", ending);
+    if (!outcome_failed(outcome))
+        return "it ended without giving a result";
+    if (text_starts(step, "passing"))
+        return arena_printf(arena, "it %s while %s by value; pass it by reference", ending, step);
+    if (step)
+        return arena_printf(arena, "it %s in %s", ending,
+                            text_equal(step, "kernel") ? "the kernel's run" : step);
+    return arena_printf(arena, "it %s %s", ending, outcome_when_words(outcome));
+}
+
+static bool is_expected(const struct recipe *recipe, const struct run_result *result)
+{
+    if (recipe->expectation == EXPECT_NOT_A_PROGRAM)
+        return text_equal(result->report.verdict.id, "not-a-program");
+    return recipe->expectation == EXPECT_DRIVER_TROUBLE &&
+           column_reached(result) >= LINK_COLUMN_CUINIT;
+}
+
+static void tell_failure(struct trials *trials, const struct recipe *recipe,
+                         const struct recipe_run *run, struct run_result *result,
+                         struct link_mode *row)
+{
+    struct arena *arena = trials->session->arena;
+    const struct finding *verdict = &result->report.verdict;
+    rules_judge(arena, &result->report);
+    const char *want = want_of_gpu(trials, result);
+    row->status = want                          ? LINK_BUILT
+                  : is_expected(recipe, result) ? LINK_EXPECTED_FAILURE
+                                                : LINK_FAILED;
+    row->reason = want ? want : what_happened(arena, result);
+    if (run->label && !want)
+        row->reason = arena_printf(arena, "%s: %s", run->label, row->reason);
+    /* The program's own words say more than that it chose its status. */
+    bool adds_nothing = result->said.problems.count && text_equal(verdict->id, "program-failed");
+    if (verdict->severity == SEVERITY_ERROR && !adds_nothing)
+        row->diagnosis =
+            (struct link_diagnosis){verdict->id, verdict->summary, verdict->evidence, verdict->fix};
+}
+
+/* Each row would wait out its deadline in turn. */
+static bool driver_hangs(const struct trials *trials, const struct recipe *recipe)
+{
+    return trials->probe.fault.cause == PROBE_HANG && recipe->expectation != EXPECT_NO_GPU_WORK &&
+           recipe->expectation != EXPECT_NOT_A_PROGRAM;
+}
+
+static void take_result(const struct recipe *recipe, const struct run_result *result,
+                        struct link_mode *row)
+{
+    set_marks(recipe, result, row);
+    row->status = LINK_OK;
+    row->reason = result->said.remark;
+    row->device = result->said.device ? result->said.device : row->device;
+    row->relative_error = MAX(row->relative_error, result->said.relative_error);
+}
+
+static void add_why(struct arena *arena, const struct recipe *recipe, struct link_mode *row)
+{
+    if (recipe->fix && row->status == LINK_EXPECTED_FAILURE && row->diagnosis.id) {
+        row->diagnosis.fix = (struct strings){0};
+        vec_add(arena, &row->diagnosis.fix, recipe->fix);
+    }
+    if (recipe->why && row->status != LINK_FAILED)
+        row->reason = arena_printf(arena, "%s; %s%s", row->reason ? row->reason : "it worked here",
+                                   row->status == LINK_OK ? "even so, " : "", recipe->why);
+}
+
+bool link_trial(struct trials *trials, const struct recipe *recipe, struct link_mode *row,
+                struct error *error)
+{
+    if (driver_hangs(trials, recipe)) {
+        row->reason = "not run, since the driver hung in an earlier row and in the probe";
+        return true;
+    }
+    for (const struct recipe_run *run = recipe->runs; run->program; run++) {
+        struct run_result result = {0};
+        if (!observe(trials, run, &result, error))
+            return false;
+        int interruption = link_trial_interruption(&result.report.evidence);
+        if (interruption)
+            workshop_interrupt(interruption);
+        if (workshop_interrupted())
+            return true;
+        take_result(recipe, &result, row);
+        if (succeeded(&result))
+            continue;
+        if (result.report.evidence.outcome.ending == ENDING_TIMEOUT)
+            probe_of(trials);
+        tell_failure(trials, recipe, run, &result, row);
+        break;
+    }
+    add_why(trials->session->arena, recipe, row);
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Runs the programs of one link mode under the tracer, and fills in its row. */
+#pragma once
+
+#include "diagnose/session.h"
+#include "linkmodes/recipes.h"
+#include "linkmodes/workshop.h"
+
+/* What the rows of one table share. */
+struct trials {
+    struct session *session;
+    const struct workshop *workshop;
+    const char *folder; /* that holds the programs */
+    bool probed;
+    struct probe probe; /* run once, when a row first fails at the driver */
+};
+
+/* False means that cudiag itself failed. */
+bool link_trial(struct trials *trials, const struct recipe *recipe, struct link_mode *row,
+                struct error *error);
+/* The signal by which someone asked cudiag to stop during this run, or 0. */
+int link_trial_interruption(const struct evidence *evidence);

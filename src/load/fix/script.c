@@ -1,0 +1,139 @@
+/* Scripts are read, never run, so only commands that they spell out are understood. */
+#include "load/fix/script.h"
+
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+enum { SCRIPT_LIMIT = 1 << 18, FILE_LIMIT = 16, WORD_LIMIT = 12 };
+
+struct line {
+    const char *script;
+    int number;
+    const char *text;
+};
+
+struct reading {
+    struct arena *arena;
+    const struct process *process;
+    struct VEC(struct line) lines;
+    int files;
+};
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static struct strings words_of(struct arena *arena, const char *text)
+{
+    struct strings words = {0}, pieces = text_split(arena, text, " \t\r\"';&|{}");
+    vec_each (piece, &pieces)
+        if (**piece)
+            vec_add(arena, &words, *piece);
+    return words;
+}
+
+/* What a path has up to its last $ is computed. The rest is taken from that variable's value, or
+ * else from the script's folder. */
+static const char *path_meant(const struct reading *reading, const char *script,
+                              const char *written)
+{
+    struct arena *arena = reading->arena;
+    const struct strings *environment = &reading->process->private_environment;
+    const char *computed = strrchr(written, '$'),
+               *tail = strchr(computed ? computed : written, '/');
+    const char *root = *written == '~' ? strings_value(environment, "HOME") : NULL;
+    if (computed) {
+        computed += strspn(computed, "$ ");
+        root = strings_value(environment, arena_strndup(arena, computed, strcspn(computed, " /")));
+        root = root ? root : path_folder(arena, script);
+    }
+    if (root && tail)
+        return path_from(arena, root, tail + 1);
+    return path_from(arena, reading->process->directory,
+                     written + (text_starts(written, "./") ? strlen("./") : 0));
+}
+
+/* The last words may be arguments, or parts of a path with blanks. */
+static const char *sourced_file(const struct reading *reading, const char *script, const char *text)
+{
+    if (!text_starts(text, ". ") && !text_starts(text, "source "))
+        return NULL;
+    struct strings words = words_of(reading->arena, strchr(text, ' '));
+    for (words.count = MIN(words.count, WORD_LIMIT); words.count; words.count--) {
+        const char *path = path_meant(reading, script, strings_join(reading->arena, &words, " "));
+        if (is_file(path))
+            return path;
+    }
+    return NULL;
+}
+
+static void read_script(struct reading *reading, const char *script)
+{
+    struct arena *arena = reading->arena;
+    if (reading->files++ >= FILE_LIMIT || !is_file(script))
+        return;
+    struct strings lines = text_split(arena, file_read(arena, script, SCRIPT_LIMIT, NULL), "\n");
+    vec_each (line, &lines) {
+        const char *text = *line + strspn(*line, " \t"),
+                   *sourced = sourced_file(reading, script, text);
+        if (sourced)
+            read_script(reading, sourced);
+        else if (*text && *text != '#')
+            vec_add(arena, &reading->lines, {script, (int)(line - lines.at) + 1, text});
+    }
+}
+
+/* What follows the variable in "NAME=..." or "setenv NAME ...", or NULL. */
+static const char *value_set(const char *text, const char *variable)
+{
+    for (const char *at = text; (at = strstr(at, variable)); at++) {
+        const char *rest = at + strlen(variable);
+        if ((at == text || strchr(" \t;(\"'", at[-1])) &&
+            (*rest == '=' || text_starts(text, "setenv ")))
+            return rest;
+    }
+    return NULL;
+}
+
+struct assignment script_assignment(struct arena *arena, const struct process *process,
+                                    const char *script, const char *variable)
+{
+    struct reading reading = {.arena = arena, .process = process};
+    struct assignment found = {.script = script};
+    bool exported = false;
+    read_script(&reading, script);
+    vec_each (line, &reading.lines) {
+        if (!strstr(line->text, variable))
+            continue;
+        struct strings words = words_of(arena, line->text);
+        const char *value = value_set(line->text, variable);
+        bool unsets = strings_contain(&words, variable) && text_starts(words.at[0], "unset");
+        exported |= strings_contain(&words, "export");
+        if ((value || unsets) && (!found.line || found.keeps))
+            found = (struct assignment){
+                line->script, line->number, value && strstr(value, variable), unsets,
+                value == line->text + strlen(variable) && !strpbrk(value, " \t")};
+    }
+    found.unexported &= !exported;
+    return found;
+}
+
+struct assignment script_limit(struct arena *arena, const struct process *process,
+                               const char *script, const char *option)
+{
+    struct reading reading = {.arena = arena, .process = process};
+    read_script(&reading, script);
+    vec_each_reversed (line, &reading.lines) {
+        struct strings words = words_of(arena, strstr(line->text, "ulimit "));
+        vec_each (word, &words)
+            if (**word == '-' && strchr(*word, option[1]))
+                return (struct assignment){.script = line->script, .line = line->number};
+    }
+    return (struct assignment){0};
+}

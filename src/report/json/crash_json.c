@@ -1,0 +1,54 @@
+/* The JSON names of a crash's details. */
+#include "model/crash.h"
+#include "report/json/schemas.h"
+
+static const char *const owners[] = {"main", "thread", "openmp", "other", NULL};
+static const char *const ties[] = {"none",    "pointer",   "number",  "decision", "call",
+                                   "skipped", "destroyed", "refusal", "state",    NULL};
+
+static const struct schema extension_schema =
+    SCHEMA(struct needed_extension, REQUIRED_FIELD(struct needed_extension, name),
+           REQUIRED_FIELD(struct needed_extension, option), FIELD(struct needed_extension, usable));
+
+static const struct schema access_schema =
+    SCHEMA(struct aligned_access, FIELD(struct aligned_access, alignment),
+           FIELD(struct aligned_access, address), FIELD(struct aligned_access, mapped),
+           FIELD(struct aligned_access, in_frame));
+
+static const struct schema exception_schema =
+    SCHEMA(struct exception, REQUIRED_FIELD(struct exception, type),
+           OPTIONAL_FIELD(struct exception, what), OPTIONAL_FIELD(struct exception, value));
+
+static const struct schema overrun_schema =
+    SCHEMA(struct overrun, FIELD(struct overrun, size), FIELD(struct overrun, needed),
+           FIELD(struct overrun, limit), ENUM_FIELD(struct overrun, owner, owners),
+           FIELD(struct overrun, depth), FIELD(struct overrun, largest_frame),
+           FIELD(struct overrun, largest_at));
+
+static const struct schema early_use_schema = SCHEMA(
+    struct early_use, REQUIRED_FIELD(struct early_use, variable),
+    REQUIRED_FIELD(struct early_use, constructor), REQUIRED_FIELD(struct early_use, object),
+    OPTIONAL_FIELD(struct early_use, same_constructor), ENUM_FIELD(struct early_use, tie, ties));
+
+static const struct schema clash_schema =
+    SCHEMA(struct clash, REQUIRED_FIELD(struct clash, symbol), REQUIRED_FIELD(struct clash, user),
+           REQUIRED_FIELD(struct clash, winner), REQUIRED_FIELD(struct clash, loser),
+           OPTIONAL_FIELD(struct clash, is_data), OPTIONAL_FIELD(struct clash, ambiguous),
+           OPTIONAL_FIELD(struct clash, alike), ENUM_FIELD(struct clash, tie, ties));
+
+static const struct schema copies_schema =
+    SCHEMA(struct duplicate, REQUIRED_FIELD(struct duplicate, first),
+           REQUIRED_FIELD(struct duplicate, second), FIELD(struct duplicate, shared_exports),
+           FIELD(struct duplicate, exports), OPTIONAL_FIELD(struct duplicate, embedder),
+           OPTIONAL_FIELD(struct duplicate, symbol), ENUM_FIELD(struct duplicate, tie, ties));
+
+const struct schema crash_schema = SCHEMA(
+    struct crash, OPTIONAL_FIELD(struct crash, instruction), OPTIONAL_FIELD(struct crash, trap),
+    LIST_FIELD(struct crash, extensions, extension_schema, UNLESS_ZERO),
+    OPTIONAL_FIELD(struct crash, processor), OPTIONAL_FIELD(struct crash, processor_level),
+    STRUCT_FIELD(struct crash, access, access_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct crash, exception, exception_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct crash, overrun, overrun_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct crash, early_use, early_use_schema, UNLESS_ZERO),
+    LIST_FIELD(struct crash, clashes, clash_schema, UNLESS_ZERO),
+    LIST_FIELD(struct crash, copies, copies_schema, UNLESS_ZERO));

@@ -1,0 +1,66 @@
+/* The JSON names of struct probe. */
+#include "report/json/probe_json.h"
+
+#include "model/probe.h"
+
+static const char *const status_names[] = {
+    [PROBE_SKIPPED] = "skipped", [PROBE_OK] = "ok", [PROBE_FAILED] = "failed", NULL};
+
+static const char *const cause_names[] = {
+    [PROBE_NO_FAULT] = "none",
+    [PROBE_NOT_STARTED] = "not-started",
+    [PROBE_NO_DRIVER] = "no-driver",
+    [PROBE_STUB_DRIVER] = "stub-driver",
+    [PROBE_NO_DEVICE] = "no-device",
+    [PROBE_JIT_DISABLED] = "jit-disabled",
+    [PROBE_NOT_REACHED] = "not-reached",
+    [PROBE_SPARED] = "spared",
+    [PROBE_BAD_LIBRARY] = "bad-library",
+    [PROBE_DRIVER_ERROR] = "driver-error",
+    [PROBE_CRASH] = "crash",
+    [PROBE_HANG] = "hang",
+    [PROBE_WRONG_RESULT] = "wrong-result",
+    NULL,
+};
+
+// clang-format off
+static const struct schema fault_schema = SCHEMA(struct probe_fault,
+    ENUM_FIELD(struct probe_fault, cause, cause_names),
+    OPTIONAL_FIELD(struct probe_fault, step),
+    OPTIONAL_FIELD(struct probe_fault, call),
+    OPTIONAL_FIELD(struct probe_fault, error),
+    OPTIONAL_FIELD(struct probe_fault, error_name),
+    OPTIONAL_FIELD(struct probe_fault, signal));
+
+static const struct schema step_schema = SCHEMA(struct probe_step,
+    FIELD(struct probe_step, name),
+    FIELD(struct probe_step, duration_ns));
+
+static const struct schema device_schema = SCHEMA(struct probe_device,
+    FIELD(struct probe_device, ordinal),
+    FIELD(struct probe_device, name),
+    ENUM_FIELD(struct probe_device, status, status_names),
+    FIELD(struct probe_device, reason),
+    STRUCT_FIELD(struct probe_device, fault, fault_schema, UNLESS_ZERO),
+    FIELD(struct probe_device, compute_capability),
+    OPTIONAL_FIELD(struct probe_device, bus_id),
+    OPTIONAL_FIELD(struct probe_device, compute_mode),
+    OPTIONAL_FIELD(struct probe_device, multiprocessors),
+    FIELD(struct probe_device, relative_error),
+    FIELD(struct probe_device, evals_per_second),
+    FIELD(struct probe_device, peak_evals_per_second),
+    FIELD(struct probe_device, fraction_of_peak),
+    LIST_FIELD(struct probe_device, steps, step_schema, ALWAYS));
+
+const struct schema probe_schema = SCHEMA(struct probe,
+    ENUM_FIELD(struct probe, status, status_names),
+    FIELD(struct probe, reason),
+    FIELD(struct probe, attempted),
+    STRUCT_FIELD(struct probe, fault, fault_schema, UNLESS_ZERO),
+    OPTIONAL_FIELD(struct probe, libcuda),
+    OPTIONAL_FIELD(struct probe, driver_version),
+    OPTIONAL_FIELD(struct probe, cuda_version),
+    LIST_FIELD(struct probe, steps, step_schema, UNLESS_ZERO),
+    LIST_FIELD(struct probe, devices, device_schema, ALWAYS),
+    OPTIONAL_FIELD(struct probe, output));
+// clang-format on

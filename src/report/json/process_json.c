@@ -1,0 +1,123 @@
+/* The JSON names of a process and its parts. */
+#include "model/process.h"
+#include "report/json/schemas.h"
+
+static const char *const stages[] = {"exec", "load", "init", "main", NULL};
+static const char *const endings[] = {"unseen",          "exit",    "signal", "exec",
+                                      "stopped-at-main", "timeout", NULL};
+static const char *const image_kinds[] = {"unknown", "dynamic",     "static", "loader",
+                                          "library", "object-file", NULL};
+static const char *const constructor_kinds[] = {"DT_INIT_ARRAY", "DT_INIT", "DT_PREINIT_ARRAY",
+                                                "IFUNC", NULL};
+static const char *const senders[] = {"unknown", "kernel", "self", "job", "outside", NULL};
+static const char *const memory_kinds[] = {"unknown", "unmapped", "no-access", "read-only",
+                                           "data",    "code",     NULL};
+static const char *const call_kinds[] = {"dlopen", "dlerror", "exec", NULL};
+static const char *const audit_kinds[] = {"search", "open", "close", "bind", NULL};
+static const char *const disk_states[] = {"unchanged", "deleted", "replaced", NULL};
+static const char *const activities[] = {"unknown", "blocked", "running", "stopped", NULL};
+
+const struct schema outcome_schema = SCHEMA(
+    struct outcome, ENUM_FIELD(struct outcome, stage, stages),
+    OPTIONAL_FIELD(struct outcome, stage_assumed), ENUM_FIELD(struct outcome, ending, endings),
+    FIELD_AS("exit_code", struct outcome, exit_code, .kind = FIELD_INT,
+             .presence = UNLESS_NEGATIVE),
+    OPTIONAL_FIELD(struct outcome, signal));
+
+static const struct schema image_schema =
+    SCHEMA(struct image, ENUM_FIELD(struct image, kind, image_kinds), FIELD(struct image, bits),
+           OPTIONAL_FIELD(struct image, interpreter), OPTIONAL_FIELD(struct image, soname),
+           FIELD(struct image, entry), OPTIONAL_FIELD(struct image, defines_main),
+           OPTIONAL_FIELD(struct image, has_device_code));
+
+static const struct schema limits_schema =
+    SCHEMA(struct limits, FIELD(struct limits, stack), FIELD(struct limits, address_space),
+           FIELD(struct limits, data));
+
+static const struct schema object_schema =
+    SCHEMA(struct object, REQUIRED_FIELD(struct object, path), FIELD(struct object, needed_by),
+           FIELD(struct object, found_by), FIELD(struct object, bias),
+           OPTIONAL_FIELD(struct object, build_id), OPTIONAL_FIELD(struct object, init_order),
+           OPTIONAL_FIELD(struct object, preloaded), OPTIONAL_FIELD(struct object, opened_later),
+           OPTIONAL_FIELD(struct object, unloaded),
+           FIELD_AS("on_disk", struct object, on_disk, .kind = FIELD_ENUM, .names = disk_states,
+                    .presence = UNLESS_ZERO));
+
+static const struct schema constructor_schema = SCHEMA(
+    struct constructor, REQUIRED_FIELD(struct constructor, object),
+    FIELD(struct constructor, symbol), FIELD(struct constructor, start_ns),
+    FIELD(struct constructor, duration_ns), ENUM_FIELD(struct constructor, kind, constructor_kinds),
+    FIELD(struct constructor, index), FIELD(struct constructor, offset),
+    OPTIONAL_FIELD(struct constructor, defined_in), FIELD(struct constructor, thread),
+    OPTIONAL_FIELD(struct constructor, depth), FIELD(struct constructor, finished));
+
+const struct schema frame_schema =
+    SCHEMA(struct frame, FIELD(struct frame, function), FIELD(struct frame, object),
+           FIELD(struct frame, file),
+           FIELD_AS("line", struct frame, line, .kind = FIELD_INT, .presence = NULL_IF_ZERO),
+           FIELD(struct frame, address), FIELD(struct frame, offset),
+           OPTIONAL_FIELD(struct frame, build_id), OPTIONAL_FIELD(struct frame, stack_pointer),
+           OPTIONAL_FIELD(struct frame, in_runtime), OPTIONAL_FIELD(struct frame, in_loader),
+           OPTIONAL_FIELD(struct frame, inlined), OPTIONAL_FIELD(struct frame, cycle),
+           OPTIONAL_FIELD(struct frame, repeats), OPTIONAL_FIELD(struct frame, omitted_after));
+
+static const struct schema fault_schema =
+    SCHEMA(struct fault, FIELD(struct fault, signal), FIELD(struct fault, code),
+           FIELD(struct fault, address), ENUM_FIELD(struct fault, memory, memory_kinds),
+           OPTIONAL_FIELD(struct fault, memory_object), ENUM_FIELD(struct fault, sender, senders),
+           OPTIONAL_FIELD(struct fault, sender_pid), OPTIONAL_FIELD(struct fault, sender_name),
+           OPTIONAL_FIELD(struct fault, handled));
+
+static const struct schema culprit_schema = SCHEMA(
+    struct culprit, FIELD(struct culprit, known),
+    STRUCT_FIELD(struct culprit, constructor, constructor_schema, UNLESS_ZERO),
+    OPTIONAL_FIELD(struct culprit, on_other_thread), OPTIONAL_FIELD(struct culprit, relocating),
+    OPTIONAL_FIELD(struct culprit, null_variable));
+
+static const struct schema call_schema = SCHEMA(
+    struct call, ENUM_FIELD(struct call, kind, call_kinds), REQUIRED_FIELD(struct call, text),
+    FIELD(struct call, caller), OPTIONAL_FIELD(struct call, directory), FIELD(struct call, flags),
+    FIELD(struct call, thread), FIELD(struct call, time_ns), OPTIONAL_FIELD(struct call, done_ns),
+    FIELD(struct call, objects_before));
+
+static const struct schema audit_schema = SCHEMA(
+    struct audit_event, ENUM_FIELD(struct audit_event, kind, audit_kinds),
+    REQUIRED_FIELD(struct audit_event, name), OPTIONAL_FIELD(struct audit_event, by),
+    OPTIONAL_FIELD(struct audit_event, source), OPTIONAL_FIELD(struct audit_event, name_space));
+
+static const struct schema thread_group_schema = SCHEMA(
+    struct thread_group, FIELD(struct thread_group, count), FIELD(struct thread_group, thread),
+    FIELD(struct thread_group, name), ENUM_FIELD(struct thread_group, activity, activities),
+    OPTIONAL_FIELD(struct thread_group, system_call),
+    OPTIONAL_FIELD(struct thread_group, waits_for_own_thread), FIELD(struct thread_group, cpu_ns),
+    LIST_FIELD(struct thread_group, backtrace, frame_schema, ALWAYS));
+
+const struct schema process_schema = SCHEMA(
+    struct process, OPTIONAL_FIELD(struct process, pid), OPTIONAL_FIELD(struct process, parent_pid),
+    REQUIRED_FIELD(struct process, path), OPTIONAL_FIELD(struct process, script),
+    FIELD(struct process, directory), FIELD(struct process, arguments),
+    FIELD(struct process, environment),
+    STRUCT_FIELD(struct process, rank, rank_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct process, limits, limits_schema, ALWAYS),
+    STRUCT_FIELD(struct process, image, image_schema, ALWAYS),
+    STRUCT_FIELD(struct process, build, build_schema, UNLESS_ZERO),
+    OPTIONAL_FIELD(struct process, exec_error), OPTIONAL_FIELD(struct process, forked),
+    FIELD(struct process, traced), FIELD(struct process, audited), FIELD(struct process, unseen),
+    STRUCT_FIELD(struct process, outcome, outcome_schema, ALWAYS), FIELD(struct process, start_ns),
+    OPTIONAL_FIELD(struct process, init_ns), OPTIONAL_FIELD(struct process, main_ns),
+    OPTIONAL_FIELD(struct process, end_ns),
+    STRUCT_FIELD(struct process, fault, fault_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct process, culprit, culprit_schema, UNLESS_ZERO),
+    LIST_FIELD(struct process, backtrace, frame_schema, ALWAYS),
+    STRUCT_FIELD(struct process, crash, crash_schema, UNLESS_ZERO),
+    FIELD_AS("threads", struct process, stall.threads, .kind = FIELD_LIST,
+             .schema = &thread_group_schema, .presence = UNLESS_ZERO),
+    FIELD_AS("moving", struct process, stall.moving, .kind = FIELD_BOOL, .presence = UNLESS_ZERO),
+    FIELD_AS("ptrace_obstacle", struct process, stall.obstacle, .kind = FIELD_STRING,
+             .presence = UNLESS_ZERO),
+    STRUCT_FIELD(struct process, loading, loading_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct process, cuda, cuda_use_schema, UNLESS_ZERO),
+    LIST_FIELD(struct process, objects, object_schema, ALWAYS),
+    LIST_FIELD(struct process, constructors, constructor_schema, ALWAYS),
+    LIST_FIELD(struct process, calls, call_schema, UNLESS_ZERO),
+    LIST_FIELD(struct process, audit, audit_schema, UNLESS_ZERO));

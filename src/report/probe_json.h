@@ -1,6 +1,0 @@
-/* The probe's part of the JSON report. */
-#pragma once
-
-#include "report/schema.h"
-
-extern const struct schema probe_schema;

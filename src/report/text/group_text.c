@@ -1,0 +1,156 @@
+/* The text of a merged report, and of a comparison. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+#include "report/text/probe_text.h"
+#include "report/text/text.h"
+
+enum { RANGE_CHARACTERS = 200, PROGRAMS_SHOWN = 8, MINOR_SHOWN = 12 };
+
+/* Cut after a comma, so that no number is left in part. */
+static const char *short_list(struct page *page, const char *list)
+{
+    const char *comma = page->verbose || strlen(list) <= RANGE_CHARACTERS
+                            ? NULL
+                            : memrchr(list, ',', RANGE_CHARACTERS);
+    return comma ? arena_printf(page->arena, "%.*s,... (see -v)", (int)(comma - list), list) : list;
+}
+
+static const char *programs_of(struct page *page, const struct group *group)
+{
+    struct strings shown = group->programs;
+    bool more = shown.count > PROGRAMS_SHOWN && !page->verbose;
+    shown.count = more ? PROGRAMS_SHOWN : shown.count;
+    return arena_printf(page->arena, " (%s%s)", strings_join(page->arena, &shown, ", "),
+                        more ? ", ..." : "");
+}
+
+static const char *who(struct page *page, const struct group *group)
+{
+    struct arena *arena = page->arena;
+    const char *hosts = short_list(page, group->hosts);
+    if (!*group->ranks)
+        return arena_printf(arena, "%d run%s on %s%s", group->count, text_plural(group->count),
+                            hosts, programs_of(page, group));
+    return arena_printf(arena, "rank%s %s on %s%s", strpbrk(group->ranks, ",-") ? "s" : "",
+                        short_list(page, group->ranks), hosts,
+                        group->programs.count > 1 ? programs_of(page, group) : "");
+}
+
+static const char *or_absent(const char *value)
+{
+    return value ? value : "absent";
+}
+
+static void difference_line(struct page *page, const struct difference *difference,
+                            const char *others)
+{
+    if (difference->bad)
+        page_line(page, "  differs in %s: %s; for %s, %s", difference->what, difference->bad,
+                  others, or_absent(difference->good));
+    else
+        page_line(page, "  lacks %s: for %s, %s", difference->what, others,
+                  or_absent(difference->good));
+}
+
+static void cause_paragraph(struct page *page, const struct group *group,
+                            const struct finding *finding, const char *others)
+{
+    page_end_line(page);
+    page_put(page, STYLE_BOLD, "%s", who(page, group));
+    if (group->count > 1 && group->shown_rank >= 0 && group->shown_host)
+        page_put(page, STYLE_PLAIN, "; shown for rank %d on %s", group->shown_rank,
+                 group->shown_host);
+    page_line(page, ":");
+    text_finding(page, finding);
+    vec_each (difference, &group->differences)
+        difference_line(page, difference, others);
+}
+
+struct census {
+    long runs, failed, victims;
+    size_t causes;
+    bool has_ranks;
+};
+
+static struct census census_of(const struct groups *groups)
+{
+    struct census census = {0};
+    vec_each (group, groups) {
+        bool is_cause = !text_equal(group->id, "ok") && !group->victim;
+        census.runs += group->count;
+        census.failed += is_cause ? group->count : 0;
+        census.victims += group->victim ? group->count : 0;
+        census.causes += is_cause;
+        census.has_ranks |= *group->ranks != 0;
+    }
+    return census;
+}
+
+static void census_line(struct page *page, const struct census *census)
+{
+    const char *all = arena_printf(page->arena, "%ld %s%s", census->runs,
+                                   census->has_ranks ? "rank" : "run", text_plural(census->runs));
+    page_put(page, STYLE_BOLD, "cudiag: ");
+    if (census->causes)
+        page_line(page, "%ld of %s failed, for %zu reason%s", census->failed, all, census->causes,
+                  text_plural(census->causes));
+    else if (census->victims)
+        page_line(page, "%ld of %s did not finish, and none reported a failure of its own",
+                  census->victims, all);
+    else
+        page_line(page, "%s succeeded", all);
+}
+
+void text_groups(struct page *page, const struct report *report)
+{
+    struct census census = census_of(&report->groups);
+    /* Where there is no cause, the first victim's verdict is all that is known. */
+    size_t paragraphs = MIN(census.causes ? census.causes : census.victims > 0,
+                            MIN(report->findings.count, report->groups.count));
+    bool any_healthy = census.failed + census.victims < census.runs;
+    census_line(page, &census);
+    vec_each (what, &report->evidence.unseen)
+        page_line(page, "  not seen: %s",
+                  text_starts(*what, "any record") ? short_list(page, *what) : *what);
+    for (size_t i = 0; i < paragraphs; i++) {
+        cause_paragraph(page, &report->groups.at[i], &report->findings.at[i],
+                        any_healthy ? "the healthy" : "most others");
+        if (i == 0 && report->evidence.probe.attempted)
+            text_probe(page, &report->evidence.probe);
+    }
+    if (paragraphs && paragraphs < report->groups.count)
+        page_end_line(page);
+    for (size_t i = paragraphs; i < report->groups.count; i++)
+        page_line(page, "%s: %s", report->groups.at[i].summary, who(page, &report->groups.at[i]));
+}
+
+void text_differences(struct page *page, const struct report *report)
+{
+    size_t count = report->differences.count, minor = 0;
+    page_put(page, STYLE_BOLD, "cudiag: ");
+    page_line(page,
+              count ? "%zu difference%s, likely causes first"
+                    : "no difference in the libraries, variables, limits, CPU or driver",
+              count, text_plural(count));
+    page_line(page, "  the bad run: %s: %s", report->verdict.id, report->verdict.summary);
+    vec_each (what, &report->evidence.unseen)
+        page_line(page, "  not seen: %s", *what);
+    if (count)
+        page_end_line(page);
+    vec_each (difference, &report->differences) {
+        if (difference->good && difference->bad) {
+            page_put(page, STYLE_BOLD, "%s", difference->what);
+            page_end_line(page);
+            page_line(page, "  good: %s", difference->good);
+            page_line(page, "  bad:  %s", difference->bad);
+        } else if (page->verbose || minor++ < MINOR_SHOWN) {
+            page_put(page, STYLE_BOLD, "%s", difference->what);
+            page_line(page, ": in the %s run only: %s", difference->good ? "good" : "bad",
+                      difference->good ? difference->good : or_absent(difference->bad));
+        }
+    }
+    if (minor > MINOR_SHOWN)
+        page_line(page, "(%zu more that one run alone has: see -v)", minor - MINOR_SHOWN);
+}

@@ -1,0 +1,226 @@
+/* The shape of the report: a headline, the stages, the findings, then what was asked for. */
+#include "report/text/text.h"
+
+#include "base/text.h"
+#include "report/text/probe_text.h"
+
+enum mark { MARK_NOT_REACHED, MARK_PASSED, MARK_FAILED, MARK_UNKNOWN };
+
+static void put_mark(struct page *page, const char *gap, const char *label, enum mark mark)
+{
+    static const struct {
+        const char *ascii, *unicode;
+        enum style style;
+    } looks[] = {{"-", "-", STYLE_FAINT},
+                 {"ok", "\u2713", STYLE_GOOD},
+                 {"FAILED", "\u2717", STYLE_BAD},
+                 {"?", "?", STYLE_WARNING}};
+    page_put(page, STYLE_PLAIN, "%s%s ", gap, label);
+    page_put(page, looks[mark].style, "%s",
+             page->unicode ? looks[mark].unicode : looks[mark].ascii);
+}
+
+static enum mark stage_mark(const struct outcome *outcome, enum stage stage, bool failed)
+{
+    if (outcome->stage_assumed && stage > STAGE_EXEC && failed)
+        return MARK_UNKNOWN;
+    if (stage != outcome->stage)
+        return stage < outcome->stage ? MARK_PASSED : MARK_NOT_REACHED;
+    return failed ? MARK_FAILED : MARK_PASSED;
+}
+
+static void line_of_stages(struct page *page, const struct report *report,
+                           const struct process *process)
+{
+    static const char *const labels[] = {"exec", "load", "init", "main"};
+    static const enum mark probe_marks[] = {
+        [PROBE_SKIPPED] = MARK_NOT_REACHED, [PROBE_OK] = MARK_PASSED, [PROBE_FAILED] = MARK_FAILED};
+    for (enum stage stage = STAGE_EXEC; stage <= STAGE_MAIN; stage++)
+        put_mark(page, stage ? "   " : "  ", labels[stage],
+                 stage_mark(&process->outcome, stage, report->verdict.severity == SEVERITY_ERROR));
+    put_mark(page, "   ", "cuda", probe_marks[report->evidence.probe.status]);
+    page_end_line(page);
+}
+
+static void put_healthy_figures(struct page *page, const struct evidence *evidence,
+                                const struct process *top)
+{
+    size_t objects = top->objects.count, constructors = top->constructors.count;
+    if (evidence->processes.count > 1)
+        page_put(page, STYLE_PLAIN, " (%zu programs watched)", evidence->processes.count);
+    else if (top->audited && top->main_ns)
+        page_put(page, STYLE_PLAIN, " (%zu object%s, %zu constructor%s, main after %s)", objects,
+                 text_plural(objects), constructors, text_plural(constructors),
+                 text_duration(page->arena, top->main_ns - top->start_ns));
+}
+
+static void put_speaker(struct page *page, const struct evidence *evidence)
+{
+    page_put(page, STYLE_BOLD, "cudiag: ");
+    if (evidence->rank.launcher && evidence->host.name)
+        page_put(page, STYLE_BOLD, "rank %d on %s: ", evidence->rank.number, evidence->host.name);
+}
+
+static void headline(struct page *page, const struct report *report, const struct process *chosen)
+{
+    const struct evidence *evidence = &report->evidence;
+    const struct process *top = evidence_top(evidence);
+    top = top ? top : chosen;
+    put_speaker(page, evidence);
+    if (top->outcome.ending == ENDING_UNSEEN && text_equal(report->verdict.id, "ok"))
+        page_put(page, STYLE_PLAIN, "%s", report->verdict.summary);
+    else if (top->outcome.ending == ENDING_UNSEEN)
+        page_put(page, STYLE_PLAIN,
+                 evidence->mode == MODE_NO_RUN
+                     ? "%s was not run; this is a prediction from its files"
+                     : "%s is still running",
+                 evidence->program);
+    else
+        page_put(page, STYLE_PLAIN, "%s %s", evidence->program,
+                 outcome_words(page->arena, &top->outcome));
+    if (chosen != top)
+        page_put(
+            page, STYLE_PLAIN, ": its child %s (%s) %s", path_base(process_name(chosen)),
+            chosen->rank.launcher && !evidence->rank.launcher
+                ? arena_printf(page->arena, "rank %d, pid %d", chosen->rank.number, chosen->pid)
+                : arena_printf(page->arena, "pid %d", chosen->pid),
+            outcome_words(page->arena, &chosen->outcome));
+    bool refused = chosen->outcome.stage == STAGE_EXEC && chosen->outcome.ending == ENDING_EXIT;
+    if (!outcome_failed(&chosen->outcome))
+        put_healthy_figures(page, evidence, top);
+    else if (!refused && !chosen->outcome.stage_assumed)
+        page_put(page, STYLE_PLAIN, " %s", outcome_when_words(&chosen->outcome));
+    page_end_line(page);
+}
+
+void text_finding(struct page *page, const struct finding *finding)
+{
+    static const char *const labels[] = {"note", "warning", "error"};
+    static const enum style styles[] = {STYLE_BOLD, STYLE_WARNING, STYLE_BAD};
+    page_put(page, styles[finding->severity], "%s[%s]", labels[finding->severity], finding->id);
+    page_put(page, STYLE_BOLD, ": %s", finding->summary);
+    page_end_line(page);
+    vec_each (line, &finding->evidence)
+        page_line(page, "  %s", *line);
+    vec_each (line, &finding->fix) {
+        page_put(page, STYLE_GOOD, "  fix:");
+        page_line(page, " %s", *line);
+    }
+    if (finding->fix_verified != TRIAL_NOT_TRIED)
+        page_line(page, "  tried: with this fix the program %s",
+                  finding->fix_verified == TRIAL_WORKED ? "succeeds" : "still fails");
+    page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s", finding->id);
+    page_end_line(page);
+}
+
+static void lines_of_unseen(struct page *page, const struct strings *unseen)
+{
+    vec_each (what, unseen)
+        page_line(page, "  not seen: %s", *what);
+}
+
+/* Returns whether there were any. Notes are for -v, unless one is the verdict. */
+static bool list_findings(struct page *page, const struct report *report, bool after_headline)
+{
+    bool any = false;
+    vec_each (finding, &report->findings) {
+        bool minor =
+            finding->severity == SEVERITY_NOTE && finding > report->findings.at && !page->verbose;
+        if (text_equal(finding->id, "ok") || minor)
+            continue;
+        if (any || after_headline)
+            page_end_line(page);
+        text_finding(page, finding);
+        any = true;
+    }
+    if (report->findings_left_out)
+        page_line(page, "(%d more findings are left out)", report->findings_left_out);
+    return any;
+}
+
+static void process_sections(struct page *page, const struct process *process)
+{
+    bool sampled_alive = process->stall.threads.count && process->outcome.ending == ENDING_UNSEEN;
+    if (page->verbose || sampled_alive) {
+        text_process(page, process);
+        text_build(page, process);
+        text_cuda_use(page, process);
+    }
+    if (page->tree)
+        text_tree(page, process);
+    if (page->constructors)
+        text_constructors(page, process);
+    if (page->audit || page->verbose)
+        text_audit(page, process);
+}
+
+static void host_line(struct page *page, const struct host *host)
+{
+    if (host->name && host->cpu && host->kernel && host->glibc)
+        page_line(page, "node: %s, %s, Linux %s, glibc %s", host->name, host->cpu, host->kernel,
+                  host->glibc);
+}
+
+void text_sequel(struct page *page, const struct report *report, const char *earlier_id)
+{
+    put_speaker(page, &report->evidence);
+    text_probe(page, &report->evidence.probe);
+    if (!text_equal(report->verdict.id, earlier_id))
+        text_finding(page, &report->verdict);
+}
+
+void text_report(struct page *page, const struct report *report)
+{
+    const struct evidence *evidence = &report->evidence;
+    if (evidence->mode >= MODE_MERGED)
+        return evidence->mode == MODE_MERGED ? text_groups(page, report)
+                                             : text_differences(page, report);
+    const struct process *chosen =
+        report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
+    if (chosen) {
+        headline(page, report, chosen);
+        if (evidence->mode != MODE_NO_RUN)
+            line_of_stages(page, report, chosen);
+        else
+            text_cuda_fit(page, chosen);
+        lines_of_unseen(page, &chosen->unseen);
+    }
+    lines_of_unseen(page, &evidence->unseen);
+    bool long_report =
+        list_findings(page, report, chosen) || page->verbose || page->tree || page->constructors;
+    vec_each (process, &evidence->processes)
+        process_sections(page, process);
+    if (evidence->link_modes.count) {
+        if (chosen || long_report)
+            page_end_line(page);
+        text_link_modes(page, evidence);
+    }
+    if (evidence->probe.attempted) {
+        if (long_report || evidence->link_modes.count)
+            page_end_line(page);
+        text_probe(page, &evidence->probe);
+    }
+    if (page->verbose) {
+        text_gpu_node(page, &evidence->gpu_node);
+        host_line(page, &evidence->host);
+    }
+}
+
+void text_explanation(struct page *page, const struct rule *rule)
+{
+    page_put(page, STYLE_BOLD, "%s", rule->id);
+    page_line(page, ": %s", rule->summary);
+    struct strings paragraphs = text_split(page->arena, rule->explanation, "\n");
+    vec_each (paragraph, &paragraphs) {
+        page_end_line(page);
+        page_paragraph(page, 0, *paragraph);
+    }
+}
+
+void text_rule_list(struct page *page)
+{
+    for (const struct rule *const *rule = rule_registry; *rule; rule++) {
+        page_put(page, STYLE_BOLD, "%-24s", (*rule)->id);
+        page_line(page, " %s", (*rule)->summary);
+    }
+}

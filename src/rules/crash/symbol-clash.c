@@ -1,0 +1,119 @@
+/* A name was bound to another object's definition, and that led to the crash. */
+#include "base/text.h"
+#include "rules/crash/cause.h"
+
+/* Where the user links to both, only a skipped set-up shows that it meant the other. The same code
+ * in another object differs only in whose variables it sets. */
+static bool is_tied(const struct clash *clash)
+{
+    return clash->tie == TIED_SKIPPED || clash->tie == TIED_DESTROYED ||
+           (clash->tie && !clash->ambiguous && !clash->alike);
+}
+
+static const struct clash *find_tied(const struct process *process)
+{
+    vec_each (clash, &process->crash.clashes)
+        if (is_tied(clash))
+            return clash;
+    return NULL;
+}
+
+static const char *binding_words(struct arena *arena, const struct clash *clash)
+{
+    return arena_printf(
+        arena, "%s of %s was bound to the one in %s%s%s", cause_name(arena, clash->symbol),
+        path_base(clash->user), path_base(clash->winner),
+        text_equal(clash->loser, clash->user) ? ", not to its own" : ", not that in ",
+        text_equal(clash->loser, clash->user) ? "" : path_base(clash->loser));
+}
+
+static const char *tie_words(struct arena *arena, const struct clash *clash)
+{
+    switch (clash->tie) {
+    case TIED_CALL:
+        return "The crash came within that call.";
+    case TIED_SKIPPED:
+        return "The definition that was passed over would have set the variable behind the crash.";
+    case TIED_DESTROYED:
+        return "Through it both objects clean up the same data, which is destroyed twice at exit.";
+    default:
+        return arena_printf(arena, "%s from that %s.", cause_tie_words(clash->tie),
+                            clash->is_data ? "variable" : "call");
+    }
+}
+
+static void advise(struct arena *arena, struct finding *finding, const struct clash *clash)
+{
+    finding_fix(arena, finding,
+                "rename one of the two, or keep it from being exported: static, "
+                "-fvisibility=hidden or a version script");
+    if (text_equal(clash->loser, clash->user))
+        finding_fix(arena, finding, "or link %s with -Wl,-Bsymbolic, so that it uses its own",
+                    path_base(clash->user));
+}
+
+static bool explain(const struct inquiry *inquiry, struct finding *finding)
+{
+    struct arena *arena = inquiry->arena;
+    const struct clash *clash = find_tied(inquiry->process);
+    if (!clash || !cause_may_be_named(inquiry->process))
+        return false;
+    finding_summary(arena, finding, "the %s %s", clash->is_data ? "variable" : "function",
+                    binding_words(arena, clash));
+    finding_evidence(arena, finding,
+                     "Both %s and %s define it, and the loader takes the first that it finds.",
+                     clash->winner, clash->loser);
+    finding_evidence(arena, finding, "%s", tie_words(arena, clash));
+    cause_tell_symptom(inquiry, finding);
+    finding->subject = clash->user;
+    advise(arena, finding, clash);
+    return true;
+}
+
+/* Two copies of a library clash on every name, and have a finding of their own. */
+static bool is_between_copies(const struct crash *crash, const struct clash *clash)
+{
+    vec_each (copies, &crash->copies)
+        if ((text_equal(copies->first, clash->winner) &&
+             text_equal(copies->second, clash->loser)) ||
+            (text_equal(copies->first, clash->loser) && text_equal(copies->second, clash->winner)))
+            return true;
+    return false;
+}
+
+static bool warn(const struct inquiry *inquiry, struct finding *finding)
+{
+    enum { SHOWN = 4 };
+    struct arena *arena = inquiry->arena;
+    const struct crash *crash = &inquiry->process->crash;
+    const struct clash *first = NULL;
+    vec_each (clash, &crash->clashes) {
+        if (clash->alike || is_between_copies(crash, clash) || finding->evidence.count == SHOWN)
+            continue;
+        first = first ? first : clash;
+        finding_evidence(arena, finding, "The name %s.", binding_words(arena, clash));
+    }
+    if (!first)
+        return false;
+    finding->subject = first->user;
+    finding_summary(arena, finding, "%s uses a name that two objects define, which may be harmless",
+                    path_base(first->user));
+    advise(arena, finding, first);
+    return true;
+}
+
+const struct rule rule_symbol_clash = {
+    .id = "symbol-clash",
+    .rank = RANK_SYMBOL_CLASH,
+    .summary = "a name was bound to another object's definition, and that led to the crash",
+    .explanation =
+        "The loader binds each exported name to the first definition that it finds, searching the "
+        "program and then its libraries in load order. That holds even for a library's calls to "
+        "its own functions, so two libraries that happen to share a name share one definition.\n"
+        "The verdict needs a tie: the crash came within the misdirected call, or from its result "
+        "or a shared variable, or from state that the bypassed function would have set. Other "
+        "contested names in the objects on the stack make a warning. Allocators, weak defaults "
+        "and preloaded wrappers are replaced by design, and are not reported.",
+    .explain = explain,
+    .warn = warn,
+};

@@ -1,0 +1,63 @@
+/* SIGILL from an instruction of an extension that this CPU lacks. */
+#include <signal.h>
+
+#include "base/text.h"
+#include "rules/crash/cause.h"
+
+static void advise(const struct inquiry *inquiry, struct finding *finding,
+                   const struct needed_extension *missing, const char *object)
+{
+    const char *level = inquiry->process->crash.processor_level;
+    finding_fix(inquiry->arena, finding,
+                "rebuild %s for this CPU: -march=%s, or -march=native on this node, and without "
+                "-m%s",
+                object, level ? level : "x86-64", missing->option);
+    finding_fix(inquiry->arena, finding, "or run it on a node whose CPU has %s", missing->name);
+}
+
+static bool explain(const struct inquiry *inquiry, struct finding *finding)
+{
+    struct arena *arena = inquiry->arena;
+    const struct process *process = inquiry->process;
+    const struct crash *crash = &process->crash;
+    const struct needed_extension *missing = NULL;
+    struct strings needs = {0}, lacks = {0};
+    vec_each (extension, &crash->extensions) {
+        vec_add(arena, &needs, extension->name);
+        if (!extension->usable)
+            vec_add(arena, &lacks, extension->name);
+        missing = missing || extension->usable ? missing : extension;
+    }
+    if (!cause_may_be_named(process) || process->fault.signal != SIGILL || !missing ||
+        !crash->instruction || !process->backtrace.count)
+        return false;
+    /* The file to rebuild is the one that holds the instruction, be it the runtime's. */
+    const struct frame *frame = process->backtrace.at;
+    finding_summary(arena, finding, "%s uses %s, which this CPU lacks", frame_words(arena, frame),
+                    missing->name);
+    finding_evidence(arena, finding, "SIGILL came from the instruction %s, which needs %s.",
+                     crash->instruction, strings_join(arena, &needs, " and "));
+    finding_evidence(arena, finding, "This CPU (%s) lacks %s.",
+                     crash->processor ? crash->processor : "unnamed",
+                     strings_join(arena, &lacks, " and "));
+    cause_tell_place(inquiry, finding);
+    finding->subject = frame->object ? frame->object : finding->subject;
+    advise(inquiry, finding, missing,
+           frame->object ? path_base(frame->object) : "the code that was generated at run time");
+    return true;
+}
+
+const struct rule rule_unsupported_instruction = {
+    .id = "unsupported-instruction",
+    .rank = RANK_FAULT,
+    .summary = "the code was built for a CPU with an extension that this one lacks",
+    .explanation =
+        "The faulting instruction belongs to an extension, such as AVX2, a subset of AVX-512 or "
+        "AMX, that this CPU does not have or its kernel has not enabled. Usually the file was "
+        "built with -march=native or -xHost on a newer node, or on one from another maker.\n"
+        "The report gives the instruction's bytes, the extension, and the best portable -march "
+        "for this CPU. On a cluster with several kinds of node, build for the oldest. Compilers "
+        "before GCC 11 and clang 12 do not know the x86-64-v levels: nehalem, haswell and "
+        "skylake-avx512 are close to v2, v3 and v4.",
+    .explain = explain,
+};

@@ -1,0 +1,72 @@
+/* Device code that was built for other GPUs than this one. */
+#include "base/text.h"
+#include "rules/cuda/cuda_words.h"
+
+/* The variable without which the code would run, or NULL. */
+static const char *variable_in_the_way(const struct cuda_case *it)
+{
+    struct gpu_setting plain = {it->setting.capability, it->setting.driver_version, false, false};
+    if (it->code && device_code_fit(it->code, &plain).worst > FIT_UNKNOWN)
+        return NULL;
+    if (it->setting.ptx_only)
+        return "CUDA_FORCE_PTX_JIT";
+    return it->setting.no_ptx || it->call.result == CUDA_JIT_DISABLED ? "CUDA_DISABLE_PTX_JIT"
+                                                                      : NULL;
+}
+
+static const char *reason_of(const struct gpu_target *target, int capability)
+{
+    if (target->capability > capability)
+        return "Code for a newer GPU never runs on an older one, not even as PTX.";
+    if (target->variant == VARIANT_ARCHITECTURE)
+        return "A target that ends in a runs on that one capability only, even as PTX.";
+    if (target->variant == VARIANT_FAMILY)
+        return "A target that ends in f runs only within its family, even as PTX.";
+    return "Machine code (sm_) runs only within its major capability, and there is no PTX "
+           "(compute_) that the driver could compile for this one.";
+}
+
+static void tell_reason(const struct cuda_case *it)
+{
+    struct gpu_targets targets = device_code_targets(it->arena, it->code, &it->setting);
+    if (targets.count)
+        SAY(it, "%s", reason_of(vec_last(&targets), it->setting.capability));
+}
+
+static void tell(const struct cuda_case *it)
+{
+    const char *variable = variable_in_the_way(it);
+    HEADLINE(it, "%s has %s for %s", cuda_code_words(it),
+             it->doubtful ? "kernels with no code" : "no kernel image", cuda_gpu_words(it));
+    cuda_tell_call(it);
+    cuda_tell_code(it);
+    if (variable) {
+        SAY(it, "%s is set, so the driver ignores all %s.", variable,
+            it->setting.ptx_only ? "machine code" : "PTX");
+        cuda_fix_unset(it, variable);
+    } else if (it->code) {
+        tell_reason(it);
+    }
+    cuda_tell_driver(it);
+    cuda_tell_actor(it, variable ? ACTOR_USER : ACTOR_DEVELOPER);
+    if (!variable || !it->setting.ptx_only)
+        cuda_fix_target(it);
+}
+
+CUDA_HOOKS(CAUSE_NO_IMAGE, tell)
+
+const struct rule rule_cuda_no_kernel_image = {
+    .id = "cuda-no-kernel-image",
+    .rank = RANK_CUDA,
+    .summary = "the device code was built for other GPUs",
+    .explanation =
+        "Each source file with kernels carries machine code for some GPUs (sm_80) and perhaps PTX "
+        "(compute_80), which the driver can compile. Machine code runs on its own major "
+        "capability, from its minor upward. PTX runs on its capability and all later ones. A "
+        "target with the suffix a runs on that one capability only, and one with f within its "
+        "family.\n"
+        "Kernels are loaded when they are first used, so one badly built library can fail late in "
+        "a run. cudiag --no-run checks every library beforehand, and -v lists what each holds.",
+    .explain = explain,
+    .warn = warn,
+};

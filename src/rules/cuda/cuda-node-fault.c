@@ -1,0 +1,115 @@
+/* The node's CUDA stack is at fault, whatever the program. */
+#include "base/text.h"
+#include "rules/cuda/cuda_words.h"
+
+static const struct {
+    int error;
+    const char *meaning, *fix;
+} meanings[] = {
+    {CUDA_SYSTEM_NOT_READY, "the fabric manager is not running, or the GPUs have not joined it",
+     "start it, in the driver's own version: systemctl start nvidia-fabricmanager"},
+    {CUDA_ECC_UNCORRECTABLE, "the GPU's memory has an uncorrectable ECC error",
+     "drain the node, and see nvidia-smi -q -d ECC and the Xid lines in dmesg"},
+    {CUDA_NVLINK_UNCORRECTABLE, "an NVLink has an uncorrectable error",
+     "drain the node, and see nvidia-smi nvlink -e and the Xid lines in dmesg"},
+    {CUDA_JIT_COMPILER_NOT_FOUND, "the driver lacks its libnvidia-ptxjitcompiler.so.1",
+     "install or mount that library, in the driver's own version"},
+    {CUDA_NOT_LICENSED, "the virtual GPU has no licence", "check nvidia-gridd and its server"},
+    {CUDA_OUT_OF_MEMORY, "there is no memory to start CUDA in; another process may hold the GPU's",
+     "see in nvidia-smi what is using it"},
+};
+
+static const char *advise(const struct cuda_case *it, const char *meaning, const char *fix)
+{
+    ADVISE(it, "have the administrator %s", fix);
+    return meaning;
+}
+
+static const char *blame_mode(const struct cuda_case *it)
+{
+    const struct probe_device *device = cuda_device(it->process, it->probe);
+    const char *mode = device ? device->compute_mode : NULL;
+    if (text_equal(mode, "prohibited"))
+        return advise(it, "the GPU's compute mode is prohibited",
+                      "allow its use: nvidia-smi -c DEFAULT");
+    ADVISE(it, "give each process a GPU of its own, or wait for the one that nvidia-smi shows");
+    return advise(it,
+                  text_starts(mode, "exclusive")
+                      ? "the GPU is in exclusive mode, and another process holds it"
+                      : "the GPU is busy or unavailable, as in exclusive mode",
+                  "let processes share it: nvidia-smi -c DEFAULT, or MPS");
+}
+
+static const char *blame_files(const struct cuda_case *it)
+{
+    const struct gpu_node *node = it->node;
+    const struct device_file *device = cuda_blocking_device(node);
+    if (!node->gpus && !node->module_version)
+        return NULL;
+    if (node->modules_listed && !node->module_version)
+        return advise(it, "the nvidia kernel module is not loaded",
+                      "load it (modprobe nvidia), or rebuild it for the running kernel");
+    if (node->modules_listed && !node->uvm_loaded)
+        return advise(it, "the nvidia-uvm kernel module is not loaded",
+                      "load it and make its device file: nvidia-modprobe -u -c=0");
+    if (device && device->state == DEVICE_ABSENT)
+        return advise(
+            it, arena_printf(it->arena, "%s does not exist", device->path),
+            "make the device files (nvidia-modprobe -u -c=0), and pass them to containers");
+    return device ? advise(it, arena_printf(it->arena, "this user may not open %s", device->path),
+                           "check that file's mode and group, and the job's device cgroup")
+                  : NULL;
+}
+
+/* Adds the fix, and returns the fault in words; NULL if the evidence does not name one. */
+static const char *blame(const struct cuda_case *it)
+{
+    int error = it->call.result;
+    for (size_t i = 0; i < COUNT_OF(meanings); i++)
+        if (meanings[i].error == error)
+            return advise(it, meanings[i].meaning, meanings[i].fix);
+    if (error == CUDA_DEVICE_UNAVAILABLE || error == CUDA_INVALID_DEVICE)
+        return blame_mode(it);
+    if (error >= CUDA_MPS_FIRST && error <= CUDA_MPS_LAST)
+        return advise(it, "the MPS server has refused or ended this client",
+                      "check nvidia-cuda-mps-control and CUDA_MPS_PIPE_DIRECTORY");
+    return error ? blame_files(it) : NULL;
+}
+
+static void tell(const struct cuda_case *it)
+{
+    const char *fault = blame(it);
+    bool probe_failed = it->probe->status == PROBE_FAILED;
+    if (!fault)
+        fault = probe_failed ? it->probe->reason : "the driver cannot be initialised";
+    HEADLINE(it, "CUDA does not work on this node: %s", cuda_text(it, fault));
+    cuda_tell_call(it);
+    if (it->wait && !it->call.name)
+        SAY(it, "The program %s inside %s.", outcome_words(it->arena, &it->process->outcome),
+            it->wait->call);
+    cuda_tell_driver(it);
+    if (probe_failed && !it->call_is_probes)
+        SAY(it, "The probe, which needs nothing but the driver, failed: %s.",
+            cuda_text(it, it->probe->reason));
+    cuda_tell_actor(it, ACTOR_ADMINISTRATOR);
+    ADVISE(it,
+           "use another node, and send this one's administrator the output of cudiag --probe -v");
+}
+
+CUDA_HOOKS(CAUSE_NODE, tell)
+
+const struct rule rule_cuda_node_fault = {
+    .id = "cuda-node-fault",
+    .rank = RANK_CUDA,
+    .summary = "the node's driver or GPU does not work",
+    .explanation =
+        "Something that every CUDA program needs is missing or broken: the nvidia-uvm module, the "
+        "device files or the right to open them, the fabric manager on a node with NVSwitch, or a "
+        "GPU that takes another process. Or the probe, which needs nothing but the driver, got an "
+        "error, crashed, hung or computed a wrong result.\n"
+        "nvidia-smi can look healthy all the while, as it neither uses nvidia-uvm nor runs a "
+        "kernel. Nothing in the program or its environment will help.",
+    .explain = explain,
+    .warn = warn,
+    .explain_stack = explain,
+};

@@ -1,0 +1,141 @@
+/* What one error of the driver means, given the node and the probe. */
+#include "base/text.h"
+#include "rules/cuda/cuda_case.h"
+
+int64_t cuda_address_limit(const struct cuda_case *it)
+{
+    if (it->cuda->setups.count)
+        return it->cuda->address_limit;
+    return it->process ? it->process->limits.address_space : it->node->address_limit;
+}
+
+bool cuda_driver_is_too_old(const struct cuda_case *it)
+{
+    int driver = it->setting.driver_version;
+    return driver > 0 && driver < cuda_oldest_driver_for(it->cuda->runtime_version);
+}
+
+const struct device_file *cuda_blocking_device(const struct gpu_node *node)
+{
+    const struct device_file *gpu = NULL;
+    vec_each (device, &node->devices) {
+        bool shared = text_ends(device->path, "ctl") || text_ends(device->path, "-uvm");
+        if (shared && device->state != DEVICE_USABLE)
+            return device;
+        if (!shared && device->state == DEVICE_USABLE)
+            return NULL;
+        gpu = shared || gpu ? gpu : device;
+    }
+    return gpu;
+}
+
+static bool hides_gpus(const struct cuda_case *it)
+{
+    const char *visible = it->process ? cuda_variable(it->process, "CUDA_VISIBLE_DEVICES") : NULL;
+    return visible && !text_starts(visible, "0");
+}
+
+/* Containers and jobs without a GPU are kept from the device files on purpose. */
+static bool node_withholds_gpus(const struct cuda_case *it)
+{
+    const struct gpu_node *node = it->node;
+    return node->gpus && cuda_blocking_device(node) && !node->container &&
+           (!node->in_job || node->job_has_gpus) && !hides_gpus(it);
+}
+
+static bool is_start(const struct cuda_call *call)
+{
+    return text_equal(call->name, "cuInit") || text_starts(call->name, "cuCtxCreate") ||
+           text_equal(call->name, "cuDevicePrimaryCtxRetain");
+}
+
+static bool has_restricted_mode(const struct cuda_case *it)
+{
+    const struct probe_device *device = cuda_device(it->process, it->probe);
+    return device && device->compute_mode && !text_equal(device->compute_mode, "default");
+}
+
+/* The runtime hands the driver a kernel that it has never looked up. */
+static bool is_unregistered(const struct cuda_call *call)
+{
+    return (call->constructor_object || call->before_main) && !call->kernel &&
+           (call->result == CUDA_INVALID_SYMBOL || text_starts(call->name, "cuLaunch") ||
+            text_starts(call->name, "cuFunc") || text_starts(call->name, "cuKernel") ||
+            text_starts(call->name, "cuOccupancy"));
+}
+
+static bool was_forked(const struct cuda_case *it, const struct cuda_call *call)
+{
+    return call->pid || it->cuda->inherited.name;
+}
+
+/* An error with no meaning of its own is the node's if it stops the probe as well. */
+static enum cuda_cause node_or_other(const struct cuda_case *it, const struct cuda_call *call)
+{
+    const struct probe *probe = it->probe;
+    bool vague = call->result == CUDA_UNKNOWN || call->result == CUDA_OPERATING_SYSTEM ||
+                 call->result == CUDA_NOT_INITIALIZED;
+    if (probe->status == PROBE_FAILED && probe->fault.error == call->result)
+        return is_start(call) || vague || it->call_is_probes ? CAUSE_NODE : CAUSE_OTHER;
+    return probe->status != PROBE_OK && vague && text_equal(call->name, "cuInit") ? CAUSE_NODE
+                                                                                  : CAUSE_OTHER;
+}
+
+static enum cuda_cause cause_of_code_error(const struct cuda_case *it, const struct cuda_call *call)
+{
+    enum fit fit = device_code_fit(&call->code, &it->setting).best;
+    if (it->call_is_probes)
+        return call->result == CUDA_JIT_DISABLED ? CAUSE_NONE : CAUSE_NODE;
+    if (call->result == CUDA_UNSUPPORTED_PTX_VERSION || fit == FIT_PTX_TOO_NEW)
+        return CAUSE_NEW_PTX;
+    return call->result == CUDA_NO_BINARY_FOR_GPU || call->result == CUDA_JIT_DISABLED ||
+                   fit == FIT_NONE
+               ? CAUSE_NO_IMAGE
+               : CAUSE_OTHER;
+}
+
+static bool lacks_address_space(const struct cuda_case *it, const struct cuda_call *call)
+{
+    int64_t limit = cuda_address_limit(it);
+    return text_equal(call->name, "cuInit") ? limit > 0 || it->cuda->address_sanitizer
+                                            : limit > 0 && is_start(call);
+}
+
+static bool is_always_the_nodes(int error)
+{
+    return error == CUDA_DEVICE_UNAVAILABLE || error == CUDA_NOT_LICENSED ||
+           error == CUDA_ECC_UNCORRECTABLE || error == CUDA_NVLINK_UNCORRECTABLE ||
+           error == CUDA_JIT_COMPILER_NOT_FOUND || error == CUDA_SYSTEM_NOT_READY ||
+           (error >= CUDA_MPS_FIRST && error <= CUDA_MPS_LAST);
+}
+
+enum cuda_cause cuda_cause_of(const struct cuda_case *it, const struct cuda_call *call)
+{
+    if (cuda_error_is_kernel_fault(call->result))
+        return it->call_is_probes ? CAUSE_NODE : CAUSE_KERNEL_FAULT;
+    if (cuda_error_may_be_about_code(call->result))
+        return cause_of_code_error(it, call);
+    switch (call->result) {
+    case CUDA_OLD_STUB:
+    case CUDA_STUB_LIBRARY:
+        return CAUSE_STUB;
+    case CUDA_REQUIRES_NEWER_DRIVER:
+        return CAUSE_OLD_DRIVER;
+    case CUDA_DRIVER_MISMATCH:
+    case CUDA_COMPAT_NOT_SUPPORTED:
+        return CAUSE_MISMATCH;
+    case CUDA_NO_DEVICE:
+        return node_withholds_gpus(it) ? CAUSE_NODE : CAUSE_NO_DEVICE;
+    case CUDA_INVALID_DEVICE:
+        return is_start(call) && has_restricted_mode(it) ? CAUSE_NODE : CAUSE_NO_DEVICE;
+    case CUDA_OUT_OF_MEMORY:
+        return lacks_address_space(it, call) ? CAUSE_ADDRESS_SPACE : node_or_other(it, call);
+    case CUDA_NOT_INITIALIZED:
+        return was_forked(it, call) ? CAUSE_AFTER_FORK : node_or_other(it, call);
+    case CUDA_INVALID_HANDLE:
+    case CUDA_INVALID_SYMBOL:
+        return is_unregistered(call) ? CAUSE_BEFORE_MAIN : CAUSE_OTHER;
+    default:
+        return is_always_the_nodes(call->result) ? CAUSE_NODE : node_or_other(it, call);
+    }
+}

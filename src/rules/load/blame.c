@@ -1,0 +1,160 @@
+/* Healthy programs meet obstacles all the time: optional plug-ins, functions never called.
+ * The rules give a verdict only for the one chosen here, and only it gets a search for a cure. */
+#include "rules/load/blame.h"
+
+#include <signal.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { LOADER_STATUS = 127, VERSION_STATUS = 1 };
+enum tie { TIE_NONE, TIE_ERROR_READ, TIE_FILE_EXISTS, TIE_NOTHING_AFTER, TIE_CERTAIN };
+
+bool blame_loader_stage(const struct process *process)
+{
+    const struct outcome *outcome = &process->outcome;
+    if (!outcome->stage_assumed)
+        return outcome->stage <= STAGE_LOAD;
+    return outcome->exit_code == LOADER_STATUS || outcome->exit_code == VERSION_STATUS ||
+           outcome->ending == ENDING_SIGNAL;
+}
+
+static bool died_of(const struct process *process, int signal)
+{
+    return process->fault.signal == signal || process->outcome.signal == signal;
+}
+
+/* The missing part of a file reads as zeros within its last page, and is a bus error beyond. */
+static bool crashed_on(const struct process *process, const struct obstacle *obstacle)
+{
+    if (obstacle->kind != OBSTACLE_DAMAGE)
+        return false;
+    if (obstacle->file.flaw == FLAW_TRUNCATED && died_of(process, SIGBUS))
+        return true;
+    const struct frame *top = process->backtrace.count ? process->backtrace.at : NULL;
+    return died_of(process, SIGSEGV) && (!top || top->in_runtime || !top->object ||
+                                         text_equal(top->object, obstacle->file.path));
+}
+
+static bool called_null(const struct process *process)
+{
+    return died_of(process, SIGSEGV) && process->backtrace.count &&
+           process->backtrace.at->address == 0;
+}
+
+/* The CUDA driver probes for optional parts of itself. Their absence is not the program's error. */
+static bool is_drivers_probe(const struct attempt *attempt)
+{
+    static const char *const driver[] = {"libcuda.so", "libnvidia-", NULL};
+    return attempt->caller && text_starts_any(path_base(attempt->caller), driver);
+}
+
+/* An exception says for itself whether it is about the dlopen. */
+static bool gave_up(const struct process *process, const struct obstacle *obstacle)
+{
+    const struct attempt *attempt = &obstacle->attempt;
+    const struct exception *thrown = &process->crash.exception;
+    const char *words = thrown->what ? thrown->what : thrown->value;
+    if (!died_of(process, SIGABRT))
+        return false;
+    if (!words)
+        return attempt->error_read && attempt->file_exists;
+    return (attempt->request && strstr(words, path_base(attempt->request))) ||
+           (obstacle->name && strstr(words, path_base(obstacle->name)));
+}
+
+static enum tie dlopen_tie(const struct process *process, const struct obstacle *obstacle)
+{
+    const struct attempt *attempt = &obstacle->attempt;
+    bool final = !attempt->loaded_after;
+    if (attempt->last && !attempt->error_read && crashed_on(process, obstacle))
+        return TIE_CERTAIN;
+    if (process->outcome.ending == ENDING_EXIT && !process->fault.signal) {
+        if (attempt->file_exists)
+            return final ? TIE_NOTHING_AFTER : TIE_FILE_EXISTS;
+        return final && attempt->error_read && !is_drivers_probe(attempt) ? TIE_ERROR_READ
+                                                                          : TIE_NONE;
+    }
+    /* A crash has its own verdict, unless it is how the program met the error. */
+    return final && attempt->last && (gave_up(process, obstacle) || called_null(process))
+               ? TIE_NOTHING_AFTER
+               : TIE_NONE;
+}
+
+static enum tie start_tie(const struct process *process, const struct obstacle *obstacle)
+{
+    if (blame_loader_stage(process) || obstacle->message || crashed_on(process, obstacle))
+        return TIE_CERTAIN;
+    bool fell = process->outcome.stage < STAGE_MAIN || process->outcome.ending == ENDING_SIGNAL;
+    return obstacle->kind == OBSTACLE_LIBC && fell ? TIE_CERTAIN : TIE_NONE;
+}
+
+static enum tie tie_of(const struct process *process, const struct obstacle *obstacle)
+{
+    const struct attempt *attempt = &obstacle->attempt;
+    bool exited = process->outcome.ending == ENDING_EXIT;
+    switch (obstacle->occasion) {
+    case OCCASION_EXEC:
+        return TIE_CERTAIN;
+    case OCCASION_START:
+        return start_tie(process, obstacle);
+    case OCCASION_FIRST_CALL:
+        if (obstacle->message)
+            return TIE_CERTAIN;
+        /* Only a tracer can read the loader's message. */
+        return !process->traced && process->outcome.exit_code == LOADER_STATUS ? TIE_ERROR_READ
+                                                                               : TIE_NONE;
+    case OCCASION_DLOPEN:
+        return dlopen_tie(process, obstacle);
+    case OCCASION_DLSYM:
+    case OCCASION_CHILD_EXEC:
+        return exited && attempt->last && !attempt->loaded_after ? TIE_NOTHING_AFTER : TIE_NONE;
+    default:
+        return TIE_NONE;
+    }
+}
+
+/* A library alone may expect a symbol from its host, but not one that a library at hand
+ * nearly has. */
+static bool is_foreseen(const struct obstacle *obstacle)
+{
+    if (obstacle->occasion == OCCASION_NO_HOST)
+        return obstacle_cure(obstacle) || obstacle_clue(obstacle, CLUE_STRING_ABI) ||
+               obstacle_clue(obstacle, CLUE_CXX_LINKAGE) || obstacle_clue(obstacle, CLUE_C_LINKAGE);
+    return obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_START;
+}
+
+/* Programs try libx.so.2, libx.so.1 and libx.so in turn, and report only the last. */
+const struct obstacle *blame_earlier_name(const struct process *process,
+                                          const struct obstacle *obstacle)
+{
+    if (!obstacle || obstacle->occasion != OCCASION_DLOPEN || obstacle_cure(obstacle))
+        return NULL;
+    for (const struct obstacle *it = process->loading.obstacles.at; it < obstacle; it++)
+        vec_each (copy, &obstacle->copies)
+            if (it->kind == OBSTACLE_LIBRARY && it->occasion == OCCASION_DLOPEN &&
+                it->attempt.loaded_after == obstacle->attempt.loaded_after &&
+                copy->flaw == FLAW_OTHER_SONAME && text_equal(copy->detail, it->name))
+                return it;
+    return NULL;
+}
+
+const struct obstacle *blame_obstacle(const struct process *process, bool predicted)
+{
+    const struct obstacle *blamed = NULL;
+    enum tie best = TIE_ERROR_READ;
+    if (!predicted && !process->exec_error && !outcome_failed(&process->outcome))
+        return NULL;
+    vec_each (obstacle, &process->loading.obstacles) {
+        enum tie foreseen = is_foreseen(obstacle) ? TIE_CERTAIN : TIE_NONE;
+        enum tie tie = predicted ? foreseen : tie_of(process, obstacle);
+        if (tie == TIE_CERTAIN)
+            return obstacle;
+        if (tie >= best) {
+            blamed = obstacle;
+            best = tie;
+        }
+    }
+    const struct obstacle *earlier = blame_earlier_name(process, blamed);
+    return earlier && obstacle_cure(earlier) ? earlier : blamed;
+}

@@ -1,0 +1,106 @@
+/* A shared library or an object file, run as a command. */
+#include <string.h>
+
+#include "base/text.h"
+#include "rules/load/obstacle.h"
+
+static bool is_meant_as_command(const struct process *process)
+{
+    const struct image *image = &process->image;
+    const char *name = path_base(process->path), *bin = strstr(process->path, "/bin/");
+    return (image->defines_main && !(image->soname && strstr(image->soname, ".so"))) ||
+           (bin && bin + strlen("/bin/") == name && !strchr(name, '.'));
+}
+
+/* A library with an entry point of its own can run. --no-run also takes one for its own sake. */
+static bool fits(const struct inquiry *inquiry)
+{
+    const struct process *process = inquiry->process;
+    if (process->image.kind != IMAGE_LIBRARY)
+        return process->image.kind == IMAGE_OBJECT_FILE;
+    if (inquiry->evidence->mode == MODE_NO_RUN)
+        return is_meant_as_command(process);
+    return process->exec_error || signal_is_crash(process->outcome.signal);
+}
+
+static void explain_library(struct arena *arena, const struct process *process,
+                            struct finding *finding)
+{
+    if (process->outcome.signal)
+        finding_evidence(arena, finding,
+                         "It has no program interpreter, so the kernel jumped into it with nothing "
+                         "loaded or relocated.");
+    else
+        finding_evidence(arena, finding,
+                         "It has no program interpreter, so nothing would load or relocate it.");
+    finding_evidence(
+        arena, finding, "No constructor ran and no library was loaded: %s not involved.",
+        process->image.has_device_code ? "libcuda, libcudart and the other libraries are"
+                                       : "its libraries are");
+    if (process->image.defines_main) {
+        finding_evidence(arena, finding, "It defines main, so it was meant to be a program.");
+        finding_fix(arena, finding,
+                    "link again without -shared; for shared runtimes the flags are -shared-libgcc "
+                    "and -shared-intel");
+    } else {
+        finding_evidence(arena, finding, "It shows no main%s%s.",
+                         process->image.soname ? ", and has the soname " : "",
+                         process->image.soname ? process->image.soname : "");
+        finding_fix(arena, finding,
+                    "run the program that uses this library; if this was meant to be one, link it "
+                    "without -shared");
+    }
+}
+
+/* Behind a launcher, whose exec was refused. */
+static void tell(const struct telling *it)
+{
+    const struct copy *file = &it->obstacle->file;
+    HEADLINE(it, "%s is %s, not a program", tell_text(it, file->path), tell_text(it, file->detail));
+    tell_chain(it);
+    ADVISE(it, "run the program that is built from it; if this was meant to be one, link it "
+               "without -c and -shared");
+}
+
+static bool explain(const struct inquiry *inquiry, struct finding *finding)
+{
+    struct arena *arena = inquiry->arena;
+    const struct process *process = inquiry->process;
+    if (!fits(inquiry))
+        return obstacle_explain(inquiry, finding, OBSTACLE_NOT_A_PROGRAM, tell);
+    bool library = process->image.kind == IMAGE_LIBRARY;
+    const char *called = process->arguments.count ? process->arguments.at[0] : process->path;
+    bool renamed = !text_equal(path_base(called), path_base(process->path));
+    finding_summary(arena, finding, "%s is %s, not a program", renamed ? process->path : called,
+                    library ? "a shared library" : "an object file");
+    if (renamed)
+        finding_evidence(arena, finding, "The command %s leads to it.", called);
+    if (library) {
+        explain_library(arena, process, finding);
+        return true;
+    }
+    finding_evidence(arena, finding, "It has been compiled but not linked, as happens with -c.");
+    if (process->image.defines_main)
+        finding_fix(arena, finding, "link it, without -c: cc %s -o program",
+                    text_quote(arena, process->path));
+    else
+        finding_fix(arena, finding,
+                    "link it, without -c, together with the file that defines main");
+    return true;
+}
+
+const struct rule rule_not_a_program = {
+    .id = "not-a-program",
+    .rank = RANK_NOT_A_PROGRAM,
+    .summary = "a shared library or object file was run as a program",
+    .explanation = "The flag -shared does not mean \"use shared libraries\": it makes the output a "
+                   "library. A library names "
+                   "no program interpreter, so the kernel jumps straight into it, and it faults at "
+                   "once. The dynamic loader "
+                   "never runs, so none of the libraries that ldd lists can be the cause. Look for "
+                   "-shared in LDFLAGS.\n"
+                   "An object file (from -c) is refused by the kernel. A static PIE, and a library "
+                   "with an interpreter such "
+                   "as libc.so.6, are programs.",
+    .explain = explain,
+};

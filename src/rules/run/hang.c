@@ -1,0 +1,141 @@
+/* A program that ran out of time, or that --pid found stuck. */
+#include "base/text.h"
+#include "rules/crash/fault.h"
+#include "rules/job/family.h"
+
+enum { GROUP_LIMIT = 4, FRAME_LIMIT = 5, LINE_CHARACTERS = 150 };
+
+/* Blocked on a lock that the loader's own code, or a dl* function, asked for. */
+static bool waits_for_loader(const struct thread_group *group)
+{
+    static const char *const takers[] = {
+        "dlopen", "dlclose",         "dlsym", "dlvsym",
+        "dladdr", "dl_iterate_phdr", "_dl_",  "__cxa_thread_atexit",
+        NULL};
+    if (!text_equal(group->system_call, "futex"))
+        return false;
+    vec_each (frame, &group->backtrace) {
+        if (!frame->in_runtime)
+            break;
+        if (frame->in_loader || text_starts_any(frame->function, takers))
+            return true;
+    }
+    return false;
+}
+
+/* Every thread waits for another of them, for ever. */
+static bool is_deadlocked(const struct stall *stall)
+{
+    vec_each (group, &stall->threads)
+        if (!group->waits_for_own_thread)
+            return false;
+    return stall->threads.count > 0;
+}
+
+static void tell_group(struct arena *arena, struct finding *finding,
+                       const struct thread_group *group)
+{
+    int shown = 0;
+    finding_evidence(arena, finding, "Here, %s%s.", thread_group_words(arena, group),
+                     waits_for_loader(group) ? ", waiting for the loader's lock" : "");
+    vec_each (frame, &group->backtrace) {
+        bool called_by_user = frame->in_runtime && !shown &&
+                              frame + 1 < group->backtrace.at + group->backtrace.count &&
+                              !frame[1].in_runtime && frame->function;
+        if ((called_by_user || (frame->object && !frame->in_runtime)) && shown < FRAME_LIMIT)
+            finding_evidence(arena, finding, "  %s %s", shown++ ? "from" : "in  ",
+                             text_shorten(arena, frame_words(arena, frame), LINE_CHARACTERS));
+    }
+}
+
+/* Returns whether a thread waits for the loader. Such a thread is always among those told, and so
+ * is one that runs: idle helpers can be many. */
+static bool tell_threads(struct arena *arena, struct finding *finding, const struct stall *stall)
+{
+    const struct thread_group *waiter = NULL, *runner = NULL;
+    vec_each_reversed (group, &stall->threads) {
+        waiter = waits_for_loader(group) ? group : waiter;
+        runner = group->activity == ACTIVITY_RUNNING ? group : runner;
+    }
+    size_t told = 0;
+    int room = GROUP_LIMIT - (waiter != NULL) - (runner != NULL);
+    vec_each (group, &stall->threads)
+        if (group == waiter || group == runner || room-- > 0) {
+            tell_group(arena, finding, group);
+            told++;
+        }
+    if (told < stall->threads.count)
+        finding_evidence(arena, finding, "(%zu more stacks: see -v)", stall->threads.count - told);
+    return waiter != NULL;
+}
+
+static bool any_is(const struct stall *stall, enum activity activity)
+{
+    vec_each (group, &stall->threads)
+        if (group->activity == activity)
+            return true;
+    return false;
+}
+
+static const char *advice(const struct process *process, bool loader_lock)
+{
+    if (loader_lock)
+        return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
+               "loader's lock until the "
+               "constructor returns. Move that work into a function that is called later";
+    if (is_deadlocked(&process->stall))
+        return "find the lock that is taken twice, or taken in two orders, in the frames above";
+    if (any_is(&process->stall, ACTIVITY_STOPPED))
+        return "continue it with SIGCONT; a job in the background stops when it reads from the "
+               "terminal";
+    if (any_is(&process->stall, ACTIVITY_RUNNING))
+        return "check the loop in the frames above, and the input that it depends on; if it is "
+               "only slow, give it more time";
+    return "see what the call above waits for: input, a peer, a lock or a file system; if it is "
+           "only slow, give it more time";
+}
+
+static const char *state_words(const struct stall *stall)
+{
+    if (is_deadlocked(stall))
+        return "deadlocked";
+    if (any_is(stall, ACTIVITY_RUNNING))
+        return "spinning or computing";
+    return any_is(stall, ACTIVITY_STOPPED) ? "stopped"
+           : stall->threads.count          ? "blocked"
+                                           : "still running";
+}
+
+static bool explain(const struct inquiry *inquiry, struct finding *finding)
+{
+    struct arena *arena = inquiry->arena;
+    const struct process *process = inquiry->process;
+    const struct stall *stall = &process->stall;
+    bool found_stuck = process->outcome.ending == ENDING_UNSEEN && stall->threads.count &&
+                       ((process_is_starting(process) && !stall->moving) || is_deadlocked(stall));
+    if (process->outcome.ending != ENDING_TIMEOUT && !found_stuck)
+        return false;
+    finding_summary(arena, finding, "%s %s %s %s", path_base(process_name(process)),
+                    found_stuck ? "is" : "was", state_words(stall),
+                    process->culprit.known
+                        ? arena_printf(arena, "in %s", fault_constructor_words(arena, process))
+                        : outcome_when_words(&process->outcome));
+    fault_tell_constructor(inquiry, finding);
+    bool loader_lock = tell_threads(arena, finding, stall);
+    family_tell_released(inquiry, finding);
+    finding_fix(arena, finding, "%s", advice(process, loader_lock));
+    return true;
+}
+
+const struct rule rule_hang = {
+    .id = "hang",
+    .rank = RANK_FAULT,
+    .summary = "the program is stuck, or ran out of time",
+    .explanation = "The time given to --timeout ran out; or --pid found the process still starting "
+                   "on two looks half a second "
+                   "apart, or with every thread waiting for another one. The report shows where "
+                   "each thread is, with equal "
+                   "stacks merged, and whether it is blocked or using the CPU.\n"
+                   "One look cannot tell an endless loop from a long computation.",
+    .explain = explain,
+};

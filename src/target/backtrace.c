@@ -1,0 +1,241 @@
+/* Folds first and names afterwards: a name can take milliseconds, and a stack can be a million
+ * deep. */
+#include "target/backtrace.h"
+
+#include <string.h>
+
+#include "base/demangle.h"
+#include "base/text.h"
+#include "model/wire.h"
+
+enum { CYCLE_LIMIT = 32, FEWEST_REPEATS = 3, INNERMOST_KEPT = 96, OUTERMOST_KEPT = 32 };
+
+struct folded_frame {
+    struct raw_frame raw;
+    int cycle, repeats, omitted_after;
+};
+struct folded_frames VEC(struct folded_frame);
+
+static size_t count_repeats(const struct raw_stack *stack, size_t start, size_t cycle)
+{
+    const struct raw_frame *frames = stack->frames.at;
+    size_t end = start + cycle;
+    while (end < stack->frames.count && frames[end].pc == frames[end - cycle].pc)
+        end++;
+    return (end - start) / cycle;
+}
+
+/* The cycle that covers the most frames from `start`; one frame, once, if there is none. */
+static size_t find_cycle(const struct raw_stack *stack, size_t start, size_t *repeats)
+{
+    size_t best = 1;
+    *repeats = 1;
+    for (size_t cycle = 1; cycle <= CYCLE_LIMIT; cycle++) {
+        size_t count = count_repeats(stack, start, cycle);
+        if (count >= FEWEST_REPEATS && count * cycle > *repeats * best) {
+            best = cycle;
+            *repeats = count;
+        }
+    }
+    return best;
+}
+
+static struct folded_frames fold(struct arena *arena, const struct raw_stack *stack)
+{
+    struct folded_frames folded = {0};
+    size_t count = stack->frames.count;
+    for (size_t at = 0, cycle, repeats; at < count; at += cycle * repeats) {
+        if (folded.count >= INNERMOST_KEPT && count - at > OUTERMOST_KEPT) {
+            folded.at[folded.count - 1].omitted_after = (int)(count - OUTERMOST_KEPT - at);
+            at = count - OUTERMOST_KEPT;
+        }
+        cycle = find_cycle(stack, at, &repeats);
+        for (size_t i = 0; i < cycle; i++) {
+            bool closes = repeats > 1 && i + 1 == cycle;
+            vec_add(
+                arena, &folded,
+                {stack->frames.at[at + i], closes ? (int)cycle : 0, closes ? (int)repeats : 0, 0});
+        }
+    }
+    if (stack->cut_short && folded.count)
+        folded.at[folded.count - 1].omitted_after = -1;
+    return folded;
+}
+
+static struct opened_file *open_file(struct namer *namer, const struct loaded_file *file)
+{
+    vec_each (opened, &namer->files)
+        if (opened->file == file)
+            return opened;
+    struct opened_file *opened = vec_push(&namer->space->arena, &namer->files);
+    opened->file = file;
+    opened->path = space_object_path(namer->arena, file, namer->process);
+    debug_open(&opened->debug, file->readable_path);
+    return opened;
+}
+
+void namer_close(struct namer *namer)
+{
+    vec_each (opened, &namer->files)
+        debug_close(&opened->debug);
+}
+
+static bool is_runtime_file(const char *path)
+{
+    static const char *const names[] = {
+        "libc.so",         "libc-2.",   "libpthread",   "libdl.so", "libdl-2.", "ld-musl",
+        "libstdc++.so",    "libc++.so", "libc++abi.so", "libgcc_s", "[vdso]",   PRELOAD_MODULE_NAME,
+        AUDIT_MODULE_NAME, NULL};
+    return text_starts_any(path_base(path), names);
+}
+
+/* Runtime code that lies in the user's own files: std:: templates, and the libc of a
+ * static link. */
+static bool is_runtime_function(const char *symbol, bool is_static)
+{
+    static const char *const templates[] = {"_ZSt",
+                                            "_ZNSt",
+                                            "_ZNKSt",
+                                            "_ZNSa",
+                                            "_ZNSs",
+                                            "_ZNKSs",
+                                            "_ZN9__gnu_cxx",
+                                            "_ZNK9__gnu_cxx",
+                                            "_ZN10__cxxabiv1",
+                                            "__libc_csu_init",
+                                            "_ZN3std",
+                                            "_ZN4core",
+                                            "_ZN5alloc",
+                                            NULL};
+    static const char *const families[] = {
+        "__libc_", "__pthread_", "__GI_", "__run_exit", "__assert", "__str", "__mem",
+        "__cxa_",  "_IO_",       "_dl_",  "__futex",    "__lll_",   NULL};
+    static const char *const functions[] = {"raise",  "gsignal", "abort",     "exit",
+                                            "_exit",  "_Exit",   "call_init", "start_thread",
+                                            "clone3", "__clone3"};
+    for (size_t i = 0; is_static && i < COUNT_OF(functions); i++)
+        if (text_equal(symbol, functions[i]))
+            return true;
+    return text_equal(symbol, "_start") || text_starts_any(symbol, templates) ||
+           (is_static && text_starts_any(symbol, families));
+}
+
+/* A lambda is inlined into the template that calls it, which then stands for the user's code. */
+static bool hides_lambda(const char *symbol, const struct frames *inner)
+{
+    static const char *const callers[] = {"_ZNSt6thread11_State_impl", "_ZNSt17_Function_handler",
+                                          "_ZNSt3__114__thread_proxy",
+                                          "_ZNSt3__110__function6__func", NULL};
+    vec_each (frame, inner)
+        if (frame->object && !frame->in_runtime)
+            return false;
+    return text_starts_any(symbol, callers);
+}
+
+static bool is_loader(const struct namer *namer, const struct opened_file *opened)
+{
+    const struct process *process = namer->process;
+    return opened->file->start == namer->space->loader_start ||
+           (process->image.kind == IMAGE_LOADER && text_equal(opened->file->path, process->path));
+}
+
+static void add_named(struct namer *namer, struct frames *frames, struct frame frame,
+                      const char *symbol, const struct frame *source)
+{
+    static const char *const rust_library[] = {"/rustc/", "library/std/src/", "library/core/src/",
+                                               "library/alloc/src/", NULL};
+    struct arena *arena = namer->arena;
+    frame.in_runtime |= text_starts_any(source->file, rust_library) ||
+                        (is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC) &&
+                         !hides_lambda(symbol, frames));
+    frame.function =
+        symbol ? demangle(arena, arena_strndup(arena, symbol, strcspn(symbol, "@"))) : NULL;
+    frame.file = source->line ? arena_strdup(arena, source->file) : NULL;
+    frame.line = frame.file ? source->line : 0;
+    frame.inlined = source->inlined;
+    vec_add(arena, frames, frame);
+}
+
+/* libdw reads the whole symbol table for each address, and threads share most of their frames. */
+static const char *symbol_at(struct namer *namer, const struct opened_file *opened,
+                             uint64_t address)
+{
+    size_t slot = address % COUNT_OF(namer->recent);
+    if (namer->recent[slot].address != address) {
+        namer->recent[slot].address = address;
+        namer->recent[slot].symbol = debug_symbol(&opened->debug, address - opened->file->bias);
+    }
+    return namer->recent[slot].symbol;
+}
+
+static void describe(struct namer *namer, const struct raw_frame *raw, struct frames *frames)
+{
+    struct frame frame = {.address = raw->pc, .stack_pointer = raw->sp};
+    /* A return address may be the first byte of the next function, or of the next line. */
+    uint64_t inside = raw->pc - !raw->exact;
+    const struct loaded_file *file = space_file(namer->space, inside);
+    if (!file) {
+        vec_add(namer->arena, frames, frame);
+        return;
+    }
+    const struct opened_file *opened = open_file(namer, file);
+    frame.object = opened->path;
+    frame.offset = raw->pc - file->bias;
+    frame.in_loader = is_loader(namer, opened);
+    /* The caller of __libc_start_main is _start, even where it has lost its name. */
+    frame.in_runtime =
+        frame.in_loader || is_runtime_file(file->path) ||
+        (frames->count && text_equal(vec_last(frames)->function, "__libc_start_main"));
+    /* libc's line tables take 60 ms to unpack, and the cause is never on those lines. */
+    struct frames source = {0};
+    if (!frame.in_runtime)
+        source = debug_source(&namer->space->arena, &opened->debug, inside - file->bias);
+    vec_each (position, &source)
+        if (position->inlined)
+            add_named(namer, frames, frame, position->function, position);
+    const char *symbol = symbol_at(namer, opened, inside);
+    frame.build_id = symbol ? NULL : debug_build_id(namer->arena, &opened->debug);
+    add_named(namer, frames, frame, symbol,
+              source.count ? &source.at[source.count - 1] : &(struct frame){0});
+}
+
+/* `cycle` counts real frames, and each of those may have become several. */
+static int count_with_inlined(const struct frames *frames, int cycle)
+{
+    int count = 0;
+    vec_each_reversed (frame, frames) {
+        if (!frame->inlined && cycle-- == 0)
+            break;
+        count++;
+    }
+    return count;
+}
+
+struct frames backtrace_describe(struct namer *namer, const struct raw_stack *stack)
+{
+    SCRATCH_ARENA(scratch);
+    struct frames frames = {0};
+    struct folded_frames folded = fold(&scratch, stack);
+    vec_each (frame, &folded) {
+        describe(namer, &frame->raw, &frames);
+        struct frame *last = &frames.at[frames.count - 1];
+        last->cycle = count_with_inlined(&frames, frame->cycle);
+        last->repeats = frame->repeats;
+        last->omitted_after = frame->omitted_after;
+    }
+    return frames;
+}
+
+struct raw_stack backtrace_unwind(struct space *space, const struct registers *registers)
+{
+    struct registers start = *registers;
+    enum system_call call = arch_system_call(registers);
+    /* libc's tables stop short of the clone call, where two threads share the code. The parent has
+     * only its return address on the stack. */
+    if ((call == SYSTEM_CALL_CLONE || call == SYSTEM_CALL_CLONE3) &&
+        space_kind(space, space_word(space, arch_sp(registers))) == MEMORY_CODE) {
+        arch_set_pc(&start, space_word(space, arch_sp(registers)) - 1);
+        arch_set_sp(&start, arch_sp(registers) + space->word_size);
+    }
+    return unwind_stack(&space->arena, space, &start);
+}

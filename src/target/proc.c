@@ -1,0 +1,152 @@
+/* Parsers for /proc, whose formats proc(5) gives. */
+#include "target/proc.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/ptrace.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+
+enum { TEXT_LIMIT = 64 << 20 };
+
+bool proc_is_ours(void)
+{
+    SCRATCH_ARENA(scratch);
+    const char *self = file_link_target(&scratch, "/proc/self");
+    return self && strtol(self, NULL, 10) == getpid();
+}
+
+const char *proc_path(struct arena *arena, pid_t pid, const char *name)
+{
+    return arena_printf(arena, "/proc/%d/%s", pid, name);
+}
+
+const char *proc_text(struct arena *arena, pid_t pid, const char *name)
+{
+    return file_read(arena, proc_path(arena, pid, name), TEXT_LIMIT, NULL);
+}
+
+const char *proc_link(struct arena *arena, pid_t pid, const char *name)
+{
+    return file_link_target(arena, proc_path(arena, pid, name));
+}
+
+const char *proc_name(struct arena *arena, pid_t pid)
+{
+    const char *name = proc_text(arena, pid, "comm");
+    return name ? arena_strndup(arena, name, strcspn(name, "\n")) : NULL;
+}
+
+static const char *field(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? found + strlen(label) : "";
+}
+
+bool proc_status(pid_t pid, struct proc_status *status)
+{
+    SCRATCH_ARENA(scratch);
+    const char *text = proc_text(&scratch, pid, "status");
+    if (!text)
+        return false;
+    const char *ids = field(text, "\nNStgid:");
+    size_t ids_length = strcspn(ids, "\n");
+    char *after_real_user;
+    strtoul(field(text, "\nUid:"), &after_real_user, 10);
+    *status = (struct proc_status){
+        .state = *field(text, "\nState:\t"),
+        .process = (pid_t)strtol(field(text, "\nTgid:"), NULL, 10),
+        .parent = (pid_t)strtol(field(text, "\nPPid:"), NULL, 10),
+        .tracer = (pid_t)strtol(field(text, "\nTracerPid:"), NULL, 10),
+        .user = strtoul(after_real_user, NULL, 10),
+        .is_init = ids_length >= 2 && strncmp(ids + ids_length - 2, "\t1", 2) == 0,
+        .pending = strtoull(field(text, "\nSigPnd:"), NULL, 16) |
+                   strtoull(field(text, "\nShdPnd:"), NULL, 16),
+        .ignored = strtoull(field(text, "\nSigIgn:"), NULL, 16),
+        .caught = strtoull(field(text, "\nSigCgt:"), NULL, 16),
+    };
+    return true;
+}
+
+struct pids proc_list(struct arena *arena, const char *folder)
+{
+    struct pids pids = {0};
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if (*entry->d_name >= '0' && *entry->d_name <= '9')
+            vec_add(arena, &pids, (pid_t)strtol(entry->d_name, NULL, 10));
+    if (entries)
+        closedir(entries);
+    return pids;
+}
+
+void proc_add_descendants(struct arena *arena, struct pids *family)
+{
+    struct pids all = proc_list(arena, "/proc");
+    pid_t *parents = arena_alloc(arena, all.count * sizeof *parents);
+    struct proc_status status;
+    for (size_t i = 0; i < all.count; i++)
+        parents[i] = proc_status(all.at[i], &status) ? status.parent : 0;
+    for (size_t known = 0; known < family->count; known++)
+        for (size_t i = 0; i < all.count; i++)
+            if (parents[i] == family->at[known]) {
+                parents[i] = 0;
+                vec_add(arena, family, all.at[i]);
+            }
+}
+
+int proc_open_memory(pid_t pid)
+{
+    SCRATCH_ARENA(scratch);
+    return open(proc_path(&scratch, pid, "mem"), O_RDWR | O_CLOEXEC);
+}
+
+bool registers_get(pid_t thread, struct registers *registers)
+{
+    return ptrace(PTRACE_GETREGS, thread, NULL, &registers->raw) == 0;
+}
+
+bool registers_set(pid_t thread, const struct registers *registers)
+{
+    return ptrace(PTRACE_SETREGS, thread, NULL, &registers->raw) == 0;
+}
+
+bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *registers)
+{
+    struct proc_status status;
+    for (int64_t pause_ns = 20000; !registers_get(thread, registers);
+         pause_ns = MIN(2 * pause_ns, NS_PER_MS)) {
+        bool overdue = pause_ns == NS_PER_MS;
+        if (overdue &&
+            (clock_now_ns() > deadline_ns || !proc_status(thread, &status) || status.state == 'Z'))
+            return false;
+        clock_sleep(pause_ns);
+    }
+    return true;
+}
+
+const char *proc_ptrace_obstacle(struct arena *arena, pid_t pid, int reason)
+{
+    struct proc_status status = {.user = geteuid()};
+    bool own_child = pid == getpid();
+    proc_status(pid, &status);
+    if (status.tracer)
+        return arena_printf(arena, "it is traced already, by %s (pid %d)",
+                            proc_name(arena, status.tracer), status.tracer);
+    if (status.user != geteuid() && geteuid() != 0)
+        return arena_printf(arena, "it belongs to another user, uid %u", status.user);
+    const char *scope = file_read(arena, "/proc/sys/kernel/yama/ptrace_scope", 1, NULL);
+    if (scope && *scope >= (geteuid() == 0 ? '3' : own_child ? '2' : '1'))
+        return arena_printf(arena, "kernel.yama.ptrace_scope is %s", scope);
+    const char *ours = proc_text(arena, getpid(), "status");
+    if (ours && strtol(field(ours, "\nSeccomp:"), NULL, 10))
+        return "a seccomp filter is in force, as in a container without CAP_SYS_PTRACE";
+    if (!own_child && !proc_link(arena, pid, "exe"))
+        return "it is privileged or not dumpable, which takes CAP_SYS_PTRACE";
+    return strerror(reason);
+}

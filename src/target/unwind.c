@@ -1,0 +1,189 @@
+/* libunwind, fed from our own copy of the memory and the tables that are loaded in it. */
+#include "target/unwind.h"
+
+#include <dwarf.h>
+#include <libunwind.h>
+
+/* Enough for 8 MB of the smallest frames. libdw is slower, and gets fewer. */
+enum { FRAME_LIMIT = 1 << 19, LIBDW_FRAME_LIMIT = 1 << 16 };
+
+/* Exported for profilers and debuggers, though no header declares it. */
+int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
+                                       unw_proc_info_t *, int, void *);
+
+struct walk {
+    struct space *space;
+    uint64_t registers[ARCH_DWARF_REGISTERS];
+    bool lacked_table;
+};
+
+static bool read_index(struct space *space, unw_word_t pc, unw_dyn_info_t *table)
+{
+    struct {
+        uint8_t version, frames_encoding, count_encoding, table_encoding;
+        uint32_t frames, count;
+    } header;
+    const struct loaded_file *file = space_file(space, pc);
+    if (!file || !file->unwind_index ||
+        space_read(space, file->unwind_index, &header, sizeof header) != sizeof header ||
+        header.frames_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
+        header.count_encoding != DW_EH_PE_udata4 ||
+        header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+        return false;
+    *table =
+        (unw_dyn_info_t){.start_ip = pc, .end_ip = pc + 1, .format = UNW_INFO_FORMAT_REMOTE_TABLE};
+    table->u.rti.segbase = file->unwind_index;
+    table->u.rti.table_data = file->unwind_index + sizeof header;
+    table->u.rti.table_len = header.count * 2 * sizeof(int32_t) / sizeof(unw_word_t);
+    return true;
+}
+
+uint64_t unwind_function_start(struct space *space, uint64_t address)
+{
+    unw_dyn_info_t table;
+    int32_t entry[2];
+    uint64_t start = 0;
+    if (!read_index(space, address, &table))
+        return 0;
+    for (uint64_t low = 0, high = table.u.rti.table_len * sizeof(unw_word_t) / sizeof entry;
+         low < high;) {
+        uint64_t middle = (low + high) / 2, at = table.u.rti.table_data + middle * sizeof entry;
+        if (space_read(space, at, entry, sizeof entry) != sizeof entry)
+            return 0;
+        if (table.u.rti.segbase + entry[0] <= address) {
+            start = table.u.rti.segbase + entry[0];
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return start;
+}
+
+static int find_procedure(unw_addr_space_t addresses, unw_word_t pc, unw_proc_info_t *procedure,
+                          int need_rules, void *context)
+{
+    struct walk *walk = context;
+    unw_dyn_info_t table;
+    int result =
+        read_index(walk->space, pc, &table)
+            ? UNW_OBJ(dwarf_search_unwind_table)(addresses, pc, &table, procedure, need_rules, walk)
+            : -UNW_ENOINFO;
+    walk->lacked_table |= result < 0;
+    return result;
+}
+
+static void release_procedure(unw_addr_space_t addresses, unw_proc_info_t *procedure, void *context)
+{
+    (void)addresses, (void)procedure, (void)context;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter)
+static int find_generated_code(unw_addr_space_t addresses, unw_word_t *list, void *context)
+{
+    (void)addresses, (void)list, (void)context;
+    return -UNW_ENOINFO;
+}
+
+static int read_memory(unw_addr_space_t addresses, unw_word_t address, unw_word_t *value, int write,
+                       void *context)
+{
+    (void)addresses;
+    struct space *space = ((struct walk *)context)->space;
+    return !write && space_read(space, address, value, sizeof *value) == sizeof *value
+               ? 0
+               : -UNW_EINVAL;
+}
+
+static int read_register(unw_addr_space_t addresses, unw_regnum_t number, unw_word_t *value,
+                         int write, void *context)
+{
+    (void)addresses;
+    if (write || number < 0 || number >= ARCH_DWARF_REGISTERS)
+        return -UNW_EBADREG;
+    *value = ((struct walk *)context)->registers[number];
+    return 0;
+}
+
+static void walk_frames(struct arena *arena, struct walk *walk, unw_cursor_t *cursor,
+                        struct raw_stack *stack)
+{
+    /* The step that ends the walk still moves the cursor, if a signal came at address 0. */
+    for (int stepped = 1; stepped >= 0 && !walk->lacked_table;
+         stepped = stepped ? unw_step(cursor) : -1) {
+        unw_word_t pc, sp;
+        const struct raw_frame *last = vec_last(&stack->frames);
+        bool exact = !last || unw_is_signal_frame(cursor) > 0;
+        if (unw_get_reg(cursor, UNW_REG_IP, &pc) || unw_get_reg(cursor, UNW_REG_SP, &sp) ||
+            (!pc && !exact) || (last && last->pc == pc && last->sp == sp))
+            return;
+        if ((stack->cut_short = stack->frames.count == FRAME_LIMIT))
+            return;
+        vec_add(arena, &stack->frames, {pc, sp, exact});
+    }
+}
+
+/* False if it met code that it has no table for. It would only guess from there. */
+static bool unwind_with_libunwind(struct arena *arena, struct space *space,
+                                  const struct registers *registers, struct raw_stack *stack)
+{
+    unw_accessors_t accessors = {.find_proc_info = find_procedure,
+                                 .put_unwind_info = release_procedure,
+                                 .get_dyn_info_list_addr = find_generated_code,
+                                 .access_mem = read_memory,
+                                 .access_reg = read_register};
+    struct walk walk = {.space = space};
+    unw_cursor_t cursor;
+    arch_dwarf_registers(registers, walk.registers);
+    unw_addr_space_t addresses = must_have(unw_create_addr_space(&accessors, 0));
+    unw_set_caching_policy(addresses, UNW_CACHE_GLOBAL);
+    if (unw_init_remote(&cursor, addresses, &walk) == 0)
+        walk_frames(arena, &walk, &cursor, stack);
+    unw_destroy_addr_space(addresses);
+    return stack->frames.count && !walk.lacked_table;
+}
+
+/* The loader's entry point has no table, and nothing lies beyond it. */
+static bool ends_in_loader(struct space *space, const struct raw_stack *stack)
+{
+    const struct raw_frame *last = vec_last(&stack->frames);
+    const struct loaded_file *file = last ? space_file(space, last->pc) : NULL;
+    return file && file->start == space->loader_start && stack->frames.count > 1;
+}
+
+static struct raw_stack unwind_from_code(struct arena *arena, struct space *space,
+                                         const struct registers *registers)
+{
+    struct raw_stack first = {0}, second = {0};
+    if (space->word_size == sizeof(unw_word_t) &&
+        (unwind_with_libunwind(arena, space, registers, &first) || ends_in_loader(space, &first)))
+        return first;
+    /* libdw also reads 32-bit programs, and tables that have no index or are not loaded. */
+    unwind_with_libdw(arena, space, registers, LIBDW_FRAME_LIMIT, &second);
+    return second.frames.count > first.frames.count ? second : first;
+}
+
+struct raw_stack unwind_stack(struct arena *arena, struct space *space,
+                              const struct registers *registers)
+{
+    uint64_t pc = arch_pc(registers), sp = arch_sp(registers), caller = space_word(space, sp);
+    struct raw_stack stack = {0};
+    if (space_kind(space, pc) == MEMORY_CODE)
+        stack = unwind_from_code(arena, space, registers);
+    if (stack.frames.count)
+        return stack;
+    vec_add(arena, &stack.frames, {pc, sp, true});
+    if (space_kind(space, caller) != MEMORY_CODE)
+        return stack;
+    /* A call through a bad pointer has just pushed its return address. Go on from within
+     * that call. */
+    struct registers before = *registers;
+    arch_set_pc(&before, caller - 1);
+    arch_set_sp(&before, sp + space->word_size);
+    struct raw_stack rest = unwind_from_code(arena, space, &before);
+    vec_each (frame, &rest.frames)
+        vec_add(arena, &stack.frames,
+                frame == rest.frames.at ? (struct raw_frame){caller, frame->sp, false} : *frame);
+    stack.cut_short = rest.cut_short;
+    return stack;
+}

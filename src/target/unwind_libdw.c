@@ -1,0 +1,82 @@
+/* libdw's unwinder, fed from our own copy of the registers and memory. */
+#include <elfutils/libdwfl.h>
+#include <elfutils/version.h>
+
+#include "arch/instruction.h"
+#include "target/unwind.h"
+
+struct walk {
+    struct arena *arena;
+    struct space *space;
+    const struct registers *registers;
+    size_t limit;
+    struct raw_stack *stack;
+};
+
+static pid_t next_thread(Dwfl *session, void *context, void **thread_context)
+{
+    (void)session;
+    bool first = !*thread_context;
+    *thread_context = context;
+    return first ? ((struct walk *)context)->space->thread : 0;
+}
+
+static bool read_memory(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *context)
+{
+    (void)session;
+    struct space *space = ((struct walk *)context)->space;
+    *word = 0;
+    return space_read(space, address, word, space->word_size) == space->word_size;
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *context)
+{
+    uint64_t values[ARCH_DWARF_REGISTERS];
+    size_t count = arch_dwarf_registers(((struct walk *)context)->registers, values);
+    return dwfl_thread_state_registers(thread, 0, count, values);
+}
+
+/* 0 with a libdw too old to tell. */
+static uint64_t stack_pointer_of(Dwfl_Frame *state, const struct walk *walk)
+{
+    Dwarf_Word pointer = walk->stack->frames.count ? 0 : arch_sp(walk->registers);
+#if _ELFUTILS_PREREQ(0, 188)
+    if (dwfl_frame_reg(state, instruction_dwarf_stack_register(walk->space->word_size), &pointer))
+        return 0;
+#else
+    (void)state;
+#endif
+    return pointer;
+}
+
+static int add_frame(Dwfl_Frame *state, void *context)
+{
+    struct walk *walk = context;
+    struct raw_stack *stack = walk->stack;
+    struct raw_frame frame = {.sp = stack_pointer_of(state, walk)};
+    /* Where it has no table it follows frame pointers, which may lead anywhere. */
+    if (!dwfl_frame_pc(state, &frame.pc, &frame.exact) ||
+        (!frame.exact && space_kind(walk->space, frame.pc - 1) != MEMORY_CODE))
+        return DWARF_CB_ABORT;
+    if ((stack->cut_short = stack->frames.count == walk->limit))
+        return DWARF_CB_ABORT;
+    vec_add(walk->arena, &stack->frames, frame);
+    return DWARF_CB_OK;
+}
+
+void unwind_with_libdw(struct arena *arena, struct space *space, const struct registers *registers,
+                       size_t limit, struct raw_stack *stack)
+{
+    static const Dwfl_Callbacks files = {.find_elf = dwfl_linux_proc_find_elf,
+                                         .find_debuginfo = dwfl_standard_find_debuginfo};
+    static const Dwfl_Thread_Callbacks thread = {.next_thread = next_thread,
+                                                 .memory_read = read_memory,
+                                                 .set_initial_registers = set_registers};
+    struct walk walk = {arena, space, registers, limit, stack};
+    Dwfl *session = must_have(dwfl_begin(&files));
+    if (dwfl_linux_proc_report(session, space->thread) == 0 &&
+        dwfl_report_end(session, NULL, NULL) == 0 &&
+        dwfl_attach_state(session, NULL, space->thread, &thread, &walk))
+        dwfl_getthread_frames(session, space->thread, add_frame, &walk);
+    dwfl_end(session);
+}

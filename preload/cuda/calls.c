@@ -37,8 +37,8 @@ static void wrap_lookup(const struct watch *watch)
 static void note_attribute(const struct watch *watch, int value)
 {
     unsigned which = watch_argument(watch, 1), gpu = watch_argument(watch, 2);
-    if ((which == ATTRIBUTE_MAJOR || which == ATTRIBUTE_MINOR) && gpu < BOARD_GPUS)
-        watch->board->capabilities[gpu][which - ATTRIBUTE_MAJOR] = value + 1;
+    if ((which == ATTRIBUTE_MAJOR || which == ATTRIBUTE_MINOR) && gpu < CUDA_STATE_GPUS)
+        watch->state->capabilities[gpu][which - ATTRIBUTE_MAJOR] = value + 1;
 }
 
 /* For the calls that give their answer through their first argument. */
@@ -47,11 +47,11 @@ static void note_answer(const struct watch *watch, const void *answer)
     uintptr_t second = watch_argument(watch, 1);
     switch (watch->entry->role) {
     case ROLE_VERSION:
-        watch->board->driver_version = *(const int *)answer;
+        watch->state->driver_version = *(const int *)answer;
         return;
     case ROLE_COUNT:
-        watch->board->gpu_count = *(const int *)answer;
-        watch->board->counted = true;
+        watch->state->gpu_count = *(const int *)answer;
+        watch->state->counted = true;
         return;
     case ROLE_ATTRIBUTE:
         return note_attribute(watch, *(const int *)answer);
@@ -85,7 +85,7 @@ static void note_success(const struct watch *watch)
         watch->thread->context = watch->entry->role == ROLE_SET_CONTEXT ? first : 0;
         return;
     case ROLE_GET_VARIABLE:
-        __sync_bool_compare_and_swap(&watch->board->first_variable_ns, 0, watch->start_ns);
+        __sync_bool_compare_and_swap(&watch->state->first_variable_ns, 0, watch->start_ns);
         return;
     case ROLE_RECORD_EVENT:
         return kernels_note_event(watch);
@@ -102,9 +102,9 @@ static void note_success(const struct watch *watch)
 
 static void begin(struct watch *watch)
 {
-    struct board_thread *thread = watch->thread;
+    struct cuda_state_thread *thread = watch->thread;
     enum role role = watch->entry->role;
-    watch->launches_before = watch->board->launches;
+    watch->launches_before = watch->state->launches;
     watch->start_ns = may_take_long(role) ? log_now_ns() : 0;
     /* The quick calls that the runtime makes between two polls do not end the wait. */
     if (role != ROLE_SYNC_STREAM && role != ROLE_SYNC_EVENT && !is_query(role))
@@ -121,7 +121,7 @@ static void begin(struct watch *watch)
 
 static void end(struct watch *watch)
 {
-    struct board_thread *thread = watch->thread;
+    struct cuda_state_thread *thread = watch->thread;
     thread->busy = false;
     if (watch->result == CUDA_NOT_READY) {
         thread->polls++;
@@ -130,7 +130,7 @@ static void end(struct watch *watch)
         thread->polls = 0;
     }
     if (is_setup(watch->entry->role))
-        board_note_setup(watch);
+        cuda_state_note_setup(watch);
     if (watch->result)
         failures_note(watch);
     else
@@ -142,13 +142,14 @@ uintptr_t driver_watch(const struct driver_call *call)
     struct entry *entry = entries_at(call->slot);
     struct watch watch = {.call = call,
                           .entry = entry,
-                          .board = entry->role == ROLE_INIT ? board_get_checked() : board_get()};
+                          .state = entry->role == ROLE_INIT ? cuda_state_get_checked()
+                                                            : cuda_state_get()};
     if (entry->role == ROLE_RUNTIME_LOG) {
         runtime_log_note(&watch);
         return driver_call_on(call, entry->real);
     }
-    if (watch.board) {
-        watch.thread = board_own_thread(watch.board);
+    if (watch.state) {
+        watch.thread = cuda_state_own_thread(watch.state);
         begin(&watch);
     }
     uintptr_t result = driver_call_on(call, entry->real);
@@ -157,7 +158,7 @@ uintptr_t driver_watch(const struct driver_call *call)
         wrap_lookup(&watch);
     if (entry->role == ROLE_EXPORT_TABLE && !watch.result)
         runtime_log_intercept(&watch);
-    if (watch.board)
+    if (watch.state)
         end(&watch);
     return result;
 }

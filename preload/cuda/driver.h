@@ -3,8 +3,8 @@
 #pragma once
 
 #include "../auditor.h"
-#include "model/board.h"
 #include "model/cuda_error.h"
+#include "model/cuda_state.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -41,8 +41,8 @@ enum role {
 
 struct entry {
     uintptr_t real;
-    struct board_call name; /* without _v2 or _ptsz */
-    const char *symbol;     /* in the library's own table, or NULL */
+    struct cuda_state_call name; /* without _v2 or _ptsz */
+    const char *symbol;          /* in the library's own table, or NULL */
     uint8_t role;
     bool per_thread; /* stream 0 means the thread's own */
     bool has_failed;
@@ -52,9 +52,9 @@ struct entry {
 struct watch {
     const struct driver_call *call;
     struct entry *entry;
-    struct board *board;
-    struct board_thread *thread;
-    struct board_kernel *kernel; /* that it launches */
+    struct cuda_state *state;
+    struct cuda_state_thread *thread;
+    struct cuda_state_kernel *kernel; /* that it launches */
     uint64_t launches_before;
     int64_t start_ns;
     int result;
@@ -87,12 +87,12 @@ bool entries_wants(const char *name, bool of_runtime);
 uintptr_t driver_watch(const struct driver_call *call);
 
 /* driver_board.c: both give NULL if the log has no room. */
-struct board *board_get(void);
+struct cuda_state *cuda_state_get(void);
 /* Makes sure, at the cost of a system call, that the board is not the parent's. */
-struct board *board_get_checked(void);
-struct board_thread *board_own_thread(struct board *board);
-void board_note_site(struct board_site *site, const struct watch *watch, bool with_stack);
-void board_note_setup(const struct watch *watch);
+struct cuda_state *cuda_state_get_checked(void);
+struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state);
+void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watch, bool with_stack);
+void cuda_state_note_setup(const struct watch *watch);
 
 /* driver_handles.c: what a module, library or kernel handle stands for */
 struct handle {
@@ -103,7 +103,7 @@ void handles_note(uintptr_t handle, uintptr_t image, const char *name);
 void handles_alias(uintptr_t handle, uintptr_t original);
 /* Zeroed if the handle is not known. */
 struct handle handles_find(uintptr_t handle);
-void handles_copy_name(uint64_t name_id, struct board_name *name);
+void handles_copy_name(uint64_t name_id, struct cuda_state_name *name);
 
 /* driver_kernels.c */
 void kernels_before_launch(struct watch *watch);
@@ -113,7 +113,7 @@ void kernels_synchronised(const struct watch *watch);
 
 /* driver_failures.c */
 /* The record that it made or renewed; NULL if there is none. */
-struct board_failure *failures_note(struct watch *watch);
+struct cuda_state_failure *failures_note(struct watch *watch);
 void failures_note_recovery(const struct watch *watch);
 
 /* driver_runtime_log.c */

@@ -30,17 +30,17 @@ static bool is_routine(const struct watch *watch)
     return result == CUDA_DEINITIALIZED || result == CUDA_NOT_READY;
 }
 
-static bool is_of_call(const struct board_failure *failure, const struct entry *entry)
+static bool is_of_call(const struct cuda_state_failure *failure, const struct entry *entry)
 {
     const char *rest = text_after(failure->site.call.text, entry->name.text);
     return failure->count && rest && !*rest;
 }
 
 /* The place of the same failure; else that of the oldest, emptied. */
-static struct board_failure *place_of(const struct watch *watch)
+static struct cuda_state_failure *place_of(const struct watch *watch)
 {
-    struct board_failure *failures = watch->board->failures, *oldest = failures;
-    for (size_t i = 0; i < BOARD_FAILURES; i++) {
+    struct cuda_state_failure *failures = watch->state->failures, *oldest = failures;
+    for (size_t i = 0; i < CUDA_STATE_FAILURES; i++) {
         if (failures[i].result == watch->result &&
             (cuda_error_lasts(watch->result) || is_of_call(&failures[i], watch->entry)))
             return &failures[i];
@@ -53,13 +53,13 @@ static struct board_failure *place_of(const struct watch *watch)
 }
 
 /* The call has failed, so its pointers may be bad. */
-static void copy_name(struct board_name *name, uintptr_t text)
+static void copy_name(struct cuda_state_name *name, uintptr_t text)
 {
     size_t size = readable_bytes(text, sizeof name->text - 1);
     text_copy(name->text, name->text + size, size ? (const char *)text : "");
 }
 
-static void note_arguments(struct board_failure *failure, const struct watch *watch)
+static void note_arguments(struct cuda_state_failure *failure, const struct watch *watch)
 {
     const struct launch_config *config = (const void *)watch_argument(watch, 0);
     for (int i = 0; i < (int)(sizeof failure->arguments / sizeof *failure->arguments); i++)
@@ -72,7 +72,7 @@ static void note_arguments(struct board_failure *failure, const struct watch *wa
 }
 
 /* Many calls take a module, a library or a kernel second. Any other value is in no table. */
-static void note_subject(struct board_failure *failure, const struct watch *watch)
+static void note_subject(struct cuda_state_failure *failure, const struct watch *watch)
 {
     enum role role = watch->entry->role;
     uintptr_t second = watch_argument(watch, 1);
@@ -85,22 +85,22 @@ static void note_subject(struct board_failure *failure, const struct watch *watc
 }
 
 /* Code that was compiled at run time is in no file. */
-static void copy_image(struct board_failure *failure)
+static void copy_image(struct cuda_state_failure *failure)
 {
     const struct fatbin_wrapper *wrapper = (const void *)failure->image;
     if (readable_bytes(failure->image, sizeof *wrapper) == sizeof *wrapper &&
         wrapper->magic == FATBIN_WRAPPER_MAGIC)
         failure->image = wrapper->image;
-    struct board_image *copy = failure->image_copy
-                                   ? log_block(failure->image_copy, sizeof *copy)
-                                   : log_reserve(WIRE_BLOCK, sizeof *copy, &failure->image_copy);
+    struct cuda_state_image *copy =
+        failure->image_copy ? log_block(failure->image_copy, sizeof *copy)
+                            : log_reserve(WIRE_BLOCK, sizeof *copy, &failure->image_copy);
     if (!copy)
         return;
     copy->size = readable_bytes(failure->image, sizeof copy->bytes);
     memcpy(copy->bytes, (const void *)failure->image, copy->size);
 }
 
-static void renew(struct board_failure *failure, const struct watch *watch)
+static void renew(struct cuda_state_failure *failure, const struct watch *watch)
 {
     if (failure->count++ && !failure->recovered && cuda_error_lasts(watch->result))
         return;
@@ -108,8 +108,8 @@ static void renew(struct board_failure *failure, const struct watch *watch)
     bool in_full =
         failure->count <= EAGER_COPIES || log_now_ns() - failure->site.time_ns > STACK_AGAIN_NS;
     failure->recovered = false;
-    failure->launches_before = watch->board->launches;
-    board_note_site(&failure->site, watch, in_full);
+    failure->launches_before = watch->state->launches;
+    cuda_state_note_site(&failure->site, watch, in_full);
     if (!in_full)
         return;
     note_arguments(failure, watch);
@@ -118,18 +118,18 @@ static void renew(struct board_failure *failure, const struct watch *watch)
         copy_image(failure);
 }
 
-struct board_failure *failures_note(struct watch *watch)
+struct cuda_state_failure *failures_note(struct watch *watch)
 {
-    if (is_routine(watch) || !(watch->board = board_get_checked()))
+    if (is_routine(watch) || !(watch->state = cuda_state_get_checked()))
         return NULL;
-    struct board_failure *failure = place_of(watch);
+    struct cuda_state_failure *failure = place_of(watch);
     watch->entry->has_failed = true;
     renew(failure, watch);
     return failure;
 }
 
 /* That another kernel loads or starts does not make up for the one that did not. */
-static bool makes_up_for(const struct watch *watch, const struct board_failure *failure)
+static bool makes_up_for(const struct watch *watch, const struct cuda_state_failure *failure)
 {
     if (watch->entry->role == ROLE_INIT && failure->result == CUDA_NOT_INITIALIZED)
         return true;
@@ -144,7 +144,7 @@ static bool makes_up_for(const struct watch *watch, const struct board_failure *
 
 void failures_note_recovery(const struct watch *watch)
 {
-    for (size_t i = 0; i < BOARD_FAILURES; i++)
-        if (makes_up_for(watch, &watch->board->failures[i]))
-            watch->board->failures[i].recovered = true;
+    for (size_t i = 0; i < CUDA_STATE_FAILURES; i++)
+        if (makes_up_for(watch, &watch->state->failures[i]))
+            watch->state->failures[i].recovered = true;
 }

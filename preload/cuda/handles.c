@@ -7,19 +7,19 @@ enum { HANDLES = 1 << 15, PROBES = 8, NAME_BYTES = 4 << 20 };
 static struct tables {
     struct handle handles[HANDLES];
     uint64_t written;
-    char names[NAME_BYTES + sizeof(struct board_name)];
+    char names[NAME_BYTES + sizeof(struct cuda_state_name)];
 } * tables;
 
 /* A name's id is one more than the number of bytes that were written before it. */
 static const char *name_of(uint64_t id)
 {
-    bool kept = id && tables->written - id < NAME_BYTES - sizeof(struct board_name);
+    bool kept = id && tables->written - id < NAME_BYTES - sizeof(struct cuda_state_name);
     return kept ? &tables->names[(id - 1) % NAME_BYTES] : "";
 }
 
 static uint64_t store_name(const char *name)
 {
-    size_t length = text_length(name), limit = sizeof(struct board_name) - 1;
+    size_t length = text_length(name), limit = sizeof(struct cuda_state_name) - 1;
     length = length < limit ? length : limit;
     uint64_t before = __sync_fetch_and_add(&tables->written, length + 1);
     char *copy = &tables->names[before % NAME_BYTES];
@@ -54,7 +54,7 @@ void handles_note(uintptr_t handle, uintptr_t image, const char *name)
     /* Some programs look a kernel up before every launch. */
     uint64_t id = name ? handles_find(handle).name_id : 0;
     const char *rest = id ? text_after(name, name_of(id)) : NULL;
-    if (name && !(rest && (!*rest || rest - name == sizeof(struct board_name) - 1)))
+    if (name && !(rest && (!*rest || rest - name == sizeof(struct cuda_state_name) - 1)))
         id = store_name(name);
     *place_of(handle) = (struct handle){handle, image, id};
 }
@@ -66,7 +66,7 @@ void handles_alias(uintptr_t handle, uintptr_t original)
         *place_of(handle) = (struct handle){handle, known.image, known.name_id};
 }
 
-void handles_copy_name(uint64_t name_id, struct board_name *name)
+void handles_copy_name(uint64_t name_id, struct cuda_state_name *name)
 {
     text_copy(name->text, name->text + sizeof name->text - 1, name_of(name_id));
 }

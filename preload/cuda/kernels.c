@@ -17,11 +17,11 @@ static uintptr_t stream_of(const struct watch *watch, uintptr_t handle)
     return handle ? handle : STREAM_LEGACY;
 }
 
-static struct board_kernel launch_of(const struct watch *watch)
+static struct cuda_state_kernel launch_of(const struct watch *watch)
 {
     const struct launch_config *config = (const void *)watch_argument(watch, 0);
-    struct board_kernel launch = {.handle = watch_argument(watch, 0),
-                                  .context = watch->thread->context};
+    struct cuda_state_kernel launch = {.handle = watch_argument(watch, 0),
+                                       .context = watch->thread->context};
     if (watch->entry->role == ROLE_LAUNCH_CONFIG) {
         launch.handle = watch_argument(watch, 1);
         launch.stream = config ? config->stream : 0;
@@ -34,31 +34,32 @@ static struct board_kernel launch_of(const struct watch *watch)
     return launch;
 }
 
-static bool is_same(const struct board_kernel *a, const struct board_kernel *b)
+static bool is_same(const struct cuda_state_kernel *a, const struct cuda_state_kernel *b)
 {
     return a->handle == b->handle && a->name_id == b->name_id && a->stream == b->stream &&
            a->context == b->context;
 }
 
-static bool is_less_wanted(const struct board_kernel *a, const struct board_kernel *b)
+static bool is_less_wanted(const struct cuda_state_kernel *a, const struct cuda_state_kernel *b)
 {
     return !a->pending != !b->pending ? !a->pending : a->last < b->last;
 }
 
-static struct board_kernel *place_of(const struct watch *watch, const struct board_kernel *launch)
+static struct cuda_state_kernel *place_of(const struct watch *watch,
+                                          const struct cuda_state_kernel *launch)
 {
-    struct board *board = watch->board;
-    struct board_kernel *spare = board->kernels;
-    for (size_t i = 0; i < BOARD_KERNELS; i++) {
-        if (is_same(&board->kernels[i], launch))
-            return &board->kernels[i];
-        if (is_less_wanted(&board->kernels[i], spare))
-            spare = &board->kernels[i];
+    struct cuda_state *state = watch->state;
+    struct cuda_state_kernel *spare = state->kernels;
+    for (size_t i = 0; i < CUDA_STATE_KERNELS; i++) {
+        if (is_same(&state->kernels[i], launch))
+            return &state->kernels[i];
+        if (is_less_wanted(&state->kernels[i], spare))
+            spare = &state->kernels[i];
     }
-    board->kernels_lost |= spare->pending > 0;
+    state->kernels_lost |= spare->pending > 0;
     *spare = *launch;
-    spare->last = board->launches + 1;
-    struct board_name *name = &board->kernel_names[spare - board->kernels];
+    spare->last = state->launches + 1;
+    struct cuda_state_name *name = &state->kernel_names[spare - state->kernels];
     if (watch->entry->role == ROLE_LAUNCH_GRAPH)
         text_copy(name->text, name->text + sizeof name->text - 1, "a CUDA graph");
     else
@@ -68,14 +69,14 @@ static struct board_kernel *place_of(const struct watch *watch, const struct boa
 
 void kernels_before_launch(struct watch *watch)
 {
-    struct board_kernel launch = launch_of(watch);
+    struct cuda_state_kernel launch = launch_of(watch);
     watch->kernel = place_of(watch, &launch);
-    watch->thread->kernel = watch->kernel - watch->board->kernels + 1;
+    watch->thread->kernel = watch->kernel - watch->state->kernels + 1;
 }
 
 void kernels_launched(const struct watch *watch)
 {
-    watch->kernel->last = __atomic_add_fetch(&watch->board->launches, 1, __ATOMIC_RELAXED);
+    watch->kernel->last = __atomic_add_fetch(&watch->state->launches, 1, __ATOMIC_RELAXED);
     watch->kernel->pending++;
 }
 
@@ -101,7 +102,7 @@ static struct event reach_of(const struct watch *watch)
     return reach;
 }
 
-static bool is_within(const struct board_kernel *kernel, const struct event *reach)
+static bool is_within(const struct cuda_state_kernel *kernel, const struct event *reach)
 {
     bool other_context = kernel->context && reach->context && kernel->context != reach->context;
     if (kernel->last > reach->launches || (reach->stream && kernel->stream != reach->stream))
@@ -111,14 +112,14 @@ static bool is_within(const struct board_kernel *kernel, const struct event *rea
 
 void kernels_synchronised(const struct watch *watch)
 {
-    struct board *board = watch->board;
+    struct cuda_state *state = watch->state;
     struct event reach = reach_of(watch);
     uint64_t left = 0;
-    for (size_t i = 0; i < BOARD_KERNELS; i++) {
-        if (board->kernels[i].pending && is_within(&board->kernels[i], &reach))
-            board->kernels[i].pending = 0;
-        left |= board->kernels[i].pending;
+    for (size_t i = 0; i < CUDA_STATE_KERNELS; i++) {
+        if (state->kernels[i].pending && is_within(&state->kernels[i], &reach))
+            state->kernels[i].pending = 0;
+        left |= state->kernels[i].pending;
     }
-    board->kernels_lost &= left != 0;
-    board->synchronisations++;
+    state->kernels_lost &= left != 0;
+    state->synchronisations++;
 }

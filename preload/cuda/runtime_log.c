@@ -42,7 +42,7 @@ void runtime_log_note(struct watch *watch)
     if (!format || !text_after(format, "Invalid device number %d"))
         return;
     watch->result = CUDA_INVALID_DEVICE;
-    struct board_failure *failure = failures_note(watch);
+    struct cuda_state_failure *failure = failures_note(watch);
     if (!failure)
         return;
     va_list values;

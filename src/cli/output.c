@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/errand.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/uninterrupted.h"
 
 static int create_beside(struct arena *arena, const char *path, char **temporary)
 {
@@ -30,7 +30,7 @@ static bool try_creating(const void *path)
 
 static bool can_create(const char *path)
 {
-    return errand_run(try_creating, path);
+    return uninterrupted_run(try_creating, path);
 }
 
 /* Such a name may lead to a file that the program is writing too. */
@@ -126,6 +126,6 @@ bool output_write(const struct output *output, const char *text, struct error *e
 {
     bool done = output->fd >= 0
                     ? file_write_all(output->fd, text, strlen(text))
-                    : errand_run(replace_file, &(struct replacement){output->path, text});
+                    : uninterrupted_run(replace_file, &(struct replacement){output->path, text});
     return done || error_set(error, "cannot write to %s: %m", output->path);
 }

@@ -1,6 +1,6 @@
 /* Reads what the loader put in a slot, and finds the definition that it passed over. */
 #include "base/text.h"
-#include "crash/suspects.h"
+#include "crash/collectors.h"
 
 /* Allocators are made to be replaced, and the C++ library's templates are in every object. */
 static bool is_shared_by_design(const char *name)
@@ -28,7 +28,7 @@ static bool is_weak(const GElf_Sym *symbol)
  * of libc, which finds the real function by dlsym. */
 static bool is_interposer(const struct binding *binding)
 {
-    struct resident *winner = binding->winner;
+    struct module *winner = binding->winner;
     if (binding->loser == binding->user)
         return is_weak(&binding->lost) && !is_weak(&binding->won) && !winner->is_libc;
     if (!binding->loser->is_runtime)
@@ -37,53 +37,53 @@ static bool is_interposer(const struct binding *binding)
            (!winner->is_program && dynamic_imports(&winner->dynamic, "dlsym"));
 }
 
-static struct resident *find_loser(struct scene *scene, struct binding *binding)
+static struct module *find_loser(struct target *target, struct binding *binding)
 {
     const char *name = binding->slot->symbol;
-    if (resident_exports(scene, binding->user, name, &binding->lost))
+    if (module_exports(target, binding->user, name, &binding->lost))
         return binding->user;
-    vec_each (other, &scene->residents)
-        if (other != binding->winner && resident_needs(scene, binding->user, other) &&
-            resident_exports(scene, other, name, &binding->lost))
+    vec_each (other, &target->modules)
+        if (other != binding->winner && module_needs(target, binding->user, other) &&
+            module_exports(target, other, name, &binding->lost))
             return other;
     return NULL;
 }
 
 /* The program's copy of a library's variable stands for the definition that it was copied from. */
-static struct resident *true_definer(struct scene *scene, struct binding *binding, uint64_t target)
+static struct module *true_definer(struct target *target, struct binding *binding, uint64_t bound)
 {
     const struct slot *copy =
-        binding->winner->is_program ? resident_slot(scene, binding->winner, target) : NULL;
+        binding->winner->is_program ? module_slot(target, binding->winner, bound) : NULL;
     if (!copy || !copy->is_copy)
         return binding->winner;
-    vec_each (other, &scene->residents)
-        if (!other->is_program && resident_exports(scene, other, copy->symbol, &binding->won))
+    vec_each (other, &target->modules)
+        if (!other->is_program && module_exports(target, other, copy->symbol, &binding->won))
             return other;
     return NULL;
 }
 
-bool binding_at(struct scene *scene, uint64_t address, struct binding *binding)
+bool binding_at(struct target *target, uint64_t address, struct binding *binding)
 {
-    *binding = (struct binding){.user = scene_resident(scene, address)};
+    *binding = (struct binding){.user = target_module(target, address)};
     if (!binding->user || binding->user->is_runtime ||
         !extent_holds(binding->user->writable, address))
         return false;
-    uint64_t target = space_word(scene->space, address);
-    binding->winner = scene_resident(scene, target);
+    uint64_t bound = memory_word(target->memory, address);
+    binding->winner = target_module(target, bound);
     if (!binding->winner || binding->winner == binding->user)
         return false;
-    binding->slot = resident_slot(scene, binding->user, address);
+    binding->slot = module_slot(target, binding->user, address);
     if (!binding->slot || binding->slot->is_copy || is_shared_by_design(binding->slot->symbol) ||
-        !resident_exports(scene, binding->winner, binding->slot->symbol, &binding->won))
+        !module_exports(target, binding->winner, binding->slot->symbol, &binding->won))
         return false;
-    binding->winner = true_definer(scene, binding, target);
+    binding->winner = true_definer(target, binding, bound);
     if (!binding->winner || binding->winner == binding->user)
         return false;
-    binding->loser = find_loser(scene, binding);
+    binding->loser = find_loser(target, binding);
     if (!binding->loser)
         return false;
     binding->ambiguous =
-        binding->loser != binding->user && resident_needs(scene, binding->user, binding->winner);
+        binding->loser != binding->user && module_needs(target, binding->user, binding->winner);
     return !is_interposer(binding);
 }
 
@@ -95,11 +95,11 @@ static bool operands_match(const struct operand *a, const struct operand *b, boo
 }
 
 /* The same instructions, but for the addresses that the linker filled in. */
-static bool code_matches(struct scene *scene, uint64_t a, uint64_t b, uint64_t size)
+static bool code_matches(struct target *target, uint64_t a, uint64_t b, uint64_t size)
 {
     struct instruction first, second;
     for (uint64_t at = 0; at < size; at += first.size) {
-        if (!scene_decode(scene, a + at, &first) || !scene_decode(scene, b + at, &second))
+        if (!target_decode(target, a + at, &first) || !target_decode(target, b + at, &second))
             return false;
         bool transfers = first.action == ACTION_CALL || first.action == ACTION_JUMP ||
                          first.action == ACTION_BRANCH;
@@ -111,14 +111,14 @@ static bool code_matches(struct scene *scene, uint64_t a, uint64_t b, uint64_t s
     return true;
 }
 
-bool binding_is_alike(struct scene *scene, const struct binding *binding)
+bool binding_is_alike(struct target *target, const struct binding *binding)
 {
     if (binding->won.st_size != binding->lost.st_size)
         return false;
     /* Fortran's COMMON blocks and C++'s inline variables are defined wherever they are used. */
     if (GELF_ST_TYPE(binding->lost.st_info) != STT_FUNC)
         return is_weak(&binding->lost) || text_ends(binding->slot->symbol, "_");
-    return code_matches(scene, binding->winner->object->bias + binding->won.st_value,
+    return code_matches(target, binding->winner->object->bias + binding->won.st_value,
                         binding->loser->object->bias + binding->lost.st_value,
                         binding->lost.st_size);
 }

@@ -3,8 +3,8 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
+#include "crash/collectors.h"
 #include "crash/initialisers.h"
-#include "crash/suspects.h"
 
 enum { TIED_LIMIT = 8, LISTED_LIMIT = 12, FRAME_LIMIT = 48, TRIAL_LIMIT = 64 };
 
@@ -19,36 +19,36 @@ static bool is_inline(const struct binding *binding)
     return GELF_ST_BIND(binding->lost.st_info) != STB_GLOBAL;
 }
 
-static void record(struct scene *scene, const struct binding *binding, enum fault_tie tie)
+static void record(struct target *target, const struct binding *binding, enum fault_tie tie)
 {
-    struct crash *crash = &scene->process->crash;
+    struct crash *crash = &target->process->crash;
     if (crash->clashes.count >= (tie ? TIED_LIMIT : LISTED_LIMIT))
         return;
-    const char *symbol = demangle(scene->arena, binding->slot->symbol);
+    const char *symbol = demangle(target->arena, binding->slot->symbol);
     vec_each (known, &crash->clashes)
         if (text_equal(known->symbol, symbol) && known->user == binding->user->object->path)
             return;
-    vec_add(scene->arena, &crash->clashes,
+    vec_add(target->arena, &crash->clashes,
             {symbol, binding->user->object->path, binding->winner->object->path,
              binding->loser->object->path, is_data(binding), binding->ambiguous,
-             binding_is_alike(scene, binding), tie});
+             binding_is_alike(target, binding), tie});
 }
 
-static void record_slot(struct scene *scene, uint64_t address, enum fault_tie tie)
+static void record_slot(struct target *target, uint64_t address, enum fault_tie tie)
 {
     struct binding binding;
-    if (binding_at(scene, address, &binding))
-        record(scene, &binding, tie);
+    if (binding_at(target, address, &binding))
+        record(target, &binding, tie);
 }
 
-static void record_slots_leading_to(struct scene *scene, struct resident *user, uint64_t function)
+static void record_slots_leading_to(struct target *target, struct module *user, uint64_t function)
 {
     if (!user || user->is_runtime || extent_holds(user->whole, function))
         return;
-    const struct slots *slots = resident_slots(scene, user);
+    const struct slots *slots = module_slots(target, user);
     vec_each (slot, slots)
-        if (space_word(scene->space, slot->address) == function)
-            record_slot(scene, slot->address, TIED_CALL);
+        if (memory_word(target->memory, slot->address) == function)
+            record_slot(target, slot->address, TIED_CALL);
 }
 
 /* What the call before a return address names, if it is of the usual kind. */
@@ -56,103 +56,103 @@ static struct destination destination_before(struct flow *flow, uint64_t return_
 {
     struct instruction call;
     struct machine machine;
-    machine_start(&machine, &flow->world, 0);
+    machine_start(&machine, &flow->emulation, 0);
     for (size_t size = 5; size <= 6; size++)
-        if (scene_decode(flow->world.scene, return_address - size, &call) && call.size == size &&
-            call.action == ACTION_CALL)
+        if (target_decode(flow->emulation.target, return_address - size, &call) &&
+            call.size == size && call.action == ACTION_CALL)
             return flow_destination(&machine, &call);
     return (struct destination){0};
 }
 
 /* The function that was called may have jumped on, and left no frame. */
-static void tie_call(struct flow *flow, const struct trail *trail, size_t frame)
+static void tie_call(struct flow *flow, const struct fault_path *fault_path, size_t frame)
 {
-    struct scene *scene = flow->world.scene;
-    const struct stop *stop = trail_stop(trail, frame);
-    struct resident *caller = scene_frame_resident(scene, frame);
+    struct target *target = flow->emulation.target;
+    const struct stop *stop = fault_path_stop(fault_path, frame);
+    struct module *caller = target_frame_module(target, frame);
     struct destination callee =
-        stop ? stop->callee : destination_before(flow, scene->frames.at[frame]->address);
-    struct resident *called = scene_resident(scene, callee.address.number);
-    record_slot(scene, callee.slot, TIED_CALL);
-    if (called && called == scene_frame_resident(scene, frame - 1) && callee.slot)
+        stop ? stop->callee : destination_before(flow, target->frames.at[frame]->address);
+    struct module *called = target_module(target, callee.address.number);
+    record_slot(target, callee.slot, TIED_CALL);
+    if (called && called == target_frame_module(target, frame - 1) && callee.slot)
         return;
-    uint64_t entered = scene_function_start(scene, frame - 1);
-    entered = entered ? entered : scene->frames.at[frame - 1]->address;
-    record_slots_leading_to(scene, caller, entered);
-    record_slots_leading_to(scene, called, entered);
+    uint64_t entered = target_function_start(target, frame - 1);
+    entered = entered ? entered : target->frames.at[frame - 1]->address;
+    record_slots_leading_to(target, caller, entered);
+    record_slots_leading_to(target, called, entered);
 }
 
 /* A library's call of its own `init` went elsewhere, so its state was never set. */
 static void tie_skipped(struct flow *flow, uint64_t zero)
 {
-    struct scene *scene = flow->world.scene;
-    struct resident *home = scene_resident(scene, zero);
+    struct target *target = flow->emulation.target;
+    struct module *home = target_module(target, zero);
     struct binding binding;
     int left = TRIAL_LIMIT;
-    vec_each (user, &scene->residents) {
-        if (!home || (user != home && !resident_needs(scene, user, home)))
+    vec_each (user, &target->modules) {
+        if (!home || (user != home && !module_needs(target, user, home)))
             continue;
-        const struct slots *slots = resident_slots(scene, user);
+        const struct slots *slots = module_slots(target, user);
         vec_each (slot, slots) {
-            if (!binding_at(scene, slot->address, &binding) || binding.loser != home ||
+            if (!binding_at(target, slot->address, &binding) || binding.loser != home ||
                 is_data(&binding) || is_inline(&binding) || left-- <= 0)
                 continue;
             struct effects effects =
                 flow_effects_of(flow, home->object->bias + binding.lost.st_value);
             if (effects_touch(&effects, EFFECT_STORE, (struct extent){zero, zero + 1}))
-                record(scene, &binding, TIED_SKIPPED);
+                record(target, &binding, TIED_SKIPPED);
         }
     }
 }
 
 static bool is_destroyed_twice(struct flow *flow, const struct binding *binding)
 {
-    uint64_t start = space_word(flow->world.scene->space, binding->slot->address);
+    uint64_t start = memory_word(flow->emulation.target->memory, binding->slot->address);
     struct extent variable = {start, start + 1};
     return is_data(binding) && !is_inline(binding) &&
            initialisers_have_built(flow, binding->loser, variable) &&
            initialisers_have_built(flow, binding->winner, variable);
 }
 
-static bool fails_in_exit(const struct scene *scene)
+static bool fails_in_exit(const struct target *target)
 {
     static const char *const exit_code[] = {"__cxa_finalize", "exit", "__GI_exit", NULL};
-    return scene->process->fault.signal && scene_has_function(scene, exit_code);
+    return target->process->fault.signal && target_has_function(target, exit_code);
 }
 
-static void list_bindings(struct flow *flow, struct resident *user)
+static void list_bindings(struct flow *flow, struct module *user)
 {
-    struct scene *scene = flow->world.scene;
-    int trials = fails_in_exit(scene) ? TRIAL_LIMIT : 0;
+    struct target *target = flow->emulation.target;
+    int trials = fails_in_exit(target) ? TRIAL_LIMIT : 0;
     struct binding binding;
-    const struct slots *slots = resident_slots(scene, user);
+    const struct slots *slots = module_slots(target, user);
     vec_each (slot, slots) {
-        if (!binding_at(scene, slot->address, &binding) || is_inline(&binding))
+        if (!binding_at(target, slot->address, &binding) || is_inline(&binding))
             continue;
         bool twice = is_data(&binding) && trials-- > 0 && is_destroyed_twice(flow, &binding);
-        record(scene, &binding, twice ? TIED_DESTROYED : UNTIED);
+        record(target, &binding, twice ? TIED_DESTROYED : UNTIED);
     }
 }
 
-void clashes_examine(struct flow *flow, const struct trail *trail)
+void clashes_examine(struct flow *flow, const struct fault_path *fault_path)
 {
-    struct scene *scene = flow->world.scene;
-    if (fails_in_exit(scene) && scene->frames.at[0]->in_runtime)
-        record_slot(scene, bygones_slot_freed_twice(flow), TIED_DESTROYED);
-    for (size_t frame = 1; frame < MIN(scene->frames.count, FRAME_LIMIT); frame++)
-        tie_call(flow, trail, frame);
-    vec_each (stop, &trail->stops)
+    struct target *target = flow->emulation.target;
+    if (fails_in_exit(target) && target->frames.at[0]->in_runtime)
+        record_slot(target, rerun_slot_freed_twice(flow), TIED_DESTROYED);
+    for (size_t frame = 1; frame < MIN(target->frames.count, FRAME_LIMIT); frame++)
+        tie_call(flow, fault_path, frame);
+    vec_each (stop, &fault_path->stops)
         vec_each (origin, &stop->machine.jumps.origins)
-            record_slot(scene, origin->address, TIED_CALL);
-    vec_each (origin, &trail->cause.origins) {
+            record_slot(target, origin->address, TIED_CALL);
+    vec_each (origin, &fault_path->cause.origins) {
         if (origin->kind == ORIGIN_WATCHED)
-            record_slot(scene, origin->address, trail->tie);
+            record_slot(target, origin->address, fault_path->tie);
         else if (origin->kind == ORIGIN_ZERO)
             tie_skipped(flow, origin->address);
         if (origin->kind == ORIGIN_ZERO || origin->kind == ORIGIN_NEAR_ZERO)
-            record_slot(scene, bygones_slot_stored(flow, origin->address), trail->tie);
+            record_slot(target, rerun_slot_stored(flow, origin->address), fault_path->tie);
     }
-    vec_each (resident, &scene->residents)
-        if (!resident->is_runtime && scene_is_on_stack(scene, resident))
-            list_bindings(flow, resident);
+    vec_each (module, &target->modules)
+        if (!module->is_runtime && target_is_on_stack(target, module))
+            list_bindings(flow, module);
 }

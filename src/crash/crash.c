@@ -4,59 +4,60 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "crash/suspects.h"
+#include "crash/collectors.h"
 
-static void list_extensions(struct scene *scene, const struct code *code)
+static void list_extensions(struct target *target, const struct code *code)
 {
-    struct crash *crash = &scene->process->crash;
-    struct extensions needed = extensions_needed(scene->scratch, code, scene->space->word_size);
+    struct crash *crash = &target->process->crash;
+    struct extensions needed = extensions_needed(target->scratch, code, target->memory->word_size);
     vec_each (extension, &needed)
-        vec_add(scene->arena, &crash->extensions,
+        vec_add(target->arena, &crash->extensions,
                 {(*extension)->name, (*extension)->option, extension_is_usable(*extension)});
     if (needed.count) {
-        crash->processor = processor_name(scene->arena);
+        crash->processor = processor_name(target->arena);
         crash->processor_level = processor_level();
     }
 }
 
-static struct aligned_access access_of(struct scene *scene, const struct instruction *instruction)
+static struct aligned_access access_of(struct target *target, const struct instruction *instruction)
 {
     const struct operand *memory = &instruction->memory;
-    uint64_t address = instruction_address(memory, scene->registers);
-    uint64_t pointer = arch_sp(scene->registers);
+    uint64_t address = instruction_address(memory, target->registers);
+    uint64_t pointer = arch_sp(target->registers);
     /* Optimised code uses the frame pointer's register for anything. */
-    bool from_frame = memory->base == REGISTER_FRAME && (int64_t)memory->number < 0 &&
-                      space_mapping(scene->space, address) == space_mapping(scene->space, pointer);
-    return (struct aligned_access){.alignment = (int)instruction->alignment,
-                                   .address = address,
-                                   .mapped = space_kind(scene->space, address) >= MEMORY_READ_ONLY,
-                                   .in_frame = !memory->index &&
-                                               (memory->base == REGISTER_STACK || from_frame)};
+    bool from_frame =
+        memory->base == REGISTER_FRAME && (int64_t)memory->number < 0 &&
+        memory_mapping(target->memory, address) == memory_mapping(target->memory, pointer);
+    return (struct aligned_access){
+        .alignment = (int)instruction->alignment,
+        .address = address,
+        .mapped = memory_kind_at(target->memory, address) >= MEMORY_READ_ONLY,
+        .in_frame = !memory->index && (memory->base == REGISTER_STACK || from_frame)};
 }
 
-static void examine_instruction(struct scene *scene)
+static void examine_instruction(struct target *target)
 {
-    const struct fault *fault = &scene->process->fault;
-    struct crash *crash = &scene->process->crash;
+    const struct fault *fault = &target->process->fault;
+    struct crash *crash = &target->process->crash;
     unsigned char bytes[LONGEST_INSTRUCTION];
     struct instruction instruction;
     /* A breakpoint, of one byte, is reported once it has run. */
     bool is_past = fault->signal == SIGTRAP && fault->code == SI_KERNEL;
-    struct code code = scene_code(scene, arch_pc(scene->registers) - is_past, bytes);
+    struct code code = target_code(target, arch_pc(target->registers) - is_past, bytes);
     if (fault->sender != SENDER_KERNEL ||
-        !instruction_decode(&code, scene->space->word_size, &instruction))
+        !instruction_decode(&code, target->memory->word_size, &instruction))
         return;
-    crash->instruction = text_hex(scene->arena, bytes, instruction.size, " ");
+    crash->instruction = text_hex(target->arena, bytes, instruction.size, " ");
     crash->trap = instruction.trap;
     if (fault->signal == SIGILL)
-        list_extensions(scene, &code);
+        list_extensions(target, &code);
     else if (instruction.alignment)
-        crash->access = access_of(scene, &instruction);
+        crash->access = access_of(target, &instruction);
 }
 
 struct watch {
-    struct scene *scene;
-    struct twins_list twins;
+    struct target *target;
+    struct duplicate_pairs pairs;
 };
 
 /* Values are marked if they come through a contested slot, or out of a library that has a twin. */
@@ -64,62 +65,63 @@ static bool is_watched(void *context, uint64_t address)
 {
     struct watch *watch = context;
     struct binding binding;
-    vec_each (twins, &watch->twins)
-        if (extent_holds(twins->first->whole, address) ||
-            extent_holds(twins->second->whole, address))
-            if (space_kind(watch->scene->space, address) == MEMORY_CODE)
+    vec_each (pairs, &watch->pairs)
+        if (extent_holds(pairs->first->whole, address) ||
+            extent_holds(pairs->second->whole, address))
+            if (memory_kind_at(watch->target->memory, address) == MEMORY_CODE)
                 return true;
-    return binding_at(watch->scene, address, &binding);
+    return binding_at(watch->target, address, &binding);
 }
 
 /* The auditor has the thread's last miss, which may be another, and after start-up long past. */
-static void find_null_variable(struct scene *scene, const struct trail *trail)
+static void find_null_variable(struct target *target, const struct fault_path *fault_path)
 {
     enum { NAME_LIMIT = 120 };
-    struct process *process = scene->process;
+    struct process *process = target->process;
     if (!process->culprit.known && process->outcome.stage == STAGE_MAIN)
         process->culprit.null_variable = NULL;
-    vec_each (origin, &trail->cause.origins) {
-        if (origin->kind != ORIGIN_GETENV || trail->tie != TIED_POINTER)
+    vec_each (origin, &fault_path->cause.origins) {
+        if (origin->kind != ORIGIN_GETENV || fault_path->tie != TIED_POINTER)
             continue;
-        const char *name = space_string(scene->arena, scene->space, origin->address, NAME_LIMIT);
+        const char *name =
+            memory_string(target->arena, target->memory, origin->address, NAME_LIMIT);
         if (name && *name && !strings_value(&process->private_environment, name) &&
-            process->fault.address < SPACE_PAGE && process->fault.code != SI_KERNEL)
+            process->fault.address < MEMORY_PAGE && process->fault.code != SI_KERNEL)
             process->culprit.null_variable = name;
     }
 }
 
 static void examine_suspects(struct flow *flow)
 {
-    struct scene *scene = flow->world.scene;
-    struct watch watch = {scene, twins_find(scene)};
-    flow->world.watches = is_watched;
-    flow->world.context = &watch;
-    struct trail trail = trail_retrace(flow);
-    flow->world.watches = NULL;
-    flow->world.context = NULL;
-    find_null_variable(scene, &trail);
-    early_use_examine(flow, &trail);
-    clashes_examine(flow, &trail);
-    twins_add_clashing(scene, &watch.twins);
-    copies_examine(scene, &trail, &watch.twins);
+    struct target *target = flow->emulation.target;
+    struct watch watch = {target, duplicates_find(target)};
+    flow->emulation.watches = is_watched;
+    flow->emulation.context = &watch;
+    struct fault_path fault_path = fault_path_retrace(flow);
+    flow->emulation.watches = NULL;
+    flow->emulation.context = NULL;
+    find_null_variable(target, &fault_path);
+    early_use_examine(flow, &fault_path);
+    clashes_examine(flow, &fault_path);
+    duplicates_add_clashing(target, &watch.pairs);
+    copies_examine(target, &fault_path, &watch.pairs);
 }
 
-void crash_examine(struct arena *arena, struct space *space, struct process *process,
+void crash_examine(struct arena *arena, struct memory *memory, struct process *process,
                    const struct registers *registers, pid_t thread)
 {
     SCRATCH_ARENA(scratch);
-    struct scene scene = {arena, &scratch, space, process, registers, .thread = thread};
+    struct target target = {arena, &scratch, memory, process, registers, .thread = thread};
     struct flow flow;
-    scene_open(&scene);
-    examine_instruction(&scene);
+    target_open(&target);
+    examine_instruction(&target);
     /* A resolver runs amid relocation, when no slot or global is yet what it will be. */
     if (process->outcome.stage > STAGE_LOAD &&
         process->culprit.constructor.kind != CONSTRUCTOR_IFUNC_RESOLVER) {
-        overrun_examine(&scene);
-        flow_open(&flow, &scene);
+        overrun_examine(&target);
+        flow_open(&flow, &target);
         exception_examine(&flow);
         examine_suspects(&flow);
     }
-    scene_close(&scene);
+    target_close(&target);
 }

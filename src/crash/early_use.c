@@ -5,8 +5,8 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
+#include "crash/collectors.h"
 #include "crash/initialisers.h"
-#include "crash/suspects.h"
 #include "elf/debug.h"
 
 /* In instructions. A zero that is not tied to the fault can only make a warning, and gets few. */
@@ -15,7 +15,7 @@ enum { UNNAMED_REACH = 32, UNNAMED_OBJECT_LIMIT = 4096 };
 
 struct suspect {
     struct flow *flow;
-    struct resident *home;
+    struct module *home;
     uint64_t address;
     const char *symbol; /* NULL in a stripped file */
     struct extent variable;
@@ -54,16 +54,16 @@ struct builder {
     struct initialiser initialiser;
 };
 
-static void search_object(const struct suspect *suspect, struct resident *resident,
+static void search_object(const struct suspect *suspect, struct module *module,
                           struct builder *best)
 {
     struct flow *flow = suspect->flow;
-    struct initialisers all = initialisers_of(flow->world.scene, resident);
+    struct initialisers all = initialisers_of(flow->emulation.target, module);
     vec_each (initialiser, &all) {
         if (initialiser->turn != TURN_PENDING || best->claim == CLAIM_OWNS || *suspect->budget <= 0)
             continue;
         SCRATCH_ARENA(scratch);
-        struct flow trial = {.world = {flow->world.scene, &scratch}, .known = flow->known};
+        struct flow trial = {.emulation = {flow->emulation.target, &scratch}, .known = flow->known};
         struct effects effects = flow_effects_of(&trial, initialiser->address);
         enum claim claim = claim_of(&effects, suspect);
         *suspect->budget -= FUNCTION_BUDGET - trial.budget;
@@ -75,15 +75,15 @@ static void search_object(const struct suspect *suspect, struct resident *reside
 /* A variable may live in the program, by a copy relocation, and be set up by a library. */
 static struct builder find_builder(const struct suspect *suspect)
 {
-    struct scene *scene = suspect->flow->world.scene;
+    struct target *target = suspect->flow->emulation.target;
     struct builder best = {0};
     GElf_Sym symbol;
     search_object(suspect, suspect->home, &best);
-    if (!suspect->symbol || !resident_exports(scene, suspect->home, suspect->symbol, &symbol))
+    if (!suspect->symbol || !module_exports(target, suspect->home, suspect->symbol, &symbol))
         return best;
-    vec_each (other, &scene->residents)
+    vec_each (other, &target->modules)
         if (other != suspect->home && best.claim != CLAIM_OWNS &&
-            (resident_exports(scene, other, suspect->symbol, &symbol) ||
+            (module_exports(target, other, suspect->symbol, &symbol) ||
              dynamic_imports(&other->dynamic, suspect->symbol)))
             search_object(suspect, other, &best);
     return best;
@@ -107,12 +107,13 @@ static bool is_cxx_constructor(const char *function)
     return false;
 }
 
-static bool is_under_construction(const struct trail *trail, const struct suspect *suspect)
+static bool is_under_construction(const struct fault_path *fault_path,
+                                  const struct suspect *suspect)
 {
-    const struct scene *scene = suspect->flow->world.scene;
-    vec_each (stop, &trail->stops) {
+    const struct target *target = suspect->flow->emulation.target;
+    vec_each (stop, &fault_path->stops) {
         struct machine machine = stop->machine;
-        if (stop->frame && is_cxx_constructor(scene->frames.at[stop->frame - 1]->function) &&
+        if (stop->frame && is_cxx_constructor(target->frames.at[stop->frame - 1]->function) &&
             machine_argument(&machine, 0).number == suspect->variable.start)
             return true;
     }
@@ -120,11 +121,11 @@ static bool is_under_construction(const struct trail *trail, const struct suspec
 }
 
 /* The globals of one source file share a constructor, which takes them in the order written. */
-static bool is_built_further_on(const struct trail *trail, const struct suspect *suspect)
+static bool is_built_further_on(const struct fault_path *fault_path, const struct suspect *suspect)
 {
     struct flow *flow = suspect->flow;
-    vec_each (stop, &trail->stops) {
-        if (!initialises_a_source_file(flow->world.scene->frames.at[stop->frame]))
+    vec_each (stop, &fault_path->stops) {
+        if (!initialises_a_source_file(flow->emulation.target->frames.at[stop->frame]))
             continue;
         struct machine rest = stop->machine;
         rest.pc += stop->instruction.size;
@@ -136,66 +137,68 @@ static bool is_built_further_on(const struct trail *trail, const struct suspect 
     return false;
 }
 
-static const char *place_words(struct scene *scene, const struct resident *home, uint64_t address)
+static const char *place_words(struct target *target, const struct module *home, uint64_t address)
 {
-    return arena_printf(scene->arena, "%s+0x%" PRIx64, path_base(home->object->path),
+    return arena_printf(target->arena, "%s+0x%" PRIx64, path_base(home->object->path),
                         address - home->object->bias);
 }
 
-static const char *function_words(struct scene *scene, const struct initialiser *initialiser)
+static const char *function_words(struct target *target, const struct initialiser *initialiser)
 {
     struct debug_file file;
-    const struct object *object = initialiser->resident->object;
+    const struct object *object = initialiser->module->object;
     debug_open(&file, object->path);
     uint64_t offset = initialiser->address - object->bias;
-    const char *name = demangle(scene->arena, debug_symbol(&file, offset));
-    name = name ? name : place_words(scene, initialiser->resident, initialiser->address);
+    const char *name = demangle(target->arena, debug_symbol(&file, offset));
+    name = name ? name : place_words(target, initialiser->module, initialiser->address);
     /* GCC may name it after any symbol of its source file. */
-    struct frames source = debug_source(scene->scratch, &file, offset);
+    struct frames source = debug_source(target->scratch, &file, offset);
     const struct frame *outermost = vec_last(&source);
     if (outermost && outermost->file && !text_ends(name, path_base(outermost->file)))
-        name = arena_printf(scene->arena, "%s (%s)", name, path_base(outermost->file));
+        name = arena_printf(target->arena, "%s (%s)", name, path_base(outermost->file));
     debug_close(&file);
     return name;
 }
 
 static void record(const struct suspect *suspect, const struct builder *builder, enum fault_tie tie)
 {
-    struct scene *scene = suspect->flow->world.scene;
-    const struct constructor *running = &scene->process->culprit.constructor;
-    scene->process->crash.early_use = (struct early_use){
-        .variable = suspect->symbol ? demangle(scene->arena, suspect->symbol)
-                                    : place_words(scene, suspect->home, suspect->address),
-        .constructor = builder ? function_words(scene, &builder->initialiser)
-                               : constructor_words(scene->arena, running),
-        .object = builder ? builder->initialiser.resident->object->path : running->object,
+    struct target *target = suspect->flow->emulation.target;
+    const struct constructor *running = &target->process->culprit.constructor;
+    target->process->crash.early_use = (struct early_use){
+        .variable = suspect->symbol ? demangle(target->arena, suspect->symbol)
+                                    : place_words(target, suspect->home, suspect->address),
+        .constructor = builder ? function_words(target, &builder->initialiser)
+                               : constructor_words(target->arena, running),
+        .object = builder ? builder->initialiser.module->object->path : running->object,
         .same_constructor = !builder,
         .tie = tie};
 }
 
 static bool name_suspect(struct suspect *suspect)
 {
-    struct scene *scene = suspect->flow->world.scene;
-    suspect->home = scene_resident(scene, suspect->address);
+    struct target *target = suspect->flow->emulation.target;
+    suspect->home = target_module(target, suspect->address);
     suspect->variable = (struct extent){suspect->address - UNNAMED_REACH, suspect->address + 1};
     if (!suspect->home || suspect->home->is_libc)
         return false;
-    const char *symbol = resident_variable(suspect->home, suspect->address, &suspect->variable);
-    suspect->symbol = symbol ? arena_strndup(scene->scratch, symbol, strcspn(symbol, "@")) : NULL;
+    const char *symbol = module_variable(suspect->home, suspect->address, &suspect->variable);
+    suspect->symbol = symbol ? arena_strndup(target->scratch, symbol, strcspn(symbol, "@")) : NULL;
     /* A guard is zero until the first use, whoever makes that. */
     return !text_starts(symbol, "_ZGV");
 }
 
-static bool examine_zero(struct suspect suspect, const struct trail *trail, enum fault_tie tie)
+static bool examine_zero(struct suspect suspect, const struct fault_path *fault_path,
+                         enum fault_tie tie)
 {
     struct flow *flow = suspect.flow;
-    if (!name_suspect(&suspect) || is_under_construction(trail, &suspect) ||
-        (suspect.symbol && effects_touch(&trail->effects, EFFECT_DESTRUCTOR, suspect.variable)))
+    if (!name_suspect(&suspect) || is_under_construction(fault_path, &suspect) ||
+        (suspect.symbol &&
+         effects_touch(&fault_path->effects, EFFECT_DESTRUCTOR, suspect.variable)))
         return false;
     struct builder builder = find_builder(&suspect);
     bool further_on = tie && builder.claim != CLAIM_OWNS &&
-                      flow->world.scene->process->culprit.known &&
-                      is_built_further_on(trail, &suspect);
+                      flow->emulation.target->process->culprit.known &&
+                      is_built_further_on(fault_path, &suspect);
     if (!further_on && !builder.claim)
         return false;
     /* What only adds to an object that has been constructed is not its constructor. */
@@ -206,23 +209,23 @@ static bool examine_zero(struct suspect suspect, const struct trail *trail, enum
     return true;
 }
 
-void early_use_examine(struct flow *flow, const struct trail *trail)
+void early_use_examine(struct flow *flow, const struct fault_path *fault_path)
 {
-    const struct process *process = flow->world.scene->process;
+    const struct process *process = flow->emulation.target->process;
     long budget = TIED_BUDGET;
     if (!process->culprit.known && process->outcome.stage != STAGE_INIT)
         return;
-    vec_each (origin, &trail->cause.origins)
+    vec_each (origin, &fault_path->cause.origins)
         if ((origin->kind == ORIGIN_ZERO ||
-             (origin->kind == ORIGIN_NEAR_ZERO && trail->tie == TIED_POINTER)) &&
+             (origin->kind == ORIGIN_NEAR_ZERO && fault_path->tie == TIED_POINTER)) &&
             examine_zero((struct suspect){flow, .address = origin->address, .budget = &budget},
-                         trail, trail->tie))
+                         fault_path, fault_path->tie))
             return;
     int left = UNTIED_LIMIT;
     budget = UNTIED_BUDGET;
-    vec_each_reversed (effect, &trail->effects)
+    vec_each_reversed (effect, &fault_path->effects)
         if (effect->kind == EFFECT_READ_ZERO && left-- > 0 &&
             examine_zero((struct suspect){flow, .address = effect->address, .budget = &budget},
-                         trail, UNTIED))
+                         fault_path, UNTIED))
             return;
 }

@@ -7,17 +7,17 @@
 
 enum { ARRAY_LIMIT = 1 << 16, EXAMINED_LIMIT = 1024 };
 
-static struct extent array_of(struct resident *resident)
+static struct extent array_of(struct module *module)
 {
     GElf_Shdr header;
     uint64_t start = 0, size = 0;
-    if (dynamic_find(&resident->dynamic, DT_INIT_ARRAY, &start)) {
-        size = dynamic_value(&resident->dynamic, DT_INIT_ARRAYSZ);
-    } else if (binary_section(&resident->binary, ".init_array", &header)) {
+    if (dynamic_find(&module->dynamic, DT_INIT_ARRAY, &start)) {
+        size = dynamic_value(&module->dynamic, DT_INIT_ARRAYSZ);
+    } else if (binary_section(&module->binary, ".init_array", &header)) {
         start = header.sh_addr;
         size = header.sh_size;
     }
-    return (struct extent){resident->object->bias + start, resident->object->bias + start + size};
+    return (struct extent){module->object->bias + start, module->object->bias + start + size};
 }
 
 static int index_of(const struct constructor *running)
@@ -26,9 +26,9 @@ static int index_of(const struct constructor *running)
 }
 
 /* -1 if the array's turn is yet to come, and ARRAY_LIMIT if it is over or that is not known. */
-static int running_index(const struct process *process, const struct resident *resident)
+static int running_index(const struct process *process, const struct module *module)
 {
-    const struct object *object = resident->object;
+    const struct object *object = module->object;
     const struct constructor *culprit = &process->culprit.constructor;
     if (process->culprit.known && text_equal(culprit->object, object->path))
         return index_of(culprit);
@@ -36,21 +36,21 @@ static int running_index(const struct process *process, const struct resident *r
         if (!constructor->finished && text_equal(constructor->object, object->path))
             return index_of(constructor);
     /* The program's own constructors come last, whether or not the others were seen. */
-    if (resident->is_program)
+    if (module->is_program)
         return process->outcome.stage < STAGE_MAIN && process->culprit.known ? -1 : ARRAY_LIMIT;
     return process->audited && !object->init_order ? -1 : ARRAY_LIMIT;
 }
 
-struct initialisers initialisers_of(struct scene *scene, struct resident *resident)
+struct initialisers initialisers_of(struct target *target, struct module *module)
 {
     struct initialisers found = {0};
-    struct extent array = array_of(resident_open(scene, resident));
-    size_t word = scene->space->word_size;
-    int running = running_index(scene->process, resident);
+    struct extent array = array_of(module_open(target, module));
+    size_t word = target->memory->word_size;
+    int running = running_index(target->process, module);
     int count = (int)MIN((array.end - array.start) / word, ARRAY_LIMIT);
     for (int i = 0; i < count; i++)
-        vec_add(scene->scratch, &found,
-                {resident, space_word(scene->space, array.start + i * word),
+        vec_add(target->scratch, &found,
+                {module, memory_word(target->memory, array.start + i * word),
                  i < running    ? TURN_DONE
                  : i == running ? TURN_RUNNING
                                 : TURN_PENDING});
@@ -66,9 +66,9 @@ bool effects_touch(const struct effects *effects, enum effect_kind kind, struct 
     return false;
 }
 
-bool initialisers_have_built(struct flow *flow, struct resident *resident, struct extent variable)
+bool initialisers_have_built(struct flow *flow, struct module *module, struct extent variable)
 {
-    struct initialisers all = initialisers_of(flow->world.scene, resident);
+    struct initialisers all = initialisers_of(flow->emulation.target, module);
     for (size_t i = 0; i < MIN(all.count, EXAMINED_LIMIT) && all.at[i].turn == TURN_DONE; i++) {
         struct effects effects = flow_effects_of(flow, all.at[i].address);
         if (effects_touch(&effects, EFFECT_DESTRUCTOR, variable))

@@ -47,32 +47,33 @@ static bool add_resolver_relocation(const struct relocation *relocation, void *c
 }
 
 /* From memory, where the array has been relocated. */
-static void add_array(struct examined_file *file, struct space *space, uint64_t bias,
+static void add_array(struct examined_file *file, struct memory *memory, uint64_t bias,
                       const char *section, enum constructor_kind kind)
 {
     GElf_Shdr header;
     if (!binary_section(&file->binary, section, &header))
         return;
-    for (size_t i = 0; i < MIN(header.sh_size / space->word_size, ARRAY_LIMIT); i++)
+    for (size_t i = 0; i < MIN(header.sh_size / memory->word_size, ARRAY_LIMIT); i++)
         vec_add(file->arena, &file->entries,
                 {kind, (int)i,
-                 space_word(space, bias + header.sh_addr + i * space->word_size) - bias, NULL});
+                 memory_word(memory, bias + header.sh_addr + i * memory->word_size) - bias, NULL});
 }
 
-static void examine_file(struct examined_file *file, struct space *space, const struct frame *frame)
+static void examine_file(struct examined_file *file, struct memory *memory,
+                         const struct frame *frame)
 {
     if (text_equal(file->path, frame->object))
         return;
     binary_close(&file->binary);
     *file = (struct examined_file){.arena = file->arena, .path = frame->object};
-    const struct loaded_file *loaded = space_file(space, frame->address - 1);
+    const struct loaded_file *loaded = memory_file(memory, frame->address - 1);
     if (!loaded || !binary_open(&file->binary, loaded->readable_path, NULL))
         return;
     struct dynamic dynamic;
     uint64_t bias = frame->address - frame->offset, init;
     file->functions = functions_of(file->arena, &file->binary);
-    add_array(file, space, bias, ".preinit_array", CONSTRUCTOR_PREINIT_ARRAY);
-    add_array(file, space, bias, ".init_array", CONSTRUCTOR_INIT_ARRAY);
+    add_array(file, memory, bias, ".preinit_array", CONSTRUCTOR_PREINIT_ARRAY);
+    add_array(file, memory, bias, ".init_array", CONSTRUCTOR_INIT_ARRAY);
     if (dynamic_open(&dynamic, &file->binary) && dynamic_find(&dynamic, DT_INIT, &init))
         vec_add(file->arena, &file->entries, {CONSTRUCTOR_INIT, 0, init, NULL});
     symbols_each(&file->binary, add_resolver_symbol, file);
@@ -193,7 +194,7 @@ static void judge_by_callers(const struct frames *frames, struct startup *startu
         startup->stage_assumed = true;
 }
 
-struct startup startup_examine(struct arena *arena, struct space *space,
+struct startup startup_examine(struct arena *arena, struct memory *memory,
                                const struct process *process, const struct frames *frames)
 {
     SCRATCH_ARENA(scratch);
@@ -207,7 +208,7 @@ struct startup startup_examine(struct arena *arena, struct space *space,
         bool from_loader = i + 1 < frames->count && frame[1].in_loader, several = false;
         if (!may_be_entry(process, frames, i) || ((in_main || starting) && !from_loader))
             continue;
-        examine_file(&file, space, frame);
+        examine_file(&file, memory, frame);
         const struct extent *function = function_at(&file.functions, frame->offset - (i > 0));
         const struct entry_point *entry =
             function ? entry_point_for(&file, function, &several) : NULL;

@@ -2,7 +2,7 @@
  * that the auditor cannot enter, and the code that runs before it or out of its sight. */
 #pragma once
 
-#include "target/space.h"
+#include "target/memory.h"
 
 struct startup {
     enum stage stage;
@@ -10,5 +10,5 @@ struct startup {
     struct culprit culprit;
 };
 
-struct startup startup_examine(struct arena *arena, struct space *space,
+struct startup startup_examine(struct arena *arena, struct memory *memory,
                                const struct process *process, const struct frames *frames);

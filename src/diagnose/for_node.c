@@ -20,7 +20,8 @@ bool for_node_load(struct session *session, struct error *error)
                          "--json=FILE",
                          path);
     session->node = &report->evidence;
-    session->report.evidence.target = (struct target){.name = host->name, .glibc = host->glibc};
+    session->report.evidence.other_node =
+        (struct other_node){.name = host->name, .glibc = host->glibc};
     return true;
 }
 
@@ -41,18 +42,18 @@ void for_node_apply(struct session *session)
 {
     struct arena *arena = session->arena;
     struct evidence *evidence = &session->report.evidence;
-    struct target *target = &evidence->target;
+    struct other_node *other = &evidence->other_node;
     struct process *process = evidence->processes.at;
     vec_add(arena, &evidence->unseen,
             arena_printf(arena, "the files on %s: libraries were looked for on this machine",
-                         target->name));
+                         other->name));
     if (!glibc_is_the_systems(process))
         return;
-    if (!target->glibc) {
+    if (!other->glibc) {
         vec_add(arena, &evidence->unseen,
-                arena_printf(arena, "the glibc of %s, which its report lacks", target->name));
+                arena_printf(arena, "the glibc of %s, which its report lacks", other->name));
         return;
     }
-    glibc_find_need(arena, process, target);
+    glibc_find_need(arena, process, other);
     excuse_local_glibc(arena, process);
 }

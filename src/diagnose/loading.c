@@ -15,7 +15,7 @@
 #include "rules/judge.h"
 
 /* A script may start thousands of programs that all fail alike. */
-enum { CURES_PER_RUN = 6 };
+enum { FIX_SEARCHES_PER_RUN = 6 };
 
 static int64_t own_limit(int resource)
 {
@@ -69,15 +69,15 @@ bool loading_predict(struct session *session, struct error *error)
     return true;
 }
 
-static bool deserves_cure(const struct evidence *evidence, const struct process *process)
+static bool deserves_fix_search(const struct evidence *evidence, const struct process *process)
 {
     size_t sought = 0;
     if (!outcome_failed(&evidence->outcome))
         return false;
-    for (const struct process *it = evidence->processes.at; it < process && sought < CURES_PER_RUN;
-         it++)
+    for (const struct process *it = evidence->processes.at;
+         it < process && sought < FIX_SEARCHES_PER_RUN; it++)
         sought += it->loading.obstacles.count > 0;
-    return sought < CURES_PER_RUN || process->pid == evidence->pid;
+    return sought < FIX_SEARCHES_PER_RUN || process->pid == evidence->pid;
 }
 
 /* The real loader's search matters only where it ended without a file. */
@@ -105,10 +105,10 @@ void loading_examine(struct session *session, struct evidence *evidence, struct 
         loading_annotate(session->arena, process);
     if (!failed)
         return;
-    bool seek_cure = deserves_cure(evidence, process);
-    if (seek_cure)
+    bool search_fix = deserves_fix_search(evidence, process);
+    if (search_fix)
         replay_search(session, process);
-    loading_investigate(session->arena, process, &evidence->processes, seek_cure);
+    loading_investigate(session->arena, process, &evidence->processes, search_fix);
 }
 
 static bool is_changed_by(const struct remedy *remedy, const char *variable)

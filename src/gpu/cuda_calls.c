@@ -36,7 +36,7 @@ static void read_embedded_image(struct arena *arena, struct cuda_call *call)
 static void read_image(struct arena *arena, const struct process *process, struct cuda_call *call)
 {
     SCRATCH_ARENA(scratch);
-    const struct board_image *copy = call->raw.image;
+    const struct cuda_state_image *copy = call->raw.image;
     const char *path = call->file ? path_from(arena, process->directory, call->file) : NULL;
     size_t size;
     const char *bytes = path ? file_read(&scratch, path, IMAGE_FILE_LIMIT, &size) : NULL;

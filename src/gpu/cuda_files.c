@@ -10,7 +10,7 @@
 #include "elf/fatbin.h"
 #include "gpu/node.h"
 #include "ldso/search.h"
-#include "load/inquest.h"
+#include "load/load_replay.h"
 
 enum { FIRST_DRIVER_RELEASE = 100, OTHER_DRIVER_LIMIT = 8 };
 
@@ -20,9 +20,9 @@ static struct strings files_of(struct arena *arena, const struct process *proces
     struct strings paths = {0};
     vec_each (object, &process->objects)
         vec_add(arena, &paths, object->path);
-    AUTO_INQUEST(inquest, arena, process);
-    if (!paths.count && inquest_set_scene(&inquest)) {
-        const struct link *link = inquest_follow(&inquest, NULL);
+    AUTO_LOAD_REPLAY(replay, arena, process);
+    if (!paths.count && load_replay_set_inputs(&replay)) {
+        const struct link_map *link = load_replay_follow(&replay, NULL);
         vec_each (node, &link->nodes)
             if ((*node)->library)
                 vec_add(arena, &paths, (*node)->file.path);
@@ -102,7 +102,7 @@ static bool was_opened_by_path(const struct process *process)
     return false;
 }
 
-static void follow_search(struct arena *arena, const struct process *process, struct link *link,
+static void follow_search(struct arena *arena, const struct process *process, struct link_map *link,
                           struct driver_search *search)
 {
     const struct cuda_use *cuda = &process->cuda;
@@ -124,11 +124,11 @@ void cuda_files_find_drivers(struct arena *arena, const struct process *process,
                              struct driver_search *search)
 {
     SCRATCH_ARENA(scratch);
-    AUTO_INQUEST(inquest, &scratch, process);
+    AUTO_LOAD_REPLAY(replay, &scratch, process);
     if (process->cuda.libcuda)
         search->chosen = driver_at(arena, (struct copy){.path = process->cuda.libcuda}, NULL);
-    if ((search->done = inquest_set_scene(&inquest)))
-        follow_search(arena, process, inquest_follow(&inquest, NULL), search);
+    if ((search->done = load_replay_set_inputs(&replay)))
+        follow_search(arena, process, load_replay_follow(&replay, NULL), search);
     struct strings usual = node_usual_drivers(&scratch);
     vec_each (path, &usual)
         add_other(arena, search, (struct copy){.path = *path}, NULL);

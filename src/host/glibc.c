@@ -55,7 +55,7 @@ bool glibc_is_the_systems(const struct process *process)
     return is_system_file(loader) && text_starts(path_base(loader), "ld-linux");
 }
 
-static void note_need(struct arena *arena, const char *path, struct target *target)
+static void note_need(struct arena *arena, const char *path, struct other_node *target)
 {
     AUTO_BINARY(binary);
     struct dynamic dynamic;
@@ -71,7 +71,7 @@ static void note_need(struct arena *arena, const char *path, struct target *targ
     }
 }
 
-void glibc_find_need(struct arena *arena, const struct process *process, struct target *target)
+void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *target)
 {
     /* A script's interpreter in a system folder is the node's own, too. */
     vec_each (object, &process->objects)

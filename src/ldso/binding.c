@@ -20,12 +20,12 @@ struct table {
     size_t capacity, left;
 };
 
-static struct shelf *shelf_of(const struct link *link)
+static struct file_cache *files_of(const struct link_map *link)
 {
-    return link->scene.loader->shelf;
+    return link->inputs.loader->file_cache;
 }
 
-static void add_reference(struct link *link, struct node *node, const struct linkage *linkage,
+static void add_reference(struct link_map *link, struct node *node, const struct linkage *linkage,
                           uint32_t index, bool is_copy, struct references *references)
 {
     GElf_Sym symbol;
@@ -38,7 +38,7 @@ static void add_reference(struct link *link, struct node *node, const struct lin
     vec_add(link->arena, references,
             {.node = node,
              .name = arena_strndup(link->arena, name, NAME_LIMIT),
-             .version = link->scene.loader->musl ? NULL : version,
+             .version = link->inputs.loader->musl ? NULL : version,
              .symbol = index,
              .is_copy = is_copy});
 }
@@ -51,9 +51,9 @@ static unsigned char *symbol_marks(struct arena *arena, const struct dynamic *dy
     return arena_alloc(arena, *count);
 }
 
-static void add_references(struct link *link, struct node *node, struct references *references)
+static void add_references(struct link_map *link, struct node *node, struct references *references)
 {
-    struct linkage linkage = linkage_open(shelf_tables(shelf_of(link), node->library));
+    struct linkage linkage = linkage_open(file_cache_tables(files_of(link), node->library));
     /* In a library the undefined symbols come first, which spares reading its relocations. */
     if (linkage.hashes && node != link->program) {
         size_t present = linkage.dynamic->symbols ? linkage.dynamic->symbols->d_size : 0;
@@ -74,7 +74,7 @@ static void add_references(struct link *link, struct node *node, struct referenc
     }
 }
 
-struct references binding_references(struct link *link, struct node *node)
+struct references binding_references(struct link_map *link, struct node *node)
 {
     struct references references = {0};
     add_references(link, node, &references);
@@ -96,10 +96,10 @@ static bool satisfies(const struct library *library, const struct linkage *linka
     return version ? text_equal(version->name, wanted) : !hidden;
 }
 
-bool binding_defines(struct shelf *shelf, struct library *library, const char *name,
+bool binding_defines(struct file_cache *file_cache, struct library *library, const char *name,
                      const char *version)
 {
-    struct linkage linkage = linkage_open(shelf_tables(shelf, library));
+    struct linkage linkage = linkage_open(file_cache_tables(file_cache, library));
     uint32_t hash = map_hash(name) | 1;
     for (size_t i = linkage.first; i < linkage.end; i++)
         if (linkage_hash(&linkage, i) == hash && satisfies(library, &linkage, i, name, version))
@@ -148,13 +148,13 @@ static void offer(struct table *table, const struct node *node, const struct lin
 
 enum use { USE_LAZY = 1, USE_AT_LOAD = 2 };
 
-static const unsigned char *uses_of(struct arena *arena, struct link *link, struct node *node,
+static const unsigned char *uses_of(struct arena *arena, struct link_map *link, struct node *node,
                                     size_t *count)
 {
-    struct relocations walk = {.dynamic = shelf_tables(shelf_of(link), node->library)};
+    struct relocations walk = {.dynamic = file_cache_tables(files_of(link), node->library)};
     unsigned char *uses = symbol_marks(arena, walk.dynamic, count);
     bool may_wait =
-        !node->library->binds_now && !link->scene.binds_now && !link->scene.loader->musl;
+        !node->library->binds_now && !link->inputs.binds_now && !link->inputs.loader->musl;
     for (struct relocation it; relocations_next(&walk, &it);) {
         bool lazy = may_wait && it.in_plt && it.type == node->library->abi->lazy_relocation;
         if (it.symbol < *count)
@@ -164,7 +164,7 @@ static const unsigned char *uses_of(struct arena *arena, struct link *link, stru
 }
 
 /* An undefined symbol that no relocation names is never looked up. */
-static struct references keep_used(struct link *link, const struct references *references)
+static struct references keep_used(struct link_map *link, const struct references *references)
 {
     SCRATCH_ARENA(scratch);
     struct references unbound = {0};
@@ -187,7 +187,7 @@ static struct references keep_used(struct link *link, const struct references *r
     return unbound;
 }
 
-struct references binding_unbound(struct link *link, size_t first, const struct nodes *scope)
+struct references binding_unbound(struct link_map *link, size_t first, const struct nodes *scope)
 {
     SCRATCH_ARENA(scratch);
     struct references references = {0};
@@ -196,7 +196,8 @@ struct references binding_unbound(struct link *link, size_t first, const struct 
             add_references(link, link->nodes.at[i], &references);
     struct table table = table_of(&scratch, &references);
     for (size_t i = 0; i < scope->count && table.left; i++) {
-        struct linkage linkage = linkage_open(shelf_tables(shelf_of(link), scope->at[i]->library));
+        struct linkage linkage =
+            linkage_open(file_cache_tables(files_of(link), scope->at[i]->library));
         for (size_t symbol = linkage.first; symbol < linkage.end; symbol++)
             offer(&table, scope->at[i], &linkage, symbol);
     }
@@ -204,11 +205,12 @@ struct references binding_unbound(struct link *link, size_t first, const struct 
 }
 
 /* Whether `user` has an initial-exec relocation against the data of `owner`. */
-static bool uses_static_tls(struct link *link, const struct node *user, const struct node *owner)
+static bool uses_static_tls(struct link_map *link, const struct node *user,
+                            const struct node *owner)
 {
     GElf_Sym symbol;
     const uint32_t *types = user->library->abi->static_tls_relocations;
-    struct relocations walk = {.dynamic = shelf_tables(shelf_of(link), user->library)};
+    struct relocations walk = {.dynamic = file_cache_tables(files_of(link), user->library)};
     struct strings imported = {0};
     for (struct relocation it; relocations_next(&walk, &it);) {
         const char *name = it.type == types[0] || it.type == types[1]
@@ -220,12 +222,12 @@ static bool uses_static_tls(struct link *link, const struct node *user, const st
             vec_add(link->arena, &imported, arena_strdup(link->arena, name));
     }
     vec_each (name, &imported)
-        if (binding_defines(shelf_of(link), owner->library, *name, NULL))
+        if (binding_defines(files_of(link), owner->library, *name, NULL))
             return true;
     return false;
 }
 
-bool binding_needs_static_tls(struct link *link, const struct node *node)
+bool binding_needs_static_tls(struct link_map *link, const struct node *node)
 {
     if (!node_is_sound(node) || !node->library->layout.tls_size)
         return false;

@@ -16,7 +16,7 @@
 enum { LINE_LIMIT = 255, HEAD_SIZE = 4096, DEPTH_LIMIT = 6 };
 
 struct walk {
-    struct inquest *inquest;
+    struct load_replay *replay;
     struct arena *arena;
     struct execution result;
 };
@@ -38,23 +38,23 @@ const char *exec_script_of(struct arena *arena, const struct process *process)
     return script ? path_from(arena, process->directory, script) : NULL;
 }
 
-static const char *search_path(const struct inquest *inquest)
+static const char *search_path(const struct load_replay *replay)
 {
-    const char *path = inquest_variable(inquest, "PATH");
+    const char *path = load_replay_variable(replay, "PATH");
     return path ? path : DEFAULT_PATH;
 }
 
-const char *exec_search(struct inquest *inquest, const char *name, const char *directory)
+const char *exec_search(struct load_replay *replay, const char *name, const char *directory)
 {
     struct stat status;
     const char *refused = NULL;
-    directory = directory ? directory : inquest->process->directory;
+    directory = directory ? directory : replay->process->directory;
     if (strchr(name, '/'))
-        return path_from(inquest->arena, directory, name);
-    struct strings folders = text_split(inquest->arena, search_path(inquest), ":");
+        return path_from(replay->arena, directory, name);
+    struct strings folders = text_split(replay->arena, search_path(replay), ":");
     vec_each (folder, &folders) {
         const char *path =
-            path_from(inquest->arena, path_from(inquest->arena, directory, *folder), name);
+            path_from(replay->arena, path_from(replay->arena, directory, *folder), name);
         if (stat(path, &status) || S_ISDIR(status.st_mode))
             continue;
         if (access(path, X_OK) == 0)
@@ -109,26 +109,27 @@ static bool may_run(struct walk *walk, struct copy file, const char *written)
 
 static struct copy file_at(struct walk *walk, const char *path)
 {
-    struct copy file = shelf_get(&walk->inquest->shelf, path)->file;
+    struct copy file = file_cache_get(&walk->replay->file_cache, path)->file;
     file.path = path;
     return file;
 }
 
 static void check_elf_interpreter(struct walk *walk, const struct library *program)
 {
-    struct shelf *shelf = &walk->inquest->shelf;
+    struct file_cache *file_cache = &walk->replay->file_cache;
     const char *path =
-        path_from(walk->arena, walk->inquest->process->directory, program->interpreter);
-    struct copy file = library_as_copy(walk->arena, shelf_get(shelf, path), path, program->abi);
+        path_from(walk->arena, walk->replay->process->directory, program->interpreter);
+    struct copy file =
+        library_as_copy(walk->arena, file_cache_get(file_cache, path), path, program->abi);
     vec_add(walk->arena, &walk->result.obstacle.chain, walk->result.program);
     if (may_run(walk, file_at(walk, path), program->interpreter) && file.flaw &&
         file.flaw != FLAW_UNREADABLE && file.flaw != FLAW_NOT_A_LIBRARY)
-        refuse(walk, trouble_kind(file.flaw), file, program->interpreter);
+        refuse(walk, link_error_kind(file.flaw), file, program->interpreter);
     if (!walk->result.obstacle.kind)
         return;
     note(walk, CLUE_ELF_INTERPRETER, walk->result.program,
          cpu_words(walk->arena, program->layout.machine, program->layout.bits));
-    if (!shelf_get(shelf, program->abi->loader)->file.flaw)
+    if (!file_cache_get(file_cache, program->abi->loader)->file.flaw)
         note(walk, CLUE_SYSTEM_LOADER, program->abi->loader, NULL);
 }
 
@@ -149,13 +150,13 @@ static const char *command_of_env(struct arena *arena, const char *argument)
 
 static void follow_env(struct walk *walk, const char *script, const char *command)
 {
-    const char *path = exec_search(walk->inquest, command, NULL);
+    const char *path = exec_search(walk->replay, command, NULL);
     if (path) {
         follow(walk, path, command);
         return;
     }
     refuse(walk, OBSTACLE_INTERPRETER, (struct copy){.flaw = FLAW_ABSENT}, command);
-    note(walk, CLUE_ENV_SEARCH, script, search_path(walk->inquest));
+    note(walk, CLUE_ENV_SEARCH, script, search_path(walk->replay));
 }
 
 /* The kernel ends the interpreter's path at the first blank, and knows no quotes. */
@@ -186,7 +187,7 @@ static void follow_script(struct walk *walk, const char *script, const char *lin
     walk->result.script = walk->result.script ? walk->result.script : script;
     vec_add(walk->arena, &obstacle->chain, script);
     size_t depth = obstacle->chain.count;
-    follow(walk, path_from(walk->arena, walk->inquest->process->directory, name), name);
+    follow(walk, path_from(walk->arena, walk->replay->process->directory, name), name);
     if (obstacle->kind && obstacle->chain.count == depth)
         check_blanks(walk, script, line);
     const char *command = text_ends(name, "/env") ? command_of_env(walk->arena, argument) : NULL;
@@ -253,7 +254,8 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
     struct image image;
     if (file.flaw || library->interpreter || library->opaque)
         return;
-    image_describe(walk->arena, shelf_tables(&walk->inquest->shelf, library)->binary, &image, NULL);
+    image_describe(walk->arena, file_cache_tables(&walk->replay->file_cache, library)->binary,
+                   &image, NULL);
     if (image.kind == IMAGE_OBJECT_FILE ||
         (image.kind == IMAGE_LIBRARY && access(file.path, X_OK))) {
         file.detail = image.kind == IMAGE_LIBRARY ? "a shared library" : "an object file";
@@ -263,7 +265,7 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
 
 static void follow(struct walk *walk, const char *path, const char *written)
 {
-    struct library *library = shelf_get(&walk->inquest->shelf, path);
+    struct library *library = file_cache_get(&walk->replay->file_cache, path);
     struct copy file = file_at(walk, path);
     check_kind(walk, library, file);
     if (walk->result.obstacle.chain.count >= DEPTH_LIMIT) {
@@ -280,14 +282,14 @@ static void follow(struct walk *walk, const char *path, const char *written)
     if (file.flaw == FLAW_NOT_ELF && text_equal(file.detail, "text"))
         note(walk, CLUE_NO_SHEBANG, path, NULL);
     else if (file.flaw)
-        refuse(walk, trouble_kind(file.flaw), file, written);
+        refuse(walk, link_error_kind(file.flaw), file, written);
     else if (library->interpreter)
         check_elf_interpreter(walk, library);
 }
 
-struct execution exec_follow(struct inquest *inquest, const char *path)
+struct execution exec_follow(struct load_replay *replay, const char *path)
 {
-    struct walk walk = {inquest, inquest->arena, {.program = path}};
+    struct walk walk = {replay, replay->arena, {.program = path}};
     follow(&walk, path, NULL);
     return walk.result;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ldso/cache.h"
-#include "ldso/shelf.h"
+#include "ldso/file_cache.h"
 
 /* glibc 2.36 is 236. */
 enum {
@@ -13,7 +13,7 @@ enum {
 };
 
 struct loader {
-    struct shelf *shelf;
+    struct file_cache *file_cache;
     const char *path;
     struct library *library;
     const struct abi *abi;
@@ -29,9 +29,9 @@ struct loader {
 };
 
 /* `directory` is the process's, and `tunables` its GLIBC_TUNABLES. */
-struct loader *loader_read(struct shelf *shelf, const char *path, const struct abi *abi,
+struct loader *loader_read(struct file_cache *file_cache, const char *path, const struct abi *abi,
                            const char *directory, const char *tunables);
 bool loader_mentions(const struct loader *loader, const char *text);
 
 /* Of glibc's loader or its libc.so.6; 0 if unknown. */
-int glibc_release(struct shelf *shelf, struct library *library);
+int glibc_release(struct file_cache *file_cache, struct library *library);

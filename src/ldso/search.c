@@ -19,12 +19,12 @@ static size_t token_length(const char *text, const char *name)
     return isalnum((unsigned char)*end) || *end == '_' ? 0 : end - text;
 }
 
-static const char *origin_of(const struct link *link, const struct node *node)
+static const char *origin_of(const struct link_map *link, const struct node *node)
 {
-    return node == link->program ? link->scene.origin : path_folder(link->arena, node->file.path);
+    return node == link->program ? link->inputs.origin : path_folder(link->arena, node->file.path);
 }
 
-static bool is_below_default(const struct link *link, const char *path)
+static bool is_below_default(const struct link_map *link, const char *path)
 {
     vec_each (folder, &link->default_path->folders)
         if (text_starts(path, folder->path) && path[strlen(folder->path)] == '/')
@@ -33,7 +33,7 @@ static bool is_below_default(const struct link *link, const char *path)
 }
 
 /* glibc judges the spelling alone, and follows no link. */
-static bool is_trusted(const struct link *link, const char *path)
+static bool is_trusted(const struct link_map *link, const char *path)
 {
     struct strings parts = text_split(link->arena, path, "/"), kept = {0};
     vec_each (part, &parts) {
@@ -48,9 +48,9 @@ static bool is_trusted(const struct link *link, const char *path)
 
 /* Under AT_SECURE, $ORIGIN must be the whole first part of a path, and the program's own must lead
  * into the system's folders. */
-const char *search_expand(const struct link *link, const struct node *node, const char *text)
+const char *search_expand(const struct link_map *link, const struct node *node, const char *text)
 {
-    const struct loader *loader = link->scene.loader;
+    const struct loader *loader = link->inputs.loader;
     struct strings pieces = {0};
     bool needs_trust = false;
     for (const char *dollar; (dollar = strchr(text, '$'));) {
@@ -58,8 +58,8 @@ const char *search_expand(const struct link *link, const struct node *node, cons
         const char *value = "$";
         if ((length = token_length(dollar, "ORIGIN"))) {
             bool is_first = !pieces.count && dollar == text && strcspn(dollar, "/") == length;
-            value = is_first || !link->scene.secure ? origin_of(link, node) : NULL;
-            needs_trust = link->scene.secure && node == link->program;
+            value = is_first || !link->inputs.secure ? origin_of(link, node) : NULL;
+            needs_trust = link->inputs.secure && node == link->program;
         } else if ((length = token_length(dollar, "LIB"))) {
             value = loader->lib_token;
         } else if ((length = token_length(dollar, "PLATFORM"))) {
@@ -77,15 +77,15 @@ const char *search_expand(const struct link *link, const struct node *node, cons
 }
 
 /* Lists are shared between objects, and between the links of one investigation. */
-static struct folder_list *list_of(struct link *link, const struct node *node, const char *text,
+static struct folder_list *list_of(struct link_map *link, const struct node *node, const char *text,
                                    const char *separators)
 {
     if (!text || !*text)
         return NULL;
-    struct loader *loader = link->scene.loader;
-    struct arena *arena = loader->shelf->arena;
+    struct loader *loader = link->inputs.loader;
+    struct arena *arena = loader->file_cache->arena;
     const char *origin = strchr(text, '$') ? origin_of(link, node) : NULL;
-    int restrictions = origin && link->scene.secure ? 1 + (node == link->program) : 0;
+    int restrictions = origin && link->inputs.secure ? 1 + (node == link->program) : 0;
     const char *key = arena_printf(link->arena, "%d%s\n%s\n%s", restrictions, separators,
                                    origin ? origin : "", text);
     struct folder_list *list = map_get(&loader->lists, key);
@@ -99,21 +99,21 @@ static struct folder_list *list_of(struct link *link, const struct node *node, c
         /* For glibc an empty entry is the working directory. */
         const char *path = search_expand(link, node, *entry);
         if (path && (*path || !loader->musl))
-            folders_add(loader, list, &seen, path_from(link->arena, link->scene.directory, path),
+            folders_add(loader, list, &seen, path_from(link->arena, link->inputs.directory, path),
                         *entry);
     }
     return list;
 }
 
-void search_prepare(struct link *link)
+void search_prepare(struct link_map *link)
 {
-    const struct scene *scene = &link->scene;
-    if (!scene->secure)
-        link->library_path = list_of(link, link->program, scene->library_path, ":;");
-    link->default_path = list_of(link, link->program, scene->loader->default_folders, ":");
+    const struct link_inputs *inputs = &link->inputs;
+    if (!inputs->secure)
+        link->library_path = list_of(link, link->program, inputs->library_path, ":;");
+    link->default_path = list_of(link, link->program, inputs->loader->default_folders, ":");
 }
 
-struct folder_list *search_own_list(struct link *link, struct node *node)
+struct folder_list *search_own_list(struct link_map *link, struct node *node)
 {
     const struct library *library = node->library;
     if (!node->own_list && library)
@@ -122,9 +122,9 @@ struct folder_list *search_own_list(struct link *link, struct node *node)
     return node->own_list;
 }
 
-bool search_passes_on(const struct link *link, const struct node *node)
+bool search_passes_on(const struct link_map *link, const struct node *node)
 {
-    return node->library->rpath || (link->scene.loader->musl && node->library->runpath);
+    return node->library->rpath || (link->inputs.loader->musl && node->library->runpath);
 }
 
 static bool is_done(const struct search *search)
@@ -135,9 +135,9 @@ static bool is_done(const struct search *search)
 static enum flaw try_file(struct search *search, const char *path, const struct stop *stop,
                           const char *entry)
 {
-    struct link *link = search->link;
-    const struct loader *loader = link->scene.loader;
-    struct library *library = shelf_get(loader->shelf, path);
+    struct link_map *link = search->link;
+    const struct loader *loader = link->inputs.loader;
+    struct library *library = file_cache_get(loader->file_cache, path);
     if (library->file.flaw == FLAW_ABSENT)
         return FLAW_ABSENT;
     struct hit hit = {library, library_as_copy(link->arena, library, path, loader->abi), entry};
@@ -158,12 +158,12 @@ static enum flaw try_file(struct search *search, const char *path, const struct 
 
 static void try_list(struct search *search, struct stop stop)
 {
-    struct link *link = search->link;
+    struct link_map *link = search->link;
     if (!stop.list || is_done(search))
         return;
     if (search->exhaustive)
         vec_add(link->arena, &search->stops, stop);
-    struct positions positions = folders_holding(link->scene.loader, stop.list, search->name);
+    struct positions positions = folders_holding(link->inputs.loader, stop.list, search->name);
     vec_each (position, &positions) {
         const struct folder *folder = &stop.list->folders.at[*position];
         const char *path = path_from(link->arena, folder->path, search->name);
@@ -183,7 +183,7 @@ static void try_own_list(struct search *search, struct node *owner)
 /* The needer's own list, those of the objects above it, then the program's. */
 static void try_inherited_lists(struct search *search, struct node *needer)
 {
-    struct link *link = search->link;
+    struct link_map *link = search->link;
     const struct folder_list *previous = NULL;
     bool tried_program = false;
     for (struct node *node = needer; node && !is_done(search); node = node->heir_of) {
@@ -198,21 +198,21 @@ static void try_inherited_lists(struct search *search, struct node *needer)
 
 static void try_cache(struct search *search, bool no_defaults)
 {
-    struct link *link = search->link;
+    struct link_map *link = search->link;
     struct stop stop = {.source = SOURCE_CACHE};
     if (is_done(search))
         return;
     if (search->exhaustive)
         vec_add(link->arena, &search->stops, stop);
-    const char *path = cache_find(&link->scene.loader->cache, search->name);
+    const char *path = cache_find(&link->inputs.loader->cache, search->name);
     if (path && !(no_defaults && is_below_default(link, path)))
         try_file(search, path, &stop, NULL);
 }
 
 static void try_folders(struct search *search, struct node *needer)
 {
-    struct link *link = search->link;
-    bool musl = link->scene.loader->musl;
+    struct link_map *link = search->link;
+    bool musl = link->inputs.loader->musl;
     bool no_defaults = !musl && needer->library->flags_1 & DF_1_NODEFLIB;
     if (!musl && !needer->library->runpath)
         try_inherited_lists(search, needer);
@@ -229,27 +229,27 @@ static void try_folders(struct search *search, struct node *needer)
 
 static struct search run(struct search search, struct node *needer, const char *directory)
 {
-    const struct scene *scene = &search.link->scene;
+    const struct link_inputs *inputs = &search.link->inputs;
     const char *path = strchr(search.name, '/') ? search.name : NULL;
-    vec_each (pin, &scene->pins)
+    vec_each (pin, &inputs->pins)
         if (text_equal(pin->name, search.name))
             path = pin->path;
     if (path)
         try_file(&search,
-                 path_from(search.link->arena, directory ? directory : scene->directory, path),
+                 path_from(search.link->arena, directory ? directory : inputs->directory, path),
                  &(struct stop){.source = SOURCE_PATH}, NULL);
     else
         try_folders(&search, needer);
     return search;
 }
 
-struct search search_first(struct link *link, struct node *needer, const char *name,
+struct search search_first(struct link_map *link, struct node *needer, const char *name,
                            const char *directory)
 {
     return run((struct search){.link = link, .name = name}, needer, directory);
 }
 
-struct search search_all(struct link *link, struct node *needer, const char *name)
+struct search search_all(struct link_map *link, struct node *needer, const char *name)
 {
     return run((struct search){.link = link, .name = name, .exhaustive = true}, needer, NULL);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ldso/folders.h"
-#include "ldso/link.h"
+#include "ldso/link_map.h"
 
 struct hit {
     struct library *library;
@@ -18,7 +18,7 @@ struct stop {
 };
 
 struct search {
-    struct link *link;
+    struct link_map *link;
     const char *name;
     bool exhaustive, found;
     size_t winner;
@@ -26,17 +26,17 @@ struct search {
     struct VEC(struct stop) stops; /* only if exhaustive */
 };
 
-void search_prepare(struct link *link);
+void search_prepare(struct link_map *link);
 /* Stops where the loader would. `directory` may be NULL. */
-struct search search_first(struct link *link, struct node *needer, const char *name,
+struct search search_first(struct link_map *link, struct node *needer, const char *name,
                            const char *directory);
 /* Goes on to the end, to see what the winner shadows. */
-struct search search_all(struct link *link, struct node *needer, const char *name);
+struct search search_all(struct link_map *link, struct node *needer, const char *name);
 const struct hit *search_winner(const struct search *search);
 
 /* With $ORIGIN, $LIB and $PLATFORM replaced. NULL if the loader would drop the text. */
-const char *search_expand(const struct link *link, const struct node *node, const char *text);
+const char *search_expand(const struct link_map *link, const struct node *node, const char *text);
 /* The object's own RUNPATH or RPATH, or NULL. */
-struct folder_list *search_own_list(struct link *link, struct node *node);
+struct folder_list *search_own_list(struct link_map *link, struct node *node);
 /* Whether that list also serves the objects below it. */
-bool search_passes_on(const struct link *link, const struct node *node);
+bool search_passes_on(const struct link_map *link, const struct node *node);

@@ -15,9 +15,9 @@
 /* The deadline allows for a licence server and a cold network file system. */
 enum { DEADLINE_S = 120, PAUSE_MS = 2, LOG_LIMIT = 1 << 20, MESSAGE_LIMIT = 400 };
 
-int command_open_log(const struct workshop *workshop)
+int command_open_log(const struct build_dir *build_dir)
 {
-    const char *path = path_from(workshop->arena, workshop->path, "log");
+    const char *path = path_from(build_dir->arena, build_dir->path, "log");
     int log = open(path, O_RDWR | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
     unlink(path);
     return log < 0 ? 0 : log;
@@ -71,31 +71,31 @@ static const char *failure_words(struct arena *arena, const struct command *comm
                         WEXITSTATUS(status));
 }
 
-void command_start(const struct workshop *workshop, struct command *command)
+void command_start(const struct build_dir *build_dir, struct command *command)
 {
     struct error error;
-    int log = command_open_log(workshop);
-    struct spawn spawn = {.argv = strings_array(workshop->arena, &command->words),
-                          .environment = workshop->environment,
-                          .directory = workshop->path,
+    int log = command_open_log(build_dir);
+    struct spawn spawn = {.argv = strings_array(build_dir->arena, &command->words),
+                          .environment = build_dir->environment,
+                          .directory = build_dir->path,
                           .descriptors = {0, log, log}};
     *command = (struct command){
         .words = command->words, .log = log, .deadline_ns = clock_now_ns() + DEADLINE_S * NS_PER_S};
     if (spawn_start(&spawn, &command->pid, &error))
         return;
     command->pid = 0;
-    command->output = command_read_log(workshop->arena, log);
-    command->failure = arena_strdup(workshop->arena, error.text);
+    command->output = command_read_log(build_dir->arena, log);
+    command->failure = arena_strdup(build_dir->arena, error.text);
 }
 
-bool command_poll(const struct workshop *workshop, struct command *command)
+bool command_poll(const struct build_dir *build_dir, struct command *command)
 {
-    struct arena *arena = workshop->arena;
+    struct arena *arena = build_dir->arena;
     int status = 0;
     if (!command->pid)
         return true;
     bool ended = spawn_wait(command->pid, 0, &status);
-    if (!ended && !workshop_interrupted() && clock_now_ns() < command->deadline_ns)
+    if (!ended && !build_dir_interrupted() && clock_now_ns() < command->deadline_ns)
         return false;
     if (!ended)
         spawn_kill(command->pid);
@@ -114,15 +114,15 @@ void command_pause(void)
     clock_sleep(PAUSE_MS * NS_PER_MS);
 }
 
-const char *command_ask(const struct workshop *workshop, const struct strings *tool,
+const char *command_ask(const struct build_dir *build_dir, const struct strings *tool,
                         const char *question)
 {
     struct command command = {0};
-    struct strings more = words_split(workshop->arena, question);
-    words_append(workshop->arena, &command.words, tool);
-    words_append(workshop->arena, &command.words, &more);
-    command_start(workshop, &command);
-    while (!command_poll(workshop, &command))
+    struct strings more = words_split(build_dir->arena, question);
+    words_append(build_dir->arena, &command.words, tool);
+    words_append(build_dir->arena, &command.words, &more);
+    command_start(build_dir, &command);
+    while (!command_poll(build_dir, &command))
         command_pause();
     return command.failure ? "" : command.output;
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "linkmodes/workshop.h"
+#include "linkmodes/build_dir.h"
 
 struct command {
     struct strings words;
@@ -16,15 +16,15 @@ struct command {
     const char *failure; /* its first error; NULL if it succeeded */
 };
 
-void command_start(const struct workshop *workshop, struct command *command);
+void command_start(const struct build_dir *build_dir, struct command *command);
 /* Whether it has ended. Kills it at its deadline, or if the work was interrupted. */
-bool command_poll(const struct workshop *workshop, struct command *command);
+bool command_poll(const struct build_dir *build_dir, struct command *command);
 void command_pause(void);
 /* Runs `tool` with more words, to its end. Gives its output, or "" if it failed. */
-const char *command_ask(const struct workshop *workshop, const struct strings *tool,
+const char *command_ask(const struct build_dir *build_dir, const struct strings *tool,
                         const char *question);
 
 /* A nameless file to catch a child's output; 0, which stands for none, on failure. */
-int command_open_log(const struct workshop *workshop);
+int command_open_log(const struct build_dir *build_dir);
 /* Closes it too. */
 const char *command_read_log(struct arena *arena, int log);

@@ -12,11 +12,11 @@
 
 enum { MAJOR_LIMIT = 100 };
 
-static const char *ask(const struct toolchain *toolchain, const struct workshop *workshop,
+static const char *ask(const struct toolchain *toolchain, const struct build_dir *build_dir,
                        const char *name, const char *question)
 {
     const struct setting *tool = toolchain_get(toolchain, name);
-    return tool->missing ? "" : command_ask(workshop, &tool->words, question);
+    return tool->missing ? "" : command_ask(build_dir, &tool->words, question);
 }
 
 static void set_word(struct toolchain *toolchain, const char *name, const char *prefix,
@@ -49,11 +49,12 @@ static struct strings library_folders(struct arena *arena, const char *flags)
     return folders;
 }
 
-static struct strings toolkit_folders(struct toolchain *toolchain, const struct workshop *workshop)
+static struct strings toolkit_folders(struct toolchain *toolchain,
+                                      const struct build_dir *build_dir)
 {
     static const char key[] = " LIBRARIES=";
     struct arena *arena = toolchain->arena;
-    const char *line = strstr(ask(toolchain, workshop, "NVCC", "-dryrun -c none.cu"), key);
+    const char *line = strstr(ask(toolchain, build_dir, "NVCC", "-dryrun -c none.cu"), key);
     struct strings folders =
         library_folders(arena, line ? text_split(arena, line + strlen(key), "\n").at[0] : "");
     const char *nvcc = toolchain_compiler_word(&toolchain_get(toolchain, "NVCC")->words);
@@ -88,10 +89,10 @@ static const char *shared_runtime(struct arena *arena, const char *folder)
     return "cudart";
 }
 
-static void learn_toolkit(struct toolchain *toolchain, const struct workshop *workshop)
+static void learn_toolkit(struct toolchain *toolchain, const struct build_dir *build_dir)
 {
     struct arena *arena = toolchain->arena;
-    struct strings folders = toolkit_folders(toolchain, workshop);
+    struct strings folders = toolkit_folders(toolchain, build_dir);
     const char *runtime = folder_of(arena, &folders, "libcudart_static.a");
     runtime = runtime ? runtime : folder_of(arena, &folders, "libcudart.so");
     set_word(toolchain, "CUDA_LIB", "-L", runtime);
@@ -118,12 +119,13 @@ static struct strings generations_in(struct arena *arena, const char *text)
 
 /* The GPU is not known on a login node, so there is a cubin for each. One PTX feeds them all,
  * which takes a fraction of the time of -arch=all-major. */
-static void learn_architectures(struct toolchain *toolchain, const struct workshop *workshop)
+static void learn_architectures(struct toolchain *toolchain, const struct build_dir *build_dir)
 {
     struct arena *arena = toolchain->arena;
-    struct strings all = generations_in(arena, ask(toolchain, workshop, "NVCC", "--list-gpu-code"));
+    struct strings all =
+        generations_in(arena, ask(toolchain, build_dir, "NVCC", "--list-gpu-code"));
     if (!all.count)
-        all = generations_in(arena, ask(toolchain, workshop, "NVCC", "--help"));
+        all = generations_in(arena, ask(toolchain, build_dir, "NVCC", "--help"));
     const char *oldest = all.count ? all.at[0] : NULL;
     const char *cubins = oldest ? strings_join(arena, &all, ",sm_") : NULL;
     set_word(toolchain, "GPU_PTX", "-arch=compute_", oldest);
@@ -154,28 +156,28 @@ static void set_spellings(struct toolchain *toolchain, const char *name, const c
 }
 
 /* The driver prints the link command that it would run, whose -L folders hold its runtime. */
-static void learn_intel(struct toolchain *toolchain, const struct workshop *workshop)
+static void learn_intel(struct toolchain *toolchain, const struct build_dir *build_dir)
 {
     struct arena *arena = toolchain->arena;
     struct strings folders =
-        library_folders(arena, ask(toolchain, workshop, "INTEL", "-dryrun /dev/null"));
+        library_folders(arena, ask(toolchain, build_dir, "INTEL", "-dryrun /dev/null"));
     set_run_path(toolchain, "INTEL_RPATH", folder_of(arena, &folders, "libimf.so"));
     set_spellings(toolchain, "INTEL_STATIC", "-static-intel", "-i-static");
     set_spellings(toolchain, "INTEL_SHARED", "-shared-intel", "-i-dynamic");
 }
 
-const struct setting *flags_get(struct toolchain *toolchain, const struct workshop *workshop,
+const struct setting *flags_get(struct toolchain *toolchain, const struct build_dir *build_dir,
                                 const char *name)
 {
     const struct setting *known = toolchain_get(toolchain, name);
     if (known)
         return known;
     if (text_starts(name, "CUDA_"))
-        learn_toolkit(toolchain, workshop);
+        learn_toolkit(toolchain, build_dir);
     else if (text_starts(name, "GPU_"))
-        learn_architectures(toolchain, workshop);
+        learn_architectures(toolchain, build_dir);
     else if (text_starts(name, "INTEL_"))
-        learn_intel(toolchain, workshop);
+        learn_intel(toolchain, build_dir);
     else
         learn_host_compiler(toolchain);
     return toolchain_get(toolchain, name);

@@ -4,5 +4,5 @@
 #include "linkmodes/toolchain.h"
 
 /* Any setting that a recipe may name. A compiler is run only when one first needs it. */
-const struct setting *flags_get(struct toolchain *toolchain, const struct workshop *workshop,
+const struct setting *flags_get(struct toolchain *toolchain, const struct build_dir *build_dir,
                                 const char *name);

@@ -19,7 +19,7 @@ struct table {
     struct recipes recipes;
     struct link_modes *rows;
     struct store store;
-    struct workshop workshop;
+    struct build_dir build_dir;
 };
 
 static bool prepare(struct session *session, struct table *table, struct error *error)
@@ -28,8 +28,8 @@ static bool prepare(struct session *session, struct table *table, struct error *
     *table = (struct table){.session = session,
                             .rows = &session->report.evidence.link_modes,
                             .store.arena = session->arena,
-                            .workshop.arena = session->arena};
-    table->workshop.shows_progress =
+                            .build_dir.arena = session->arena};
+    table->build_dir.shows_progress =
         isatty(STDERR_FILENO) && !options->quiet && !text_equal(getenv("TERM"), "dumb");
     return recipes_choose(session->arena, options->link_modes, &table->recipes, error) &&
            (!options->link_folder || store_open(&table->store, options->link_folder, error));
@@ -76,20 +76,20 @@ static bool build_rows(struct table *table, struct error *error)
 {
     struct arena *arena = table->session->arena;
     struct toolchain toolchain = {.arena = arena};
-    struct plan plan = {&table->workshop, &toolchain,
+    struct plan plan = {&table->build_dir, &toolchain,
                         .sources = locate_part(arena, "cuda", "link-sources")};
     bool *planned = arena_alloc(arena, table->rows->count * sizeof *planned);
     toolchain_find(&toolchain, locate_program);
     for (size_t i = 0; i < table->rows->count; i++)
         planned[i] = plan_row(table, &plan, table->recipes.at[i], &table->rows->at[i]);
     plan_build(&plan);
-    for (size_t i = 0; i < table->rows->count && !workshop_interrupted(); i++) {
+    for (size_t i = 0; i < table->rows->count && !build_dir_interrupted(); i++) {
         if (!planned[i])
             continue;
         plan_tell(&plan, table->recipes.at[i], &table->rows->at[i]);
         if (table->store.path &&
             !store_keep(&table->store, table->recipes.at[i], &table->rows->at[i],
-                        table->workshop.path, &toolchain.runtime_folders, error))
+                        table->build_dir.path, &toolchain.runtime_folders, error))
             return false;
     }
     return true;
@@ -98,13 +98,14 @@ static bool build_rows(struct table *table, struct error *error)
 /* One at a time, since a GPU in exclusive mode takes one process. */
 static bool run_rows(struct table *table, struct error *error)
 {
-    struct trials trials = {table->session, &table->workshop,
-                            .folder = table->store.path ? table->store.path : table->workshop.path};
-    for (size_t i = 0; i < table->rows->count && !workshop_interrupted(); i++) {
+    struct trials trials = {table->session, &table->build_dir,
+                            .folder =
+                                table->store.path ? table->store.path : table->build_dir.path};
+    for (size_t i = 0; i < table->rows->count && !build_dir_interrupted(); i++) {
         struct link_mode *row = &table->rows->at[i];
         if (!link_mode_passed(row, LINK_COLUMN_BUILT))
             continue;
-        workshop_progress(&table->workshop, "running", row->mode, i + 1, table->rows->count);
+        build_dir_progress(&table->build_dir, "running", row->mode, i + 1, table->rows->count);
         if (!link_trial(&trials, table->recipes.at[i], row, error))
             return false;
     }
@@ -160,10 +161,10 @@ bool link_modes_run(struct session *session, struct error *error)
                                    .reason = interrupted ? "the run was interrupted" : NULL});
     if (interrupted)
         return true;
-    if (!workshop_open(&table.workshop, error))
+    if (!build_dir_open(&table.build_dir, error))
         return false;
     bool done = build_rows(&table, error) && run_rows(&table, error);
-    workshop_close(&table.workshop);
+    build_dir_close(&table.build_dir);
     mark_matches(session);
     return done;
 }

@@ -26,7 +26,8 @@ int link_trial_interruption(const struct evidence *evidence)
 {
     const struct process *top = evidence_top(evidence);
     int signal = evidence->outcome.ending == ENDING_SIGNAL ? evidence->outcome.signal : 0;
-    return top && top->fault.sender != SENDER_SELF && workshop_is_interruption(signal) ? signal : 0;
+    return top && top->fault.sender != SENDER_SELF && build_dir_is_interruption(signal) ? signal
+                                                                                        : 0;
 }
 
 /* It runs in our folder, where relative entries of LD_LIBRARY_PATH mean what they do for the user's
@@ -43,9 +44,9 @@ static bool observe(const struct trials *trials, const struct recipe_run *run,
     struct trace_request request =
         session_request(session, path_from(arena, trials->folder, run->program), argv);
     int64_t timeout_ns = session->options.timeout_ns;
-    int log = command_open_log(trials->workshop);
+    int log = command_open_log(trials->build_dir);
     if (!log)
-        return error_set(error, "cannot create a file in %s", trials->workshop->path);
+        return error_set(error, "cannot create a file in %s", trials->build_dir->path);
     request.timeout_ns = timeout_ns ? timeout_ns : DEADLINE_S * NS_PER_S;
     request.streams[STDOUT_FILENO] = request.streams[STDERR_FILENO] = log;
     request.remedy = &no_core;
@@ -217,8 +218,8 @@ bool link_trial(struct trials *trials, const struct recipe *recipe, struct link_
             return false;
         int interruption = link_trial_interruption(&result.report.evidence);
         if (interruption)
-            workshop_interrupt(interruption);
-        if (workshop_interrupted())
+            build_dir_interrupt(interruption);
+        if (build_dir_interrupted())
             return true;
         take_result(recipe, &result, row);
         if (succeeded(&result))

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "diagnose/session.h"
+#include "linkmodes/build_dir.h"
 #include "linkmodes/recipes.h"
-#include "linkmodes/workshop.h"
 
 /* What the rows of one table share. */
 struct trials {
     struct session *session;
-    const struct workshop *workshop;
+    const struct build_dir *build_dir;
     const char *folder; /* that holds the programs */
     bool probed;
     struct probe probe; /* run once, when a row first fails at the driver */

@@ -50,8 +50,8 @@ static void add_word(struct arena *arena, struct step *step, const char *word)
 
 static void add_setting(struct plan *plan, struct step *step, const char *name)
 {
-    struct arena *arena = plan->workshop->arena;
-    const struct setting *setting = flags_get(plan->toolchain, plan->workshop, name);
+    struct arena *arena = plan->build_dir->arena;
+    const struct setting *setting = flags_get(plan->toolchain, plan->build_dir, name);
     words_append(arena, &step->command.words, &setting->words);
     words_append(arena, &step->fallback,
                  setting->has_fallback ? &setting->fallback : &setting->words);
@@ -61,7 +61,7 @@ static void add_setting(struct plan *plan, struct step *step, const char *name)
 
 static void add_step(struct plan *plan, const char *file)
 {
-    struct arena *arena = plan->workshop->arena;
+    struct arena *arena = plan->build_dir->arena;
     struct step step = {.file = file};
     struct strings words = words_split(arena, recipe_command(file));
     vec_each (word, &words) {
@@ -81,13 +81,13 @@ static void add_step(struct plan *plan, const char *file)
 static const struct setting *tool_of(const struct plan *plan, const char *file)
 {
     return toolchain_get(plan->toolchain,
-                         words_split(plan->workshop->arena, recipe_command(file)).at[0] + 1);
+                         words_split(plan->build_dir->arena, recipe_command(file)).at[0] + 1);
 }
 
 const char *plan_unused_variable(const struct plan *plan, const struct recipe *recipe,
                                  const struct link_mode *row)
 {
-    struct arena *arena = plan->workshop->arena;
+    struct arena *arena = plan->build_dir->arena;
     struct strings files = files_behind(arena, recipe);
     for (size_t i = 0; i < MIN(files.count, row->commands.count); i++) {
         const struct setting *tool = tool_of(plan, files.at[i]);
@@ -104,7 +104,7 @@ const char *plan_unused_variable(const struct plan *plan, const struct recipe *r
 
 const char *plan_add(struct plan *plan, const struct recipe *recipe)
 {
-    struct arena *arena = plan->workshop->arena;
+    struct arena *arena = plan->build_dir->arena;
     struct strings files = files_behind(arena, recipe), missing = {0};
     vec_each (file, &files) {
         const char *reason = tool_of(plan, *file)->missing;
@@ -130,20 +130,20 @@ static bool refuses_flag(const struct step *step, const struct command *command)
 
 static void finish(const struct plan *plan, struct step *step)
 {
-    struct arena *arena = plan->workshop->arena;
+    struct arena *arena = plan->build_dir->arena;
     struct command *command = &step->command;
     bool retried = step->first_try.words.count;
-    bool in_time = command->deadline_ns > clock_now_ns() && !workshop_interrupted();
+    bool in_time = command->deadline_ns > clock_now_ns() && !build_dir_interrupted();
     if (step->doubted && !retried && in_time && (command->failure || refuses_flag(step, command))) {
         step->first_try = *command;
         command->words = step->fallback;
-        command_start(plan->workshop, command);
+        command_start(plan->build_dir, command);
         return;
     }
     if (retried && step->first_try.failure && !refuses_flag(step, &step->first_try) &&
         (command->failure || strstr(command->output, "ignoring")))
         *command = step->first_try;
-    if (!command->failure && access(path_from(arena, plan->workshop->path, step->file), F_OK))
+    if (!command->failure && access(path_from(arena, plan->build_dir->path, step->file), F_OK))
         command->failure = arena_printf(arena, "%s reported success, but wrote no %s",
                                         path_base(command->words.at[0]), step->file);
     step->state = command->failure ? STEP_FAILED : STEP_DONE;
@@ -154,7 +154,7 @@ static bool is_ready(const struct plan *plan, const struct step *step)
     vec_each (input, &step->inputs)
         if (find_step(plan, *input)->state != STEP_DONE)
             return false;
-    return step->state == STEP_WAITING && !workshop_interrupted();
+    return step->state == STEP_WAITING && !build_dir_interrupted();
 }
 
 static size_t count_in_state(const struct plan *plan, enum step_state state)
@@ -169,9 +169,9 @@ static void start(const struct plan *plan, struct step *step)
 {
     size_t total = plan->steps.count;
     step->state = STEP_RUNNING;
-    workshop_progress(plan->workshop, "building", step->file,
-                      total - count_in_state(plan, STEP_WAITING), total);
-    command_start(plan->workshop, &step->command);
+    build_dir_progress(plan->build_dir, "building", step->file,
+                       total - count_in_state(plan, STEP_WAITING), total);
+    command_start(plan->build_dir, &step->command);
 }
 
 void plan_build(struct plan *plan)
@@ -181,7 +181,7 @@ void plan_build(struct plan *plan)
     do {
         command_pause();
         vec_each (step, &plan->steps)
-            if (step->state == STEP_RUNNING && command_poll(plan->workshop, &step->command))
+            if (step->state == STEP_RUNNING && command_poll(plan->build_dir, &step->command))
                 finish(plan, step);
         vec_each (step, &plan->steps)
             if (count_in_state(plan, STEP_RUNNING) < MIN(jobs, JOB_LIMIT) && is_ready(plan, step))
@@ -208,7 +208,7 @@ static void tell_failure(struct arena *arena, const char *failure, struct link_m
 
 void plan_tell(const struct plan *plan, const struct recipe *recipe, struct link_mode *row)
 {
-    struct arena *arena = plan->workshop->arena;
+    struct arena *arena = plan->build_dir->arena;
     struct strings files = files_behind(arena, recipe);
     vec_each (file, &files) {
         const struct step *step = find_step(plan, *file);

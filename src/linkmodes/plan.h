@@ -18,7 +18,7 @@ struct step {
 };
 
 struct plan {
-    const struct workshop *workshop;
+    const struct build_dir *build_dir;
     struct toolchain *toolchain;
     const char *sources;
     struct VEC(struct step) steps; /* each after its inputs */

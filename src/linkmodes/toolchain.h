@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "linkmodes/workshop.h"
+#include "linkmodes/build_dir.h"
 
 /* What a name in a recipe stands for. */
 struct setting {

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "ldso/search.h"
 #include "load/annotate.h"
-#include "load/inquest.h"
-#include "load/keep.h"
+#include "load/deep_copy.h"
+#include "load/load_replay.h"
 #include "load/loading.h"
 
 static bool was_opened(const struct node *node)
@@ -28,7 +28,7 @@ static void describe(struct arena *arena, struct object *object, const struct no
     object->found_by = found_by(node, object->opened_later);
 }
 
-static struct copies losers_of(struct arena *arena, struct link *link, const struct node *node)
+static struct copies losers_of(struct arena *arena, struct link_map *link, const struct node *node)
 {
     struct copies losers = {0};
     struct map seen = {0};
@@ -39,21 +39,21 @@ static struct copies losers_of(struct arena *arena, struct link *link, const str
     vec_each (hit, &search.hits) {
         const char *key = hit->library->identity ? hit->library->identity : hit->file.path;
         if (hit->library != node->library && map_mark(link->arena, &seen, key))
-            vec_add(arena, &losers, keep_copy(arena, &hit->file));
+            vec_add(arena, &losers, deep_copy_copy(arena, &hit->file));
     }
     return losers;
 }
 
-static struct choice choice_of(struct arena *arena, struct link *link, const struct node *node)
+static struct choice choice_of(struct arena *arena, struct link_map *link, const struct node *node)
 {
     return (struct choice){.name = arena_strdup(arena, node->name),
                            .needed_by = node->parent ? (int)node->parent->index : -1,
                            .opened = was_opened(node),
-                           .file = keep_copy(arena, &node->file),
+                           .file = deep_copy_copy(arena, &node->file),
                            .losers = losers_of(arena, link, node)};
 }
 
-static void record_choices(struct arena *arena, struct loading *loading, struct link *link)
+static void record_choices(struct arena *arena, struct loading *loading, struct link_map *link)
 {
     vec_each (node, &link->nodes)
         vec_add(arena, &loading->choices, choice_of(arena, link, *node));
@@ -62,15 +62,15 @@ static void record_choices(struct arena *arena, struct loading *loading, struct 
 /* The last dlopen that found its file and failed even so. */
 struct failure {
     struct arena *arena;
-    const struct inquest *inquest;
+    const struct load_replay *replay;
     size_t first; /* the index that its first choice had */
     struct VEC(struct choice) choices;
 };
 
-static void note_failure(void *context, struct link *link, int call, size_t first)
+static void note_failure(void *context, struct link_map *link, int call, size_t first)
 {
     struct failure *failure = context;
-    if (failure->inquest->worked[call] || !link->nodes.at[first]->library)
+    if (failure->replay->worked[call] || !link->nodes.at[first]->library)
         return;
     failure->first = first;
     failure->choices.count = 0;
@@ -89,25 +89,25 @@ static void record_failure(struct loading *loading, const struct failure *failur
     }
 }
 
-void annotate_oddities(struct arena *arena, struct loading *loading, struct link *link)
+void annotate_oddities(struct arena *arena, struct loading *loading, struct link_map *link)
 {
-    const struct copy *cache = &link->scene.loader->cache.file;
-    struct strings cycle = trouble_cycle(link);
-    loading->cycle = keep_strings(arena, &cycle);
+    const struct copy *cache = &link->inputs.loader->cache.file;
+    struct strings cycle = link_error_cycle(link);
+    loading->cycle = deep_copy_strings(arena, &cycle);
     if (cache->flaw && cache->flaw != FLAW_ABSENT)
-        loading->cache = keep_copy(arena, cache);
+        loading->cache = deep_copy_copy(arena, cache);
 }
 
 void loading_annotate(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    AUTO_INQUEST(inquest, &scratch, process);
-    if (process->loading.choices.count || process->exec_error || !inquest_set_scene(&inquest))
+    AUTO_LOAD_REPLAY(replay, &scratch, process);
+    if (process->loading.choices.count || process->exec_error || !load_replay_set_inputs(&replay))
         return;
-    struct failure failure = {.arena = arena, .inquest = &inquest};
+    struct failure failure = {.arena = arena, .replay = &replay};
     struct observer observer = {note_failure, &failure};
-    struct link *link =
-        inquest_follow(&inquest, outcome_failed(&process->outcome) ? &observer : NULL);
+    struct link_map *link =
+        load_replay_follow(&replay, outcome_failed(&process->outcome) ? &observer : NULL);
     vec_each (object, &process->objects) {
         const struct node *node = object->path ? link_at(link, object->path) : NULL;
         if (node)
@@ -118,7 +118,7 @@ void loading_annotate(struct arena *arena, struct process *process)
     annotate_oddities(arena, &process->loading, link);
 }
 
-void annotate_prediction(struct arena *arena, struct process *process, struct link *link,
+void annotate_prediction(struct arena *arena, struct process *process, struct link_map *link,
                          bool with_choices)
 {
     vec_each (node, &link->nodes) {

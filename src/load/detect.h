@@ -1,10 +1,10 @@
 /* Finding the obstacles that a process met, or would meet. */
 #pragma once
 
-#include "load/inquest.h"
+#include "load/load_replay.h"
 
 struct detection {
-    struct inquest *inquest;
+    struct load_replay *replay;
     struct obstacles obstacles;
     struct VEC(int) calls; /* for each: the dlopen that met it or loaded its object, or AT_START */
 };
@@ -19,6 +19,6 @@ bool detect_in_exec(struct detection *detection);
 /* In the script that it interpreted, and in the programs that it tried to run. */
 void detect_in_commands(struct detection *detection);
 /* At start-up. With `thorough`, versions and symbols are checked too. */
-void detect_at_start(struct detection *detection, struct link *link, bool thorough);
+void detect_at_start(struct detection *detection, struct link_map *link, bool thorough);
 /* In dlopen, dlsym and lazy binding. */
 void detect_later(struct detection *detection);

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "elf/soundness.h"
 #include "ldso/exec.h"
-#include "ldso/room.h"
+#include "ldso/limits.h"
 #include "load/detect.h"
 #include "rules/load/blame.h"
 
@@ -16,20 +16,20 @@ enum { OBSTACLE_LIMIT = 32, SCRIPT_HEAD = 4096 };
 void detect_add(struct detection *detection, struct obstacle obstacle, enum occasion occasion,
                 int call)
 {
-    struct inquest *inquest = detection->inquest;
-    const struct abi *abi = inquest->scene.loader ? inquest->scene.loader->abi : abi_native();
+    struct load_replay *replay = detection->replay;
+    const struct abi *abi = replay->inputs.loader ? replay->inputs.loader->abi : abi_native();
     if (!obstacle.kind)
         return;
     obstacle.occasion = occasion;
     if (obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_LIBRARY)
-        obstacle_note(inquest->arena, &obstacle,
+        obstacle_note(replay->arena, &obstacle,
                       (struct clue){CLUE_HOST_CPU,
-                                    cpu_words(inquest->arena, abi->machine, abi->bits), NULL, 0});
+                                    cpu_words(replay->arena, abi->machine, abi->bits), NULL, 0});
     /* The latest are the likeliest to matter. */
     if (detection->obstacles.count == OBSTACLE_LIMIT)
         detection->calls.count = --detection->obstacles.count;
-    vec_add(inquest->arena, &detection->obstacles, obstacle);
-    vec_add(inquest->arena, &detection->calls, call);
+    vec_add(replay->arena, &detection->obstacles, obstacle);
+    vec_add(replay->arena, &detection->calls, call);
 }
 
 struct attempt detect_attempt(const struct process *process, int call)
@@ -39,7 +39,7 @@ struct attempt detect_attempt(const struct process *process, int call)
     for (size_t i = call + 1; i < process->calls.count && attempt.last; i++)
         attempt.last = process->calls.at[i].kind == CALL_DLERROR || !process->calls.at[i].text;
     for (size_t i = it->objects_before; i < process->objects.count; i++)
-        attempt.loaded_after += inquest_took_hold(&process->objects.at[i]);
+        attempt.loaded_after += load_replay_took_hold(&process->objects.at[i]);
     return attempt;
 }
 
@@ -51,35 +51,35 @@ static bool is_taken_as_library(const struct process *process)
            (process->image.kind == IMAGE_LIBRARY || text_ends(name, ".so") || strstr(name, ".so."));
 }
 
-static struct execution follow_own_exec(struct inquest *inquest)
+static struct execution follow_own_exec(struct load_replay *replay)
 {
-    const struct process *process = inquest->process;
-    const struct library *library = shelf_get(&inquest->shelf, process->path);
+    const struct process *process = replay->process;
+    const struct library *library = file_cache_get(&replay->file_cache, process->path);
     struct execution execution = {.program = process->path};
     if (process->exec_error)
-        return exec_follow(inquest, process->path);
+        return exec_follow(replay, process->path);
     /* A process that ran had all the permissions that it needed. */
     if (process->pid)
-        return library->abi && library->file.flaw ? exec_follow(inquest, process->path) : execution;
+        return library->abi && library->file.flaw ? exec_follow(replay, process->path) : execution;
     if (!is_taken_as_library(process))
-        return exec_follow(inquest, process->script ? process->script : process->path);
+        return exec_follow(replay, process->script ? process->script : process->path);
     if (library->file.flaw)
         execution.obstacle =
-            (struct obstacle){trouble_kind(library->file.flaw), .file = library->file};
+            (struct obstacle){link_error_kind(library->file.flaw), .file = library->file};
     return execution;
 }
 
 bool detect_in_exec(struct detection *detection)
 {
-    struct inquest *inquest = detection->inquest;
-    const struct process *process = inquest->process;
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
     bool got_past = process->pid && !process->exec_error && !blame_loader_stage(process);
     /* The end of a truncated program may not be touched until much later. */
     if (!process->path || (got_past && process->outcome.signal != SIGBUS))
         return false;
-    struct execution execution = follow_own_exec(inquest);
+    struct execution execution = follow_own_exec(replay);
     if (!execution.obstacle.kind)
-        room_check_file(inquest, execution.program, false, &execution.obstacle);
+        limits_check_file(replay, execution.program, false, &execution.obstacle);
     if (!execution.obstacle.kind && process->exec_error == ETXTBSY)
         execution.obstacle =
             (struct obstacle){OBSTACLE_PERMISSION, .file = {execution.program, .flaw = FLAW_BUSY}};
@@ -100,12 +100,12 @@ static bool has_more_carriage_returns(struct arena *arena, const char *script)
 /* When exec refuses a file's format, execvp and the shells hand it to a shell as a script. */
 static void check_script(struct detection *detection)
 {
-    struct inquest *inquest = detection->inquest;
-    const struct process *process = inquest->process;
-    const char *script = exec_script_of(inquest->arena, process);
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
+    const char *script = exec_script_of(replay->arena, process);
     if (!script || process->forked || process->outcome.ending != ENDING_EXIT)
         return;
-    struct obstacle obstacle = exec_follow(inquest, script).obstacle;
+    struct obstacle obstacle = exec_follow(replay, script).obstacle;
     bool by_env = text_ends(process->path, "/env") && process->script;
     bool misread = obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_DAMAGE ||
                    obstacle.kind == OBSTACLE_NOT_A_PROGRAM ||
@@ -113,7 +113,7 @@ static void check_script(struct detection *detection)
                    obstacle_clue(&obstacle, CLUE_LATE_SHEBANG) ||
                    obstacle_clue(&obstacle, CLUE_LONG_SHEBANG) ||
                    (obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN) &&
-                    (process->script || has_more_carriage_returns(inquest->arena, script)));
+                    (process->script || has_more_carriage_returns(replay->arena, script)));
     if (by_env || (misread && exec_is_shell(process->path)))
         detect_add(detection, obstacle, OCCASION_EXEC, AT_START);
 }
@@ -126,31 +126,31 @@ static bool was_killed_in_exec(const struct process *process)
             (process->fault.code == SI_KERNEL && !process->backtrace.at->object));
 }
 
-static struct obstacle obstacle_to_command(struct inquest *inquest, const struct call *call,
+static struct obstacle obstacle_to_command(struct load_replay *replay, const struct call *call,
                                            const char *path)
 {
-    struct execution execution = exec_follow(inquest, path);
+    struct execution execution = exec_follow(replay, path);
     struct obstacle obstacle = execution.obstacle;
-    bool falls_back_to_shell = call->flags || exec_is_shell(inquest->process->path);
+    bool falls_back_to_shell = call->flags || exec_is_shell(replay->process->path);
     if (!obstacle.kind && !falls_back_to_shell && obstacle_clue(&obstacle, CLUE_NO_SHEBANG)) {
         obstacle.kind = OBSTACLE_INTERPRETER;
-        vec_add(inquest->arena, &obstacle.chain, path);
+        vec_add(replay->arena, &obstacle.chain, path);
     }
-    if (!obstacle.kind && was_killed_in_exec(inquest->process))
-        room_check_file(inquest, execution.program, true, &obstacle);
+    if (!obstacle.kind && was_killed_in_exec(replay->process))
+        limits_check_file(replay, execution.program, true, &obstacle);
     return obstacle;
 }
 
 static bool check_command(struct detection *detection, const struct call *call)
 {
-    struct inquest *inquest = detection->inquest;
-    const struct process *process = inquest->process;
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
     const char *directory = call->directory ? call->directory : process->directory;
-    const char *path = call->flags ? exec_search(inquest, call->text, directory)
-                                   : path_from(inquest->arena, directory, call->text);
-    if (!path || shelf_get(&inquest->shelf, path)->file.flaw == FLAW_ABSENT)
+    const char *path = call->flags ? exec_search(replay, call->text, directory)
+                                   : path_from(replay->arena, directory, call->text);
+    if (!path || file_cache_get(&replay->file_cache, path)->file.flaw == FLAW_ABSENT)
         return false;
-    struct obstacle obstacle = obstacle_to_command(inquest, call, path);
+    struct obstacle obstacle = obstacle_to_command(replay, call, path);
     bool killed = process->outcome.signal == SIGSEGV &&
                   (obstacle.kind == OBSTACLE_SIZE ||
                    (obstacle.kind == OBSTACLE_DAMAGE && was_killed_in_exec(process)));
@@ -163,7 +163,7 @@ static bool check_command(struct detection *detection, const struct call *call)
 
 void detect_in_commands(struct detection *detection)
 {
-    const struct process *process = detection->inquest->process;
+    const struct process *process = detection->replay->process;
     check_script(detection);
     /* A search along PATH goes on past the file that mattered. */
     const struct call *last = vec_last(&process->calls);

@@ -4,68 +4,68 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "ldso/room.h"
-#include "load/absence.h"
-#include "load/complaint.h"
+#include "ldso/limits.h"
 #include "load/detect.h"
-#include "load/nearmiss.h"
+#include "load/loader_error.h"
+#include "load/missing_library.h"
+#include "load/undefined_symbol.h"
 
 enum { OTHERS_LIMIT = 16 };
 
-static bool agrees(const struct trouble *trouble, const struct complaint *complaint)
+static bool agrees(const struct link_error *error, const struct loader_error *reported)
 {
-    if (!complaint->kind)
-        return complaint->message && trouble->kind == OBSTACLE_VERSION &&
-               strstr(complaint->message, "check_match");
-    if (complaint->kind == OBSTACLE_SYMBOL || complaint->kind == OBSTACLE_VERSION)
-        return text_equal(trouble->name, complaint->name);
-    return trouble->provider && trouble->kind != OBSTACLE_SYMBOL &&
-           trouble->kind != OBSTACLE_VERSION &&
-           text_equal(path_base(trouble->provider->name), path_base(complaint->object));
+    if (!reported->kind)
+        return reported->message && error->kind == OBSTACLE_VERSION &&
+               strstr(reported->message, "check_match");
+    if (reported->kind == OBSTACLE_SYMBOL || reported->kind == OBSTACLE_VERSION)
+        return text_equal(error->name, reported->name);
+    return error->provider && error->kind != OBSTACLE_SYMBOL && error->kind != OBSTACLE_VERSION &&
+           text_equal(path_base(error->provider->name), path_base(reported->object));
 }
 
 /* A foreign libc is behind whatever else goes wrong. */
-static const struct trouble *choose(const struct troubles *troubles,
-                                    const struct complaint *complaint)
+static const struct link_error *choose(const struct link_errors *errors,
+                                       const struct loader_error *reported)
 {
-    const struct trouble *named = NULL, *fatal = NULL;
-    vec_each_reversed (it, troubles) {
-        if (it->kind == OBSTACLE_LIBC && !it->deferred && complaint->kind != OBSTACLE_LIBRARY)
+    const struct link_error *named = NULL, *fatal = NULL;
+    vec_each_reversed (it, errors) {
+        if (it->kind == OBSTACLE_LIBC && !it->deferred && reported->kind != OBSTACLE_LIBRARY)
             return it;
-        named = agrees(it, complaint) ? it : named;
+        named = agrees(it, reported) ? it : named;
         fatal = it->deferred ? fatal : it;
     }
-    return complaint->kind || named ? named : fatal;
+    return reported->kind || named ? named : fatal;
 }
 
-static void add_others(struct arena *arena, const struct troubles *troubles,
-                       const struct trouble *trouble, struct obstacle *obstacle)
+static void add_others(struct arena *arena, const struct link_errors *errors,
+                       const struct link_error *error, struct obstacle *obstacle)
 {
-    vec_each (it, troubles)
-        if (it->kind == trouble->kind && it->deferred <= trouble->deferred &&
-            obstacle->others.count < OTHERS_LIMIT && !text_equal(it->name, trouble->name) &&
+    vec_each (it, errors)
+        if (it->kind == error->kind && it->deferred <= error->deferred &&
+            obstacle->others.count < OTHERS_LIMIT && !text_equal(it->name, error->name) &&
             !strings_contain(&obstacle->others, it->name))
             vec_add(arena, &obstacle->others, it->name);
 }
 
-static struct obstacle of_trouble(struct link *link, const struct troubles *troubles,
-                                  const struct trouble *trouble)
+static struct obstacle of_link_error(struct link_map *link, const struct link_errors *errors,
+                                     const struct link_error *error)
 {
-    struct obstacle obstacle = {.kind = trouble->kind,
-                                .name = trouble->name,
-                                .version = trouble->version,
-                                .chain = link_chain(link->arena, trouble->needer)};
-    add_others(link->arena, troubles, trouble, &obstacle);
-    if (trouble->provider) {
-        obstacle.file = trouble->provider->file;
-        obstacle.library = trouble->provider->name;
+    struct obstacle obstacle = {.kind = error->kind,
+                                .name = error->name,
+                                .version = error->version,
+                                .chain = link_chain(link->arena, error->needer)};
+    add_others(link->arena, errors, error, &obstacle);
+    if (error->provider) {
+        obstacle.file = error->provider->file;
+        obstacle.library = error->provider->name;
     }
-    if (trouble->provider && trouble->kind == OBSTACLE_LIBRARY)
-        absence_passed_over(link->arena, link, trouble->provider, &obstacle);
+    if (error->provider && error->kind == OBSTACLE_LIBRARY)
+        missing_library_passed_over(link->arena, link, error->provider, &obstacle);
     return obstacle;
 }
 
-static struct obstacle of_node(struct link *link, enum obstacle_kind kind, const struct node *node)
+static struct obstacle of_node(struct link_map *link, enum obstacle_kind kind,
+                               const struct node *node)
 {
     if (!node)
         return (struct obstacle){0};
@@ -75,7 +75,7 @@ static struct obstacle of_node(struct link *link, enum obstacle_kind kind, const
                              .chain = link_chain(link->arena, node->parent)};
 }
 
-static struct node *node_called(struct link *link, const char *name)
+static struct node *node_called(struct link_map *link, const char *name)
 {
     struct node *node = name ? link_named(link, name) : NULL;
     if (node || !name)
@@ -88,111 +88,112 @@ static struct node *node_called(struct link *link, const char *name)
     return node;
 }
 
-static struct obstacle of_complaint(struct inquest *inquest, struct link *link, size_t first,
-                                    const struct complaint *complaint)
+static struct obstacle of_loader_error(struct load_replay *replay, struct link_map *link,
+                                       size_t first, const struct loader_error *reported)
 {
-    struct node *node = node_called(link, complaint->object);
+    struct node *node = node_called(link, reported->object);
     struct obstacle obstacle = {0};
-    if (complaint->kind == OBSTACLE_SIZE)
-        return room_check_link(inquest, link, true, &obstacle) ? obstacle : (struct obstacle){0};
-    if (complaint->kind == OBSTACLE_STATIC_TLS && !node)
-        node = room_tls_overflow(inquest, link, first);
-    obstacle = of_node(link, complaint->kind, node);
-    obstacle.kind = complaint->kind;
-    obstacle.name = complaint->name;
-    obstacle.version = complaint->version;
-    if (complaint->kind == OBSTACLE_SYMBOL || complaint->kind == OBSTACLE_VERSION) {
-        const struct node *needer = complaint->needer ? node_called(link, complaint->needer) : node;
+    if (reported->kind == OBSTACLE_SIZE)
+        return limits_check_link(replay, link, true, &obstacle) ? obstacle : (struct obstacle){0};
+    if (reported->kind == OBSTACLE_STATIC_TLS && !node)
+        node = limits_tls_overflow(replay, link, first);
+    obstacle = of_node(link, reported->kind, node);
+    obstacle.kind = reported->kind;
+    obstacle.name = reported->name;
+    obstacle.version = reported->version;
+    if (reported->kind == OBSTACLE_SYMBOL || reported->kind == OBSTACLE_VERSION) {
+        const struct node *needer = reported->needer ? node_called(link, reported->needer) : node;
         obstacle.chain = link_chain(link->arena, needer ? needer : link->program);
     }
-    if (complaint->kind == OBSTACLE_SYMBOL || complaint->kind == OBSTACLE_LIBRARY)
+    if (reported->kind == OBSTACLE_SYMBOL || reported->kind == OBSTACLE_LIBRARY)
         obstacle.file = (struct copy){0};
     else if (!node)
-        obstacle.file.path = complaint->object;
+        obstacle.file.path = reported->object;
     return obstacle;
 }
 
-static struct obstacle diagnose(struct inquest *inquest, struct link *link, size_t first,
-                                const struct troubles *troubles, const char *message)
+static struct obstacle diagnose(struct load_replay *replay, struct link_map *link, size_t first,
+                                const struct link_errors *errors, const char *message)
 {
-    struct complaint complaint = complaint_parse(inquest->arena, message);
-    const struct trouble *trouble = choose(troubles, &complaint);
+    struct loader_error reported = loader_error_parse(replay->arena, message);
+    const struct link_error *error = choose(errors, &reported);
     struct obstacle obstacle = {0};
-    if (trouble)
-        obstacle = of_trouble(link, troubles, trouble);
-    else if (complaint.kind)
-        obstacle = of_complaint(inquest, link, first, &complaint);
-    else if (!room_check_link(inquest, link, false, &obstacle))
+    if (error)
+        obstacle = of_link_error(link, errors, error);
+    else if (reported.kind)
+        obstacle = of_loader_error(replay, link, first, &reported);
+    else if (!limits_check_link(replay, link, false, &obstacle))
         obstacle = (struct obstacle){0};
     obstacle.message = message;
     return obstacle;
 }
 
-static void add_deferred(struct detection *detection, struct link *link,
-                         const struct troubles *troubles, int call)
+static void add_deferred(struct detection *detection, struct link_map *link,
+                         const struct link_errors *errors, int call)
 {
     bool preload = false, symbol = false;
-    vec_each (it, troubles) {
+    vec_each (it, errors) {
         bool of_file = it->provider && !node_is_sound(it->provider);
         bool *done = of_file ? &preload : &symbol;
         if (!it->deferred || *done || (of_file && !node_is_preloaded(it->provider)))
             continue;
         *done = true;
-        detect_add(detection, of_trouble(link, troubles, it),
+        detect_add(detection, of_link_error(link, errors, it),
                    of_file ? OCCASION_PRELOAD : OCCASION_FIRST_CALL, call);
     }
 }
 
 /* A plug-in may take any symbol from its host, unless its version names another file. */
-static void excuse_host_symbols(struct detection *detection, struct link *link,
-                                struct troubles *troubles)
+static void excuse_host_symbols(struct detection *detection, struct link_map *link,
+                                struct link_errors *errors)
 {
-    vec_each (it, troubles)
+    vec_each (it, errors)
         it->deferred |= it->kind == OBSTACLE_SYMBOL && !it->provider;
-    add_deferred(detection, link, troubles, AT_START);
+    add_deferred(detection, link, errors, AT_START);
     vec_each (obstacle, &detection->obstacles)
         if (obstacle->occasion == OCCASION_FIRST_CALL && !obstacle->version)
             obstacle->occasion = OCCASION_NO_HOST;
 }
 
-void detect_at_start(struct detection *detection, struct link *link, bool thorough)
+void detect_at_start(struct detection *detection, struct link_map *link, bool thorough)
 {
-    struct inquest *inquest = detection->inquest;
-    const struct process *process = inquest->process;
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
     const char *message =
         process->outcome.stage <= STAGE_LOAD ? process->loading.loader_message : NULL;
-    struct troubles troubles = thorough ? troubles_find(link, 0) : troubles_of_files(link, 0);
-    if (link->scene.hostless)
-        excuse_host_symbols(detection, link, &troubles);
-    struct obstacle obstacle = diagnose(inquest, link, 0, &troubles, message);
-    if (!obstacle.kind && link->scene.hostless)
-        obstacle = of_node(link, OBSTACLE_EXECUTABLE_STACK, room_stack_refusal(inquest, link, 0));
+    struct link_errors errors =
+        thorough ? link_errors_find(link, 0) : link_errors_of_files(link, 0);
+    if (link->inputs.hostless)
+        excuse_host_symbols(detection, link, &errors);
+    struct obstacle obstacle = diagnose(replay, link, 0, &errors, message);
+    if (!obstacle.kind && link->inputs.hostless)
+        obstacle = of_node(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, 0));
     /* A program that got further shows that the model is wrong, or that files have changed. */
     if (thorough || obstacle.file.flaw == FLAW_TRUNCATED)
         detect_add(detection, obstacle, OCCASION_START, AT_START);
-    if (!obstacle.kind && !link->scene.hostless && (!process->pid || !process->traced) && thorough)
-        add_deferred(detection, link, &troubles, AT_START);
-    if (!obstacle.kind && link->scene.hostless)
+    if (!obstacle.kind && !link->inputs.hostless && (!process->pid || !process->traced) && thorough)
+        add_deferred(detection, link, &errors, AT_START);
+    if (!obstacle.kind && link->inputs.hostless)
         detect_add(detection,
-                   of_node(link, OBSTACLE_STATIC_TLS, room_tls_overflow(inquest, link, 0)),
+                   of_node(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, 0)),
                    OCCASION_NO_HOST, AT_START);
 }
 
-static void on_failed_dlopen(void *context, struct link *link, int call, size_t first)
+static void on_failed_dlopen(void *context, struct link_map *link, int call, size_t first)
 {
     struct detection *detection = context;
-    struct inquest *inquest = detection->inquest;
-    const struct process *process = inquest->process;
-    const char *message = inquest_error_of(process, call);
-    struct troubles troubles = troubles_find(link, first);
-    vec_each (it, &troubles)
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
+    const char *message = load_replay_error_of(process, call);
+    struct link_errors errors = link_errors_find(link, first);
+    vec_each (it, &errors)
         it->deferred &= (process->calls.at[call].flags & RTLD_BINDING_MASK) == RTLD_LAZY;
-    struct obstacle obstacle = diagnose(inquest, link, first, &troubles, message);
+    struct obstacle obstacle = diagnose(replay, link, first, &errors, message);
     if (!obstacle.kind)
         obstacle =
-            of_node(link, OBSTACLE_EXECUTABLE_STACK, room_stack_refusal(inquest, link, first));
+            of_node(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, first));
     if (!obstacle.kind)
-        obstacle = of_node(link, OBSTACLE_STATIC_TLS, room_tls_overflow(inquest, link, first));
+        obstacle = of_node(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, first));
     obstacle.message = message;
     obstacle.attempt = detect_attempt(process, call);
     obstacle.attempt.error_read = message != NULL;
@@ -201,50 +202,50 @@ static void on_failed_dlopen(void *context, struct link *link, int call, size_t 
 }
 
 /* A failed assertion names no object. */
-static const struct node *asserting_node(struct link *link, const struct complaint *complaint)
+static const struct node *asserting_node(struct link_map *link, const struct loader_error *reported)
 {
-    struct troubles troubles = troubles_find(link, 0);
-    vec_each (it, &troubles)
-        if (agrees(it, complaint))
+    struct link_errors errors = link_errors_find(link, 0);
+    vec_each (it, &errors)
+        if (agrees(it, reported))
             return it->needer;
     return NULL;
 }
 
-static void check_first_call(struct detection *detection, struct link *link)
+static void check_first_call(struct detection *detection, struct link_map *link)
 {
-    struct inquest *inquest = detection->inquest;
-    const char *message = inquest->process->loading.loader_message;
-    struct complaint complaint = complaint_parse(inquest->arena, message);
+    struct load_replay *replay = detection->replay;
+    const char *message = replay->process->loading.loader_message;
+    struct loader_error reported = loader_error_parse(replay->arena, message);
     const struct node *node =
-        complaint.kind ? node_called(link, complaint.object) : asserting_node(link, &complaint);
+        reported.kind ? node_called(link, reported.object) : asserting_node(link, &reported);
     int call = node ? node->root->call : AT_START;
-    struct replay replay = inquest_replay(inquest, &inquest->scene, call);
-    const struct trouble *trouble = choose(&replay.troubles, &complaint);
-    struct obstacle obstacle = trouble ? of_trouble(replay.link, &replay.troubles, trouble)
-                                       : of_complaint(inquest, link, 0, &complaint);
+    struct replay_result result = load_replay_with(replay, &replay->inputs, call);
+    const struct link_error *error = choose(&result.errors, &reported);
+    struct obstacle obstacle = error ? of_link_error(result.link, &result.errors, error)
+                                     : of_loader_error(replay, link, 0, &reported);
     obstacle.message = message;
     detect_add(detection, obstacle, OCCASION_FIRST_CALL, call);
 }
 
 /* Asking for an optional symbol is normal, so only a near miss makes a failed dlsym an obstacle. */
-static void check_dlsym(struct detection *detection, struct link *link)
+static void check_dlsym(struct detection *detection, struct link_map *link)
 {
-    struct inquest *inquest = detection->inquest;
-    const struct process *process = inquest->process;
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
     const struct call *call = vec_last(&process->calls);
-    struct complaint complaint =
-        complaint_parse(inquest->arena, call && call->kind == CALL_DLERROR ? call->text : NULL);
+    struct loader_error reported =
+        loader_error_parse(replay->arena, call && call->kind == CALL_DLERROR ? call->text : NULL);
     const struct node *node =
-        complaint.kind == OBSTACLE_SYMBOL ? node_called(link, complaint.object) : NULL;
+        reported.kind == OBSTACLE_SYMBOL ? node_called(link, reported.object) : NULL;
     if (!node || !node_is_sound(node) || node->root == link->program)
         return;
     struct obstacle obstacle = of_node(link, OBSTACLE_SYMBOL, node);
-    obstacle.name = complaint.name;
+    obstacle.name = reported.name;
     obstacle.message = call->text;
     obstacle.attempt = detect_attempt(process, (int)(call - process->calls.at));
     obstacle.attempt.request = NULL;
     obstacle.attempt.error_read = true;
-    nearmiss_spellings(inquest, node, &obstacle);
+    undefined_symbol_spellings(replay, node, &obstacle);
     if (obstacle.clues.count)
         detect_add(detection, obstacle, OCCASION_DLSYM, AT_START);
 }
@@ -252,20 +253,20 @@ static void check_dlsym(struct detection *detection, struct link *link)
 /* Opening a library that is already loaded adds no object, but is a fallback that worked. */
 static void count_fallbacks(struct detection *detection)
 {
-    const struct inquest *inquest = detection->inquest;
+    const struct load_replay *replay = detection->replay;
     vec_each (it, &detection->obstacles) {
         size_t call = detection->calls.at[it - detection->obstacles.at];
         while (it->occasion == OCCASION_DLOPEN && !it->attempt.loaded_after &&
-               ++call < inquest->process->calls.count)
-            it->attempt.loaded_after = inquest->worked[call];
+               ++call < replay->process->calls.count)
+            it->attempt.loaded_after = replay->worked[call];
     }
 }
 
 void detect_later(struct detection *detection)
 {
-    const struct process *process = detection->inquest->process;
-    struct link *link =
-        inquest_follow(detection->inquest, &(struct observer){on_failed_dlopen, detection});
+    const struct process *process = detection->replay->process;
+    struct link_map *link =
+        load_replay_follow(detection->replay, &(struct observer){on_failed_dlopen, detection});
     count_fallbacks(detection);
     check_dlsym(detection, link);
     if (process->loading.loader_message && process->outcome.stage > STAGE_LOAD)

@@ -4,30 +4,30 @@
 
 #include "ldso/exec.h"
 #include "load/annotate.h"
-#include "load/deepen.h"
+#include "load/deep_copy.h"
+#include "load/details.h"
 #include "load/detect.h"
-#include "load/keep.h"
 #include "rules/load/blame.h"
 
 enum { LOADER_STATUS = 127 };
 
 static void conclude(struct arena *arena, struct process *process, struct detection *detection,
-                     bool seek_cure)
+                     bool search_fix)
 {
     struct obstacles *found = &detection->obstacles;
     process->loading.obstacles = *found;
     const struct obstacle *blamed = blame_obstacle(process, !process->pid && !process->exec_error);
     size_t index = blamed ? (size_t)(blamed - found->at) : 0;
-    if (seek_cure && (blamed || (found->count && !process->pid)))
-        deepen_obstacle(detection->inquest, &found->at[index], detection->calls.at[index]);
+    if (search_fix && (blamed || (found->count && !process->pid)))
+        details_collect(detection->replay, &found->at[index], detection->calls.at[index]);
     const struct obstacle *earlier = blame_earlier_name(process, blamed);
     if (earlier) {
         index = earlier - found->at;
-        deepen_obstacle(detection->inquest, &found->at[index], detection->calls.at[index]);
+        details_collect(detection->replay, &found->at[index], detection->calls.at[index]);
     }
     process->loading.obstacles = (struct obstacles){0};
     vec_each (obstacle, found)
-        vec_add(arena, &process->loading.obstacles, keep_obstacle(arena, obstacle));
+        vec_add(arena, &process->loading.obstacles, deep_copy_obstacle(arena, obstacle));
 }
 
 static bool may_have_started_badly(const struct process *process)
@@ -48,13 +48,13 @@ static bool called_loader(const struct process *process)
 static void detect_in_loader(struct arena *arena, struct process *process,
                              struct detection *detection)
 {
-    struct inquest *inquest = detection->inquest;
+    struct load_replay *replay = detection->replay;
     bool early = may_have_started_badly(process),
          crashed = process->outcome.ending == ENDING_SIGNAL;
-    if (!(early || crashed || called_loader(process)) || !inquest_set_scene(inquest))
+    if (!(early || crashed || called_loader(process)) || !load_replay_set_inputs(replay))
         return;
     if (early || crashed) {
-        struct link *link = link_start(inquest->arena, &inquest->scene);
+        struct link_map *link = link_start(replay->arena, &replay->inputs);
         detect_at_start(detection, link, early);
         annotate_oddities(arena, &process->loading, link);
     }
@@ -63,26 +63,26 @@ static void detect_in_loader(struct arena *arena, struct process *process,
 }
 
 void loading_investigate(struct arena *arena, struct process *process,
-                         const struct processes *family, bool seek_cure)
+                         const struct processes *family, bool search_fix)
 {
     if (!process->exec_error && !outcome_failed(&process->outcome))
         return;
     SCRATCH_ARENA(scratch);
-    AUTO_INQUEST(inquest, &scratch, process);
-    struct detection detection = {.inquest = &inquest};
-    inquest.family = family;
+    AUTO_LOAD_REPLAY(replay, &scratch, process);
+    struct detection detection = {.replay = &replay};
+    replay.family = family;
     if (!detect_in_exec(&detection) && !process->exec_error) {
         detect_in_commands(&detection);
         detect_in_loader(arena, process, &detection);
     }
-    conclude(arena, process, &detection, seek_cure);
+    conclude(arena, process, &detection, search_fix);
 }
 
 void loading_resolve(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    AUTO_INQUEST(inquest, &scratch, process);
-    struct execution execution = exec_follow(&inquest, process->path);
+    AUTO_LOAD_REPLAY(replay, &scratch, process);
+    struct execution execution = exec_follow(&replay, process->path);
     process->script = arena_strdup(arena, execution.script);
     process->path = arena_strdup(arena, execution.program);
 }
@@ -90,10 +90,10 @@ void loading_resolve(struct arena *arena, struct process *process)
 void loading_foresee(struct arena *arena, struct process *process, bool with_choices)
 {
     SCRATCH_ARENA(scratch);
-    AUTO_INQUEST(inquest, &scratch, process);
-    struct detection detection = {.inquest = &inquest};
-    if (!detect_in_exec(&detection) && inquest_set_scene(&inquest)) {
-        struct link *link = link_start(&scratch, &inquest.scene);
+    AUTO_LOAD_REPLAY(replay, &scratch, process);
+    struct detection detection = {.replay = &replay};
+    if (!detect_in_exec(&detection) && load_replay_set_inputs(&replay)) {
+        struct link_map *link = link_start(&scratch, &replay.inputs);
         detect_at_start(&detection, link, true);
         annotate_prediction(arena, process, link, with_choices);
     }

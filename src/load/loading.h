@@ -9,7 +9,7 @@ void loading_annotate(struct arena *arena, struct process *process);
 /* Finds the obstacles that a failed process met. `family` is the whole run, which shows what a
  * script did to the environment. With `seek_cure`, searches the disk for a way round. */
 void loading_investigate(struct arena *arena, struct process *process,
-                         const struct processes *family, bool seek_cure);
+                         const struct processes *family, bool search_fix);
 
 /* Follows #! lines from `process->path`, and leaves there the file that the kernel would map. */
 void loading_resolve(struct arena *arena, struct process *process);

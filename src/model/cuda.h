@@ -11,8 +11,8 @@
 
 /* What the auditor copied, for the collectors to work on. Never saved. */
 struct cuda_raw {
-    const struct board_stack *stack;
-    const struct board_image *image;
+    const struct cuda_state_stack *stack;
+    const struct cuda_state_image *image;
     uint64_t image_offset;
     const char *image_object; /* that the image's address seems to lie in */
     size_t constructor;       /* its index plus one among the process's, or 0 */

@@ -22,7 +22,7 @@ struct evidence {
     int pid;             /* of the top process */
     struct host host;
     struct rank rank;
-    struct target target;
+    struct other_node other_node;
     struct outcome outcome;
     bool interrupted;           /* another process told cudiag itself to end */
     struct processes processes; /* in starting order */

@@ -23,7 +23,7 @@ struct host {
 };
 
 /* Under --for-node: the node that the prediction is for. */
-struct target {
+struct other_node {
     const char *name, *glibc;
     /* The newest release that the program's own files ask for, and the file that does. */
     const char *glibc_needed, *glibc_needed_by;

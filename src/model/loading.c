@@ -96,7 +96,7 @@ const struct clue *obstacle_clue(const struct obstacle *obstacle, enum clue_kind
     return NULL;
 }
 
-const struct copy *obstacle_cure(const struct obstacle *obstacle)
+const struct copy *obstacle_fitting_copy(const struct obstacle *obstacle)
 {
     vec_each (copy, &obstacle->copies)
         if (copy->fits)

@@ -236,6 +236,6 @@ void obstacle_note(struct arena *arena, struct obstacle *obstacle, struct clue c
 /* The first clue of this kind, or NULL. */
 const struct clue *obstacle_clue(const struct obstacle *obstacle, enum clue_kind kind);
 /* The first copy that fits, or NULL. */
-const struct copy *obstacle_cure(const struct obstacle *obstacle);
+const struct copy *obstacle_fitting_copy(const struct obstacle *obstacle);
 /* The end of the chain. */
 const char *obstacle_needer(const struct obstacle *obstacle);

@@ -39,7 +39,7 @@ enum wire_kind {
     WIRE_AUDIT_OPEN,   /* b: namespace; path */
     WIRE_AUDIT_CLOSE,  /* path */
     WIRE_AUDIT_BIND,   /* symbol, asking object, defining object */
-    WIRE_BOARD,        /* a: the offset in the log of the struct board that follows */
+    WIRE_CUDA_STATE,   /* a: the offset in the log of the struct board that follows */
     WIRE_BLOCK,        /* bytes that a board refers to */
 };
 

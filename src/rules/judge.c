@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "rules/job/family.h"
+#include "rules/job/process_tree.h"
 
 enum { FINDING_LIMIT = 20 };
 
@@ -76,10 +76,10 @@ static const struct process *choose_process(const struct evidence *evidence,
         return top;
     vec_each (process, &evidence->processes)
         if (process != top && is_specific(&conclusions[process - evidence->processes.at]) &&
-            family_can_explain(evidence, process) && (!first || comes_before(process, first)))
+            process_tree_can_explain(evidence, process) && (!first || comes_before(process, first)))
             first = process;
     if (!first && top->outcome.ending == ENDING_EXIT)
-        first = family_first_failed_rank(evidence);
+        first = process_tree_first_failed_rank(evidence);
     /* A program that is stuck itself may have an idle helper. */
     if (first && top->outcome.ending == ENDING_TIMEOUT && suspicion(top) > suspicion(first))
         return top;
@@ -110,9 +110,10 @@ static void add_side_findings(struct arena *arena, struct report *report,
     for (size_t i = 0; i < evidence->processes.count; i++) {
         const struct process *process = &evidence->processes.at[i];
         const struct conclusion *conclusion = &conclusions[i];
-        if (process != chosen && is_specific(conclusion) && !family_is_victim(evidence, process) &&
+        if (process != chosen && is_specific(conclusion) &&
+            !process_tree_is_victim(evidence, process) &&
             process->outcome.ending != ENDING_TIMEOUT &&
-            !family_is_ancestor(evidence, process, chosen))
+            !process_tree_is_ancestor(evidence, process, chosen))
             add_finding(arena, report, as_warning(conclusion->finding));
         for (const struct rule *const *rule = rule_registry; *rule; rule++) {
             struct inquiry inquiry = {arena, evidence, process};
@@ -144,7 +145,7 @@ void rules_judge(struct arena *arena, struct report *report)
         rule_ok.explain(&inquiry, &verdict.finding);
     }
     if (chosen)
-        family_tell_doubt(&(struct inquiry){arena, evidence, chosen}, &verdict.finding);
+        process_tree_tell_doubt(&(struct inquiry){arena, evidence, chosen}, &verdict.finding);
     report->verdict = verdict.finding;
     report->verdict_process = chosen ? (int)(chosen - evidence->processes.at) : -1;
     report->findings.count = report->findings_left_out = 0;

@@ -62,21 +62,21 @@ static struct folded_frames fold(struct arena *arena, const struct raw_stack *st
     return folded;
 }
 
-static struct opened_file *open_file(struct namer *namer, const struct loaded_file *file)
+static struct opened_file *open_file(struct symbolizer *symbolizer, const struct loaded_file *file)
 {
-    vec_each (opened, &namer->files)
+    vec_each (opened, &symbolizer->files)
         if (opened->file == file)
             return opened;
-    struct opened_file *opened = vec_push(&namer->space->arena, &namer->files);
+    struct opened_file *opened = vec_push(&symbolizer->memory->arena, &symbolizer->files);
     opened->file = file;
-    opened->path = space_object_path(namer->arena, file, namer->process);
+    opened->path = memory_object_path(symbolizer->arena, file, symbolizer->process);
     debug_open(&opened->debug, file->readable_path);
     return opened;
 }
 
-void namer_close(struct namer *namer)
+void symbolizer_close(struct symbolizer *symbolizer)
 {
-    vec_each (opened, &namer->files)
+    vec_each (opened, &symbolizer->files)
         debug_close(&opened->debug);
 }
 
@@ -132,22 +132,23 @@ static bool hides_lambda(const char *symbol, const struct frames *inner)
     return text_starts_any(symbol, callers);
 }
 
-static bool is_loader(const struct namer *namer, const struct opened_file *opened)
+static bool is_loader(const struct symbolizer *symbolizer, const struct opened_file *opened)
 {
-    const struct process *process = namer->process;
-    return opened->file->start == namer->space->loader_start ||
+    const struct process *process = symbolizer->process;
+    return opened->file->start == symbolizer->memory->loader_start ||
            (process->image.kind == IMAGE_LOADER && text_equal(opened->file->path, process->path));
 }
 
-static void add_named(struct namer *namer, struct frames *frames, struct frame frame,
+static void add_named(struct symbolizer *symbolizer, struct frames *frames, struct frame frame,
                       const char *symbol, const struct frame *source)
 {
     static const char *const rust_library[] = {"/rustc/", "library/std/src/", "library/core/src/",
                                                "library/alloc/src/", NULL};
-    struct arena *arena = namer->arena;
-    frame.in_runtime |= text_starts_any(source->file, rust_library) ||
-                        (is_runtime_function(symbol, namer->process->image.kind == IMAGE_STATIC) &&
-                         !hides_lambda(symbol, frames));
+    struct arena *arena = symbolizer->arena;
+    frame.in_runtime |=
+        text_starts_any(source->file, rust_library) ||
+        (is_runtime_function(symbol, symbolizer->process->image.kind == IMAGE_STATIC) &&
+         !hides_lambda(symbol, frames));
     frame.function =
         symbol ? demangle(arena, arena_strndup(arena, symbol, strcspn(symbol, "@"))) : NULL;
     frame.file = source->line ? arena_strdup(arena, source->file) : NULL;
@@ -157,31 +158,33 @@ static void add_named(struct namer *namer, struct frames *frames, struct frame f
 }
 
 /* libdw reads the whole symbol table for each address, and threads share most of their frames. */
-static const char *symbol_at(struct namer *namer, const struct opened_file *opened,
+static const char *symbol_at(struct symbolizer *symbolizer, const struct opened_file *opened,
                              uint64_t address)
 {
-    size_t slot = address % COUNT_OF(namer->recent);
-    if (namer->recent[slot].address != address) {
-        namer->recent[slot].address = address;
-        namer->recent[slot].symbol = debug_symbol(&opened->debug, address - opened->file->bias);
+    size_t slot = address % COUNT_OF(symbolizer->recent);
+    if (symbolizer->recent[slot].address != address) {
+        symbolizer->recent[slot].address = address;
+        symbolizer->recent[slot].symbol =
+            debug_symbol(&opened->debug, address - opened->file->bias);
     }
-    return namer->recent[slot].symbol;
+    return symbolizer->recent[slot].symbol;
 }
 
-static void describe(struct namer *namer, const struct raw_frame *raw, struct frames *frames)
+static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
+                     struct frames *frames)
 {
     struct frame frame = {.address = raw->pc, .stack_pointer = raw->sp};
     /* A return address may be the first byte of the next function, or of the next line. */
     uint64_t inside = raw->pc - !raw->exact;
-    const struct loaded_file *file = space_file(namer->space, inside);
+    const struct loaded_file *file = memory_file(symbolizer->memory, inside);
     if (!file) {
-        vec_add(namer->arena, frames, frame);
+        vec_add(symbolizer->arena, frames, frame);
         return;
     }
-    const struct opened_file *opened = open_file(namer, file);
+    const struct opened_file *opened = open_file(symbolizer, file);
     frame.object = opened->path;
     frame.offset = raw->pc - file->bias;
-    frame.in_loader = is_loader(namer, opened);
+    frame.in_loader = is_loader(symbolizer, opened);
     /* The caller of __libc_start_main is _start, even where it has lost its name. */
     frame.in_runtime =
         frame.in_loader || is_runtime_file(file->path) ||
@@ -189,13 +192,13 @@ static void describe(struct namer *namer, const struct raw_frame *raw, struct fr
     /* libc's line tables take 60 ms to unpack, and the cause is never on those lines. */
     struct frames source = {0};
     if (!frame.in_runtime)
-        source = debug_source(&namer->space->arena, &opened->debug, inside - file->bias);
+        source = debug_source(&symbolizer->memory->arena, &opened->debug, inside - file->bias);
     vec_each (position, &source)
         if (position->inlined)
-            add_named(namer, frames, frame, position->function, position);
-    const char *symbol = symbol_at(namer, opened, inside);
-    frame.build_id = symbol ? NULL : debug_build_id(namer->arena, &opened->debug);
-    add_named(namer, frames, frame, symbol,
+            add_named(symbolizer, frames, frame, position->function, position);
+    const char *symbol = symbol_at(symbolizer, opened, inside);
+    frame.build_id = symbol ? NULL : debug_build_id(symbolizer->arena, &opened->debug);
+    add_named(symbolizer, frames, frame, symbol,
               source.count ? &source.at[source.count - 1] : &(struct frame){0});
 }
 
@@ -211,13 +214,13 @@ static int count_with_inlined(const struct frames *frames, int cycle)
     return count;
 }
 
-struct frames backtrace_describe(struct namer *namer, const struct raw_stack *stack)
+struct frames backtrace_describe(struct symbolizer *symbolizer, const struct raw_stack *stack)
 {
     SCRATCH_ARENA(scratch);
     struct frames frames = {0};
     struct folded_frames folded = fold(&scratch, stack);
     vec_each (frame, &folded) {
-        describe(namer, &frame->raw, &frames);
+        describe(symbolizer, &frame->raw, &frames);
         struct frame *last = &frames.at[frames.count - 1];
         last->cycle = count_with_inlined(&frames, frame->cycle);
         last->repeats = frame->repeats;
@@ -226,16 +229,16 @@ struct frames backtrace_describe(struct namer *namer, const struct raw_stack *st
     return frames;
 }
 
-struct raw_stack backtrace_unwind(struct space *space, const struct registers *registers)
+struct raw_stack backtrace_unwind(struct memory *memory, const struct registers *registers)
 {
     struct registers start = *registers;
     enum system_call call = arch_system_call(registers);
     /* libc's tables stop short of the clone call, where two threads share the code. The parent has
      * only its return address on the stack. */
     if ((call == SYSTEM_CALL_CLONE || call == SYSTEM_CALL_CLONE3) &&
-        space_kind(space, space_word(space, arch_sp(registers))) == MEMORY_CODE) {
-        arch_set_pc(&start, space_word(space, arch_sp(registers)) - 1);
-        arch_set_sp(&start, arch_sp(registers) + space->word_size);
+        memory_kind_at(memory, memory_word(memory, arch_sp(registers))) == MEMORY_CODE) {
+        arch_set_pc(&start, memory_word(memory, arch_sp(registers)) - 1);
+        arch_set_sp(&start, arch_sp(registers) + memory->word_size);
     }
-    return unwind_stack(&space->arena, space, &start);
+    return unwind_stack(&memory->arena, memory, &start);
 }

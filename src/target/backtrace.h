@@ -11,9 +11,9 @@ struct opened_file {
 };
 
 /* Keeps files open from one stack to the next. */
-struct namer {
+struct symbolizer {
     struct arena *arena; /* for the frames */
-    struct space *space;
+    struct memory *memory;
     const struct process *process;
     struct VEC(struct opened_file) files;
     struct {
@@ -22,10 +22,10 @@ struct namer {
     } recent[251];
 };
 
-void namer_close(struct namer *namer);
-#define AUTO_NAMER(name) __attribute__((cleanup(namer_close))) struct namer name
+void symbolizer_close(struct symbolizer *symbolizer);
+#define AUTO_SYMBOLIZER(name) __attribute__((cleanup(symbolizer_close))) struct symbolizer name
 
 /* The stack lasts as long as the space. */
-struct raw_stack backtrace_unwind(struct space *space, const struct registers *registers);
+struct raw_stack backtrace_unwind(struct memory *memory, const struct registers *registers);
 /* Recursion is folded, and the middle of a stack that is still too long is left out. */
-struct frames backtrace_describe(struct namer *namer, const struct raw_stack *stack);
+struct frames backtrace_describe(struct symbolizer *symbolizer, const struct raw_stack *stack);

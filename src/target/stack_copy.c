@@ -8,19 +8,20 @@
 #include "arch/arch.h"
 #include "base/text.h"
 #include "target/backtrace.h"
-#include "trace/journal.h"
+#include "trace/log_reader.h"
 
 enum { FRAME_LIMIT = 256, ANY_THREAD = 1 };
-_Static_assert((int)BOARD_REGISTERS == (int)ARCH_DWARF_REGISTERS, "the auditor saves them all");
+_Static_assert((int)CUDA_STATE_REGISTERS == (int)ARCH_DWARF_REGISTERS,
+               "the auditor saves them all");
 
 struct walk {
-    const struct board_stack *copy;
+    const struct cuda_state_stack *copy;
     const char *auditor;
-    struct space space; /* it has the files' mappings only, and no process behind it */
+    struct memory memory; /* it has the files' mappings only, and no process behind it */
     struct raw_stack stack;
 };
 
-static size_t size_of(const struct board_stack *copy)
+static size_t size_of(const struct cuda_state_stack *copy)
 {
     return MIN(copy->size, sizeof copy->bytes);
 }
@@ -47,7 +48,7 @@ static bool read_memory(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, voi
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
     const struct walk *walk = context;
-    return dwfl_thread_state_registers(thread, 0, BOARD_REGISTERS, walk->copy->registers);
+    return dwfl_thread_state_registers(thread, 0, CUDA_STATE_REGISTERS, walk->copy->registers);
 }
 
 static int add_frame(Dwfl_Frame *state, void *context)
@@ -55,32 +56,32 @@ static int add_frame(Dwfl_Frame *state, void *context)
     struct walk *walk = context;
     struct raw_frame frame = {0};
     if (walk->stack.frames.count == FRAME_LIMIT || !dwfl_frame_pc(state, &frame.pc, &frame.exact) ||
-        !space_mapping(&walk->space, frame.pc))
+        !memory_mapping(&walk->memory, frame.pc))
         return DWARF_CB_ABORT;
-    vec_add(&walk->space.arena, &walk->stack.frames, frame);
+    vec_add(&walk->memory.arena, &walk->stack.frames, frame);
     return DWARF_CB_OK;
 }
 
 static void add_object(struct walk *walk, Dwfl *session, const struct process *process,
                        const struct object *object)
 {
-    struct space *space = &walk->space;
+    struct memory *memory = &walk->memory;
     struct mapping mapping = {.name = object->path, .examined = true};
     Dwfl_Module *module =
         dwfl_report_elf(session, object->path, object->path, -1, object->bias, true);
     if (!module)
         return;
     dwfl_module_info(module, NULL, &mapping.start, &mapping.end, NULL, NULL, NULL, NULL);
-    struct loaded_file *file = arena_alloc(&space->arena, sizeof *file);
+    struct loaded_file *file = arena_alloc(&memory->arena, sizeof *file);
     *file = (struct loaded_file){.path = object->path,
                                  .readable_path = object->path,
                                  .start = mapping.start,
                                  .bias = object->bias};
     mapping.file = file;
-    mapping.inode = space->mappings.count + 1;
-    vec_add(&space->arena, &space->mappings, mapping);
+    mapping.inode = memory->mappings.count + 1;
+    vec_add(&memory->arena, &memory->mappings, mapping);
     if (text_equal(object->path, process->image.interpreter))
-        space->loader_start = mapping.start;
+        memory->loader_start = mapping.start;
 }
 
 static int by_start(const void *a, const void *b)
@@ -93,13 +94,13 @@ static int by_start(const void *a, const void *b)
 /* Of a thousand objects, only those that some word of the stack may point into are opened. */
 static void add_objects(struct walk *walk, Dwfl *session, const struct process *process)
 {
-    const struct board_stack *copy = walk->copy;
-    bool *added = arena_alloc(&walk->space.arena, process->objects.count);
+    const struct cuda_state_stack *copy = walk->copy;
+    bool *added = arena_alloc(&walk->memory.arena, process->objects.count);
     for (size_t at = 0; at <= size_of(copy); at += sizeof(uint64_t)) {
-        uint64_t word = copy->registers[BOARD_REGISTERS - 1];
+        uint64_t word = copy->registers[CUDA_STATE_REGISTERS - 1];
         if (at)
             memcpy(&word, copy->bytes + at - sizeof word, sizeof word);
-        const struct object *object = journal_object_holding(process, word);
+        const struct object *object = log_reader_object_holding(process, word);
         if (object && !added[object - process->objects.at]) {
             added[object - process->objects.at] = true;
             add_object(walk, session, process, object);
@@ -108,8 +109,8 @@ static void add_objects(struct walk *walk, Dwfl *session, const struct process *
     if (walk->auditor)
         add_object(walk, session, process,
                    &(struct object){.path = walk->auditor, .bias = copy->auditor});
-    if (walk->space.mappings.count)
-        qsort(walk->space.mappings.at, walk->space.mappings.count, sizeof(struct mapping),
+    if (walk->memory.mappings.count)
+        qsort(walk->memory.mappings.at, walk->memory.mappings.count, sizeof(struct mapping),
               by_start);
 }
 
@@ -137,13 +138,13 @@ static void unwind(struct walk *walk, const struct process *process)
 }
 
 struct frames stack_copy_unwind(struct arena *arena, const struct process *process,
-                                const struct board_stack *stack, const char *auditor)
+                                const struct cuda_state_stack *stack, const char *auditor)
 {
     struct walk walk = {.copy = stack, .auditor = auditor};
-    struct namer namer = {.arena = arena, .space = &walk.space, .process = process};
+    struct symbolizer symbolizer = {.arena = arena, .memory = &walk.memory, .process = process};
     unwind(&walk, process);
-    struct frames frames = backtrace_describe(&namer, &walk.stack);
-    namer_close(&namer);
-    arena_free(&walk.space.arena);
+    struct frames frames = backtrace_describe(&symbolizer, &walk.stack);
+    symbolizer_close(&symbolizer);
+    arena_free(&walk.memory.arena);
     return frames;
 }

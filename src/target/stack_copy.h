@@ -1,8 +1,8 @@
 /* Backtraces from the copy of a stack, after its process has gone. */
 #pragma once
 
-#include "model/board.h"
+#include "model/cuda_state.h"
 #include "model/process.h"
 
 struct frames stack_copy_unwind(struct arena *arena, const struct process *process,
-                                const struct board_stack *stack, const char *auditor);
+                                const struct cuda_state_stack *stack, const char *auditor);

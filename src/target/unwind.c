@@ -12,20 +12,20 @@ int UNW_OBJ(dwarf_search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_inf
                                        unw_proc_info_t *, int, void *);
 
 struct walk {
-    struct space *space;
+    struct memory *memory;
     uint64_t registers[ARCH_DWARF_REGISTERS];
     bool lacked_table;
 };
 
-static bool read_index(struct space *space, unw_word_t pc, unw_dyn_info_t *table)
+static bool read_index(struct memory *memory, unw_word_t pc, unw_dyn_info_t *table)
 {
     struct {
         uint8_t version, frames_encoding, count_encoding, table_encoding;
         uint32_t frames, count;
     } header;
-    const struct loaded_file *file = space_file(space, pc);
+    const struct loaded_file *file = memory_file(memory, pc);
     if (!file || !file->unwind_index ||
-        space_read(space, file->unwind_index, &header, sizeof header) != sizeof header ||
+        memory_read(memory, file->unwind_index, &header, sizeof header) != sizeof header ||
         header.frames_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4) ||
         header.count_encoding != DW_EH_PE_udata4 ||
         header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
@@ -38,17 +38,17 @@ static bool read_index(struct space *space, unw_word_t pc, unw_dyn_info_t *table
     return true;
 }
 
-uint64_t unwind_function_start(struct space *space, uint64_t address)
+uint64_t unwind_function_start(struct memory *memory, uint64_t address)
 {
     unw_dyn_info_t table;
     int32_t entry[2];
     uint64_t start = 0;
-    if (!read_index(space, address, &table))
+    if (!read_index(memory, address, &table))
         return 0;
     for (uint64_t low = 0, high = table.u.rti.table_len * sizeof(unw_word_t) / sizeof entry;
          low < high;) {
         uint64_t middle = (low + high) / 2, at = table.u.rti.table_data + middle * sizeof entry;
-        if (space_read(space, at, entry, sizeof entry) != sizeof entry)
+        if (memory_read(memory, at, entry, sizeof entry) != sizeof entry)
             return 0;
         if (table.u.rti.segbase + entry[0] <= address) {
             start = table.u.rti.segbase + entry[0];
@@ -66,7 +66,7 @@ static int find_procedure(unw_addr_space_t addresses, unw_word_t pc, unw_proc_in
     struct walk *walk = context;
     unw_dyn_info_t table;
     int result =
-        read_index(walk->space, pc, &table)
+        read_index(walk->memory, pc, &table)
             ? UNW_OBJ(dwarf_search_unwind_table)(addresses, pc, &table, procedure, need_rules, walk)
             : -UNW_ENOINFO;
     walk->lacked_table |= result < 0;
@@ -89,8 +89,8 @@ static int read_memory(unw_addr_space_t addresses, unw_word_t address, unw_word_
                        void *context)
 {
     (void)addresses;
-    struct space *space = ((struct walk *)context)->space;
-    return !write && space_read(space, address, value, sizeof *value) == sizeof *value
+    struct memory *memory = ((struct walk *)context)->memory;
+    return !write && memory_read(memory, address, value, sizeof *value) == sizeof *value
                ? 0
                : -UNW_EINVAL;
 }
@@ -124,7 +124,7 @@ static void walk_frames(struct arena *arena, struct walk *walk, unw_cursor_t *cu
 }
 
 /* False if it met code that it has no table for. It would only guess from there. */
-static bool unwind_with_libunwind(struct arena *arena, struct space *space,
+static bool unwind_with_libunwind(struct arena *arena, struct memory *memory,
                                   const struct registers *registers, struct raw_stack *stack)
 {
     unw_accessors_t accessors = {.find_proc_info = find_procedure,
@@ -132,7 +132,7 @@ static bool unwind_with_libunwind(struct arena *arena, struct space *space,
                                  .get_dyn_info_list_addr = find_generated_code,
                                  .access_mem = read_memory,
                                  .access_reg = read_register};
-    struct walk walk = {.space = space};
+    struct walk walk = {.memory = memory};
     unw_cursor_t cursor;
     arch_dwarf_registers(registers, walk.registers);
     unw_addr_space_t addresses = must_have(unw_create_addr_space(&accessors, 0));
@@ -144,43 +144,43 @@ static bool unwind_with_libunwind(struct arena *arena, struct space *space,
 }
 
 /* The loader's entry point has no table, and nothing lies beyond it. */
-static bool ends_in_loader(struct space *space, const struct raw_stack *stack)
+static bool ends_in_loader(struct memory *memory, const struct raw_stack *stack)
 {
     const struct raw_frame *last = vec_last(&stack->frames);
-    const struct loaded_file *file = last ? space_file(space, last->pc) : NULL;
-    return file && file->start == space->loader_start && stack->frames.count > 1;
+    const struct loaded_file *file = last ? memory_file(memory, last->pc) : NULL;
+    return file && file->start == memory->loader_start && stack->frames.count > 1;
 }
 
-static struct raw_stack unwind_from_code(struct arena *arena, struct space *space,
+static struct raw_stack unwind_from_code(struct arena *arena, struct memory *memory,
                                          const struct registers *registers)
 {
     struct raw_stack first = {0}, second = {0};
-    if (space->word_size == sizeof(unw_word_t) &&
-        (unwind_with_libunwind(arena, space, registers, &first) || ends_in_loader(space, &first)))
+    if (memory->word_size == sizeof(unw_word_t) &&
+        (unwind_with_libunwind(arena, memory, registers, &first) || ends_in_loader(memory, &first)))
         return first;
     /* libdw also reads 32-bit programs, and tables that have no index or are not loaded. */
-    unwind_with_libdw(arena, space, registers, LIBDW_FRAME_LIMIT, &second);
+    unwind_with_libdw(arena, memory, registers, LIBDW_FRAME_LIMIT, &second);
     return second.frames.count > first.frames.count ? second : first;
 }
 
-struct raw_stack unwind_stack(struct arena *arena, struct space *space,
+struct raw_stack unwind_stack(struct arena *arena, struct memory *memory,
                               const struct registers *registers)
 {
-    uint64_t pc = arch_pc(registers), sp = arch_sp(registers), caller = space_word(space, sp);
+    uint64_t pc = arch_pc(registers), sp = arch_sp(registers), caller = memory_word(memory, sp);
     struct raw_stack stack = {0};
-    if (space_kind(space, pc) == MEMORY_CODE)
-        stack = unwind_from_code(arena, space, registers);
+    if (memory_kind_at(memory, pc) == MEMORY_CODE)
+        stack = unwind_from_code(arena, memory, registers);
     if (stack.frames.count)
         return stack;
     vec_add(arena, &stack.frames, {pc, sp, true});
-    if (space_kind(space, caller) != MEMORY_CODE)
+    if (memory_kind_at(memory, caller) != MEMORY_CODE)
         return stack;
     /* A call through a bad pointer has just pushed its return address. Go on from within
      * that call. */
     struct registers before = *registers;
     arch_set_pc(&before, caller - 1);
-    arch_set_sp(&before, sp + space->word_size);
-    struct raw_stack rest = unwind_from_code(arena, space, &before);
+    arch_set_sp(&before, sp + memory->word_size);
+    struct raw_stack rest = unwind_from_code(arena, memory, &before);
     vec_each (frame, &rest.frames)
         vec_add(arena, &stack.frames,
                 frame == rest.frames.at ? (struct raw_frame){caller, frame->sp, false} : *frame);

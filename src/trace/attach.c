@@ -9,8 +9,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "target/space.h"
-#include "trace/admit.h"
+#include "target/memory.h"
+#include "trace/on_exec.h"
 
 enum { LIST_LIMIT = 8 << 20 };
 
@@ -24,41 +24,41 @@ static struct strings read_list(struct arena *arena, pid_t pid, const char *name
     return list;
 }
 
-static void describe(struct member *member, struct traits *traits)
+static void describe(struct tracee *tracee, struct traits *traits)
 {
     AUTO_BINARY(binary);
-    struct arena *arena = &member->arena;
-    struct process *process = &member->process;
+    struct arena *arena = &tracee->arena;
+    struct process *process = &tracee->process;
     pid_t pid = process->pid;
     const char *exe = proc_link(arena, pid, "exe"), *name = proc_name(arena, pid);
-    process->path = exe ? space_without_deleted_mark(arena, exe) : name ? name : "(unknown)";
+    process->path = exe ? memory_without_deleted_mark(arena, exe) : name ? name : "(unknown)";
     process->directory = proc_link(arena, pid, "cwd");
     process->arguments = read_list(arena, pid, "cmdline");
     process->private_environment = read_list(arena, pid, "environ");
-    process->limits = admit_limits(pid);
+    process->limits = proc_limits(pid);
     process->outcome.stage = STAGE_LOAD;
     if (binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
         image_describe(arena, &binary, &process->image, traits);
 }
 
 /* Until no thread is new: one that we do not hold yet may start another. Returns an errno or 0. */
-static int seize_threads(struct job *job, struct member *member, long options)
+static int seize_threads(struct tracer *tracer, struct tracee *tracee, long options)
 {
     SCRATCH_ARENA(scratch);
     int refusal = ESRCH;
     bool any = false;
     for (bool news = true; news;) {
-        struct pids ids = proc_list(&scratch, proc_path(&scratch, job->top, "task"));
+        struct pids ids = proc_list(&scratch, proc_path(&scratch, tracer->top, "task"));
         news = false;
         vec_each (id, &ids) {
-            struct task *task = job_task(job, *id);
-            if (task && task->traced)
+            struct thread *thread = tracer_thread(tracer, *id);
+            if (thread && thread->traced)
                 continue;
             if (ptrace(PTRACE_SEIZE, *id, NULL, options)) {
                 refusal = errno;
                 continue;
             }
-            (task ? task : job_add_task(job, *id, member))->traced = any = true;
+            (thread ? thread : tracer_add_thread(tracer, *id, tracee))->traced = any = true;
             news = options != 0;
         }
     }
@@ -74,36 +74,37 @@ static const char *hindrance_to_waiting(const struct proc_status *status,
     return traits->checks_leaks ? "LeakSanitizer fails under ptrace" : NULL;
 }
 
-bool attach_process(struct job *job)
+bool attach_process(struct tracer *tracer)
 {
-    const struct trace_request *request = job->request;
+    const struct trace_request *request = tracer->request;
     struct proc_status status;
     struct traits traits = {0};
-    if (!job->has_proc)
-        return error_set(job->error, "--pid needs /proc, mounted for this pid namespace");
+    if (!tracer->has_proc)
+        return error_set(tracer->error, "--pid needs /proc, mounted for this pid namespace");
     if (!proc_status(request->pid, &status))
-        return error_set(job->error, "there is no process %d on this node", request->pid);
+        return error_set(tracer->error, "there is no process %d on this node", request->pid);
     if (status.process == getpid())
-        return error_set(job->error, "process %d is cudiag itself", request->pid);
-    struct member *member = member_create(job, status.process, status.parent);
-    struct process *process = &member->process;
-    job->top = job->evidence->pid = status.process;
-    job_add_task(job, job->top, member)->traced = false;
+        return error_set(tracer->error, "process %d is cudiag itself", request->pid);
+    struct tracee *tracee = tracee_create(tracer, status.process, status.parent);
+    struct process *process = &tracee->process;
+    tracer->top = tracer->evidence->pid = status.process;
+    tracer_add_thread(tracer, tracer->top, tracee)->traced = false;
     if (status.state == 'Z' &&
-        proc_list(&member->arena, proc_path(&member->arena, job->top, "task")).count < 2)
-        return error_set(job->error, "process %d has ended, and its parent has not collected it",
+        proc_list(&tracee->arena, proc_path(&tracee->arena, tracer->top, "task")).count < 2)
+        return error_set(tracer->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
-    describe(member, &traits);
+    describe(tracee, &traits);
     const char *hindrance = request->wait ? hindrance_to_waiting(&status, &traits) : NULL;
-    job->only_samples = !request->wait || hindrance;
+    tracer->only_samples = !request->wait || hindrance;
     if (hindrance)
-        member_note_unseen(
-            member, arena_printf(&member->arena, "its end: %s, so cudiag did not stay", hindrance));
-    int refusal = seize_threads(job, member, job->only_samples ? 0 : admit_ptrace_options(false));
+        tracee_note_unseen(
+            tracee, arena_printf(&tracee->arena, "its end: %s, so cudiag did not stay", hindrance));
+    int refusal =
+        seize_threads(tracer, tracee, tracer->only_samples ? 0 : tracer_ptrace_options(false));
     if (refusal) {
-        process->stall.obstacle = proc_ptrace_obstacle(&member->arena, job->top, refusal);
+        process->stall.obstacle = proc_ptrace_obstacle(&tracee->arena, tracer->top, refusal);
         process->traced = false;
-        job->only_samples = true;
+        tracer->only_samples = true;
     }
     return true;
 }

@@ -8,99 +8,99 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "trace/admit.h"
-#include "trace/autopsy.h"
+#include "trace/on_death.h"
+#include "trace/on_exec.h"
 
 enum { LOADER_SPAN = 1 << 20, DEATH_WAIT_MS = 50 };
 
-static void resume(const struct task *task, long signal)
+static void resume(const struct thread *thread, long signal)
 {
-    ptrace(PTRACE_CONT, task->id, NULL, signal);
+    ptrace(PTRACE_CONT, thread->id, NULL, signal);
 }
 
-static unsigned long event_message(const struct task *task)
+static unsigned long event_message(const struct thread *thread)
 {
     unsigned long message = 0;
-    ptrace(PTRACE_GETEVENTMSG, task->id, NULL, &message);
+    ptrace(PTRACE_GETEVENTMSG, thread->id, NULL, &message);
     return message;
 }
 
 /* The top process stays our child, so its status still comes. */
-static void forget_tracee(struct job *job, struct task *task)
+static void forget_tracee(struct tracer *tracer, struct thread *thread)
 {
-    task->traced = false;
-    if (task->id == job->top)
+    thread->traced = false;
+    if (thread->id == tracer->top)
         return;
-    if (task->id == task->member->process.pid)
-        member_finish(job, task->member, ENDING_UNSEEN, 0);
-    job_remove_task(job, task);
+    if (thread->id == thread->tracee->process.pid)
+        tracee_finish(tracer, thread->tracee, ENDING_UNSEEN, 0);
+    tracer_remove_thread(tracer, thread);
 }
 
-static void on_exec(struct job *job, struct task *task)
+static void handle_exec(struct tracer *tracer, struct thread *thread)
 {
-    struct member *old = task->member;
+    struct tracee *old = thread->tracee;
     bool first = old->process.outcome.stage == STAGE_EXEC;
     /* A thread that calls exec takes over the leader's id, and its own is never reported. */
-    struct task *former = job_task(job, (pid_t)event_message(task));
-    if (former && former != task)
-        job_remove_task(job, former);
-    member_finish(job, old, ENDING_EXEC, 0);
-    job_assign(job, task, member_create(job, task->id, old->process.parent_pid));
-    if (admit_at_exec(job, task, first))
-        resume(task, 0);
+    struct thread *former = tracer_thread(tracer, (pid_t)event_message(thread));
+    if (former && former != thread)
+        tracer_remove_thread(tracer, former);
+    tracee_finish(tracer, old, ENDING_EXEC, 0);
+    tracer_assign(tracer, thread, tracee_create(tracer, thread->id, old->process.parent_pid));
+    if (on_exec(tracer, thread, first))
+        resume(thread, 0);
     else
-        forget_tracee(job, task);
+        forget_tracee(tracer, thread);
 }
 
-static void on_birth(struct job *job, struct task *parent, int event)
+static void handle_birth(struct tracer *tracer, struct thread *parent, int event)
 {
     pid_t id = (pid_t)event_message(parent);
-    struct member *member = parent->member;
+    struct tracee *tracee = parent->tracee;
     if (id > 0) {
         bool is_thread =
-            event == PTRACE_EVENT_CLONE && syscall(SYS_tgkill, member->process.pid, id, 0) == 0;
-        struct task *waiting = job_task(job, id);
-        job_assign(job, waiting ? waiting : job_add_task(job, id, NULL),
-                   is_thread ? member : member_fork(job, member, id));
+            event == PTRACE_EVENT_CLONE && syscall(SYS_tgkill, tracee->process.pid, id, 0) == 0;
+        struct thread *waiting = tracer_thread(tracer, id);
+        tracer_assign(tracer, waiting ? waiting : tracer_add_thread(tracer, id, NULL),
+                      is_thread ? tracee : tracee_fork(tracer, tracee, id));
         if (waiting)
             resume(waiting, 0);
     }
     resume(parent, 0);
 }
 
-static bool exit_needs_autopsy(const struct job *job, const struct member *member,
-                               const struct registers *registers, int status)
+static bool exit_needs_examining(const struct tracer *tracer, const struct tracee *tracee,
+                                 const struct registers *registers, int status)
 {
-    const struct process *process = &member->process;
-    bool starting = process->outcome.stage < STAGE_MAIN || member->journal.running;
+    const struct process *process = &tracee->process;
+    bool starting = process->outcome.stage < STAGE_MAIN || tracee->reader.running;
     if (WIFSIGNALED(status))
-        return starting || process->pid == job->top || WTERMSIG(status) != SIGKILL;
+        return starting || process->pid == tracer->top || WTERMSIG(status) != SIGKILL;
     if (arch_system_call(registers) != SYSTEM_CALL_EXIT)
         return false;
     if (WEXITSTATUS(status) == 0)
-        return process->audited ? starting && !process->forked : process->pid == job->top;
-    return starting || member->handled_fault.thread ||
-           arch_pc(registers) - member->loader_address < LOADER_SPAN;
+        return process->audited ? starting && !process->forked : process->pid == tracer->top;
+    return starting || tracee->handled_fault.thread ||
+           arch_pc(registers) - tracee->loader_address < LOADER_SPAN;
 }
 
-static void on_exit_stop(struct job *job, struct task *task)
+static void on_exit_stop(struct tracer *tracer, struct thread *thread)
 {
-    struct member *member = task->member;
-    struct delivery last = {.thread = task->id};
-    int status = (int)event_message(task);
-    if (!member->examined && !member->finished && !job->imposed &&
-        registers_get(task->id, &last.registers) &&
+    struct tracee *tracee = thread->tracee;
+    struct delivery last = {.thread = thread->id};
+    int status = (int)event_message(thread);
+    if (!tracee->examined && !tracee->finished && !tracer->imposed &&
+        registers_get(thread->id, &last.registers) &&
         (status || arch_system_call(&last.registers) == SYSTEM_CALL_EXIT)) {
-        member_catch_up(job, member);
+        tracee_catch_up(tracer, tracee);
         last.info.si_signo = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
         if (status)
-            member->process.limits = admit_limits(task->id); /* a shell may have changed them */
-        if (member->stops_at_main && member->process.main_ns)
-            job_impose_end(job, ENDING_STOPPED_AT_MAIN);
-        else if (exit_needs_autopsy(job, member, &last.registers, status))
-            autopsy_at_exit(job, member, &last, status);
+            tracee->process.limits = proc_limits(thread->id); /* a shell may have changed them */
+        if (tracee->stops_at_main && tracee->process.main_ns)
+            tracer_impose_end(tracer, ENDING_STOPPED_AT_MAIN);
+        else if (exit_needs_examining(tracer, tracee, &last.registers, status))
+            on_death_by_exit(tracer, tracee, &last, status);
     }
-    resume(task, 0);
+    resume(thread, 0);
 }
 
 static bool is_stop_signal(int signal)
@@ -108,15 +108,16 @@ static bool is_stop_signal(int signal)
     return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
-static void on_group_stop(struct job *job, struct relay *relay, struct task *task, int signal)
+static void on_group_stop(struct tracer *tracer, struct relay *relay, struct thread *thread,
+                          int signal)
 {
     bool stopped = is_stop_signal(signal);
-    if (task->member->process.pid == job->top && !job->imposed)
+    if (thread->tracee->process.pid == tracer->top && !tracer->imposed)
         relay->stop_signal = stopped ? signal : 0;
     if (stopped)
-        ptrace(PTRACE_LISTEN, task->id, NULL, NULL);
+        ptrace(PTRACE_LISTEN, thread->id, NULL, NULL);
     else
-        resume(task, 0);
+        resume(thread, 0);
 }
 
 static bool is_ignored_by_default(int signal)
@@ -126,173 +127,177 @@ static bool is_ignored_by_default(int signal)
 
 /* The others stay stopped until the signal has done its work. One of them could otherwise call
  * exit while we look, and turn a crash into a success. */
-static void deliver_fatal_signal(struct job *job, struct task *task, struct delivery *delivery)
+static void deliver_fatal_signal(struct tracer *tracer, struct thread *thread,
+                                 struct delivery *delivery)
 {
     struct registers at_exit;
-    task->member->process.limits = admit_limits(task->id);
-    autopsy_at_signal(job, task->member, delivery);
-    resume(task, delivery->info.si_signo);
-    registers_await(task->id, clock_now_ns() + DEATH_WAIT_MS * NS_PER_MS, &at_exit);
+    thread->tracee->process.limits = proc_limits(thread->id);
+    on_death_by_signal(tracer, thread->tracee, delivery);
+    resume(thread, delivery->info.si_signo);
+    registers_await(thread->id, clock_now_ns() + DEATH_WAIT_MS * NS_PER_MS, &at_exit);
 }
 
 /* The kernel spares a traced init even its own faults, so it would repeat one for ever. */
-static void let_init_die(struct job *job, struct task *task, struct delivery *delivery)
+static void let_init_die(struct tracer *tracer, struct thread *thread, struct delivery *delivery)
 {
-    autopsy_at_signal(job, task->member, delivery);
-    ptrace(PTRACE_DETACH, task->id, NULL, NULL);
-    member_finish(job, task->member, ENDING_SIGNAL, delivery->info.si_signo);
-    forget_tracee(job, task);
+    on_death_by_signal(tracer, thread->tracee, delivery);
+    ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
+    tracee_finish(tracer, thread->tracee, ENDING_SIGNAL, delivery->info.si_signo);
+    forget_tracee(tracer, thread);
 }
 
-static void deliver(struct job *job, struct task *task, struct delivery *delivery)
+static void deliver(struct tracer *tracer, struct thread *thread, struct delivery *delivery)
 {
-    struct member *member = task->member;
+    struct tracee *tracee = thread->tracee;
     struct registers restarting = delivery->registers;
     struct proc_status status;
     int signal = delivery->info.si_signo;
     bool interrupted = arch_restart_interrupted_call(&restarting);
     if ((is_ignored_by_default(signal) && !interrupted) || is_stop_signal(signal) ||
-        !proc_status(task->id, &status))
-        return resume(task, signal);
+        !proc_status(thread->id, &status))
+        return resume(thread, signal);
 
     if (status.caught & signal_bit(signal)) {
         /* A handler that raises the signal again must not hide the fault that it was called for. */
         if (signal_is_crash(signal) &&
-            (delivery->info.si_code > 0 || member->handled_fault.info.si_code <= 0))
-            member->handled_fault = *delivery;
+            (delivery->info.si_code > 0 || tracee->handled_fault.info.si_code <= 0))
+            tracee->handled_fault = *delivery;
     } else if (status.ignored & signal_bit(signal) || is_ignored_by_default(signal)) {
         /* Only a traced process is woken by a signal that it ignores. */
         if (interrupted && signal != SIGCONT)
-            registers_set(task->id, &restarting);
+            registers_set(thread->id, &restarting);
     } else if (status.is_init) {
         if (delivery->info.si_code > 0 && signal_is_crash(signal))
-            return let_init_die(job, task, delivery);
-    } else if (!member->examined && !job->imposed) {
-        return deliver_fatal_signal(job, task, delivery);
+            return let_init_die(tracer, thread, delivery);
+    } else if (!tracee->examined && !tracer->imposed) {
+        return deliver_fatal_signal(tracer, thread, delivery);
     }
-    resume(task, signal);
+    resume(thread, signal);
 }
 
-static void on_signal(struct job *job, struct relay *relay, struct task *task, int signal)
+static void handle_signal(struct tracer *tracer, struct relay *relay, struct thread *thread,
+                          int signal)
 {
-    struct member *member = task->member;
-    struct delivery delivery = {.thread = task->id};
+    struct tracee *tracee = thread->tracee;
+    struct delivery delivery = {.thread = thread->id};
     siginfo_t *info = &delivery.info;
-    if (ptrace(PTRACE_GETSIGINFO, task->id, NULL, info) ||
-        !registers_get(task->id, &delivery.registers))
-        return resume(task, signal);
+    if (ptrace(PTRACE_GETSIGINFO, thread->id, NULL, info) ||
+        !registers_get(thread->id, &delivery.registers))
+        return resume(thread, signal);
 
     if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_LET_GO) {
-        ptrace(PTRACE_DETACH, task->id, NULL, NULL);
-        member_note_unseen(member,
+        ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
+        tracee_note_unseen(tracee,
                            "backtraces: it asked for another tracer, so cudiag let go of it");
-        return forget_tracee(job, task);
+        return forget_tracee(tracer, thread);
     }
-    if (signal == SIGTRAP && member->breakpoint &&
-        arch_pc(&delivery.registers) == member->breakpoint + 1) {
-        member->process.outcome.stage = STAGE_MAIN;
-        member->process.main_ns = job_now(job);
-        return job_impose_end(job, ENDING_STOPPED_AT_MAIN);
+    if (signal == SIGTRAP && tracee->breakpoint &&
+        arch_pc(&delivery.registers) == tracee->breakpoint + 1) {
+        tracee->process.outcome.stage = STAGE_MAIN;
+        tracee->process.main_ns = tracer_now(tracer);
+        return tracer_impose_end(tracer, ENDING_STOPPED_AT_MAIN);
     }
-    if (relay->program == member->process.pid) {
+    if (relay->program == tracee->process.pid) {
         if (!relay_filter(relay, info))
-            return resume(task, 0);
-        ptrace(PTRACE_SETSIGINFO, task->id, NULL, info);
+            return resume(thread, 0);
+        ptrace(PTRACE_SETSIGINFO, thread->id, NULL, info);
     }
-    deliver(job, task, &delivery);
+    deliver(tracer, thread, &delivery);
 }
 
 /* A parent that is killed in the middle of fork never reports its child. */
-static void release_orphans(struct job *job)
+static void release_orphans(struct tracer *tracer)
 {
     struct proc_status status;
-    for (struct task *task = LIST_FIRST(&job->tasks), *next; task; task = next) {
-        next = LIST_NEXT(task, link);
-        if (!task->member && proc_status(task->id, &status) && status.process == task->id &&
-            !job_task(job, status.parent)) {
-            ptrace(PTRACE_DETACH, task->id, NULL, NULL);
-            job_remove_task(job, task);
+    for (struct thread *thread = LIST_FIRST(&tracer->threads), *next; thread; thread = next) {
+        next = LIST_NEXT(thread, link);
+        if (!thread->tracee && proc_status(thread->id, &status) && status.process == thread->id &&
+            !tracer_thread(tracer, status.parent)) {
+            ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
+            tracer_remove_thread(tracer, thread);
         }
     }
 }
 
-void events_infer_exec(struct job *job, struct task *task, int status)
+void events_infer_exec(struct tracer *tracer, struct thread *thread, int status)
 {
-    struct member *old = task->member;
+    struct tracee *old = thread->tracee;
     bool refused = WIFEXITED(status) && (WEXITSTATUS(status) == 126 || WEXITSTATUS(status) == 127);
-    if (task->traced || refused)
+    if (thread->traced || refused)
         return;
-    member_catch_up(job, old);
+    tracee_catch_up(tracer, old);
     const struct call *last = vec_last(&old->process.calls);
-    if (!last || last->kind != CALL_EXEC || old->journal.spawning)
+    if (!last || last->kind != CALL_EXEC || old->reader.spawning)
         return;
-    struct member *successor = member_create(job, task->id, old->process.parent_pid);
+    struct tracee *successor = tracee_create(tracer, thread->id, old->process.parent_pid);
     successor->process.path =
         path_from(&successor->arena, last->flags ? NULL : last->directory, last->text);
     successor->process.traced = false;
     successor->process.outcome.stage = STAGE_LOAD;
-    member_note_unseen(successor,
+    tracee_note_unseen(successor,
                        "all but its status: another program became this one by exec, unwatched");
-    member_finish(job, old, ENDING_EXEC, 0);
-    job_assign(job, task, successor);
+    tracee_finish(tracer, old, ENDING_EXEC, 0);
+    tracer_assign(tracer, thread, successor);
 }
 
-static void on_death(struct job *job, struct task *task, int status)
+static void handle_death(struct tracer *tracer, struct thread *thread, int status)
 {
     /* The leader's death is reported after that of every other thread. */
-    bool last = task->member && task->id == task->member->process.pid;
+    bool last = thread->tracee && thread->id == thread->tracee->process.pid;
     if (last)
-        member_finish(job, task->member, WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL, status);
-    job_remove_task(job, task);
+        tracee_finish(tracer, thread->tracee, WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL,
+                      status);
+    tracer_remove_thread(tracer, thread);
     if (last)
-        release_orphans(job);
+        release_orphans(tracer);
 }
 
-static void on_stop(struct job *job, struct relay *relay, struct task *task, int status)
+static void handle_stop(struct tracer *tracer, struct relay *relay, struct thread *thread,
+                        int status)
 {
     switch (status >> 16) {
     case PTRACE_EVENT_EXEC:
-        return on_exec(job, task);
+        return handle_exec(tracer, thread);
     case PTRACE_EVENT_FORK:
     case PTRACE_EVENT_VFORK:
     case PTRACE_EVENT_CLONE:
-        return on_birth(job, task, status >> 16);
+        return handle_birth(tracer, thread, status >> 16);
     case PTRACE_EVENT_EXIT:
-        return on_exit_stop(job, task);
+        return on_exit_stop(tracer, thread);
     case PTRACE_EVENT_STOP:
-        return on_group_stop(job, relay, task, WSTOPSIG(status));
+        return on_group_stop(tracer, relay, thread, WSTOPSIG(status));
     default:
-        return on_signal(job, relay, task, WSTOPSIG(status));
+        return handle_signal(tracer, relay, thread, WSTOPSIG(status));
     }
 }
 
 /* By exec, a traced thread has taken the id of a first thread that we had let go of. */
-static void release_heir(struct job *job, pid_t id)
+static void release_heir(struct tracer *tracer, pid_t id)
 {
-    struct task *former = job_task(job, (pid_t)event_message(&(struct task){.id = id}));
+    struct thread *former = tracer_thread(tracer, (pid_t)event_message(&(struct thread){.id = id}));
     ptrace(PTRACE_DETACH, id, NULL, NULL);
     if (former && former->id != id)
-        job_remove_task(job, former);
+        tracer_remove_thread(tracer, former);
 }
 
-void events_handle(struct job *job, struct relay *relay, pid_t id, int status)
+void events_handle(struct tracer *tracer, struct relay *relay, pid_t id, int status)
 {
-    struct task *task = job_task(job, id);
+    struct thread *thread = tracer_thread(tracer, id);
     if (WIFEXITED(status) || WIFSIGNALED(status)) {
-        if (task)
-            on_death(job, task, status);
-    } else if (status >> 16 == PTRACE_EVENT_EXEC && !(task && task->traced)) {
-        release_heir(job, id);
-    } else if (task && !task->traced) {
-        relay->stop_signal = WIFSTOPPED(status) && !job->imposed ? WSTOPSIG(status) : 0;
+        if (thread)
+            handle_death(tracer, thread, status);
+    } else if (status >> 16 == PTRACE_EVENT_EXEC && !(thread && thread->traced)) {
+        release_heir(tracer, id);
+    } else if (thread && !thread->traced) {
+        relay->stop_signal = WIFSTOPPED(status) && !tracer->imposed ? WSTOPSIG(status) : 0;
     } else if (!WIFSTOPPED(status)) {
         return;
-    } else if (task && task->member) {
-        on_stop(job, relay, task, status);
+    } else if (thread && thread->tracee) {
+        handle_stop(tracer, relay, thread, status);
     } else if (status >> 16 == PTRACE_EVENT_EXIT) {
         ptrace(PTRACE_CONT, id, NULL, NULL);
-    } else if (!task) {
+    } else if (!thread) {
         /* A new thread or child can stop before its parent does. It waits for the parent's word. */
-        job_add_task(job, id, NULL);
+        tracer_add_thread(tracer, id, NULL);
     }
 }

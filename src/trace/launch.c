@@ -14,7 +14,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "trace/admit.h"
+#include "trace/on_exec.h"
 
 /* glibc takes this one over when we start a thread, and its sigaction refuses to touch it. make
  * leaves it ignored. */
@@ -93,7 +93,8 @@ static pid_t start_child(struct start *start, bool traced)
     pid_t pid = fork();
     if (pid == 0)
         become_program(start);
-    bool denied = pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, admit_ptrace_options(false));
+    bool denied =
+        pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, tracer_ptrace_options(false));
     int reason = errno;
     if (pid > 0 && !denied)
         file_write_all(start->gate[1], "", 1);
@@ -129,44 +130,45 @@ void launch_hand_over_descriptors(void)
     }
 }
 
-static pid_t start_untraced(struct job *job, struct member *member, struct start *start)
+static pid_t start_untraced(struct tracer *tracer, struct tracee *tracee, struct start *start)
 {
-    const char *why = job->has_proc
-                          ? arena_printf(job->arena, "ptrace is denied (%s)",
-                                         proc_ptrace_obstacle(job->arena, getpid(), errno))
+    const char *why = tracer->has_proc
+                          ? arena_printf(tracer->arena, "ptrace is denied (%s)",
+                                         proc_ptrace_obstacle(tracer->arena, getpid(), errno))
                           : "/proc is not mounted for this pid namespace";
-    vec_add(job->arena, &job->evidence->unseen,
-            arena_printf(job->arena, "backtraces, children and anything after an exec: %s", why));
-    start->environment = admit_untraced(job, member);
-    return job->failed ? 0 : start_child(start, false);
+    vec_add(
+        tracer->arena, &tracer->evidence->unseen,
+        arena_printf(tracer->arena, "backtraces, children and anything after an exec: %s", why));
+    start->environment = on_exec_untraced(tracer, tracee);
+    return tracer->failed ? 0 : start_child(start, false);
 }
 
-bool launch_program(struct job *job, const struct inheritance *inheritance, int *complaints)
+bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *complaints)
 {
     SCRATCH_ARENA(scratch);
-    const struct trace_request *request = job->request;
+    const struct trace_request *request = tracer->request;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
-        return error_set(job->error, "cannot start %s: %m", request->path);
+        return error_set(tracer->error, "cannot start %s: %m", request->path);
     *complaints = ends[0];
     AUTO_CLOSE int complaining_end = ends[1];
     struct start start = {request, inheritance, request->environment,
                           shell_arguments(&scratch, request), .complaints = complaining_end};
-    struct member *member = member_create(job, 0, 0);
-    admit_before_exec(job, member);
-    pid_t pid = job->has_proc ? start_child(&start, true) : 0;
+    struct tracee *tracee = tracee_create(tracer, 0, 0);
+    on_exec_expected(tracer, tracee);
+    pid_t pid = tracer->has_proc ? start_child(&start, true) : 0;
     if (pid == 0)
-        pid = start_untraced(job, member, &start);
+        pid = start_untraced(tracer, tracee, &start);
     if (pid < 0)
-        error_set(job->error, "cannot start %s: %m", request->path);
-    job->top = job->evidence->pid = member->process.pid = pid;
-    job_add_task(job, pid, member)->traced = member->process.traced;
+        error_set(tracer->error, "cannot start %s: %m", request->path);
+    tracer->top = tracer->evidence->pid = tracee->process.pid = pid;
+    tracer_add_thread(tracer, pid, tracee)->traced = tracee->process.traced;
     return pid > 0;
 }
 
-void launch_check_exec(struct member *member, int complaints)
+void launch_check_exec(struct tracee *tracee, int complaints)
 {
-    struct process *process = &member->process;
+    struct process *process = &tracee->process;
     AUTO_BINARY(binary);
     if (read(complaints, &process->exec_error, sizeof process->exec_error) > 0) {
         process->outcome.stage = STAGE_EXEC;
@@ -175,5 +177,5 @@ void launch_check_exec(struct member *member, int complaints)
         process->unseen.count = 0;
     }
     if (process->outcome.stage == STAGE_EXEC && binary_open(&binary, process->path, NULL))
-        image_describe(&member->arena, &binary, &process->image, NULL);
+        image_describe(&tracee->arena, &binary, &process->image, NULL);
 }

@@ -1,7 +1,7 @@
 /* Starts the top program, as a shell would have. */
 #pragma once
 
-#include "trace/job.h"
+#include "trace/tracer.h"
 
 /* What the program must inherit, of the things that we change for ourselves. */
 struct inheritance {
@@ -13,9 +13,9 @@ struct inheritance {
 /* Blocks every signal, and notes what the program must find in its place. */
 void launch_take_signals(struct inheritance *inheritance);
 
-/* Leaves the top task in the job. `*complaints` is where a failed exec writes its errno. */
-bool launch_program(struct job *job, const struct inheritance *inheritance, int *complaints);
+/* Leaves the top thread in the job. `*complaints` is where a failed exec writes its errno. */
+bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *complaints);
 /* After the top process has ended: notes it if that was because exec failed. */
-void launch_check_exec(struct member *member, int complaints);
+void launch_check_exec(struct tracee *tracee, int complaints);
 /* Closes our copies of the descriptors that the program has inherited. */
 void launch_hand_over_descriptors(void);

@@ -11,13 +11,13 @@
 enum { DEPTH = 8192, PIECE_LIMIT = 24, FEWEST_PIECES = 5, TEXT_LIMIT = 4096 };
 
 /* NULL unless the struct iovec at this address describes text. */
-static const char *piece_at(struct arena *arena, struct space *space, uint64_t address)
+static const char *piece_at(struct arena *arena, struct memory *memory, uint64_t address)
 {
-    uint64_t start = space_word(space, address),
-             length = space_word(space, address + space->word_size);
-    if (length >= TEXT_LIMIT || !space_mapping(space, start))
+    uint64_t start = memory_word(memory, address),
+             length = memory_word(memory, address + memory->word_size);
+    if (length >= TEXT_LIMIT || !memory_mapping(memory, start))
         return NULL;
-    const char *text = length ? space_string(arena, space, start, length) : "";
+    const char *text = length ? memory_string(arena, memory, start, length) : "";
     return text && strlen(text) == length ? text : NULL;
 }
 
@@ -29,11 +29,11 @@ static bool opens_message(const struct strings *pieces)
            text_starts(pieces->at[1], ISA_COMPLAINT);
 }
 
-static const char *message_at(struct arena *arena, struct space *space, uint64_t address)
+static const char *message_at(struct arena *arena, struct memory *memory, uint64_t address)
 {
     struct strings pieces = {0};
-    for (const char *piece; pieces.count < PIECE_LIMIT; address += 2 * space->word_size) {
-        if (!(piece = piece_at(arena, space, address)))
+    for (const char *piece; pieces.count < PIECE_LIMIT; address += 2 * memory->word_size) {
+        if (!(piece = piece_at(arena, memory, address)))
             return NULL;
         vec_add(arena, &pieces, piece);
         if (pieces.count == 2 && !opens_message(&pieces))
@@ -48,11 +48,11 @@ static const char *message_at(struct arena *arena, struct space *space, uint64_t
     return NULL;
 }
 
-const char *loader_message_find(struct arena *arena, struct space *space, uint64_t sp)
+const char *loader_message_find(struct arena *arena, struct memory *memory, uint64_t sp)
 {
     SCRATCH_ARENA(scratch);
     const char *message = NULL;
-    for (uint64_t address = sp - DEPTH; !message && address < sp; address += space->word_size)
-        message = message_at(&scratch, space, address);
+    for (uint64_t address = sp - DEPTH; !message && address < sp; address += memory->word_size)
+        message = message_at(&scratch, memory, address);
     return arena_strdup(arena, message);
 }

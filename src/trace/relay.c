@@ -38,14 +38,14 @@ void relay_forward(struct relay *relay, const siginfo_t *info)
                (relay->waker && info->si_pid == relay->waker)) {
         return;
     }
-    relay->forwarded[info->si_signo] = (struct sighting){*info, clock_now_ns(), 0};
+    relay->forwarded[info->si_signo] = (struct seen_signal){*info, clock_now_ns(), 0};
     if (info->si_code == SI_QUEUE)
         sigqueue(relay->program, info->si_signo, info->si_value);
     else
         kill(relay->program, info->si_signo);
 }
 
-static bool awaits_twin(const struct sighting *seen, const siginfo_t *info, int64_t now)
+static bool awaits_twin(const struct seen_signal *seen, const siginfo_t *info, int64_t now)
 {
     return seen->unpaired && seen->info.si_pid == info->si_pid &&
            now - seen->time_ns < PAIRING_MS * NS_PER_MS;
@@ -62,16 +62,16 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
         *info = relay->forwarded[number].info;
         info->si_value = value;
     }
-    struct sighting *same_way = ours ? &relay->indirect[number] : &relay->direct[number];
-    struct sighting *other_way = ours ? &relay->direct[number] : &relay->indirect[number];
+    struct seen_signal *same_way = ours ? &relay->indirect[number] : &relay->direct[number];
+    struct seen_signal *other_way = ours ? &relay->direct[number] : &relay->indirect[number];
     /* Ours counts from when we received it: both copies may have waited for a handler to finish. */
     int64_t now = ours ? relay->forwarded[number].time_ns : clock_now_ns();
     if (awaits_twin(other_way, info, now)) {
         other_way->unpaired--;
         return false;
     }
-    *same_way = (struct sighting){*info, now,
-                                  awaits_twin(same_way, info, now) ? same_way->unpaired + 1 : 1};
+    *same_way = (struct seen_signal){*info, now,
+                                     awaits_twin(same_way, info, now) ? same_way->unpaired + 1 : 1};
     return true;
 }
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct sighting {
+struct seen_signal {
     siginfo_t info;
     int64_t time_ns;
     int unpaired; /* real-time signals queue up */
@@ -14,7 +14,7 @@ struct sighting {
 struct relay {
     pid_t program, waker;
     int stop_signal; /* that has stopped the program, while we have yet to stop too */
-    struct sighting forwarded[NSIG], direct[NSIG], indirect[NSIG];
+    struct seen_signal forwarded[NSIG], direct[NSIG], indirect[NSIG];
 };
 
 /* Passes on a signal that cudiag received, unless the program has it as well. */

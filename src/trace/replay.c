@@ -4,17 +4,17 @@
 #include "base/spawn.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "trace/journal.h"
-#include "trace/module.h"
+#include "trace/auditor_file.h"
+#include "trace/log_reader.h"
 #include "trace/trace.h"
 
 #include <unistd.h>
 
 enum { DEADLINE_S = 20 };
 
-static void take(const struct record *record, void *journal)
+static void take(const struct record *record, void *reader)
 {
-    journal_take(journal, record);
+    log_reader_take(reader, record);
 }
 
 /* Anything else would ignore the request to list, and really run. */
@@ -27,7 +27,7 @@ static bool only_lists(const char *path)
     if (!binary_open(&binary, path, NULL))
         return false;
     image_describe(&scratch, &binary, &image, &traits);
-    return traits.uses_native_glibc && !module_is_barred_by_privilege(path);
+    return traits.uses_native_glibc && !auditor_file_is_barred_by_privilege(path);
 }
 
 static char **listing_environment(struct arena *arena, const struct process *process,
@@ -51,8 +51,8 @@ bool trace_replay(struct arena *arena, const char *audit_module, struct process 
     struct log *log = only_lists(process->path) ? log_create(0) : NULL;
     if (!log)
         return false;
-    AUTO_MODULE(module);
-    module_open(&scratch, &module, audit_module);
+    AUTO_AUDITOR_FILE(module);
+    auditor_file_open(&scratch, &module, audit_module);
     struct spawn spawn = {.argv = (char *[]){(char *)process->path, NULL},
                           .environment = listing_environment(&scratch, process, log, module.name),
                           .directory = process->directory};
@@ -62,7 +62,7 @@ bool trace_replay(struct arena *arena, const char *audit_module, struct process 
         !spawn_wait(pid, clock_now_ns() + DEADLINE_S * NS_PER_S, &status))
         spawn_kill(pid);
     struct process replayed = {.path = process->path};
-    log_read(log, take, &(struct journal){.arena = arena, .process = &replayed});
+    log_read(log, take, &(struct log_reader){.arena = arena, .process = &replayed});
     log_release(log);
     process->audit = replayed.audit;
     return replayed.audit.count > 0;

@@ -3,14 +3,14 @@
 #include "trace/snapshot.h"
 
 #include "crash/startup.h"
-#include "target/inventory.h"
+#include "target/module_list.h"
 #include "target/names.h"
 #include "trace/stall.h"
 
 /* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
-static void judge_from_stacks(struct member *member, struct space *space)
+static void judge_from_stacks(struct tracee *tracee, struct memory *memory)
 {
-    struct process *process = &member->process;
+    struct process *process = &tracee->process;
     if (!process->audited) {
         process->outcome.stage = STAGE_MAIN;
         process->outcome.stage_assumed = true;
@@ -21,7 +21,7 @@ static void judge_from_stacks(struct member *member, struct space *space)
             under_loader |= frame->in_loader;
         if (!first && (!under_loader || process->culprit.known))
             continue;
-        struct startup seen = startup_examine(&member->arena, space, process, &group->backtrace);
+        struct startup seen = startup_examine(&tracee->arena, memory, process, &group->backtrace);
         if (first && !process->audited) {
             process->outcome.stage = seen.stage;
             process->outcome.stage_assumed = seen.stage_assumed;
@@ -32,10 +32,11 @@ static void judge_from_stacks(struct member *member, struct space *space)
     }
 }
 
-static void judge_from_log(struct member *member)
+static void judge_from_log(struct tracee *tracee)
 {
-    struct process *process = &member->process;
-    struct constructor *running = names_give(&member->arena, journal_running(&member->journal, 0));
+    struct process *process = &tracee->process;
+    struct constructor *running =
+        names_give(&tracee->arena, log_reader_running(&tracee->reader, 0));
 
     vec_each (group, &process->stall.threads)
         if (group == process->stall.threads.at || (running && group->thread == running->thread))
@@ -44,32 +45,32 @@ static void judge_from_log(struct member *member)
         process->culprit = (struct culprit){.known = true, .constructor = *running};
 }
 
-void snapshot_take(struct job *job, struct member *member, bool lives_on)
+void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on)
 {
     SCRATCH_ARENA(scratch);
-    AUTO_SPACE(space);
-    struct process *process = &member->process;
-    struct sample sample = stall_survey(&scratch, process->pid);
-    space_open(&space, sample.count ? sample.at[0].id : process->pid,
-               process->image.bits == 32 ? 4 : 8);
+    AUTO_MEMORY(memory);
+    struct process *process = &tracee->process;
+    struct sample sample = stall_list_threads(&scratch, process->pid);
+    memory_open(&memory, sample.count ? sample.at[0].id : process->pid,
+                process->image.bits == 32 ? 4 : 8);
     /* The loader's list may be gone once the process is released. */
     if (lives_on)
-        inventory_list(member, &space);
-    stall_halt(&sample, &space, lives_on);
+        module_list_read(tracee, &memory);
+    stall_halt(&sample, &memory, lives_on);
     if (lives_on)
         stall_release(&sample);
-    member_catch_up(job, member);
-    member->examined = true;
-    process->end_ns = job_now(job);
+    tracee_catch_up(tracer, tracee);
+    tracee->examined = true;
+    process->end_ns = tracer_now(tracer);
     if (lives_on)
-        inventory_check_disk(process, &space);
+        module_list_check_disk(process, &memory);
     else
-        inventory_list(member, &space);
-    AUTO_NAMER(namer) = {.arena = &member->arena, .space = &space, .process = process};
-    stall_describe(&sample, &namer, process);
+        module_list_read(tracee, &memory);
+    AUTO_SYMBOLIZER(symbolizer) = {.arena = &tracee->arena, .memory = &memory, .process = process};
+    stall_describe(&sample, &symbolizer, process);
     /* The auditor does not log IFUNC resolvers, which run while the program is being loaded. */
     if (process->audited && process->outcome.stage != STAGE_LOAD)
-        judge_from_log(member);
+        judge_from_log(tracee);
     else if (process->outcome.stage != STAGE_EXEC)
-        judge_from_stacks(member, &space);
+        judge_from_stacks(tracee, &memory);
 }

@@ -1,7 +1,7 @@
 /* Looks at a process that is still alive: at a timeout, or under --pid. */
 #pragma once
 
-#include "trace/job.h"
+#include "trace/tracer.h"
 
 /* With `lives_on`, its threads are let go as soon as their stacks are copied. */
-void snapshot_take(struct job *job, struct member *member, bool lives_on);
+void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on);

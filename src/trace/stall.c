@@ -20,7 +20,7 @@ static enum activity activity_of(char state)
 }
 
 /* "ID (NAME) STATE", ten more fields, then the user and system times. */
-static void survey_thread(struct arena *arena, struct sample *sample, pid_t pid, pid_t id)
+static void read_thread(struct arena *arena, struct sample *sample, pid_t pid, pid_t id)
 {
     SCRATCH_ARENA(scratch);
     const char *line = proc_text(&scratch, pid, arena_printf(&scratch, "task/%d/stat", id));
@@ -37,12 +37,12 @@ static void survey_thread(struct arena *arena, struct sample *sample, pid_t pid,
              .cpu_ns = ticks * (NS_PER_S / sysconf(_SC_CLK_TCK))});
 }
 
-struct sample stall_survey(struct arena *arena, pid_t pid)
+struct sample stall_list_threads(struct arena *arena, pid_t pid)
 {
     struct sample sample = {0};
     struct pids ids = proc_list(arena, proc_path(arena, pid, "task"));
     vec_each (id, &ids)
-        survey_thread(arena, &sample, pid, *id);
+        read_thread(arena, &sample, pid, *id);
     return sample;
 }
 
@@ -58,10 +58,10 @@ static bool rests_in_transfer(struct sampled_thread *thread, size_t word_size)
     return words[8] && arch_is_in_transfer(&thread->registers);
 }
 
-void stall_halt(struct sample *sample, struct space *space, bool lives_on)
+void stall_halt(struct sample *sample, struct memory *memory, bool lives_on)
 {
     vec_each (thread, sample)
-        thread->resting = lives_on && rests_in_transfer(thread, space->word_size);
+        thread->resting = lives_on && rests_in_transfer(thread, memory->word_size);
     vec_each (thread, sample)
         thread->halted = !thread->resting && ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) == 0;
     int64_t deadline = clock_now_ns() + HALT_MS * NS_PER_MS;
@@ -73,7 +73,7 @@ void stall_halt(struct sample *sample, struct space *space, bool lives_on)
         if (thread->halted && arch_restart_interrupted_call(&restarting))
             registers_set(thread->id, &restarting);
         if (thread->halted || thread->resting)
-            space_freeze(space, arch_sp(&thread->registers), STACK_COPY);
+            memory_freeze(memory, arch_sp(&thread->registers), STACK_COPY);
     }
 }
 
@@ -89,15 +89,15 @@ void stall_release(const struct sample *sample)
 }
 
 /* Threads that run one loop are each at another instruction of it, or in another call of libc. */
-static void find_busy_function(struct sampled_thread *thread, struct space *space)
+static void find_busy_function(struct sampled_thread *thread, struct memory *memory)
 {
     static const char *const libc[] = {"libc.so", "libc-2.", "libm.so", "libm-2.",
                                        "libmvec", "[vdso]",  NULL};
     vec_each (frame, &thread->stack.frames) {
-        const struct loaded_file *file = space_file(space, frame->pc);
+        const struct loaded_file *file = memory_file(memory, frame->pc);
         if (file && text_starts_any(path_base(file->path), libc))
             continue;
-        thread->busy_in = unwind_function_start(space, frame->pc - !frame->exact);
+        thread->busy_in = unwind_function_start(memory, frame->pc - !frame->exact);
         thread->first_steady = thread->busy_in ? frame - thread->stack.frames.at + 1 : 0;
         return;
     }
@@ -138,15 +138,16 @@ static bool waits_for_lock_or_thread(const struct frames *frames)
     return false;
 }
 
-static struct thread_group start_group(const struct sampled_thread *thread, struct namer *namer)
+static struct thread_group start_group(const struct sampled_thread *thread,
+                                       struct symbolizer *symbolizer)
 {
     struct thread_group group = {.thread = thread->id,
-                                 .name = arena_strdup(namer->arena, thread->name),
+                                 .name = arena_strdup(symbolizer->arena, thread->name),
                                  .activity = thread->activity};
     if (!thread->halted && !thread->resting)
         return group;
     group.system_call = arch_system_call_name(&thread->registers);
-    group.backtrace = backtrace_describe(namer, &thread->stack);
+    group.backtrace = backtrace_describe(symbolizer, &thread->stack);
     group.waits_for_own_thread = text_equal(group.system_call, "futex") &&
                                  thread->activity == ACTIVITY_BLOCKED &&
                                  waits_for_lock_or_thread(&group.backtrace) &&
@@ -154,16 +155,16 @@ static struct thread_group start_group(const struct sampled_thread *thread, stru
     return group;
 }
 
-void stall_describe(struct sample *sample, struct namer *namer, struct process *process)
+void stall_describe(struct sample *sample, struct symbolizer *symbolizer, struct process *process)
 {
     const struct sampled_thread *firsts[GROUP_LIMIT] = {0};
     struct stall *stall = &process->stall;
     int left_out = 0;
     vec_each (thread, sample) {
         if (thread->halted || thread->resting)
-            thread->stack = backtrace_unwind(namer->space, &thread->registers);
+            thread->stack = backtrace_unwind(symbolizer->memory, &thread->registers);
         if (thread->activity == ACTIVITY_RUNNING)
-            find_busy_function(thread, namer->space);
+            find_busy_function(thread, symbolizer->memory);
         size_t index = 0;
         while (index < GROUP_LIMIT && firsts[index] && !are_alike(thread, firsts[index]))
             index++;
@@ -173,12 +174,12 @@ void stall_describe(struct sample *sample, struct namer *namer, struct process *
         }
         if (!firsts[index]) {
             firsts[index] = thread;
-            vec_add(namer->arena, &stall->threads, start_group(thread, namer));
+            vec_add(symbolizer->arena, &stall->threads, start_group(thread, symbolizer));
         }
         stall->threads.at[index].count++;
         stall->threads.at[index].cpu_ns += thread->cpu_ns;
     }
     if (left_out)
-        vec_add(namer->arena, &process->unseen,
-                arena_printf(namer->arena, "the stacks of %d more threads", left_out));
+        vec_add(symbolizer->arena, &process->unseen,
+                arena_printf(symbolizer->arena, "the stacks of %d more threads", left_out));
 }

@@ -17,10 +17,10 @@ struct sampled_thread {
 struct sample VEC(struct sampled_thread);
 
 /* What /proc shows, which stopping the threads would spoil. The first thread comes first. */
-struct sample stall_survey(struct arena *arena, pid_t pid);
+struct sample stall_list_threads(struct arena *arena, pid_t pid);
 /* Stops the threads that we trace, and copies the top of each stack, so that they can go on at
  * once. */
-void stall_halt(struct sample *sample, struct space *space, bool lives_on);
+void stall_halt(struct sample *sample, struct memory *memory, bool lives_on);
 void stall_release(const struct sample *sample);
 /* Fills in `process->stall`. Without a halt there are no stacks, and `namer` may have no space. */
-void stall_describe(struct sample *sample, struct namer *namer, struct process *process);
+void stall_describe(struct sample *sample, struct symbolizer *symbolizer, struct process *process);

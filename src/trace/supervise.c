@@ -28,7 +28,7 @@ enum {
 };
 
 struct supervisor {
-    struct job job;
+    struct tracer tracer;
     struct relay relay;
     struct inheritance inheritance;
     int complaints;
@@ -46,65 +46,65 @@ static long count_oom_kills(void)
 }
 
 /* A process is reported as continued only once. A tracer that asked would rob the real parent. */
-static pid_t next_event(const struct job *job, int *status)
+static pid_t next_event(const struct tracer *tracer, int *status)
 {
     pid_t id = waitpid(-1, status, __WALL | WNOHANG | WUNTRACED);
-    if (id > 0 || job_task(job, job->top)->traced)
+    if (id > 0 || tracer_thread(tracer, tracer->top)->traced)
         return id;
-    return waitpid(job->top, status, WNOHANG | WUNTRACED | WCONTINUED);
+    return waitpid(tracer->top, status, WNOHANG | WUNTRACED | WCONTINUED);
 }
 
 /* False if there may be more. */
 static bool collect_events(struct supervisor *supervisor)
 {
-    struct job *job = &supervisor->job;
+    struct tracer *tracer = &supervisor->tracer;
     for (int turn = 0; turn < EVENTS_PER_TURN && !supervisor->top_ended; turn++) {
         int status;
-        pid_t id = next_event(job, &status);
+        pid_t id = next_event(tracer, &status);
         if (id <= 0)
             return true;
-        supervisor->top_ended = id == job->top && (WIFEXITED(status) || WIFSIGNALED(status));
+        supervisor->top_ended = id == tracer->top && (WIFEXITED(status) || WIFSIGNALED(status));
         if (supervisor->top_ended) {
-            launch_check_exec(job_task(job, id)->member, supervisor->complaints);
-            events_infer_exec(job, job_task(job, id), status);
+            launch_check_exec(tracer_thread(tracer, id)->tracee, supervisor->complaints);
+            events_infer_exec(tracer, tracer_thread(tracer, id), status);
         }
-        events_handle(job, &supervisor->relay, id, status);
+        events_handle(tracer, &supervisor->relay, id, status);
     }
     return false;
 }
 
 static void show_progress(struct supervisor *supervisor)
 {
-    struct job *job = &supervisor->job;
+    struct tracer *tracer = &supervisor->tracer;
     const struct constructor *running = NULL;
     supervisor->progress_ns = clock_now_ns() + PROGRESS_MS * NS_PER_MS;
-    EACH_TASK (task, job) {
-        struct member *member = task->member;
-        if (running || !member || member->process.outcome.stage == STAGE_MAIN)
+    EACH_THREAD (thread, tracer) {
+        struct tracee *tracee = thread->tracee;
+        if (running || !tracee || tracee->process.outcome.stage == STAGE_MAIN)
             continue;
-        member_catch_up(job, member);
-        if (member->process.outcome.stage < STAGE_MAIN)
-            running = names_give(&member->arena, journal_running(&member->journal, 0));
+        tracee_catch_up(tracer, tracee);
+        if (tracee->process.outcome.stage < STAGE_MAIN)
+            running = names_give(&tracee->arena, log_reader_running(&tracee->reader, 0));
     }
     if (running)
-        job->request->progress(running, job->request->progress_context);
+        tracer->request->progress(running, tracer->request->progress_context);
 }
 
 /* Returns false when even SIGKILL has had its time. */
 static bool keep_time(struct supervisor *supervisor)
 {
-    struct job *job = &supervisor->job;
+    struct tracer *tracer = &supervisor->tracer;
     if (supervisor->progress_ns && clock_now_ns() >= supervisor->progress_ns)
         show_progress(supervisor);
     if (!supervisor->deadline_ns || clock_now_ns() < supervisor->deadline_ns)
         return true;
-    if (job->imposed)
+    if (tracer->imposed)
         return false;
-    EACH_TASK (task, job)
-        if (job->has_proc && task->member && task->id == task->member->process.pid &&
-            !task->member->examined)
-            snapshot_take(job, task->member, false);
-    job_impose_end(job, ENDING_TIMEOUT);
+    EACH_THREAD (thread, tracer)
+        if (tracer->has_proc && thread->tracee && thread->id == thread->tracee->process.pid &&
+            !thread->tracee->examined)
+            snapshot_take(tracer, thread->tracee, false);
+    tracer_impose_end(tracer, ENDING_TIMEOUT);
     supervisor->relay.stop_signal = 0;
     supervisor->deadline_ns = clock_now_ns() + UNKILLABLE_MS * NS_PER_MS;
     return true;
@@ -125,12 +125,13 @@ static int64_t time_to_wait(const struct supervisor *supervisor)
 /* Chores that wait until the program is on its way, so as not to delay it. */
 static void settle_in(struct supervisor *supervisor)
 {
-    struct job *job = &supervisor->job;
-    if (supervisor->settled || job_task(job, job->top)->member->process.outcome.stage == STAGE_EXEC)
+    struct tracer *tracer = &supervisor->tracer;
+    if (supervisor->settled ||
+        tracer_thread(tracer, tracer->top)->tracee->process.outcome.stage == STAGE_EXEC)
         return;
     supervisor->settled = true;
     supervisor->oom_kills = count_oom_kills();
-    if (job->request->hand_over_descriptors)
+    if (tracer->request->hand_over_descriptors)
         launch_hand_over_descriptors();
 }
 
@@ -139,10 +140,10 @@ static bool asks_to_end(int signal)
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
 }
 
-static void note_signal(struct job *job, const siginfo_t *info)
+static void note_signal(struct tracer *tracer, const siginfo_t *info)
 {
-    job->evidence->interrupted |=
-        asks_to_end(info->si_signo) && info->si_pid != job->top && !job_task(job, info->si_pid);
+    tracer->evidence->interrupted |= asks_to_end(info->si_signo) && info->si_pid != tracer->top &&
+                                     !tracer_thread(tracer, info->si_pid);
 }
 
 static void watch(struct supervisor *supervisor)
@@ -158,15 +159,15 @@ static void watch(struct supervisor *supervisor)
         struct timespec patience = clock_span(quiet ? time_to_wait(supervisor) : 0);
         int signal = sigtimedwait(&all, &info, &patience);
         /* A process that we attached to is not ours to signal, or to stop with. */
-        if (supervisor->job.request->pid) {
+        if (supervisor->tracer.request->pid) {
             supervisor->relay.stop_signal = 0;
             if (asks_to_end(signal))
                 return;
         } else if (signal > 0 && signal != SIGCHLD) {
-            note_signal(&supervisor->job, &info);
+            note_signal(&supervisor->tracer, &info);
             /* One from within the job was meant for the program's parent, or has reached the
              * program too. */
-            if (info.si_code > 0 || !job_task(&supervisor->job, info.si_pid))
+            if (info.si_code > 0 || !tracer_thread(&supervisor->tracer, info.si_pid))
                 relay_forward(&supervisor->relay, &info);
         } else if (signal < 0 && errno == EAGAIN && quiet && supervisor->relay.stop_signal)
             relay_stop_too(&supervisor->relay, supervisor->deadline_ns);
@@ -174,14 +175,14 @@ static void watch(struct supervisor *supervisor)
 }
 
 /* A survivor whose loader has yet to open a module through our /proc entry needs us to stay. */
-static void await_late_starters(struct job *job)
+static void await_late_starters(struct tracer *tracer)
 {
-    int patience = job->preload.fd && !job->imposed ? LATE_STARTER_MS : 0;
-    EACH_TASK (task, job)
-        for (struct member *member = task->member; member && member->log && patience > 0;
+    int patience = tracer->preload.fd && !tracer->imposed ? LATE_STARTER_MS : 0;
+    EACH_THREAD (thread, tracer)
+        for (struct tracee *tracee = thread->tracee; tracee && tracee->log && patience > 0;
              patience--) {
-            member_catch_up(job, member);
-            if (member->process.audited)
+            tracee_catch_up(tracer, tracee);
+            if (tracee->process.audited)
                 break;
             clock_sleep(NS_PER_MS);
         }
@@ -189,49 +190,49 @@ static void await_late_starters(struct job *job)
 
 static bool watch_own_program(struct supervisor *supervisor)
 {
-    struct job *job = &supervisor->job;
-    if (!launch_program(job, &supervisor->inheritance, &supervisor->complaints))
+    struct tracer *tracer = &supervisor->tracer;
+    if (!launch_program(tracer, &supervisor->inheritance, &supervisor->complaints))
         return false;
-    supervisor->relay.program = job->top;
+    supervisor->relay.program = tracer->top;
     /* We hold a descriptor for each live program. The job has inherited the user's limit by now. */
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     watch(supervisor);
-    await_late_starters(job);
+    await_late_starters(tracer);
     setrlimit(RLIMIT_NOFILE, &files);
-    if (job->request->stop_at_main && !job->imposed && !job_task(job, job->top) &&
-        job->evidence->outcome.exit_code == 0 && job->evidence->outcome.ending == ENDING_EXIT)
-        vec_add(job->arena, &job->evidence->unseen,
+    if (tracer->request->stop_at_main && !tracer->imposed && !tracer_thread(tracer, tracer->top) &&
+        tracer->evidence->outcome.exit_code == 0 && tracer->evidence->outcome.ending == ENDING_EXIT)
+        vec_add(tracer->arena, &tracer->evidence->unseen,
                 "a main to stop at: only shells and the system's tools ran, and to their end");
     return true;
 }
 
 static bool watch_running_process(struct supervisor *supervisor)
 {
-    struct job *job = &supervisor->job;
-    if (!attach_process(job))
+    struct tracer *tracer = &supervisor->tracer;
+    if (!attach_process(tracer))
         return false;
-    if (!job->only_samples)
+    if (!tracer->only_samples)
         watch(supervisor);
     if (!supervisor->top_ended)
-        snapshot_take(job, job_task(job, job->top)->member, true);
+        snapshot_take(tracer, tracer_thread(tracer, tracer->top)->tracee, true);
     return true;
 }
 
 static void *supervise(void *context)
 {
     struct supervisor *supervisor = context;
-    struct job *job = &supervisor->job;
-    const struct trace_request *request = job->request;
-    job->has_proc = proc_is_ours();
-    job->origin_ns = clock_now_ns();
-    supervisor->deadline_ns = request->timeout_ns ? job->origin_ns + request->timeout_ns : 0;
-    supervisor->progress_ns = request->progress ? job->origin_ns + NS_PER_S : 0;
-    job->failed |= !(request->pid ? watch_running_process : watch_own_program)(supervisor);
-    job_close(job);
-    if (supervisor->settled && outcome_failed(&job->evidence->outcome))
-        job->evidence->oom_kills = (int)(count_oom_kills() - supervisor->oom_kills);
+    struct tracer *tracer = &supervisor->tracer;
+    const struct trace_request *request = tracer->request;
+    tracer->has_proc = proc_is_ours();
+    tracer->origin_ns = clock_now_ns();
+    supervisor->deadline_ns = request->timeout_ns ? tracer->origin_ns + request->timeout_ns : 0;
+    supervisor->progress_ns = request->progress ? tracer->origin_ns + NS_PER_S : 0;
+    tracer->failed |= !(request->pid ? watch_running_process : watch_own_program)(supervisor);
+    tracer_close(tracer);
+    if (supervisor->settled && outcome_failed(&tracer->evidence->outcome))
+        tracer->evidence->oom_kills = (int)(count_oom_kills() - supervisor->oom_kills);
     return NULL;
 }
 
@@ -254,11 +255,12 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
                struct error *error)
 {
     struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
-    struct job *job = &supervisor->job;
-    *job = (struct job){.arena = arena, .request = request, .evidence = evidence, .error = error};
+    struct tracer *tracer = &supervisor->tracer;
+    *tracer =
+        (struct tracer){.arena = arena, .request = request, .evidence = evidence, .error = error};
     supervisor->complaints = -1;
-    module_open(arena, &job->preload, request->preload_module);
-    module_open(arena, &job->audit, request->audit_module);
+    auditor_file_open(arena, &tracer->preload, request->preload_module);
+    auditor_file_open(arena, &tracer->audit, request->audit_module);
 
     sigset_t all;
     sigfillset(&all);
@@ -266,13 +268,13 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
     run_on_thread(supervisor);
     /* What came as the program ended was meant for it, and must not cost us the report. */
     for (siginfo_t info; sigtimedwait(&all, &info, &(struct timespec){0}) > 0;)
-        note_signal(job, &info);
+        note_signal(tracer, &info);
     if (request->stay_shielded)
         sigaddset(&supervisor->inheritance.mask, SIGTERM);
     sigprocmask(SIG_SETMASK, &supervisor->inheritance.mask, NULL);
 
     file_close(&supervisor->complaints);
-    module_close(&job->preload);
-    module_close(&job->audit);
-    return !job->failed;
+    auditor_file_close(&tracer->preload);
+    auditor_file_close(&tracer->audit);
+    return !tracer->failed;
 }

@@ -8,12 +8,12 @@
 #include "harness.h"
 #include "rules/judge.h"
 #include "target/stack_copy.h"
-#include "trace/journal.h"
+#include "trace/log_reader.h"
 
 /* A record from an odd pid belongs to a child, which is forked when the first of them comes. */
 struct family {
     struct process processes[2];
-    struct journal journals[2];
+    struct log_reader readers[2];
     bool forked;
 };
 
@@ -22,9 +22,9 @@ static void take(const struct record *record, void *context)
     struct family *family = context;
     bool from_child = record->fields.pid & 1;
     if (from_child && !family->forked)
-        journal_inherit(&family->journals[1], &family->journals[0]);
+        log_reader_inherit(&family->readers[1], &family->readers[0]);
     family->forked |= from_child;
-    journal_take(&family->journals[from_child], record);
+    log_reader_take(&family->readers[from_child], record);
 }
 
 /* By the path that the auditor is given. */
@@ -58,17 +58,17 @@ static void unwind_copies(struct arena *arena, struct process *process)
 }
 
 /* The log does not say how a process ended, so a byte that nothing else reads decides. */
-static void finish(struct journal *journal, uint8_t flags)
+static void finish(struct log_reader *reader, uint8_t flags)
 {
-    struct process *process = journal->process;
+    struct process *process = reader->process;
     process->outcome.ending = flags & 1 ? ENDING_TIMEOUT : ENDING_EXIT;
     process->outcome.exit_code = flags & 1 ? -1 : !(flags & 2);
-    journal_close(journal);
+    log_reader_close(reader);
     process->cuda.used = process->cuda.watched;
-    const struct constructor *running = journal_running(journal, 0);
+    const struct constructor *running = log_reader_running(reader, 0);
     if (running)
         process->culprit = (struct culprit){.known = true, .constructor = *running};
-    unwind_copies(journal->arena, process);
+    unwind_copies(reader->arena, process);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -78,13 +78,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         .processes = {{.pid = 2, .path = "/app", .end_ns = 1000},
                       {.pid = 3, .path = "/app", .end_ns = 900, .parent_pid = 2, .forked = true}}};
     for (int i = 0; i < 2; i++)
-        family.journals[i] =
-            (struct journal){.arena = &arena, .process = &family.processes[i], .origin_ns = 1};
+        family.readers[i] =
+            (struct log_reader){.arena = &arena, .process = &family.processes[i], .origin_ns = 1};
     struct log *log = must_have(log_create(0));
     read_log(&arena, log, bytes, size, &family);
     if (family.forked)
-        finish(&family.journals[1], 0);
-    finish(&family.journals[0], size ? *bytes : 0);
+        finish(&family.readers[1], 0);
+    finish(&family.readers[0], size ? *bytes : 0);
     log_release(log);
     struct report report = {.evidence = {.program = "app",
                                          .pid = 2,

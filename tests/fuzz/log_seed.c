@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "model/board.h"
+#include "model/cuda_state.h"
 
 enum { PARENT = 2, CHILD, BIAS = 0x100000 };
 
@@ -27,9 +27,9 @@ static uint32_t add(struct wire_record record, const void *payload, size_t size)
 }
 #define ADD(texts, ...) add((struct wire_record){__VA_ARGS__}, texts, sizeof(texts))
 
-static void add_board(int pid, int error)
+static void add_state(int pid, int error)
 {
-    static struct board board = {
+    static struct cuda_state state = {
         .driver_version = 12040,
         .gpu_count = 1,
         .counted = 1,
@@ -46,16 +46,18 @@ static void add_board(int pid, int error)
                       .name = {"_Z4stepPi"}}},
         .kernel_names = {{"_Z4stepPi"}}};
     /* Only the head of it is logged: the rest is the blank end of the log. */
-    static const struct board_stack stack = {.registers = {[7] = 8, [16] = BIAS + 0x2000},
-                                             .start = 8,
-                                             .size = 64,
-                                             .bytes = "\0\x30\x10"};
-    board.pid = pid;
-    board.failures->result = error;
-    board.failures->site.stack = add((struct wire_record){.kind = WIRE_BLOCK}, &stack,
-                                     offsetof(struct board_stack, bytes[8]));
-    add((struct wire_record){.kind = WIRE_BOARD, .pid = pid, .a = end + sizeof(struct wire_record)},
-        &board, offsetof(struct board, kernel_names[1]));
+    static const struct cuda_state_stack stack = {.registers = {[7] = 8, [16] = BIAS + 0x2000},
+                                                  .start = 8,
+                                                  .size = 64,
+                                                  .bytes = "\0\x30\x10"};
+    state.pid = pid;
+    state.failures->result = error;
+    state.failures->site.stack = add((struct wire_record){.kind = WIRE_BLOCK}, &stack,
+                                     offsetof(struct cuda_state_stack, bytes[8]));
+    add((struct wire_record){.kind = WIRE_CUDA_STATE,
+                             .pid = pid,
+                             .a = end + sizeof(struct wire_record)},
+        &state, offsetof(struct cuda_state, kernel_names[1]));
 }
 
 int main(int argc, char **argv)
@@ -78,7 +80,7 @@ int main(int argc, char **argv)
         ADD("", .kind = WIRE_MAIN);
     }
     for (int i = 1; i < argc; i++)
-        add_board(i == 1 ? PARENT : CHILD, (int)strtol(argv[i], NULL, 10));
+        add_state(i == 1 ? PARENT : CHILD, (int)strtol(argv[i], NULL, 10));
     ADD("", .kind = WIRE_INIT_END, .pid = CHILD, .id = 2);
     memcpy(bytes, &(struct wire_header){.capacity = WIRE_CAPACITY, .end = end},
            sizeof(struct wire_header));

@@ -23,14 +23,14 @@ static bool visit_first(struct walk *walk, uint64_t site)
     for (size_t i = walk->first_visited; i < flow->visited.count; i++)
         if (flow->visited.at[i] == site)
             return false;
-    vec_add(flow->world.arena, &flow->visited, site);
+    vec_add(flow->emulation.arena, &flow->visited, site);
     walk->incomplete |= flow->visited.count - walk->first_visited > BRANCH_LIMIT;
     return flow->visited.count - walk->first_visited <= BRANCH_LIMIT;
 }
 
 static void decide(struct machine *machine, struct decision decision, bool sure)
 {
-    struct decision *added = arena_alloc(machine->world->arena, sizeof *added);
+    struct decision *added = arena_alloc(machine->emulation->arena, sizeof *added);
     *added = decision;
     machine->decisions = added;
     machine->guessed |= !sure;
@@ -46,7 +46,7 @@ static enum progress branch(struct walk *walk, struct machine *machine,
     struct value cause = machine_condition(machine, instruction);
     uint64_t likely = ways[cause.number], other = ways[!cause.number];
     if (!walk->strict || !cause.known) {
-        struct machine *later = vec_push(machine->world->arena, &walk->flow->postponed);
+        struct machine *later = vec_push(machine->emulation->arena, &walk->flow->postponed);
         *later = *machine;
         decide(later, (struct decision){machine->decisions, other, likely, cause}, false);
     }
@@ -56,7 +56,7 @@ static enum progress branch(struct walk *walk, struct machine *machine,
 
 static bool is_opaque(const struct walk *walk, const struct destination *callee)
 {
-    const struct resident *home = scene_resident(walk->flow->world.scene, callee->address.number);
+    const struct module *home = target_module(walk->flow->emulation.target, callee->address.number);
     return !callee->address.known || !home || home->is_libc ||
            flow_role(walk->flow, callee->address.number) != ROLE_ORDINARY;
 }
@@ -83,7 +83,7 @@ static enum progress follow_call(struct walk *walk, struct machine *machine, uin
     if (!search(&inner, &callee))
         return inner.incomplete ? GOES_ON : DEAD_END;
     callee.pc = machine->pc;
-    callee.registers[REGISTER_STACK].number += walk->flow->world.scene->space->word_size;
+    callee.registers[REGISTER_STACK].number += walk->flow->emulation.target->memory->word_size;
     machine_end_call(&callee, machine->cells, marks);
     explain_result(&callee, machine->decisions);
     *machine = callee;
@@ -91,14 +91,14 @@ static enum progress follow_call(struct walk *walk, struct machine *machine, uin
 }
 
 /* A value whose origins are the watched slot and function of a destination, if it has those. */
-static struct value marks_of(const struct world *world, const struct destination *callee)
+static struct value marks_of(const struct emulation *emulation, const struct destination *callee)
 {
     struct value marks = {0};
     vec_each (origin, &callee->address.origins)
         if (origin->kind == ORIGIN_WATCHED)
             value_add_origin(&marks, *origin);
-    if (world->watches && callee->address.known &&
-        world->watches(world->context, callee->address.number))
+    if (emulation->watches && callee->address.known &&
+        emulation->watches(emulation->context, callee->address.number))
         value_add_origin(&marks, (struct origin){callee->address.number, ORIGIN_WATCHED});
     return marks;
 }
@@ -123,7 +123,7 @@ static enum progress call(struct walk *walk, struct machine *machine,
     if (flow_role(walk->flow, callee->address.number) == ROLE_NEVER_RETURNS)
         return DEAD_END;
     struct value first_argument = machine_argument(machine, 0),
-                 marks = marks_of(machine->world, callee);
+                 marks = marks_of(machine->emulation, callee);
     bool follows =
         walk->depth < CALL_DEPTH_LIMIT && walk->flow->budget > 0 && !is_opaque(walk, callee);
     enum progress end =
@@ -148,7 +148,7 @@ static enum progress jump(struct walk *walk, struct machine *machine,
     bool leaves = instruction->source.kind != OPERAND_CONSTANT || to.slot;
     if (walk->goal.kind == GOAL_RETURN && leaves)
         return call(walk, machine, &to) == GOES_ON ? ARRIVED : DEAD_END;
-    struct value marks = marks_of(machine->world, &to);
+    struct value marks = marks_of(machine->emulation, &to);
     value_add_origins(&machine->jumps, &marks);
     if (to.slot)
         machine_pass_arguments(machine, &(struct value){0});
@@ -184,7 +184,7 @@ static bool would_fault(struct machine *machine, const struct instruction *instr
     if (!instruction->memory.kind || !instruction->action || instruction->action == ACTION_ADDRESS)
         return false;
     struct value address = machine_address(machine, &instruction->memory);
-    return address.known && address.number < SPACE_PAGE;
+    return address.known && address.number < MEMORY_PAGE;
 }
 
 static enum progress step(struct walk *walk, struct machine *machine,
@@ -225,7 +225,7 @@ static bool follow_path(struct walk *walk, struct machine *machine)
     while (progress == GOES_ON) {
         walk->flow->budget--;
         if (walk->steps_left-- <= 0 ||
-            !scene_decode(walk->flow->world.scene, machine->pc, &instruction)) {
+            !target_decode(walk->flow->emulation.target, machine->pc, &instruction)) {
             walk->incomplete = true;
             return false;
         }
@@ -241,7 +241,7 @@ static bool search(struct walk *walk, struct machine *machine)
     size_t first_postponed = flow->postponed.count;
     bool found = false;
     walk->first_visited = flow->visited.count;
-    vec_add(flow->world.arena, &flow->postponed, *machine);
+    vec_add(flow->emulation.arena, &flow->postponed, *machine);
     while (flow->postponed.count > first_postponed && (!found || flow->thorough)) {
         struct machine path = flow->postponed.at[--flow->postponed.count];
         if (follow_path(walk, &path) && !found) {
@@ -270,27 +270,27 @@ bool flow_is_decisive(struct flow *flow, const struct decision *decision, struct
     struct walk walk = {flow, .shunned = goal, .depth = CALL_DEPTH_LIMIT,
                         .steps_left = CALLEE_STEP_LIMIT};
     struct machine machine;
-    size_t effects = flow->world.effects.count;
-    machine_start(&machine, &flow->world, decision->other_way);
+    size_t effects = flow->emulation.effects.count;
+    machine_start(&machine, &flow->emulation, decision->other_way);
     bool escapes = search(&walk, &machine);
-    flow->world.effects.count = effects;
+    flow->emulation.effects.count = effects;
     return escapes;
 }
 
 struct effects flow_effects(struct flow *flow, const struct machine *machine)
 {
     struct machine copy = *machine;
-    flow->world.effects = (struct effects){0};
+    flow->emulation.effects = (struct effects){0};
     flow->thorough = true;
     flow_reach(flow, &copy, (struct goal){GOAL_RETURN, 0});
     flow->thorough = false;
-    return flow->world.effects;
+    return flow->emulation.effects;
 }
 
 struct effects flow_effects_of(struct flow *flow, uint64_t function)
 {
     struct machine machine;
-    machine_start(&machine, &flow->world, function);
+    machine_start(&machine, &flow->emulation, function);
     flow->budget = FUNCTION_BUDGET;
     return flow_effects(flow, &machine);
 }

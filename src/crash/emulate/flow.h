@@ -20,7 +20,7 @@ struct known_function {
 };
 
 struct flow {
-    struct world world;
+    struct emulation emulation;
     long budget; /* for following calls that return; the caller may set it anew */
     bool thorough;
     uint64_t heap;
@@ -35,7 +35,7 @@ struct destination {
     uint64_t slot; /* that the address was read from, or 0 */
 };
 
-void flow_open(struct flow *flow, struct scene *scene);
+void flow_open(struct flow *flow, struct target *target);
 struct destination flow_destination(struct machine *machine, const struct instruction *instruction);
 enum role flow_role(const struct flow *flow, uint64_t function);
 /* Stands in for a call whose code is not followed. */

@@ -5,7 +5,7 @@
 
 enum { ALLOCATION_SIZE = 0x400, HEAP_END = MODEL_STACK / 2 };
 
-static void learn_functions(struct flow *flow, struct resident *resident)
+static void learn_functions(struct flow *flow, struct module *module)
 {
     static const struct {
         enum role role;
@@ -18,23 +18,23 @@ static void learn_functions(struct flow *flow, struct resident *resident)
         {ROLE_FREES, {"free"}},
         {ROLE_REGISTERS_DESTRUCTOR, {"__cxa_atexit"}},
     };
-    struct scene *scene = flow->world.scene;
+    struct target *target = flow->emulation.target;
     GElf_Sym symbol;
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         for (const char *const *name = roles[i].names; *name; name++)
-            if (resident->is_runtime ? resident_exports(scene, resident, *name, &symbol)
-                                     : symbols_find(&resident_open(scene, resident)->binary, *name,
-                                                    &symbol.st_value))
-                vec_add(scene->scratch, &flow->known,
-                        {resident->object->bias + symbol.st_value, roles[i].role});
+            if (module->is_runtime
+                    ? module_exports(target, module, *name, &symbol)
+                    : symbols_find(&module_open(target, module)->binary, *name, &symbol.st_value))
+                vec_add(target->scratch, &flow->known,
+                        {module->object->bias + symbol.st_value, roles[i].role});
 }
 
-void flow_open(struct flow *flow, struct scene *scene)
+void flow_open(struct flow *flow, struct target *target)
 {
-    *flow = (struct flow){.world = {.scene = scene, .arena = scene->scratch}};
-    vec_each (resident, &scene->residents)
-        if (resident->is_runtime || scene->process->image.kind == IMAGE_STATIC)
-            learn_functions(flow, resident);
+    *flow = (struct flow){.emulation = {.target = target, .arena = target->scratch}};
+    vec_each (module, &target->modules)
+        if (module->is_runtime || target->process->image.kind == IMAGE_STATIC)
+            learn_functions(flow, module);
 }
 
 enum role flow_role(const struct flow *flow, uint64_t function)
@@ -46,33 +46,34 @@ enum role flow_role(const struct flow *flow, uint64_t function)
 }
 
 /* Passes over the marker that may begin a function or a stub. */
-static bool decode_entry(struct scene *scene, uint64_t address, struct instruction *instruction)
+static bool decode_entry(struct target *target, uint64_t address, struct instruction *instruction)
 {
-    return scene_decode(scene, address, instruction) &&
-           (instruction->action || scene_decode(scene, address + instruction->size, instruction));
+    return target_decode(target, address, instruction) &&
+           (instruction->action || target_decode(target, address + instruction->size, instruction));
 }
 
 /* Until its first call, a lazy slot leads to a stub that pushes the slot's number. */
-static uint64_t bind_lazily(struct scene *scene, uint64_t slot_address, uint64_t stub)
+static uint64_t bind_lazily(struct target *target, uint64_t slot_address, uint64_t stub)
 {
     struct instruction first;
     GElf_Sym symbol;
-    struct resident *user = scene_resident(scene, slot_address);
-    if (!user || !extent_holds(user->whole, stub) || !decode_entry(scene, stub, &first) ||
+    struct module *user = target_module(target, slot_address);
+    if (!user || !extent_holds(user->whole, stub) || !decode_entry(target, stub, &first) ||
         first.action != ACTION_PUSH || first.source.kind != OPERAND_CONSTANT)
         return stub;
-    const struct slot *slot = resident_slot(scene, user, slot_address);
-    const struct resident *exporter = slot ? scene_exporter(scene, slot->symbol, &symbol) : NULL;
+    const struct slot *slot = module_slot(target, user, slot_address);
+    const struct module *exporter = slot ? target_exporter(target, slot->symbol, &symbol) : NULL;
     return exporter ? exporter->object->bias + symbol.st_value : stub;
 }
 
 static struct destination read_destination(struct machine *machine, const struct operand *operand)
 {
-    struct scene *scene = machine->world->scene;
-    struct destination found = {.address = machine_read(machine, operand, scene->space->word_size)};
+    struct target *target = machine->emulation->target;
+    struct destination found = {.address =
+                                    machine_read(machine, operand, target->memory->word_size)};
     if (operand->kind == OPERAND_MEMORY && found.address.known) {
         found.slot = machine_address(machine, operand).number;
-        found.address.number = bind_lazily(scene, found.slot, found.address.number);
+        found.address.number = bind_lazily(target, found.slot, found.address.number);
     }
     return found;
 }
@@ -81,7 +82,8 @@ struct destination flow_destination(struct machine *machine, const struct instru
 {
     struct destination found = read_destination(machine, &instruction->source);
     struct instruction stub;
-    if (!found.address.known || !decode_entry(machine->world->scene, found.address.number, &stub) ||
+    if (!found.address.known ||
+        !decode_entry(machine->emulation->target, found.address.number, &stub) ||
         stub.action != ACTION_JUMP || stub.source.kind != OPERAND_MEMORY)
         return found;
     struct destination beyond = read_destination(machine, &stub.source);
@@ -91,8 +93,8 @@ struct destination flow_destination(struct machine *machine, const struct instru
 /* The result may owe something to the first argument and, outside libc, to the second. */
 static struct value assumed_result(struct machine *machine, const struct destination *callee)
 {
-    struct scene *scene = machine->world->scene;
-    const struct resident *home = scene_resident(scene, callee->address.number);
+    struct target *target = machine->emulation->target;
+    const struct module *home = target_module(target, callee->address.number);
     struct value first = machine_argument(machine, 0), result = machine_blur(machine, first);
     machine_note(machine, EFFECT_PASS, first, 1);
     /* Code in no object is the auditor's, standing in for libc. */
@@ -104,16 +106,16 @@ static struct value assumed_result(struct machine *machine, const struct destina
     /* It may fill in a local variable that it was given. */
     if (first.known && first.number > HEAP_END && first.number <= MODEL_STACK)
         machine_write(machine, &(struct operand){OPERAND_MEMORY, .number = first.number},
-                      scene->space->word_size, result);
+                      target->memory->word_size, result);
     return result;
 }
 
 /* Told by the slot's name, since the function itself may be the auditor's. */
-static bool is_getenv(struct scene *scene, const struct destination *callee)
+static bool is_getenv(struct target *target, const struct destination *callee)
 {
-    struct resident *user = scene_resident(scene, callee->slot);
+    struct module *user = target_module(target, callee->slot);
     const struct slot *slot =
-        user && !user->is_runtime ? resident_slot(scene, user, callee->slot) : NULL;
+        user && !user->is_runtime ? module_slot(target, user, callee->slot) : NULL;
     return slot &&
            (text_equal(slot->symbol, "getenv") || text_equal(slot->symbol, "secure_getenv"));
 }
@@ -132,12 +134,13 @@ void flow_skip_call(struct flow *flow, struct machine *machine, const struct des
     } else {
         struct value name = machine_argument(machine, 0);
         result = assumed_result(machine, callee);
-        if (name.known && space_kind(flow->world.scene->space, name.number) != MEMORY_UNMAPPED &&
-            is_getenv(flow->world.scene, callee))
+        if (name.known &&
+            memory_kind_at(flow->emulation.target->memory, name.number) != MEMORY_UNMAPPED &&
+            is_getenv(flow->emulation.target, callee))
             value_add_origin(&result, (struct origin){name.number, ORIGIN_GETENV});
     }
     for (int number = REGISTER_RESULT; number < REGISTER_END; number++)
-        if (!instruction_call_preserves(flow->world.scene->space->word_size, number))
+        if (!instruction_call_preserves(flow->emulation.target->memory->word_size, number))
             machine->registers[number] = (struct value){0};
     machine->registers[REGISTER_RESULT] = machine->registers[REGISTER_FIRST_VECTOR] = result;
     machine->left = machine->right = (struct value){0};

@@ -39,7 +39,7 @@ bool value_has_origin(const struct value *value)
 
 static size_t word_size(const struct machine *machine)
 {
-    return machine->world->scene->space->word_size;
+    return machine->emulation->target->memory->word_size;
 }
 
 static struct value cut_to(struct value value, size_t width)
@@ -49,9 +49,9 @@ static struct value cut_to(struct value value, size_t width)
     return value;
 }
 
-void machine_start(struct machine *machine, struct world *world, uint64_t pc)
+void machine_start(struct machine *machine, struct emulation *emulation, uint64_t pc)
 {
-    *machine = (struct machine){.world = world, .pc = pc};
+    *machine = (struct machine){.emulation = emulation, .pc = pc};
     machine->registers[REGISTER_STACK] = value_known(MODEL_STACK);
 }
 
@@ -63,33 +63,34 @@ static uint64_t watched_source(const struct value *value)
     return 0;
 }
 
-static void add_effect(struct world *world, struct effect effect)
+static void add_effect(struct emulation *emulation, struct effect effect)
 {
-    if (world->effects.count < EFFECT_LIMIT)
-        vec_add(world->arena, &world->effects, effect);
+    if (emulation->effects.count < EFFECT_LIMIT)
+        vec_add(emulation->arena, &emulation->effects, effect);
 }
 
 static bool is_global(const struct machine *machine, const struct value *address)
 {
-    return address->known && scene_is_global(machine->world->scene, address->number);
+    return address->known && target_is_global(machine->emulation->target, address->number);
 }
 
 void machine_note(struct machine *machine, enum effect_kind kind, struct value address, size_t size)
 {
     if (is_global(machine, &address))
-        add_effect(machine->world, (struct effect){kind, address.number, size, 0});
+        add_effect(machine->emulation, (struct effect){kind, address.number, size, 0});
 }
 
 void machine_note_free(struct machine *machine, struct value block)
 {
     if (block.known && block.number > MODEL_STACK)
-        add_effect(machine->world,
+        add_effect(machine->emulation,
                    (struct effect){EFFECT_FREE, block.number, 1, watched_source(&block)});
 }
 
 struct value machine_blur(struct machine *machine, struct value value)
 {
-    if (is_global(machine, &value) && !space_word(machine->world->scene->space, value.number))
+    if (is_global(machine, &value) &&
+        !memory_word(machine->emulation->target->memory, value.number))
         value_add_origin(&value, (struct origin){value.number, ORIGIN_ZERO});
     value.known = false;
     value.number = 0;
@@ -128,21 +129,21 @@ static const struct cell *cell_at(const struct machine *machine, uint64_t addres
 
 static struct value load_real(struct machine *machine, uint64_t address, size_t width)
 {
-    struct world *world = machine->world;
-    struct space *space = world->scene->space;
+    struct emulation *emulation = machine->emulation;
+    struct memory *memory = emulation->target->memory;
     struct value value = {0};
-    value.known = space_kind(space, address) >= MEMORY_READ_ONLY &&
-                  space_read(space, address, &value.number, width) == width;
-    if (value.known && !value.number && scene_is_global(world->scene, address)) {
+    value.known = memory_kind_at(memory, address) >= MEMORY_READ_ONLY &&
+                  memory_read(memory, address, &value.number, width) == width;
+    if (value.known && !value.number && target_is_global(emulation->target, address)) {
         value_add_origin(&value, (struct origin){address, ORIGIN_ZERO});
         machine_note(machine, EFFECT_READ_ZERO, value_known(address), width);
-    } else if (value.known && value.number < NEAR_ZERO && width == space->word_size) {
+    } else if (value.known && value.number < NEAR_ZERO && width == memory->word_size) {
         /* The early use itself may have stepped a null pointer on. */
-        const struct resident *home = scene_resident(world->scene, address);
+        const struct module *home = target_module(emulation->target, address);
         if (home && extent_holds(home->zeroed, address))
             value_add_origin(&value, (struct origin){address, ORIGIN_NEAR_ZERO});
     }
-    if (value.known && world->watches && world->watches(world->context, address))
+    if (value.known && emulation->watches && emulation->watches(emulation->context, address))
         value_add_origin(&value, (struct origin){address, ORIGIN_WATCHED});
     return value;
 }
@@ -165,7 +166,7 @@ static struct value load(struct machine *machine, struct value address, size_t w
 
 static void add_cell(struct machine *machine, struct cell cell)
 {
-    struct cell *added = arena_alloc(machine->world->arena, sizeof *added);
+    struct cell *added = arena_alloc(machine->emulation->arena, sizeof *added);
     *added = cell;
     added->before = machine->cells;
     machine->cells = added;
@@ -194,8 +195,8 @@ void machine_write(struct machine *machine, const struct operand *operand, size_
     machine_note(machine, value.known && !value.number ? EFFECT_CLEAR : EFFECT_STORE, address,
                  width);
     if (watched_source(&value) && is_global(machine, &address))
-        add_effect(machine->world, (struct effect){EFFECT_STORE_WATCHED, address.number, width,
-                                                   watched_source(&value)});
+        add_effect(machine->emulation, (struct effect){EFFECT_STORE_WATCHED, address.number, width,
+                                                       watched_source(&value)});
     if (address.known)
         add_cell(machine, (struct cell){NULL, address.number, width, value});
 }

@@ -2,7 +2,7 @@
  * remembers where it came from. Memory is as the crash left it, but for what the model wrote. */
 #pragma once
 
-#include "target/scene.h"
+#include "target/target.h"
 
 enum origin_kind {
     ORIGIN_ZERO,      /* a global that holds zero */
@@ -50,8 +50,8 @@ struct effect {
 struct effects VEC(struct effect);
 
 /* What all the paths through the code have in common. */
-struct world {
-    struct scene *scene;
+struct emulation {
+    struct target *target;
     struct arena *arena;
     bool (*watches)(void *context, uint64_t address); /* may be NULL */
     void *context;
@@ -60,7 +60,7 @@ struct world {
 
 /* One path. A copy goes its own way. */
 struct machine {
-    struct world *world;
+    struct emulation *emulation;
     uint64_t pc;
     struct value registers[REGISTER_END];
     struct value left, right; /* what was last compared */
@@ -87,7 +87,7 @@ bool value_has_origin(const struct value *value);
 /* Addresses that no process maps, for the model's own stack and heap. */
 enum { MODEL_HEAP = 0x20000, MODEL_STACK = 0x3f0000 };
 
-void machine_start(struct machine *machine, struct world *world, uint64_t pc);
+void machine_start(struct machine *machine, struct emulation *emulation, uint64_t pc);
 struct value machine_address(struct machine *machine, const struct operand *operand);
 struct value machine_read(struct machine *machine, const struct operand *operand, size_t width);
 void machine_write(struct machine *machine, const struct operand *operand, size_t width,

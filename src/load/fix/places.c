@@ -6,52 +6,52 @@
 #include "base/text.h"
 #include "ldso/exec.h"
 #include "ldso/search.h"
-#include "load/fix/lineage.h"
-#include "load/fix/modules.h"
-#include "load/fix/survey.h"
+#include "load/fix/modulefiles.h"
+#include "load/fix/path_origin.h"
+#include "load/fix/scan.h"
 
 enum { PREFIX_DEPTH = 4, SIBLING_DEPTH = 2, DEEP = 5, SPACK_DEPTH = 6 };
 
-static void add(struct survey *survey, const char *folder, int depth, const char *reason)
+static void add(struct scan *scan, const char *folder, int depth, const char *reason)
 {
-    struct inquest *inquest = survey->inquest;
+    struct load_replay *replay = scan->replay;
     if (!folder)
         return;
-    folder = path_from(inquest->arena, inquest->process->directory, folder);
+    folder = path_from(replay->arena, replay->process->directory, folder);
     /* A fix should not print the dots of $ORIGIN/../lib. */
-    const char *real = strstr(folder, "/.") ? file_real_path(inquest->arena, folder) : NULL;
-    vec_add(inquest->arena, &survey->places, {real ? real : folder, depth, reason, NULL});
+    const char *real = strstr(folder, "/.") ? file_real_path(replay->arena, folder) : NULL;
+    vec_add(replay->arena, &scan->places, {real ? real : folder, depth, reason, NULL});
 }
 
-static const char *above(struct survey *survey, const char *path, int levels)
+static const char *above(struct scan *scan, const char *path, int levels)
 {
-    struct arena *arena = survey->inquest->arena;
+    struct arena *arena = scan->replay->arena;
     const char *real = path && strstr(path, "/.") ? file_real_path(arena, path) : NULL;
     for (path = real ? real : path; path && levels--;)
         path = path_folder(arena, path);
     return path;
 }
 
-static const char *variable_at(struct inquest *inquest, const char **text, const char *origin)
+static const char *variable_at(struct load_replay *replay, const char **text, const char *origin)
 {
     const char *name = *text + 1 + ((*text)[1] == '{' || (*text)[1] == '(');
     size_t length = 0;
     while (isalnum((unsigned char)name[length]) || name[length] == '_')
         length++;
     *text = name + length + (name > *text + 1 && name[length]);
-    name = arena_strndup(inquest->arena, name, length);
+    name = arena_strndup(replay->arena, name, length);
     if (text_equal(name, "LIB") || text_equal(name, "PLATFORM") || !length)
         return NULL;
     if (text_equal(name, "ORIGIN"))
         return origin;
-    const char *value = inquest_variable(inquest, name);
+    const char *value = load_replay_variable(replay, name);
     return value ? value : "";
 }
 
-const char *survey_meaning(struct inquest *inquest, const char *entry, const char *origin)
+const char *scan_meaning(struct load_replay *replay, const char *entry, const char *origin)
 {
-    struct arena *arena = inquest->arena;
-    const char *home = inquest_variable(inquest, "HOME"), *meant = "", *rest = entry;
+    struct arena *arena = replay->arena;
+    const char *home = load_replay_variable(replay, "HOME"), *meant = "", *rest = entry;
     /* make reads $ORIGIN as $O and RIGIN. */
     if (text_starts(entry, "RIGIN") && origin)
         return arena_printf(arena, "%s%s", origin, entry + strlen("RIGIN"));
@@ -63,14 +63,14 @@ const char *survey_meaning(struct inquest *inquest, const char *entry, const cha
     for (const char *dollar; (dollar = strchr(rest, '$'));) {
         const char *before = arena_strndup(arena, rest, dollar - rest);
         rest = dollar;
-        const char *value = variable_at(inquest, &rest, origin);
+        const char *value = variable_at(replay, &rest, origin);
         literal |= value && value != origin;
         meant = arena_printf(arena, "%s%s%s", meant, before, value ? value : "");
     }
     return literal ? arena_printf(arena, "%s%s", meant, rest) : NULL;
 }
 
-struct strings survey_pieces(struct arena *arena, const char *entry)
+struct strings scan_pieces(struct arena *arena, const char *entry)
 {
     static const char stray[] = " \t\r\n,\"'";
     struct strings pieces = {0},
@@ -89,156 +89,153 @@ struct strings survey_pieces(struct arena *arena, const char *entry)
     return pieces;
 }
 
-static void add_listed(struct survey *survey, const struct folder_list *list, const char *origin,
+static void add_listed(struct scan *scan, const struct folder_list *list, const char *origin,
                        const char *reason)
 {
     if (!list)
         return;
     vec_each (folder, &list->folders) {
-        add(survey, folder->path, 0, reason);
-        add(survey, survey_meaning(survey->inquest, folder->entry, origin), 0,
+        add(scan, folder->path, 0, reason);
+        add(scan, scan_meaning(scan->replay, folder->entry, origin), 0,
             "where an unexpanded entry was meant to lead");
         struct strings pieces =
-            survey_pieces(survey->inquest->arena, folder->exists ? "" : folder->entry);
+            scan_pieces(scan->replay->arena, folder->exists ? "" : folder->entry);
         vec_each (piece, &pieces)
-            add(survey, *piece, 0, "where a mistyped entry was meant to lead");
+            add(scan, *piece, 0, "where a mistyped entry was meant to lead");
     }
 }
 
 /* Folders that something already names, though not to this search. */
-static void add_named(struct survey *survey, struct link *link)
+static void add_named(struct scan *scan, struct link_map *link)
 {
-    struct inquest *inquest = survey->inquest;
-    const struct loader *loader = link->scene.loader;
-    struct drops drops = lineage_dropped(inquest, "LD_LIBRARY_PATH");
+    struct load_replay *replay = scan->replay;
+    const struct loader *loader = link->inputs.loader;
+    struct drops drops = path_origin_dropped(replay, "LD_LIBRARY_PATH");
     vec_each (drop, &drops)
-        add(survey, drop->folder, 0, "in a folder that was dropped from LD_LIBRARY_PATH");
+        add(scan, drop->folder, 0, "in a folder that was dropped from LD_LIBRARY_PATH");
     vec_each (node, &link->nodes)
         if (node_is_sound(*node) && search_own_list(link, *node))
-            add_listed(survey, (*node)->own_list, above(survey, (*node)->file.path, 1),
-                       arena_printf(inquest->arena, "on the %s of %s",
+            add_listed(scan, (*node)->own_list, above(scan, (*node)->file.path, 1),
+                       arena_printf(replay->arena, "on the %s of %s",
                                     (*node)->library->runpath ? "RUNPATH" : "RPATH",
                                     path_base((*node)->file.path)));
-    add_listed(survey, link->library_path, link->scene.origin, "on LD_LIBRARY_PATH");
+    add_listed(scan, link->library_path, link->inputs.origin, "on LD_LIBRARY_PATH");
     struct strings ignored =
-        text_split(inquest->arena, link->scene.secure ? link->scene.library_path : NULL, ":");
+        text_split(replay->arena, link->inputs.secure ? link->inputs.library_path : NULL, ":");
     vec_each (folder, &ignored)
-        add(survey, *folder, 0, "on LD_LIBRARY_PATH");
-    add_listed(survey, link->default_path, NULL, "in a system folder");
-    add(survey, above(survey, file_real_path(inquest->arena, loader->path), 1), 0,
-        "beside the loader");
+        add(scan, *folder, 0, "on LD_LIBRARY_PATH");
+    add_listed(scan, link->default_path, NULL, "in a system folder");
+    add(scan, above(scan, file_real_path(replay->arena, loader->path), 1), 0, "beside the loader");
     struct strings configured =
         loader->musl ? (struct strings){0}
-                     : cache_configured_folders(inquest->arena, loader->cache.file.path);
+                     : cache_configured_folders(replay->arena, loader->cache.file.path);
     vec_each (folder, &configured)
-        add(survey, *folder, 0, "in a folder that ld.so.conf names");
+        add(scan, *folder, 0, "in a folder that ld.so.conf names");
 }
 
 /* A wheel keeps its libraries in other packages of the same site-packages. */
-static void add_around(struct survey *survey, const char *file, const char *reason)
+static void add_around(struct scan *scan, const char *file, const char *reason)
 {
     const char *packages = file ? strstr(file, "-packages/") : NULL;
     if (packages)
-        add(survey,
-            arena_strndup(survey->inquest->arena, file, packages + strlen("-packages") - file),
+        add(scan, arena_strndup(scan->replay->arena, file, packages + strlen("-packages") - file),
             PREFIX_DEPTH, "in an installed Python package");
     if (!file || text_starts(file, "/usr/bin/") || text_starts(file, "/bin/") ||
         text_starts(file, "/lib") || (text_starts(file, "/usr/lib") && !packages))
         return;
-    add(survey, above(survey, file, 1), PREFIX_DEPTH, reason);
-    add(survey, above(survey, file, 2), PREFIX_DEPTH, reason);
+    add(scan, above(scan, file, 1), PREFIX_DEPTH, reason);
+    add(scan, above(scan, file, 2), PREFIX_DEPTH, reason);
 }
 
-static void add_siblings(struct survey *survey, const struct folder_list *list, int levels)
+static void add_siblings(struct scan *scan, const struct folder_list *list, int levels)
 {
     if (!list)
         return;
     vec_each (folder, &list->folders)
         if (!folder->is_subfolder)
-            add(survey, above(survey, folder->path, levels), SIBLING_DEPTH + levels - 1,
+            add(scan, above(scan, folder->path, levels), SIBLING_DEPTH + levels - 1,
                 "near a folder that was searched");
 }
 
-static void add_variable(struct survey *survey, const char *name, const char *value)
+static void add_variable(struct scan *scan, const char *name, const char *value)
 {
-    struct arena *arena = survey->inquest->arena;
+    struct arena *arena = scan->replay->arena;
     const char *reason = arena_printf(arena, "under a prefix that %s names", name);
     struct strings entries = text_split(arena, value, ":");
     vec_each (entry, &entries) {
         if (**entry != '/')
             continue;
         if (text_equal(name, "PATH"))
-            add(survey, above(survey, *entry, 1), SIBLING_DEPTH,
+            add(scan, above(scan, *entry, 1), SIBLING_DEPTH,
                 "in a prefix whose programs are on PATH");
         else if (text_equal(name, "SPACK_ROOT"))
-            add(survey, path_from(arena, *entry, "opt/spack"), PREFIX_DEPTH + 1, reason);
+            add(scan, path_from(arena, *entry, "opt/spack"), PREFIX_DEPTH + 1, reason);
         else if (text_equal(name, "SPACK_ENV"))
-            add(survey, path_from(arena, *entry, ".spack-env/view"), SIBLING_DEPTH, reason);
+            add(scan, path_from(arena, *entry, ".spack-env/view"), SIBLING_DEPTH, reason);
         else if (text_equal(name, "CONDA_EXE"))
-            add(survey, above(survey, *entry, 2), PREFIX_DEPTH - 1, "in a conda installation");
+            add(scan, above(scan, *entry, 2), PREFIX_DEPTH - 1, "in a conda installation");
         else if (text_equal(name, "VIRTUAL_ENV") || text_equal(name, "CONDA_PREFIX"))
-            add(survey, *entry, SPACK_DEPTH, reason);
-        else if (modules_names_prefix(name) || text_equal(name, "PYTHONPATH"))
-            add(survey, *entry, PREFIX_DEPTH, reason);
+            add(scan, *entry, SPACK_DEPTH, reason);
+        else if (modulefiles_names_prefix(name) || text_equal(name, "PYTHONPATH"))
+            add(scan, *entry, PREFIX_DEPTH, reason);
     }
 }
 
-static void add_environment(struct survey *survey)
+static void add_environment(struct scan *scan)
 {
-    struct inquest *inquest = survey->inquest;
-    vec_each (variable, &inquest->process->private_environment) {
+    struct load_replay *replay = scan->replay;
+    vec_each (variable, &replay->process->private_environment) {
         size_t length = strcspn(*variable, "=");
         if ((*variable)[length] && !text_starts(*variable, "PATH="))
-            add_variable(survey, arena_strndup(inquest->arena, *variable, length),
+            add_variable(scan, arena_strndup(replay->arena, *variable, length),
                          *variable + length + 1);
     }
-    vec_push(inquest->arena, &survey->places); /* the module files */
+    vec_push(replay->arena, &scan->places); /* the module files */
 }
 
-static void add_usual(struct survey *survey)
+static void add_usual(struct scan *scan)
 {
-    struct inquest *inquest = survey->inquest;
-    const char *home = inquest_variable(inquest, "HOME"),
-               *conda = inquest_variable(inquest, "CONDA_PREFIX");
-    add(survey, inquest->process->directory, PREFIX_DEPTH, "below the working directory");
-    add_variable(survey, "PATH", inquest_variable(inquest, "PATH"));
-    if (conda && text_ends(above(survey, conda, 1), "/envs"))
-        add(survey, above(survey, conda, 2), PREFIX_DEPTH - 1, "in another conda environment");
+    struct load_replay *replay = scan->replay;
+    const char *home = load_replay_variable(replay, "HOME"),
+               *conda = load_replay_variable(replay, "CONDA_PREFIX");
+    add(scan, replay->process->directory, PREFIX_DEPTH, "below the working directory");
+    add_variable(scan, "PATH", load_replay_variable(replay, "PATH"));
+    if (conda && text_ends(above(scan, conda, 1), "/envs"))
+        add(scan, above(scan, conda, 2), PREFIX_DEPTH - 1, "in another conda environment");
     if (home)
-        add(survey, path_from(inquest->arena, home, ".local"), SPACK_DEPTH, "under ~/.local");
-    add(survey, "/usr/local", PREFIX_DEPTH, "under /usr/local");
-    add(survey, "/opt", DEEP, "under /opt");
+        add(scan, path_from(replay->arena, home, ".local"), SPACK_DEPTH, "under ~/.local");
+    add(scan, "/usr/local", PREFIX_DEPTH, "under /usr/local");
+    add(scan, "/opt", DEEP, "under /opt");
 }
 
-struct survey survey_for_library(struct inquest *inquest, struct link *link, struct node *needer)
+struct scan scan_for_library(struct load_replay *replay, struct link_map *link, struct node *needer)
 {
-    struct survey survey = {.inquest = inquest, .module_variable = "LD_LIBRARY_PATH"};
+    struct scan scan = {.replay = replay, .module_variable = "LD_LIBRARY_PATH"};
     const struct folder_list *own = search_own_list(link, needer);
-    add_named(&survey, link);
-    add_siblings(&survey, link->library_path, 1);
-    add_siblings(&survey, own, 1);
-    add_environment(&survey);
+    add_named(&scan, link);
+    add_siblings(&scan, link->library_path, 1);
+    add_siblings(&scan, own, 1);
+    add_environment(&scan);
     if (needer != link->program)
-        add_around(&survey, needer->file.path, "near the library that needs it");
-    add_around(&survey, path_from(inquest->arena, link->scene.origin, "program"),
-               "near the program");
-    add_around(&survey, exec_script_of(inquest->arena, inquest->process), "near the script");
-    add_siblings(&survey, link->library_path, 2);
-    add_siblings(&survey, own, 2);
-    add_usual(&survey);
+        add_around(&scan, needer->file.path, "near the library that needs it");
+    add_around(&scan, path_from(replay->arena, link->inputs.origin, "program"), "near the program");
+    add_around(&scan, exec_script_of(replay->arena, replay->process), "near the script");
+    add_siblings(&scan, link->library_path, 2);
+    add_siblings(&scan, own, 2);
+    add_usual(&scan);
     vec_each (folder, &link->default_path->folders)
-        add(&survey, folder->path, SIBLING_DEPTH, "below a system folder");
-    return survey;
+        add(&scan, folder->path, SIBLING_DEPTH, "below a system folder");
+    return scan;
 }
 
-struct survey survey_for_program(struct inquest *inquest, const char *name, const char *script)
+struct scan scan_for_program(struct load_replay *replay, const char *name, const char *script)
 {
-    struct survey survey = {.inquest = inquest, .wanted = name, .module_variable = "PATH"};
-    struct drops drops = lineage_dropped(inquest, "PATH");
+    struct scan scan = {.replay = replay, .wanted = name, .module_variable = "PATH"};
+    struct drops drops = path_origin_dropped(replay, "PATH");
     vec_each (drop, &drops)
-        add(&survey, drop->folder, 0, "in a folder that was dropped from PATH");
-    add_environment(&survey);
-    add_around(&survey, script, "near the file that asks for it");
-    add_usual(&survey);
-    return survey;
+        add(&scan, drop->folder, 0, "in a folder that was dropped from PATH");
+    add_environment(&scan);
+    add_around(&scan, script, "near the file that asks for it");
+    add_usual(&scan);
+    return scan;
 }

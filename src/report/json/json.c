@@ -33,9 +33,9 @@ static const struct schema host_schema = SCHEMA(
     FIELD(struct host, cpu), FIELD(struct host, cpu_features), FIELD(struct host, driver),
     FIELD(struct host, limits), FIELD(struct host, variable_names));
 
-static const struct schema target_schema =
-    SCHEMA(struct target, FIELD(struct target, name), FIELD(struct target, glibc),
-           FIELD(struct target, glibc_needed), FIELD(struct target, glibc_needed_by));
+static const struct schema other_node_schema =
+    SCHEMA(struct other_node, FIELD(struct other_node, name), FIELD(struct other_node, glibc),
+           FIELD(struct other_node, glibc_needed), FIELD(struct other_node, glibc_needed_by));
 
 static const struct schema difference_schema =
     SCHEMA(struct difference, REQUIRED_FIELD(struct difference, what),
@@ -63,7 +63,8 @@ const struct schema report_schema = SCHEMA(
     LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),
     EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),
     EVIDENCE(rank, .kind = FIELD_STRUCT, .schema = &rank_schema, .presence = UNLESS_ZERO),
-    EVIDENCE(target, .kind = FIELD_STRUCT, .schema = &target_schema, .presence = UNLESS_ZERO),
+    FIELD_AS("target", struct report, evidence.other_node, .kind = FIELD_STRUCT,
+             .schema = &other_node_schema, .presence = UNLESS_ZERO),
     EVIDENCE(interrupted, .kind = FIELD_BOOL, .presence = UNLESS_ZERO),
     FIELD_AS("verdict_process", struct report, verdict_process, .kind = FIELD_INT,
              .presence = UNLESS_NEGATIVE),

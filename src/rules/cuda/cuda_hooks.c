@@ -48,9 +48,9 @@ static bool write_finding(struct cuda_case *it, struct finding *finding, cuda_te
     if (it->cause < CAUSE_NO_IMAGE)
         finding->subject = cuda_driver_path(it) ? cuda_driver_path(it) : "libcuda.so.1";
     tell(it);
-    if (it->evidence->target.name)
+    if (it->evidence->other_node.name)
         SAY(it, "The GPU and the driver are those in the saved report of %s.",
-            cuda_text(it, it->evidence->target.name));
+            cuda_text(it, it->evidence->other_node.name));
     if (caveat)
         SAY(it, "%s", caveat);
     keep_short(it->arena, finding);

@@ -119,7 +119,7 @@ static enum tie tie_of(const struct process *process, const struct obstacle *obs
 static bool is_foreseen(const struct obstacle *obstacle)
 {
     if (obstacle->occasion == OCCASION_NO_HOST)
-        return obstacle_cure(obstacle) || obstacle_clue(obstacle, CLUE_STRING_ABI) ||
+        return obstacle_fitting_copy(obstacle) || obstacle_clue(obstacle, CLUE_STRING_ABI) ||
                obstacle_clue(obstacle, CLUE_CXX_LINKAGE) || obstacle_clue(obstacle, CLUE_C_LINKAGE);
     return obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_START;
 }
@@ -128,7 +128,7 @@ static bool is_foreseen(const struct obstacle *obstacle)
 const struct obstacle *blame_earlier_name(const struct process *process,
                                           const struct obstacle *obstacle)
 {
-    if (!obstacle || obstacle->occasion != OCCASION_DLOPEN || obstacle_cure(obstacle))
+    if (!obstacle || obstacle->occasion != OCCASION_DLOPEN || obstacle_fitting_copy(obstacle))
         return NULL;
     for (const struct obstacle *it = process->loading.obstacles.at; it < obstacle; it++)
         vec_each (copy, &obstacle->copies)
@@ -156,5 +156,5 @@ const struct obstacle *blame_obstacle(const struct process *process, bool predic
         }
     }
     const struct obstacle *earlier = blame_earlier_name(process, blamed);
-    return earlier && obstacle_cure(earlier) ? earlier : blamed;
+    return earlier && obstacle_fitting_copy(earlier) ? earlier : blamed;
 }

@@ -99,7 +99,7 @@ static void tell_loader(const struct telling *it, const struct clue *clue)
 {
     const char *name = tell_text(it, it->obstacle->name);
     const struct clue *system = obstacle_clue(it->obstacle, CLUE_SYSTEM_LOADER);
-    const struct copy *copy = obstacle_cure(it->obstacle);
+    const struct copy *copy = obstacle_fitting_copy(it->obstacle);
     bool musl = text_starts(path_base(name), "ld-musl");
     const char *other = copy ? copy->path : system && !musl ? system->subject : NULL;
     HEADLINE(it, "%s asks for the dynamic loader %s, which %s", tell_text(it, clue->subject), name,

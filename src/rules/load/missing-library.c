@@ -212,7 +212,7 @@ static void tell(const struct telling *it)
     tell_chain(it);
     if (runtime)
         SAY(it, "It is a runtime library of %s.", runtime->owner);
-    const struct copy *cure = obstacle_cure(obstacle);
+    const struct copy *cure = obstacle_fitting_copy(obstacle);
     if (cure && cure->path && text_equal(name, obstacle->attempt.request) && !strchr(name, '/') &&
         text_equal(path_folder(it->arena, cure->path), it->process->directory))
         SAY(it, "dlopen does not look in the working directory, unless the name has a slash: ./%s",

@@ -66,7 +66,7 @@ OBSTACLE_HOOKS(OBSTACLE_VERSION, tell)
 static bool explain_for_any_node(const struct inquiry *inquiry, struct finding *finding)
 {
     struct arena *arena = inquiry->arena;
-    const struct target *node = &inquiry->evidence->target;
+    const struct other_node *node = &inquiry->evidence->other_node;
     if (!node->glibc_needed || strverscmp(node->glibc_needed, node->glibc) <= 0)
         return explain(inquiry, finding);
     const char *needer = path_base(node->glibc_needed_by);

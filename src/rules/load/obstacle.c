@@ -25,7 +25,7 @@ static enum obstacle_kind kind_of(const struct obstacle *obstacle)
                   text_equal(obstacle->name, obstacle->attempt.request);
     bool foreign =
         seen->flaw == FLAW_OTHER_CPU || (seen->flaw == FLAW_OTHER_CLASS && by_path && plugin);
-    return foreign && seen->source && (by_path || plugin || !obstacle_cure(obstacle))
+    return foreign && seen->source && (by_path || plugin || !obstacle_fitting_copy(obstacle))
                ? OBSTACLE_ARCHITECTURE
                : OBSTACLE_LIBRARY;
 }
@@ -206,7 +206,7 @@ void tell_winner(const struct telling *telling)
     if (obstacle_clue(obstacle, CLUE_RELATIVE_ENTRY))
         SAY(telling,
             "That list has an empty entry, from a stray colon, which means the working directory.");
-    if (file->source == SOURCE_RPATH && obstacle_cure(obstacle))
+    if (file->source == SOURCE_RPATH && obstacle_fitting_copy(obstacle))
         SAY(telling,
             "An RPATH is searched before LD_LIBRARY_PATH, so that variable cannot override it.");
     if ((clue = obstacle_clue(obstacle, CLUE_ALREADY_LOADED)))

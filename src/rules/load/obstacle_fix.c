@@ -111,7 +111,7 @@ static void tell_lasting_cure(const struct telling *telling, const char *path)
 bool tell_cure(const struct telling *telling)
 {
     const struct obstacle *obstacle = telling->obstacle;
-    const struct copy *cure = obstacle_cure(obstacle);
+    const struct copy *cure = obstacle_fitting_copy(obstacle);
     const struct clue *clue;
     bool changed = tell_changes(telling);
     if (!cure || !cure->path)

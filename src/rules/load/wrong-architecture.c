@@ -33,7 +33,7 @@ static void tell(const struct telling *it)
         SAY(it, "%s asks for it.", tell_text(it, obstacle_needer(obstacle)));
     if (file->flaw == FLAW_OTHER_CPU && !by_exec)
         SAY(it, "The loader passes over such a file, and reports that there is none.");
-    const struct copy *cure = obstacle_cure(obstacle);
+    const struct copy *cure = obstacle_fitting_copy(obstacle);
     if (cure)
         SAY(it, "%s would do: its class, versions and symbols fit.", tell_text(it, cure->path));
     if (!tell_cure(it))

@@ -1,7 +1,7 @@
 /* A program that ran out of time, or that --pid found stuck. */
 #include "base/text.h"
 #include "rules/crash/fault.h"
-#include "rules/job/family.h"
+#include "rules/job/process_tree.h"
 
 enum { GROUP_LIMIT = 4, FRAME_LIMIT = 5, LINE_CHARACTERS = 150 };
 
@@ -122,7 +122,7 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
                         : outcome_when_words(&process->outcome));
     fault_tell_constructor(inquiry, finding);
     bool loader_lock = tell_threads(arena, finding, stall);
-    family_tell_released(inquiry, finding);
+    process_tree_tell_released(inquiry, finding);
     finding_fix(arena, finding, "%s", advice(process, loader_lock));
     return true;
 }

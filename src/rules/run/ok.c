@@ -23,8 +23,8 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
                                                      : "no link mode failed");
     else if (evidence->mode == MODE_NO_RUN)
         finding_summary(arena, finding, "nothing in the files should keep %s from loading%s%s",
-                        evidence->program, evidence->target.name ? " on " : "",
-                        evidence->target.name ? evidence->target.name : "");
+                        evidence->program, evidence->other_node.name ? " on " : "",
+                        evidence->other_node.name ? evidence->other_node.name : "");
     else if (process->outcome.ending == ENDING_UNSEEN)
         finding_summary(arena, finding, "%s is %s", evidence->program, live_words(process));
     else

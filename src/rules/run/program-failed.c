@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "rules/job/family.h"
+#include "rules/job/process_tree.h"
 
 /* Behind a script, the program whose status was passed up. */
 static const struct process *source_of_status(const struct evidence *evidence,
@@ -50,9 +50,9 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
         finding_evidence(arena, finding, "%s passed on the status of %s.",
                          path_base(process_name(inquiry->process)), finding->subject);
     struct inquiry source = {arena, inquiry->evidence, process};
-    if (family_tell_launcher(&source, finding))
+    if (process_tree_tell_launcher(&source, finding))
         return true;
-    if (!family_tell_released(&source, finding))
+    if (!process_tree_tell_released(&source, finding))
         tell_start_up(arena, process, finding);
     finding_fix(arena, finding, "read its own messages, and look up status %d in its manual",
                 outcome_status(&process->outcome));

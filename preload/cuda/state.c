@@ -1,0 +1,144 @@
+/* Each process has a board of its own, from its first driver call on. */
+#include <sys/resource.h>
+
+#include "driver.h"
+
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+
+/* In a page that a forked child finds zeroed. A kernel before 4.14 cannot do that: the child is
+ * then noticed at its cuInit or its first failure, and one of those comes first. */
+static struct home {
+    struct cuda_state *state;
+    bool no_room;
+} * home;
+
+static struct cuda_state *create(struct cuda_state *stale)
+{
+    uint32_t offset;
+    struct cuda_state *state =
+        home->no_room ? NULL : log_reserve(WIRE_CUDA_STATE, sizeof *state, &offset);
+    home->no_room = !state;
+    if (state)
+        state->pid = (int32_t)SYSCALL(getpid, 0);
+    /* Of two threads that get here at once, one leaves its board blank. */
+    if (!__sync_bool_compare_and_swap(&home->state, stale, state) && state)
+        state->pid = 0;
+    return home->state;
+}
+
+struct cuda_state *cuda_state_get(void)
+{
+    if (!home) {
+        if (!map_once(&home, PAGE_BYTES))
+            return NULL;
+        wipe_on_fork(home);
+    }
+    return home->state ? home->state : create(NULL);
+}
+
+struct cuda_state *cuda_state_get_checked(void)
+{
+    struct cuda_state *state = cuda_state_get();
+    return state && state->pid != SYSCALL(getpid, 0) ? create(state) : state;
+}
+
+/* Places are never given back, so a late thread takes that of one which is not in a call. */
+struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state)
+{
+    uintptr_t self = thread_pointer();
+    struct cuda_state_thread *choice = NULL;
+    for (size_t tried = 0, start = hash_of(self); tried < CUDA_STATE_THREADS; tried++) {
+        struct cuda_state_thread *thread = &state->threads[(start + tried) % CUDA_STATE_THREADS];
+        if (thread->owner == self)
+            return thread;
+        if (!thread->owner && __sync_bool_compare_and_swap(&thread->owner, 0, self)) {
+            choice = thread;
+            break;
+        }
+        if (!choice || (choice->busy && !thread->busy))
+            choice = thread;
+    }
+    choice->owner = self;
+    choice->context = choice->polls = 0;
+    return choice;
+}
+
+/* The callers are found later, from this copy, and only if the program fails. */
+static void copy_stack(struct cuda_state_site *site, const struct driver_call *call)
+{
+    struct cuda_state_stack *stack = site->stack
+                                         ? log_block(site->stack, sizeof *stack)
+                                         : log_reserve(WIRE_BLOCK, sizeof *stack, &site->stack);
+    if (!stack)
+        return;
+    stack->auditor = (uintptr_t)__ehdr_start;
+    stack->start = driver_call_registers(call, stack->registers);
+    /* A thread's stack ends at its control block. What lies beyond may be a device's memory. */
+    size_t to_end = thread_pointer() - stack->start;
+    stack->size = readable_bytes(stack->start,
+                                 to_end < CUDA_STATE_STACK_BYTES ? to_end : CUDA_STATE_STACK_BYTES);
+    memcpy(stack->bytes, (const void *)stack->start, stack->size);
+}
+
+void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watch, bool with_stack)
+{
+    site->call = watch->entry->name;
+    site->thread = (int32_t)SYSCALL(gettid, 0);
+    site->time_ns = log_now_ns();
+    site->caller = watch->call->caller;
+    if (with_stack)
+        copy_stack(site, watch->call);
+}
+
+/* A program may set these itself, so the environment that it started with does not tell. */
+static void note_variables(struct cuda_state *state)
+{
+    static const char *const names[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT",
+                                        "CUDA_DISABLE_PTX_JIT", "CUDA_VISIBLE_DEVICES"};
+    char *at = state->variables, *end = at + sizeof state->variables - 1;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const char *value = ((char *(*)(const char *))hooks_next(HOOK_getenv))(names[i]);
+        if (!value || at >= end)
+            continue;
+        at = text_copy(at, end, names[i]);
+        at = text_copy(at, end, "=");
+        at = text_copy(at, end, value) + 1;
+    }
+}
+
+static void note_surroundings(struct cuda_state *state)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    SYSCALL(getrlimit, RLIMIT_AS, (long)&limit);
+    state->address_limit = (int64_t)limit.rlim_cur;
+    note_variables(state);
+}
+
+/* Every library calls cuInit and retains the context again. Only the first of each does work. */
+static bool is_repeat(const struct watch *watch)
+{
+    const struct cuda_state *state = watch->state;
+    if (watch->entry->role == ROLE_INIT)
+        return state->setup_count > 0;
+    return state->setup_count >= CUDA_STATE_SETUPS ||
+           (watch->entry->role == ROLE_RETAIN_CONTEXT && state->setup_count > 1 &&
+            state->gpu == (int32_t)watch_argument(watch, 1));
+}
+
+void cuda_state_note_setup(const struct watch *watch)
+{
+    struct cuda_state *state = watch->state;
+    uint32_t index =
+        is_repeat(watch) ? CUDA_STATE_SETUPS : __sync_fetch_and_add(&state->setup_count, 1);
+    if (index >= CUDA_STATE_SETUPS)
+        return;
+    struct cuda_state_setup *setup = &state->setups[index];
+    if (watch->entry->role == ROLE_INIT)
+        note_surroundings(state);
+    if (watch->entry->role == ROLE_RETAIN_CONTEXT)
+        state->gpu = (int32_t)watch_argument(watch, 1);
+    cuda_state_note_site(&setup->site, watch, watch->entry->role == ROLE_INIT);
+    setup->end_ns = setup->site.time_ns;
+    setup->site.time_ns = watch->start_ns;
+    setup->result = watch->result;
+}

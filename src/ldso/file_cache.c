@@ -1,0 +1,203 @@
+/* Opens files, and copies out what the search needs. */
+#include "ldso/file_cache.h"
+
+#include <errno.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/impostor.h"
+#include "elf/soundness.h"
+
+enum { LINK_LIMIT = 40 };
+
+void file_cache_close(struct file_cache *file_cache)
+{
+    for (size_t i = 0; i < MIN(file_cache->opened, file_cache->capacity); i++)
+        binary_close(&file_cache->openings[i].binary);
+}
+
+/* cudiag runs under the memory limit that may be the program's trouble. */
+static void make_room(struct file_cache *file_cache)
+{
+    struct rlimit limit;
+    bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+    file_cache->capacity = limited ? 1 : FILE_CACHE_OPEN_FILES;
+    file_cache->openings =
+        arena_alloc(file_cache->arena, file_cache->capacity * sizeof *file_cache->openings);
+}
+
+const struct dynamic *file_cache_tables(struct file_cache *file_cache, struct library *library)
+{
+    if (library->opening && library->opening->library == library)
+        return &library->opening->dynamic;
+    if (!file_cache->openings)
+        make_room(file_cache);
+    struct opening *opening = &file_cache->openings[file_cache->opened++ % file_cache->capacity];
+    binary_close(&opening->binary);
+    opening->library = library;
+    library->opening = opening;
+    if (!binary_open(&opening->binary, library->file.path, NULL))
+        opening->binary.word_size = sizeof(void *);
+    dynamic_open(&opening->dynamic, &opening->binary);
+    return &opening->dynamic;
+}
+
+static void read_dynamic(struct arena *arena, struct library *library,
+                         const struct dynamic *dynamic)
+{
+    struct strings filtered = dynamic_strings(arena, dynamic, DT_FILTER);
+    library->needed = dynamic_strings(arena, dynamic, DT_NEEDED);
+    vec_each (name, &filtered)
+        vec_add(arena, &library->needed, *name);
+    library->optional = dynamic_strings(arena, dynamic, DT_AUXILIARY);
+    library->interpreter = arena_strdup(arena, binary_interpreter(dynamic->binary));
+    library->soname = arena_strdup(arena, dynamic_string(dynamic, DT_SONAME));
+    library->runpath = arena_strdup(arena, dynamic_string(dynamic, DT_RUNPATH));
+    if (!library->runpath)
+        library->rpath = arena_strdup(arena, dynamic_string(dynamic, DT_RPATH));
+    library->flags_1 = dynamic_value(dynamic, DT_FLAGS_1);
+    library->binds_now = library->flags_1 & DF_1_NOW || dynamic_find(dynamic, DT_BIND_NOW, NULL) ||
+                         dynamic_value(dynamic, DT_FLAGS) & DF_BIND_NOW;
+    library->versions = versions_read(arena, dynamic);
+}
+
+static void read_file(struct file_cache *file_cache, struct library *library)
+{
+    const struct dynamic *dynamic = file_cache_tables(file_cache, library);
+    struct layout *layout = &library->layout;
+    if (dynamic->binary->elf) {
+        *layout = layout_of(dynamic->binary);
+    } else if (!(library->opaque = layout_of_unmapped(library->file.path, layout))) {
+        impostor_identify(file_cache->arena, &library->file);
+        return;
+    }
+    library->abi = abi_find(layout->machine, layout->bits);
+    if (!library->abi) {
+        library->file.flaw = FLAW_OTHER_CPU;
+        library->file.detail = cpu_words(file_cache->arena, layout->machine, layout->bits);
+    } else if (!library->opaque) {
+        soundness_check(dynamic, &library->file);
+        library->as_library = library->file;
+        soundness_check_library(dynamic, &library->as_library);
+        read_dynamic(file_cache->arena, library, dynamic);
+    }
+}
+
+const char *noexec_mount(struct arena *arena, const char *path)
+{
+    struct statvfs mount;
+    struct stat here, above;
+    if (statvfs(path, &mount) || !(mount.f_flag & ST_NOEXEC) || stat(path, &here))
+        return NULL;
+    const char *point = file_real_path(arena, path);
+    while (point && !text_equal(point, "/") && stat(path_folder(arena, point), &above) == 0 &&
+           above.st_dev == here.st_dev && statvfs(path_folder(arena, point), &mount) == 0 &&
+           mount.f_flag & ST_NOEXEC)
+        point = path_folder(arena, point);
+    return point;
+}
+
+/* Asked once for each folder, not for each of its libraries. */
+static void check_mount(struct file_cache *file_cache, struct library *library, dev_t device)
+{
+    const char *key = arena_printf(file_cache->arena, "%llx%s", (unsigned long long)device,
+                                   path_folder(file_cache->arena, library->file.path));
+    void **known = map_place(file_cache->arena, &file_cache->mounts, key);
+    if (!*known) {
+        const char *point = noexec_mount(file_cache->arena, library->file.path);
+        *known = (void *)(point ? point : "");
+    }
+    if (*(const char *)*known) {
+        library->as_library.flaw = FLAW_NOEXEC_MOUNT;
+        library->as_library.detail = *known;
+    }
+}
+
+static struct library *read_new(struct file_cache *file_cache, const char *path,
+                                const struct stat *status)
+{
+    struct library *library = arena_alloc(file_cache->arena, sizeof *library);
+    library->file = (struct copy){.path = path};
+    library->changes_identity = (status->st_mode & S_ISUID && status->st_uid != getuid()) ||
+                                (status->st_mode & S_ISGID && status->st_gid != getgid());
+    if (S_ISREG(status->st_mode))
+        read_file(file_cache, library);
+    else
+        library->file.flaw = S_ISDIR(status->st_mode) ? FLAW_DIRECTORY : FLAW_SPECIAL;
+    if (library->file.flaw)
+        library->as_library = library->file;
+    if (!library->as_library.flaw)
+        check_mount(file_cache, library, status->st_dev);
+    return library;
+}
+
+static const char *last_target(struct arena *arena, const char *path)
+{
+    const char *target;
+    for (int i = 0; i < LINK_LIMIT && (target = file_link_target(arena, path)); i++)
+        path = path_from(arena, path_folder(arena, path), target);
+    return path;
+}
+
+static struct library *unreachable(struct arena *arena, const char *path, int reason, bool is_link)
+{
+    static struct library absent = {.file.flaw = FLAW_ABSENT, .as_library.flaw = FLAW_ABSENT};
+    if (!is_link && reason != EACCES && reason != ELOOP)
+        return &absent;
+    struct library *library = arena_alloc(arena, sizeof *library);
+    library->file.path = path;
+    library->file.flaw = reason == ELOOP    ? FLAW_LINK_LOOP
+                         : reason == EACCES ? FLAW_UNREADABLE
+                                            : FLAW_DANGLING;
+    if (library->file.flaw == FLAW_DANGLING)
+        library->file.detail = last_target(arena, path);
+    library->as_library = library->file;
+    return library;
+}
+
+static struct library *look_up(struct file_cache *file_cache, const char *path)
+{
+    struct stat status = {0};
+    if (lstat(path, &status))
+        return unreachable(file_cache->arena, path, errno, false);
+    if (S_ISLNK(status.st_mode) && stat(path, &status))
+        return unreachable(file_cache->arena, path, errno, true);
+    const char *identity =
+        arena_printf(file_cache->arena, "%llx:%llx", (unsigned long long)status.st_dev,
+                     (unsigned long long)status.st_ino);
+    struct library *library = map_get(&file_cache->by_identity, identity);
+    if (!library) {
+        library = read_new(file_cache, path, &status);
+        library->identity = identity;
+        *map_place(file_cache->arena, &file_cache->by_identity, identity) = library;
+    }
+    return library;
+}
+
+struct library *file_cache_get(struct file_cache *file_cache, const char *path)
+{
+    struct library *library = map_get(&file_cache->by_path, path);
+    if (!library) {
+        path = arena_strdup(file_cache->arena, path);
+        library = look_up(file_cache, path);
+        *map_place(file_cache->arena, &file_cache->by_path, path) = library;
+    }
+    return library;
+}
+
+struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,
+                            const struct abi *abi)
+{
+    struct copy copy = library->as_library;
+    copy.path = path;
+    if (library->abi && library->abi != abi) {
+        copy.flaw = library->layout.bits == abi->bits ? FLAW_OTHER_CPU : FLAW_OTHER_CLASS;
+        copy.detail = cpu_words(arena, library->layout.machine, library->layout.bits);
+    }
+    return copy;
+}

@@ -1,0 +1,57 @@
+/* The files that one investigation has looked at. Each is read once, however it is named. */
+#pragma once
+
+#include "arch/abi.h"
+#include "base/map.h"
+#include "elf/layout.h"
+#include "elf/linkage.h"
+#include "elf/versions.h"
+#include "model/loading.h"
+
+/* What the loader would learn from a file. Only `file` is set unless it is ELF. */
+struct library {
+    struct copy file;       /* with the flaw that it has for any use */
+    struct copy as_library; /* with the flaw that it has as a library */
+    struct layout layout;
+    const struct abi *abi; /* NULL for another CPU */
+    const char *interpreter, *soname, *rpath, *runpath;
+    struct strings needed, optional; /* with DT_FILTER; DT_AUXILIARY */
+    struct versions versions;
+    uint64_t flags_1;
+    bool binds_now;
+    bool opaque;           /* too large for us to map, so only its layout is known */
+    bool changes_identity; /* setuid or setgid, to someone else */
+    const char *identity;  /* device and inode; NULL if there is no file */
+    struct opening *opening;
+};
+
+/* Mappings count as resident memory, so only the latest few files stay open. */
+enum { FILE_CACHE_OPEN_FILES = 256 };
+
+struct opening {
+    struct library *library;
+    struct binary binary;
+    struct dynamic dynamic;
+};
+
+struct file_cache {
+    struct arena *arena;
+    struct map by_path, by_identity, mounts;
+    struct opening *openings;
+    size_t opened, capacity;
+};
+
+void file_cache_close(struct file_cache *file_cache);
+#define AUTO_FILE_CACHE(name, in)                                                                  \
+    __attribute__((cleanup(file_cache_close))) struct file_cache name = {.arena = (in)}
+
+/* Never NULL: a path with nothing at it gives a library with that flaw. */
+struct library *file_cache_get(struct file_cache *file_cache, const char *path);
+/* The file's tables, empty if it cannot be read. They last until another file is opened. */
+const struct dynamic *file_cache_tables(struct file_cache *file_cache, struct library *library);
+
+/* The file at `path`, with the flaw that it has for a loader of this ABI. */
+struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,
+                            const struct abi *abi);
+/* The mount point, if `path` is on a file system mounted noexec. */
+const char *noexec_mount(struct arena *arena, const char *path);

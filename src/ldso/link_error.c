@@ -1,0 +1,198 @@
+/* Checks files, then versions, then symbols. */
+#include "ldso/link_error.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "ldso/binding.h"
+
+#define LIBC_NAME "libc.so.6"
+
+enum obstacle_kind link_error_kind(enum flaw flaw)
+{
+    switch (flaw) {
+    case FLAW_OTHER_CLASS:
+    case FLAW_OTHER_CPU:
+    case FLAW_OTHER_SYSTEM:
+        return OBSTACLE_ARCHITECTURE;
+    case FLAW_NOEXEC_MOUNT:
+    case FLAW_NO_EXECUTE:
+        return OBSTACLE_PERMISSION;
+    default:
+        return OBSTACLE_DAMAGE;
+    }
+}
+
+struct link_errors link_errors_of_files(struct link_map *link, size_t first)
+{
+    struct link_errors errors = {0};
+    for (size_t i = first; i < link->nodes.count; i++) {
+        struct node *node = link->nodes.at[i];
+        if (!node_is_sound(node))
+            vec_add(link->arena, &errors,
+                    {.kind = node->library ? link_error_kind(node->file.flaw) : OBSTACLE_LIBRARY,
+                     .name = node->name,
+                     .needer = node->parent,
+                     .provider = node,
+                     .deferred = node->optional && node->file.flaw != FLAW_TRUNCATED});
+    }
+    return errors;
+}
+
+static bool is_beside_loader(const struct link_map *link, const struct node *node)
+{
+    const char *loader = file_real_path(link->arena, link->inputs.loader->path);
+    return node == link->interpreter ||
+           (loader &&
+            file_same(node->file.path, path_from(link->arena, path_folder(link->arena, loader),
+                                                 path_base(node->name))));
+}
+
+static bool is_part_of_glibc(const struct link_map *link, const struct node *node)
+{
+    static const char *const parts[] = {"libc.so",   "libm.so",  "libmvec.so",   "libpthread.so",
+                                        "libdl.so",  "librt.so", "libresolv.so", "libutil.so",
+                                        "libanl.so", NULL};
+    return node && (node == link->interpreter || text_starts_any(node->library->soname, parts));
+}
+
+/* The parts of glibc share private interfaces, so a gap between two of them is a mismatch. */
+static void add_gap(struct link_map *link, struct link_errors *errors, struct link_error gap)
+{
+    if (is_part_of_glibc(link, gap.needer) && is_part_of_glibc(link, gap.provider)) {
+        struct node *foreign = is_beside_loader(link, gap.needer) ? gap.provider : gap.needer;
+        if (foreign->parent && !is_beside_loader(link, foreign)) {
+            gap.kind = OBSTACLE_LIBC;
+            gap.needer = foreign->parent;
+            gap.provider = foreign;
+        }
+    }
+    vec_add(link->arena, errors, gap);
+}
+
+static void check_libc(struct link_map *link, size_t first, struct link_errors *errors)
+{
+    const struct loader *loader = link->inputs.loader;
+    struct node *libc = loader->release ? link_named(link, LIBC_NAME) : NULL;
+    if (!libc || !libc->parent || libc->index < first || !node_is_sound(libc) ||
+        is_beside_loader(link, libc))
+        return;
+    int release = glibc_release(loader->file_cache, libc->library);
+    if (release && release != loader->release)
+        vec_add(link->arena, errors, {OBSTACLE_LIBC, LIBC_NAME, NULL, libc->parent, libc, false});
+}
+
+static struct node *sound_provider(const struct link_map *link, const struct version *version)
+{
+    struct node *provider = version ? link_named(link, version->file) : NULL;
+    return provider && node_is_sound(provider) ? provider : NULL;
+}
+
+static void check_versions(struct link_map *link, struct node *node, struct link_errors *errors)
+{
+    vec_each (version, &node->library->versions.needed) {
+        struct node *provider = sound_provider(link, version);
+        if (!provider || version->weak)
+            continue;
+        /* A provider without versions draws only a warning, unless it lacks DT_VERSYM too:
+         * binding to it then trips an assertion, if the loader has it. glibc 2.41 dropped it, and
+         * some distributions build without assertions. */
+        const struct versions *has = &provider->library->versions;
+        bool asserts =
+            !has->has_indexes && loader_mentions(link->inputs.loader, "version->filename == NULL");
+        bool waits = !has->has_definitions && !node->library->binds_now && !link->inputs.binds_now;
+        if (has->has_definitions ? !versions_define(has, version->name) : asserts)
+            add_gap(
+                link, errors,
+                (struct link_error){OBSTACLE_VERSION, version->name, NULL, node, provider, waits});
+    }
+}
+
+static void check_symbols(struct link_map *link, size_t first, bool complete,
+                          struct link_errors *errors)
+{
+    struct nodes scope = link_scope(link, link->nodes.at[first]);
+    struct references unbound = binding_unbound(link, first, &scope);
+    vec_each (reference, &unbound) {
+        struct node *provider = sound_provider(link, reference->version);
+        const char *version = reference->version ? reference->version->name : NULL;
+        /* While a library is missing, any symbol without a named provider may be its. */
+        if (provider || complete)
+            add_gap(link, errors,
+                    (struct link_error){OBSTACLE_SYMBOL, reference->name, version, reference->node,
+                                        provider, reference->lazy});
+    }
+}
+
+static bool has_opaque_object(const struct link_map *link)
+{
+    vec_each (node, &link->nodes)
+        if ((*node)->library && (*node)->library->opaque)
+            return true;
+    return false;
+}
+
+struct link_errors link_errors_find(struct link_map *link, size_t first)
+{
+    struct link_errors errors = link_errors_of_files(link, first);
+    bool complete = true;
+    vec_each (error, &errors)
+        complete &= error->deferred;
+    if (first >= link->nodes.count || has_opaque_object(link))
+        return errors;
+    check_libc(link, first, &errors);
+    for (size_t i = first; i < link->nodes.count && !link->inputs.loader->musl; i++)
+        if (node_is_sound(link->nodes.at[i]))
+            check_versions(link, link->nodes.at[i], &errors);
+    check_symbols(link, first, complete, &errors);
+    return errors;
+}
+
+const struct link_error *link_errors_named(const struct link_errors *errors,
+                                           enum obstacle_kind kind, const char *name)
+{
+    vec_each (error, errors)
+        if (error->kind == kind && text_equal(error->name, name))
+            return error;
+    return NULL;
+}
+
+struct visit {
+    struct node *node;
+    size_t next_need;
+};
+struct visits VEC(struct visit);
+
+static struct strings cycle_from(struct arena *arena, const struct visits *path,
+                                 const struct node *start)
+{
+    struct strings cycle = {0};
+    vec_each (visit, path)
+        if (cycle.count || visit->node == start)
+            vec_add(arena, &cycle, visit->node->file.path);
+    vec_add(arena, &cycle, start->file.path);
+    return cycle;
+}
+
+/* Depth first, without recursion, since a chain may be thousands long. */
+struct strings link_error_cycle(struct link_map *link)
+{
+    unsigned on_path = ++link->marks, done = ++link->marks;
+    struct visits path = {0};
+    link->program->mark = on_path;
+    vec_add(link->arena, &path, {link->program, 0});
+    for (struct visit *top; (top = vec_last(&path));) {
+        if (top->next_need == top->node->needs.count) {
+            top->node->mark = done;
+            path.count--;
+            continue;
+        }
+        struct node *need = top->node->needs.at[top->next_need++];
+        if (need->mark == on_path)
+            return cycle_from(link->arena, &path, need);
+        if (need->mark != done) {
+            need->mark = on_path;
+            vec_add(link->arena, &path, {need, 0});
+        }
+    }
+    return (struct strings){0};
+}

@@ -1,0 +1,188 @@
+/* Replays the load up to the obstacle, and hands it to the collector for its kind. */
+#include "load/details.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/demangle.h"
+#include "base/text.h"
+#include "ldso/binding.h"
+#include "ldso/exec.h"
+#include "ldso/limits.h"
+#include "load/fix/path_origin.h"
+#include "load/missing_library.h"
+#include "load/undefined_symbol.h"
+
+#define SCAN_NS (3 * NS_PER_S / 2)
+
+enum { USER_LIMIT = 3 };
+
+static void note(struct fix_search *fix, enum clue_kind kind, const char *subject, int64_t amount)
+{
+    obstacle_note(fix->replay->arena, fix->obstacle, (struct clue){kind, subject, NULL, amount});
+}
+
+static void explain_winner(struct fix_search *fix)
+{
+    const struct node *winner = fix->error.provider;
+    struct obstacle *obstacle = fix->obstacle;
+    if (!winner || !winner->library)
+        return;
+    obstacle->file = winner->file;
+    obstacle->library = winner->name;
+    if (winner->file.source == SOURCE_LIBRARY_PATH || winner->file.source == SOURCE_PRELOAD)
+        path_origin_explain(fix->replay, obstacle, source_name(winner->file.source), winner->entry,
+                            winner->file.path);
+    else if (winner->file.owner)
+        path_origin_installation(fix->replay, obstacle, winner->file.path);
+    if (winner->entry && !*winner->entry)
+        note(fix, CLUE_RELATIVE_ENTRY, "", winner->file.source);
+    if (winner->parent && winner->index < fix->baseline.first)
+        note(fix, CLUE_ALREADY_LOADED, winner->parent->file.path, 0);
+    const char *soname = winner->library->soname;
+    if (soname && !strchr(winner->name, '/') && strstr(winner->name, ".so.") &&
+        !text_starts(soname, winner->name))
+        note(fix, CLUE_FOREIGN_SONAME, soname, 0);
+}
+
+/* GLIBCXX_3.4.29 belongs with GLIBCXX_3.4.26, and not with CXXABI_1.3. */
+static void explain_version(struct fix_search *fix)
+{
+    const char *wanted = fix->error.name, *newest = NULL;
+    size_t family = strcspn(wanted, "0123456789"), users = 0;
+    vec_each (it, &fix->error.provider->library->versions.defined)
+        if (it->index > VER_NDX_GLOBAL && strcspn(it->name, "0123456789") == family &&
+            strncmp(it->name, wanted, family) == 0 && (!newest || strverscmp(it->name, newest) > 0))
+            newest = it->name;
+    if (newest)
+        note(fix, CLUE_NEWEST_VERSION, newest, 0);
+    struct references references = binding_references(fix->baseline.link, fix->error.needer);
+    vec_each (it, &references)
+        if (it->version && text_equal(it->version->name, wanted) && users++ < USER_LIMIT)
+            note(fix, CLUE_VERSION_USER, demangle(fix->replay->arena, it->name), 0);
+}
+
+static void explain_libc(struct fix_search *fix)
+{
+    const struct loader *loader = fix->replay->inputs.loader;
+    const struct node *libc = fix->error.provider;
+    note(fix, CLUE_LOADER, loader->path, loader->release);
+    note(fix, CLUE_RELEASE, libc->file.path, glibc_release(loader->file_cache, libc->library));
+}
+
+static bool find_link_error(struct fix_search *fix)
+{
+    const struct obstacle *obstacle = fix->obstacle;
+    struct link_map *link = fix->baseline.link;
+    enum obstacle_kind kind = obstacle->kind;
+    vec_each (it, &fix->baseline.errors) {
+        if (it->kind == kind && it->needer && text_equal(it->name, obstacle->name) &&
+            text_equal(it->needer->file.path, obstacle_needer(obstacle))) {
+            fix->error = *it;
+            return true;
+        }
+    }
+    /* The loader missed a symbol that the model finds, so only its name is known. */
+    fix->error = (struct link_error){
+        kind, obstacle->name, obstacle->version, link_at(link, obstacle_needer(obstacle)),
+        NULL, false};
+    return kind == OBSTACLE_SYMBOL && fix->error.needer;
+}
+
+/* A preload that is left over from a profiler or a module breaks every program. */
+static void explain_preload(struct fix_search *fix)
+{
+    const struct node *node = fix->error.needer;
+    while (node && !node_is_preloaded(node))
+        node = node->root == node ? NULL : node->parent;
+    if (!node)
+        return;
+    note(fix, CLUE_PRELOADED, node->file.path, node->file.source);
+    if (!fix->obstacle->changes.count && node->file.source == SOURCE_PRELOAD)
+        fix_search_preload(fix, (struct change){.removed = node->entry});
+}
+
+static void explain_link_error(struct fix_search *fix)
+{
+    enum obstacle_kind kind = fix->error.kind;
+    fix->scan = scan_for_library(fix->replay, fix->baseline.link, fix->error.needer);
+    if (kind == OBSTACLE_VERSION)
+        explain_version(fix);
+    if (kind == OBSTACLE_LIBC)
+        explain_libc(fix);
+    if (kind == OBSTACLE_LIBRARY)
+        missing_library_explain(fix);
+    else if (kind == OBSTACLE_SYMBOL)
+        undefined_symbol_explain(fix);
+    else
+        fix_search_replace(fix, fix->error.provider);
+    explain_winner(fix);
+    explain_preload(fix);
+    if (fix->scan.cut_short && !obstacle_fitting_copy(fix->obstacle))
+        note(fix, CLUE_SEARCH_CUT_SHORT, NULL, 0);
+}
+
+static bool offer_interpreter(struct load_replay *replay, struct obstacle *obstacle,
+                              struct found_file it)
+{
+    struct arena *arena = replay->arena;
+    if (access(it.path, X_OK) || exec_follow(replay, it.path).obstacle.kind)
+        return false;
+    vec_add(arena, &obstacle->copies, {.path = it.path, .place = it.place.reason, .fits = true});
+    if (it.place.module)
+        obstacle_note(arena, obstacle,
+                      (struct clue){CLUE_OFFERED_BY_MODULE, it.place.folder, it.place.module, 0});
+    if (obstacle_clue(obstacle, CLUE_ENV_SEARCH) && !strchr(it.path, ':'))
+        path_origin_change(
+            replay, obstacle,
+            (struct change){.variable = "PATH", .back = path_folder(arena, it.path)});
+    return true;
+}
+
+static void find_interpreter(struct load_replay *replay, struct obstacle *obstacle)
+{
+    if (!obstacle->name || !obstacle->file.flaw || obstacle_clue(obstacle, CLUE_CARRIAGE_RETURN) ||
+        obstacle_clue(obstacle, CLUE_BLANK_IN_SHEBANG) || strpbrk(obstacle->name, " \t"))
+        return;
+    const char *name = path_base(obstacle->name), *on_path = exec_search(replay, name, NULL);
+    /* An environment that was moved still has its own interpreter, which no other can replace. */
+    const char *beside =
+        path_from(replay->arena, path_folder(replay->arena, obstacle_needer(obstacle)), name);
+    if (!obstacle_clue(obstacle, CLUE_ELF_INTERPRETER) &&
+        offer_interpreter(replay, obstacle,
+                          (struct found_file){beside, name, {.reason = "beside the script"}}))
+        return;
+    if (on_path && offer_interpreter(replay, obstacle,
+                                     (struct found_file){on_path, name, {.reason = "on PATH"}}))
+        return;
+    struct scan scan = scan_for_program(replay, name, obstacle_needer(obstacle));
+    struct found_file it;
+    for (size_t i = 0; !obstacle_clue(obstacle, CLUE_SYSTEM_LOADER) && scan_at(&scan, i, &it); i++)
+        if (text_equal(it.name, name) && offer_interpreter(replay, obstacle, it))
+            return;
+    /* python is gone from many systems that have python3. */
+    const char *numbered = exec_search(replay, arena_printf(replay->arena, "%s3", name), NULL);
+    if (numbered)
+        vec_add(replay->arena, &obstacle->copies, {.path = numbered, .place = "on PATH"});
+}
+
+void details_collect(struct load_replay *replay, struct obstacle *obstacle, int call)
+{
+    replay->deadline_ns = clock_now_ns() + SCAN_NS;
+    if (obstacle->kind == OBSTACLE_INTERPRETER)
+        find_interpreter(replay, obstacle);
+    if (obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_CHILD_EXEC ||
+        obstacle->occasion == OCCASION_DLSYM || obstacle->kind == OBSTACLE_SIZE)
+        return;
+    struct fix_search fix = {.replay = replay,
+                             .obstacle = obstacle,
+                             .call = call,
+                             .baseline = load_replay_with(replay, &replay->inputs, call)};
+    if (obstacle->kind == OBSTACLE_STATIC_TLS)
+        limits_explain_tls(replay, &fix.baseline, obstacle);
+    else if (obstacle->kind == OBSTACLE_EXECUTABLE_STACK)
+        limits_explain_stack(replay, &fix.baseline, obstacle);
+    else if (find_link_error(&fix))
+        explain_link_error(&fix);
+}

@@ -1,0 +1,122 @@
+/* Module files are Tcl or Lua programs. Only paths that they spell out are understood. */
+#include "load/fix/modulefiles.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+enum { FILE_LIMIT = 1 << 16, FILE_BUDGET = 2000, NAME_DEPTH = 3 };
+
+bool modulefiles_names_prefix(const char *variable)
+{
+    static const char *const endings[] = {"ROOT", "_HOME", "_DIR", "_PREFIX", "_PATH", "_ENV"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends(variable, endings[i]))
+            return !text_starts(variable, "XDG_") && !text_starts(variable, "LD_");
+    return text_starts(variable, "EBROOT") || text_starts(variable, "CONDA_PREFIX");
+}
+
+static struct strings words_of(struct arena *arena, const char *text)
+{
+    return text_split(arena, text, " \t\r\n\"'{}(),:;=");
+}
+
+/* The file names the entry, or the prefix just above it. */
+static bool file_mentions(struct arena *arena, const char *file, const char *entry)
+{
+    struct strings words = words_of(arena, file_read(arena, file, FILE_LIMIT, NULL));
+    const char *prefix = path_folder(arena, entry);
+    return strings_contain(&words, entry) ||
+           (strlen(prefix) > 1 && strings_contain(&words, prefix));
+}
+
+/* Sites install name/version in .../name/version or .../name-version. */
+static bool path_mentions(struct arena *arena, const char *module, const char *entry)
+{
+    char *dashed = arena_printf(arena, "/%s/", module), *slash = strchr(dashed + 1, '/');
+    if (!slash[1])
+        return false;
+    if (strcasestr(entry, dashed))
+        return true;
+    *slash = '-';
+    return strcasestr(entry, dashed) != NULL;
+}
+
+const char *modulefiles_setting(struct load_replay *replay, const char *entry)
+{
+    struct arena *arena = replay->arena;
+    struct strings modules = text_split(arena, load_replay_variable(replay, "LOADEDMODULES"), ":");
+    struct strings files = text_split(arena, load_replay_variable(replay, "_LMFILES_"), ":");
+    for (size_t i = modules.count; i--;)
+        if (files.count == modules.count && file_mentions(arena, files.at[i], entry))
+            return modules.at[i];
+    vec_each_reversed (module, &modules)
+        if (path_mentions(arena, *module, entry))
+            return *module;
+    return NULL;
+}
+
+struct scan {
+    struct load_replay *replay;
+    const char *variable;
+    size_t files;
+    struct module_folders found;
+};
+
+/* A line that sets the variable gives a folder, or a tail for the file's first path. */
+static void scan_file(struct scan *scan, const char *text, const char *module)
+{
+    SCRATCH_ARENA(scratch);
+    struct arena *arena = scan->replay->arena;
+    struct strings lines = text_split(&scratch, text, "\n");
+    const char *root = NULL;
+    vec_each (line, &lines) {
+        struct strings words = words_of(&scratch, *line);
+        bool sets = strings_contain(&words, scan->variable);
+        vec_each (word, &words) {
+            const char *tail = **word == '$' ? strchr(*word, '/') : NULL, *folder = NULL;
+            if (**word == '/')
+                folder = *word;
+            else if (root && (tail || text_starts(*word, "lib") || text_equal(*word, "bin")))
+                folder = path_from(&scratch, root, tail ? tail + 1 : *word);
+            if (folder && sets)
+                vec_add(arena, &scan->found, {arena_strdup(arena, folder), module});
+            else if (**word == '/' && !root &&
+                     (text_starts(*line, "set ") || text_starts(*line, "local ")))
+                root = *word;
+        }
+    }
+}
+
+static void scan_folder(struct scan *scan, const char *top, const char *name, int depth)
+{
+    SCRATCH_ARENA(scratch);
+    const char *path = name ? path_from(&scratch, top, name) : top;
+    if (scan->files++ >= FILE_BUDGET || clock_now_ns() > scan->replay->deadline_ns)
+        return;
+    DIR *folder = opendir(path);
+    if (!folder) {
+        size_t length = name ? strlen(name) - (text_ends(name, ".lua") ? strlen(".lua") : 0) : 0;
+        if (name)
+            scan_file(scan, file_read(&scratch, path, FILE_LIMIT, NULL),
+                      arena_strndup(scan->replay->arena, name, length));
+        return;
+    }
+    for (const struct dirent *entry; depth < NAME_DEPTH && (entry = readdir(folder));)
+        if (*entry->d_name != '.')
+            scan_folder(scan, top, path_from(&scratch, name, entry->d_name), depth + 1);
+    closedir(folder);
+}
+
+struct module_folders modulefiles_offering(struct load_replay *replay, const char *variable)
+{
+    struct scan scan = {.replay = replay, .variable = variable};
+    struct strings tops =
+        text_split(replay->arena, load_replay_variable(replay, "MODULEPATH"), ":");
+    vec_each (top, &tops)
+        scan_folder(&scan, *top, NULL, 0);
+    return scan.found;
+}

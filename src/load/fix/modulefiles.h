@@ -1,0 +1,16 @@
+/* Environment Modules and Lmod, as far as their files can be read without running them. */
+#pragma once
+
+#include "load/load_replay.h"
+
+/* Whether a variable of this name usually holds the root of an installation. */
+bool modulefiles_names_prefix(const char *variable);
+/* The loaded module that seems to have added this entry to a path, or NULL. */
+const char *modulefiles_setting(struct load_replay *replay, const char *entry);
+
+struct module_folder {
+    const char *folder, *module;
+};
+struct module_folders VEC(struct module_folder);
+/* The folders that the modules on MODULEPATH would add to `variable`. */
+struct module_folders modulefiles_offering(struct load_replay *replay, const char *variable);

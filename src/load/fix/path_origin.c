@@ -1,0 +1,219 @@
+/* Compares a process's environment with those of the processes that led to it. */
+#include "load/fix/path_origin.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "ldso/exec.h"
+#include "load/fix/modulefiles.h"
+#include "load/fix/script.h"
+
+enum { PREFIX_DEPTH = 4 };
+
+/* The program that this one replaced by exec, or else its parent. */
+static const struct process *predecessor(const struct load_replay *replay,
+                                         const struct process *process)
+{
+    if (!replay->family)
+        return NULL;
+    for (const struct process *it = process; it > replay->family->at;) {
+        it--;
+        if (it->pid == process->pid || it->pid == process->parent_pid)
+            return it;
+    }
+    return NULL;
+}
+
+static const char *value_in(const struct process *process, const char *variable)
+{
+    const char *value = strings_value(&process->private_environment, variable);
+    return value ? value : "";
+}
+
+static struct strings entries_of(struct arena *arena, const char *variable, const char *list)
+{
+    const char *separators = text_equal(variable, "LD_PRELOAD")        ? " :"
+                             : text_equal(variable, "LD_LIBRARY_PATH") ? ":;"
+                                                                       : ":";
+    return text_split(arena, list && *list ? list : NULL, separators);
+}
+
+static bool has_entry(struct arena *arena, const struct process *process, const char *variable,
+                      const char *entry)
+{
+    struct strings entries = entries_of(arena, variable, value_in(process, variable));
+    return strings_contain(&entries, entry);
+}
+
+static struct assignment assignment_in(struct load_replay *replay, const struct process *process,
+                                       const char *variable)
+{
+    const char *script = exec_script_of(replay->arena, process);
+    if (script)
+        return script_assignment(replay->arena, process, script, variable);
+    const struct process *caller = predecessor(replay, process);
+    script = caller ? exec_script_of(replay->arena, caller) : NULL;
+    return (struct assignment){.script = script ? arena_printf(replay->arena, "%s (run by %s)",
+                                                               path_base(process->path), script)
+                                                : process->path};
+}
+
+static const char *installation_of(struct load_replay *replay, const char *path)
+{
+    static const char *const marks[][2] = {{"conda-meta", "the conda environment"},
+                                           {"pyvenv.cfg", "the Python environment"},
+                                           {".spack", "the Spack package"},
+                                           {"easybuild", "the EasyBuild package"}};
+    struct arena *arena = replay->arena;
+    for (int depth = 0; depth < PREFIX_DEPTH && strlen(path = path_folder(arena, path)) > 1;
+         depth++) {
+        if (text_equal(path, load_replay_variable(replay, "CONDA_PREFIX")))
+            return arena_printf(arena, "the active conda environment %s (CONDA_PREFIX)", path);
+        for (size_t i = 0;
+             i < COUNT_OF(marks) && !text_equal(path, load_replay_variable(replay, "HOME")); i++)
+            if (access(path_from(arena, path, marks[i][0]), F_OK) == 0)
+                return arena_printf(arena, "%s %s", marks[i][1], path);
+        vec_each (variable, &replay->process->private_environment) {
+            const char *name = arena_strndup(arena, *variable, strcspn(*variable, "="));
+            if (modulefiles_names_prefix(name) && text_equal(*variable + strlen(name) + 1, path))
+                return arena_printf(arena, "the prefix that %s names", name);
+        }
+    }
+    return NULL;
+}
+
+void path_origin_installation(struct load_replay *replay, struct obstacle *obstacle,
+                              const char *path)
+{
+    const char *folder = file_real_path(replay->arena, path_folder(replay->arena, path));
+    if (folder && strstr(path, "/../"))
+        path = path_from(replay->arena, folder, path_base(path));
+    const char *installation = installation_of(replay, path);
+    if (installation)
+        obstacle_note(replay->arena, obstacle,
+                      (struct clue){CLUE_INSTALLATION, path, installation, 0});
+}
+
+void path_origin_explain(struct load_replay *replay, struct obstacle *obstacle,
+                         const char *variable, const char *entry, const char *path)
+{
+    struct arena *arena = replay->arena;
+    for (const struct process *it = replay->process; (it = predecessor(replay, it));) {
+        if (has_entry(arena, it, variable, entry))
+            continue;
+        struct assignment by = assignment_in(replay, it, variable);
+        obstacle_note(arena, obstacle,
+                      (struct clue){CLUE_SET_BY_SCRIPT, entry, by.script, by.line});
+        break;
+    }
+    const char *module = modulefiles_setting(replay, entry);
+    if (module)
+        obstacle_note(arena, obstacle, (struct clue){CLUE_SET_BY_MODULE, entry, module, 0});
+    path_origin_installation(replay, obstacle, path);
+}
+
+void path_origin_unexported(struct load_replay *replay, struct obstacle *obstacle,
+                            const char *variable)
+{
+    for (const struct process *it = replay->process;
+         !*value_in(it, variable) && (it = predecessor(replay, it));) {
+        struct assignment by = assignment_in(replay, it, variable);
+        if (by.unexported && !*value_in(it, variable))
+            obstacle_note(replay->arena, obstacle,
+                          (struct clue){CLUE_NOT_EXPORTED, variable, by.script, by.line});
+    }
+}
+
+void path_origin_limit(struct load_replay *replay, struct obstacle *obstacle, const char *option)
+{
+    struct assignment by = {0};
+    for (const struct process *it = replay->process; it && !by.line; it = predecessor(replay, it)) {
+        const char *script = exec_script_of(replay->arena, it);
+        if (script)
+            by = script_limit(replay->arena, it, script, option);
+    }
+    obstacle_note(replay->arena, obstacle,
+                  (struct clue){CLUE_LIMIT_LOWERED, option, by.line ? by.script : NULL, by.line});
+}
+
+struct drops path_origin_dropped(struct load_replay *replay, const char *variable)
+{
+    struct arena *arena = replay->arena;
+    struct drops drops = {0};
+    struct map seen = {0};
+    for (const struct process *it = replay->process; (it = predecessor(replay, it));) {
+        struct strings entries = entries_of(arena, variable, value_in(it, variable));
+        vec_each (entry, &entries) {
+            if (!map_mark(arena, &seen, *entry) ||
+                has_entry(arena, replay->process, variable, *entry))
+                continue;
+            struct assignment by = assignment_in(replay, it, variable);
+            vec_add(arena, &drops, {path_from(arena, it->directory, *entry), by.script, by.line});
+        }
+    }
+    return drops;
+}
+
+const char *path_origin_edit(struct arena *arena, const char *list, const struct change *change)
+{
+    struct strings entries = entries_of(arena, change->variable, list), edited = {0};
+    if (change->front)
+        vec_add(arena, &edited, change->front);
+    vec_each (entry, &entries)
+        if (!text_equal(*entry, change->removed) && !text_equal(*entry, change->front))
+            vec_add(arena, &edited, *entry);
+    if (change->back)
+        vec_add(arena, &edited, change->back);
+    return edited.count ? strings_join(arena, &edited, ":") : NULL;
+}
+
+/* As by env -i, or a launcher that passes a list of its own. */
+static bool was_started_afresh(struct arena *arena, const struct process *earlier,
+                               const struct process *later)
+{
+    size_t kept = 0;
+    vec_each (it, &earlier->private_environment)
+        kept += strings_value(&later->private_environment,
+                              arena_strndup(arena, *it, strcspn(*it, "="))) != NULL;
+    return 2 * kept < earlier->private_environment.count;
+}
+
+/* Whether a change made above `earlier` survives what that process did to the variable. */
+static bool passes_through(struct load_replay *replay, const struct process *earlier,
+                           const struct process *later, const struct change *change)
+{
+    const char *before = value_in(earlier, change->variable),
+               *after = value_in(later, change->variable);
+    struct arena *arena = replay->arena;
+    if (text_equal(before, after) && *before)
+        return true;
+    if (text_equal(before, after))
+        return !was_started_afresh(arena, earlier, later) &&
+               !assignment_in(replay, earlier, change->variable).unsets;
+    if (change->removed && !has_entry(arena, earlier, change->variable, change->removed))
+        return false;
+    if (change->front)
+        return *before && text_starts(after, before);
+    return *before ? strstr(after, before) != NULL
+                   : assignment_in(replay, earlier, change->variable).keeps;
+}
+
+void path_origin_change(struct load_replay *replay, struct obstacle *obstacle, struct change change)
+{
+    struct arena *arena = replay->arena;
+    const struct process *top = replay->process;
+    for (const struct process *earlier; !change.script && (earlier = predecessor(replay, top));
+         top = earlier) {
+        if (passes_through(replay, earlier, top, &change))
+            continue;
+        change.script = exec_script_of(arena, earlier);
+        change.by_program = !change.script || !exec_is_shell(earlier->path);
+        if (!change.script)
+            change.script = assignment_in(replay, earlier, change.variable).script;
+    }
+    const struct process *changed = change.script ? replay->process : top;
+    change.value = path_origin_edit(arena, value_in(changed, change.variable), &change);
+    vec_add(arena, &obstacle->changes, change);
+}

@@ -1,0 +1,40 @@
+/* The search for libraries and programs outside the loader's own path, within a budget. */
+#pragma once
+
+#include "load/load_replay.h"
+
+struct place {
+    const char *folder;
+    int depth;          /* of the subfolders to enter */
+    const char *reason; /* "near the program" */
+    const char *module; /* that would put it on the path */
+};
+struct places VEC(struct place);
+
+struct found_file {
+    const char *path, *name;
+    struct place place;
+};
+
+struct scan {
+    struct load_replay *replay;
+    const char *wanted; /* a name to note besides those of shared libraries; may be NULL */
+    struct places places;
+    size_t next_place, entries;
+    bool cut_short;
+    const char *module_variable;
+    struct map visited;
+    struct VEC(struct found_file) found;
+};
+
+/* The likeliest places come first. */
+struct scan scan_for_library(struct load_replay *replay, struct link_map *link,
+                             struct node *needer);
+struct scan scan_for_program(struct load_replay *replay, const char *name, const char *script);
+/* Reads folders only as far as it must. False past the last sighting. */
+bool scan_at(struct scan *scan, size_t index, struct found_file *found);
+
+/* What an entry with stray quotes, blanks or commas may have been meant to be. */
+struct strings scan_pieces(struct arena *arena, const char *entry);
+/* What an entry such as ~/lib or $HOME/lib was meant to be; NULL if it holds nothing to expand. */
+const char *scan_meaning(struct load_replay *replay, const char *entry, const char *origin);

@@ -1,0 +1,259 @@
+/* The auditor sees a dlopen begin, never its result. It worked if its file was then mapped and
+ * initialised. */
+#include "load/load_replay.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+
+void load_replay_close(struct load_replay *replay)
+{
+    file_cache_close(&replay->file_cache);
+}
+
+const char *load_replay_variable(const struct load_replay *replay, const char *name)
+{
+    return strings_value(&replay->process->private_environment, name);
+}
+
+/* Of two settings getenv takes the first, and the loader the last. */
+static const char *loader_variable(const struct load_replay *replay, const char *name)
+{
+    vec_each_reversed (it, &replay->process->private_environment)
+        if (text_starts(*it, name) && (*it)[strlen(name)] == '=')
+            return *it + strlen(name) + 1;
+    return NULL;
+}
+
+/* File capabilities count too, except for root, who gains nothing by them. */
+static bool gains_privileges(const struct library *program, const char *path)
+{
+    struct statvfs mount;
+    return (program->changes_identity ||
+            (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)) &&
+           statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
+}
+
+/* ld.so [OPTION...] PROGRAM */
+static const char *program_of_loader(struct load_replay *replay, struct link_inputs *inputs)
+{
+    static const char *const with_value[] = {
+        "--library-path",        "--preload", "--audit",
+        "--inhibit-rpath",       "--argv0",   "--glibc-hwcaps-mask",
+        "--glibc-hwcaps-prepend"};
+    const struct strings options = {(const char **)with_value, COUNT_OF(with_value), 0};
+    const struct strings *words = &replay->process->arguments;
+    for (size_t i = 1; i < words->count; i++) {
+        if (!text_starts(words->at[i], "--"))
+            return path_from(replay->arena, inputs->directory, words->at[i]);
+        if (!strings_contain(&options, words->at[i]) || ++i == words->count)
+            continue;
+        if (text_equal(words->at[i - 1], "--library-path")) {
+            inputs->library_path = words->at[i];
+            inputs->path_is_argument = true;
+        }
+        if (text_equal(words->at[i - 1], "--preload"))
+            inputs->preload = words->at[i];
+    }
+    return NULL;
+}
+
+static const char *find_loader(struct load_replay *replay, struct link_inputs *inputs)
+{
+    const struct library *program = file_cache_get(&replay->file_cache, inputs->program);
+    if (replay->process->image.kind == IMAGE_LOADER) {
+        const char *loader = inputs->program;
+        inputs->program = program_of_loader(replay, inputs);
+        return inputs->program ? loader : NULL;
+    }
+    inputs->secure = gains_privileges(program, inputs->program);
+    inputs->hostless = !program->interpreter && program->abi && program->layout.type == ET_DYN &&
+                       !(program->flags_1 & DF_1_PIE) && !replay->process->pid;
+    return inputs->hostless ? program->abi->loader : program->interpreter;
+}
+
+bool load_replay_took_hold(const struct object *object)
+{
+    return object->path && (!object->opened_later || object->init_order);
+}
+
+static void index_objects(struct load_replay *replay)
+{
+    vec_each (object, &replay->process->objects) {
+        const char *identity = load_replay_took_hold(object)
+                                   ? file_cache_get(&replay->file_cache, object->path)->identity
+                                   : NULL;
+        if (identity)
+            map_mark(replay->arena, &replay->held, identity);
+    }
+}
+
+const char *load_replay_error_of(const struct process *process, int call)
+{
+    const struct call *it = &process->calls.at[call];
+    for (const struct call *next = it + 1; next < process->calls.at + process->calls.count; next++)
+        if (next->thread == it->thread)
+            return next->kind == CALL_DLERROR ? next->text : NULL;
+    return NULL;
+}
+
+bool load_replay_set_inputs(struct load_replay *replay)
+{
+    const struct process *process = replay->process;
+    const char *binds_now = loader_variable(replay, "LD_BIND_NOW");
+    struct link_inputs inputs = {.program = process->path,
+                                 .directory = process->directory,
+                                 .library_path = loader_variable(replay, "LD_LIBRARY_PATH"),
+                                 .preload = loader_variable(replay, "LD_PRELOAD"),
+                                 .binds_now = binds_now && *binds_now};
+    const char *loader = inputs.program ? find_loader(replay, &inputs) : NULL;
+    const struct abi *abi =
+        loader ? file_cache_get(&replay->file_cache, inputs.program)->abi : NULL;
+    if (!abi)
+        return false;
+    /* The kernel resolves the program's links; the loader resolves none. */
+    const char *real = file_real_path(replay->arena, inputs.program);
+    bool by_kernel = real && !inputs.hostless && inputs.program == process->path;
+    inputs.origin = path_folder(replay->arena, by_kernel ? real : inputs.program);
+    inputs.loader =
+        loader_read(&replay->file_cache, path_from(replay->arena, inputs.directory, loader), abi,
+                    inputs.directory, load_replay_variable(replay, "GLIBC_TUNABLES"));
+    replay->inputs = inputs;
+    replay->worked = arena_alloc(replay->arena, process->calls.count);
+    return true;
+}
+
+static bool is_load(const struct call *call)
+{
+    return call->kind == CALL_DLOPEN && call->text && *call->text;
+}
+
+static struct node *open_as(struct link_map *link, const struct call *call)
+{
+    struct node *caller = call->caller ? link_at(link, call->caller) : NULL;
+    return link_open(link, caller && caller->library ? caller : link->program, call->text,
+                     call->directory);
+}
+
+static void settle(struct link_map *link, struct node *root, int call, int flags, size_t first)
+{
+    if (root->index >= first)
+        root->call = call;
+    if (!(flags & RTLD_GLOBAL) || root->global)
+        return;
+    struct nodes closure = link_closure(link, root);
+    vec_each (node, &closure)
+        (*node)->global = true;
+}
+
+/* libc loads NSS and iconv modules without dlopen, and a forked child inherits its objects. */
+static void adopt(struct load_replay *replay, struct link_map *link, size_t *adopted, size_t count)
+{
+    const struct objects *objects = &replay->process->objects;
+    for (; *adopted < count && *adopted < objects->count; ++*adopted) {
+        const char *path = objects->at[*adopted].path;
+        if (load_replay_took_hold(&objects->at[*adopted]) && *path == '/' && !link_at(link, path) &&
+            file_cache_get(&replay->file_cache, path)->abi)
+            link_open(link, link->program, path, NULL)->adopted = true;
+    }
+}
+
+static size_t objects_after(const struct process *process, size_t call)
+{
+    while (++call < process->calls.count)
+        if (is_load(&process->calls.at[call]))
+            return process->calls.at[call].objects_before;
+    return process->objects.count;
+}
+
+static bool has_fatal_link_error(struct link_map *link, size_t first)
+{
+    struct link_errors errors = link_errors_find(link, first);
+    vec_each (error, &errors)
+        if (!error->deferred)
+            return true;
+    return false;
+}
+
+/* An object without constructors may never be seen to be initialised, so the model decides. */
+static bool did_work(struct load_replay *replay, struct link_map *link, int index, size_t first)
+{
+    const struct process *process = replay->process;
+    const struct object *mapped = NULL;
+    bool initialised = false;
+    size_t end = objects_after(process, index);
+    for (size_t i = process->calls.at[index].objects_before; i < end && i < process->objects.count;
+         i++) {
+        const struct object *object = &process->objects.at[i];
+        initialised |= object->init_order != 0;
+        if (object->path &&
+            file_cache_get(&replay->file_cache, object->path) == link->nodes.at[first]->library)
+            mapped = object;
+    }
+    return mapped && (initialised || (!mapped->unloaded && !load_replay_error_of(process, index) &&
+                                      !has_fatal_link_error(link, first)));
+}
+
+static void follow_call(struct load_replay *replay, struct link_map *link, int index,
+                        const struct observer *observer)
+{
+    const struct process *process = replay->process;
+    const struct call *call = &process->calls.at[index];
+    size_t first = link->nodes.count;
+    struct node *root = open_as(link, call);
+    bool worked = replay->worked[index] =
+        root->index < first || did_work(replay, link, index, first);
+    if (worked)
+        settle(link, root, index, call->flags, first);
+    /* What loads at a later attempt is no obstacle. A truncated file can load, and kill later. */
+    bool suspect =
+        worked ? process->outcome.ending == ENDING_SIGNAL && link_errors_of_files(link, first).count
+               : !root->library || !map_get(&replay->held, root->library->identity);
+    if (observer && suspect && !(call->flags & RTLD_NOLOAD))
+        observer->failed(observer->context, link, index, first);
+    if (!worked)
+        link_truncate(link, first);
+}
+
+struct link_map *load_replay_follow(struct load_replay *replay, const struct observer *observer)
+{
+    const struct process *process = replay->process;
+    struct link_map *link = link_start(replay->arena, &replay->inputs);
+    size_t adopted = 0;
+    index_objects(replay);
+    vec_each (call, &process->calls) {
+        if (!is_load(call))
+            continue;
+        adopt(replay, link, &adopted, call->objects_before);
+        follow_call(replay, link, (int)(call - process->calls.at), observer);
+    }
+    adopt(replay, link, &adopted, process->objects.count);
+    return link;
+}
+
+struct replay_result load_replay_with(struct load_replay *replay, const struct link_inputs *inputs,
+                                      int call)
+{
+    struct link_map *link = link_start(replay->arena, inputs);
+    struct replay_result result = {link, 0, link_errors_find(link, 0)};
+    for (int i = 0; i <= call; i++) {
+        const struct call *earlier = &replay->process->calls.at[i];
+        if (!is_load(earlier) || (i < call && !replay->worked[i]))
+            continue;
+        result.first = link->nodes.count;
+        settle(link, open_as(link, earlier), i, earlier->flags, result.first);
+    }
+    if (call == AT_START)
+        return result;
+    struct link_errors later = link_errors_find(link, result.first);
+    vec_each (error, &later) {
+        error->deferred &= (replay->process->calls.at[call].flags & RTLD_BINDING_MASK) == RTLD_LAZY;
+        vec_add(replay->arena, &result.errors, *error);
+    }
+    return result;
+}

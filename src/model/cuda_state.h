@@ -1,0 +1,98 @@
+/* What the auditor knows of one process's CUDA calls. It is a block of the log that is rewritten
+ * in place, so a billion launches take no more room than one. */
+#pragma once
+
+#include <stdint.h>
+
+#include "model/wire.h"
+
+enum {
+    CUDA_STATE_THREADS = 32,
+    CUDA_STATE_KERNELS = 64,
+    CUDA_STATE_FAILURES = 8,
+    CUDA_STATE_SETUPS = 8,
+    CUDA_STATE_GPUS = 16,
+    CUDA_STATE_REGISTERS = 17,
+    CUDA_STATE_STACK_BYTES = 32 * 1024,
+    CUDA_STATE_IMAGE_BYTES = 16 * 1024,
+};
+
+struct cuda_state_call {
+    char text[48];
+};
+
+struct cuda_state_name {
+    char text[560];
+};
+
+/* Blocks of their own, which a board refers to by their offsets in the log. */
+struct cuda_state_stack {
+    uint64_t registers[CUDA_STATE_REGISTERS]; /* the caller's, by DWARF number */
+    uint64_t start, size;
+    uint64_t auditor; /* its load address: a watched call of the runtime has its frames above */
+    char bytes[CUDA_STATE_STACK_BYTES];
+};
+
+struct cuda_state_image {
+    uint64_t size;
+    unsigned char bytes[CUDA_STATE_IMAGE_BYTES];
+};
+
+struct cuda_state_site {
+    struct cuda_state_call call;
+    int32_t thread;
+    uint32_t stack; /* 0 if there is no copy */
+    int64_t time_ns;
+    uint64_t caller;
+};
+
+/* cuInit, or the making of a context. */
+struct cuda_state_setup {
+    struct cuda_state_site site;
+    int64_t end_ns;
+    int32_t result;
+};
+
+struct cuda_state_failure {
+    struct cuda_state_site site;
+    int32_t result, recovered;
+    uint64_t count, launches_before;
+    uint64_t arguments[8]; /* for a launch: the kernel, the grid, the block, the shared memory */
+    uint64_t image;        /* the address of the device code that the call was about */
+    uint32_t image_copy;
+    struct cuda_state_name name; /* of the kernel or the file */
+};
+
+struct cuda_state_thread {
+    uint64_t owner, context;     /* its thread pointer; its current context, if that is known */
+    struct cuda_state_call call; /* in progress, or being polled */
+    int32_t busy;
+    uint32_t kernel; /* the index plus one of the kernel that it is launching */
+    int64_t since_ns, polled_ns;
+    uint64_t polls; /* answers of "not ready" in a row */
+};
+
+/* The launches of one kernel into one stream. */
+struct cuda_state_kernel {
+    uint64_t handle, name_id, stream, context;
+    uint64_t last;    /* the number of the latest, among all launches */
+    uint64_t pending; /* how many are not known to have ended */
+};
+
+struct cuda_state {
+    int32_t pid, driver_version, gpu_count, gpu, counted;
+    uint32_t setup_count, kernels_lost;
+    uint8_t capabilities[CUDA_STATE_GPUS]
+                        [2]; /* major and minor, each plus one; 0 if not asked for */
+    uint64_t launches, synchronisations;
+    int64_t first_variable_ns; /* when a device variable was first looked up */
+    int64_t address_limit;     /* as the first cuInit met it, like the variables */
+    char variables[512];       /* NAME=value, each with its NUL */
+    struct cuda_state_thread threads[CUDA_STATE_THREADS];
+    struct cuda_state_kernel kernels[CUDA_STATE_KERNELS];
+    struct cuda_state_setup setups[CUDA_STATE_SETUPS];
+    struct cuda_state_failure failures[CUDA_STATE_FAILURES];
+    struct cuda_state_name kernel_names[CUDA_STATE_KERNELS];
+};
+_Static_assert(sizeof(struct wire_record) + sizeof(struct cuda_state) <= WIRE_RECORD_LIMIT,
+               "a board is one record");

@@ -1,0 +1,303 @@
+/* Reads go through a small cache of pages: an unwinder asks for one word at a time. */
+#include "target/memory.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "model/wire.h"
+
+enum {
+    SEGMENT_LIMIT = 256,
+    OBJECT_LIMIT = 65536,
+    DYNAMIC_ENTRY_LIMIT = 16384,
+    AUXILIARY_LIMIT = 4096
+};
+
+#define DELETED_MARK " (deleted)"
+
+struct cached_page {
+    uint64_t address;
+    bool readable;
+    char bytes[MEMORY_PAGE];
+};
+
+static void add_mapping(struct memory *memory, char *line)
+{
+    struct mapping mapping = {.start = strtoull(line, &line, 16)};
+    if (*line != '-')
+        return;
+    mapping.end = strtoull(line + 1, &line, 16);
+    strncpy(mapping.permissions, line + 1, sizeof mapping.permissions - 1);
+    if (!(line = strchr(line + 1, ' ')))
+        return;
+    mapping.offset = strtoull(line, &line, 16);
+    /* Past the device. */
+    if (!(line = strchr(line + 1, ' ')))
+        return;
+    mapping.inode = strtoull(line, &line, 10);
+    mapping.name = line + strspn(line, " ");
+    vec_add(&memory->arena, &memory->mappings, mapping);
+}
+
+static uint64_t find_loader(struct memory *memory)
+{
+    size_t size = 0, word = memory->word_size;
+    const char *pairs = file_read(&memory->arena, proc_path(&memory->arena, memory->thread, "auxv"),
+                                  AUXILIARY_LIMIT, &size);
+    for (size_t at = 0; pairs && at + 2 * word <= size; at += 2 * word) {
+        uint64_t type = 0, value = 0;
+        memcpy(&type, pairs + at, word);
+        memcpy(&value, pairs + at + word, word);
+        if (type == AT_BASE)
+            return value;
+    }
+    return 0;
+}
+
+bool memory_open(struct memory *memory, pid_t thread, size_t word_size)
+{
+    *memory =
+        (struct memory){.thread = thread, .word_size = word_size, .fd = proc_open_memory(thread)};
+    for (char *rest = (char *)proc_text(&memory->arena, thread, "maps"); rest;)
+        add_mapping(memory, strsep(&rest, "\n"));
+    memory->loader_start = find_loader(memory);
+    return memory->mappings.count > 0;
+}
+
+void memory_close(struct memory *memory)
+{
+    if (memory->thread)
+        file_close(&memory->fd);
+    arena_free(&memory->arena);
+}
+
+void memory_freeze(struct memory *memory, uint64_t address, size_t size)
+{
+    const struct mapping *mapping = memory_mapping(memory, address);
+    uint64_t start = address & -(uint64_t)MEMORY_PAGE;
+    size = mapping ? MIN(size, mapping->end - start) : size;
+    char *bytes = arena_alloc(&memory->arena, size);
+    ssize_t got = pread(memory->fd, bytes, size, (off_t)start);
+    if (got > 0)
+        vec_add(&memory->arena, &memory->frozen, {start, got, bytes});
+}
+
+/* A process that goes on may end, or close a library, before its stacks have been unwound. */
+static bool fetch_from_file(const struct memory *memory, uint64_t address, char *bytes)
+{
+    const struct mapping *mapping = memory_mapping(memory, address);
+    if (!memory->frozen.count || !mapping || !mapping->inode || mapping->permissions[0] != 'r' ||
+        mapping->permissions[1] == 'w' || text_starts(mapping->name, "/dev/"))
+        return false;
+    AUTO_CLOSE int fd = open(mapping->name, O_RDONLY | O_CLOEXEC);
+    memset(bytes, 0, MEMORY_PAGE);
+    return pread(fd, bytes, MEMORY_PAGE, (off_t)(mapping->offset + address - mapping->start)) > 0;
+}
+
+static bool fetch_page(const struct memory *memory, uint64_t address, char *bytes)
+{
+    vec_each (range, &memory->frozen)
+        if (address >= range->start && address - range->start + MEMORY_PAGE <= range->size) {
+            memcpy(bytes, range->bytes + (address - range->start), MEMORY_PAGE);
+            return true;
+        }
+    return pread(memory->fd, bytes, MEMORY_PAGE, (off_t)address) == MEMORY_PAGE ||
+           fetch_from_file(memory, address, bytes);
+}
+
+static const struct cached_page *page_at(struct memory *memory, uint64_t address)
+{
+    struct cached_page **slot = &memory->pages[address / MEMORY_PAGE % MEMORY_CACHED_PAGES];
+    if (*slot && (*slot)->address == address)
+        return *slot;
+    if (!*slot)
+        *slot = arena_alloc(&memory->arena, sizeof **slot);
+    (*slot)->address = address;
+    (*slot)->readable = fetch_page(memory, address, (*slot)->bytes);
+    return *slot;
+}
+
+size_t memory_read(struct memory *memory, uint64_t address, void *bytes, size_t size)
+{
+    size_t done = 0;
+    while (done < size) {
+        size_t within = (address + done) % MEMORY_PAGE,
+               part = MIN(size - done, MEMORY_PAGE - within);
+        const struct cached_page *page = page_at(memory, address + done - within);
+        if (!page->readable)
+            break;
+        memcpy((char *)bytes + done, page->bytes + within, part);
+        done += part;
+    }
+    return done;
+}
+
+uint64_t memory_word(struct memory *memory, uint64_t address)
+{
+    uint64_t word = 0;
+    return memory_read(memory, address, &word, memory->word_size) == memory->word_size ? word : 0;
+}
+
+const char *memory_string(struct arena *arena, struct memory *memory, uint64_t address,
+                          size_t limit)
+{
+    char text[PATH_MAX];
+    size_t size = memory_read(memory, address, text, MIN(limit, sizeof text));
+    return size ? arena_strndup(arena, text, size) : NULL;
+}
+
+static int locate(const void *address, const void *candidate)
+{
+    const struct mapping *mapping = candidate;
+    return *(const uint64_t *)address < mapping->start ? -1
+                                                       : *(const uint64_t *)address >= mapping->end;
+}
+
+struct mapping *memory_mapping(const struct memory *memory, uint64_t address)
+{
+    return memory->mappings.count ? bsearch(&address, memory->mappings.at, memory->mappings.count,
+                                            sizeof *memory->mappings.at, locate)
+                                  : NULL;
+}
+
+enum memory_kind memory_kind_at(const struct memory *memory, uint64_t address)
+{
+    const struct mapping *mapping = memory_mapping(memory, address);
+    if (!mapping)
+        return MEMORY_UNMAPPED;
+    if (mapping->permissions[2] == 'x')
+        return MEMORY_CODE;
+    if (mapping->permissions[1] == 'w')
+        return MEMORY_DATA;
+    return mapping->permissions[0] == 'r' ? MEMORY_READ_ONLY : MEMORY_NO_ACCESS;
+}
+
+static bool read_segment(struct memory *memory, uint64_t start, size_t index, Elf64_Phdr *segment)
+{
+    Elf64_Ehdr wide;
+    Elf32_Ehdr narrow;
+    Elf32_Phdr small;
+    if (memory_read(memory, start, &wide, sizeof wide) != sizeof wide ||
+        memcmp(wide.e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    if (wide.e_ident[EI_CLASS] == ELFCLASS64)
+        return index < wide.e_phnum &&
+               memory_read(memory, start + wide.e_phoff + index * sizeof *segment, segment,
+                           sizeof *segment) == sizeof *segment;
+    memcpy(&narrow, &wide, sizeof narrow);
+    if (index >= narrow.e_phnum ||
+        memory_read(memory, start + narrow.e_phoff + index * sizeof small, &small, sizeof small) !=
+            sizeof small)
+        return false;
+    *segment = (Elf64_Phdr){.p_type = small.p_type, .p_vaddr = small.p_vaddr};
+    return true;
+}
+
+const char *memory_without_deleted_mark(struct arena *arena, const char *name)
+{
+    return arena_strndup(arena, name,
+                         strlen(name) - (text_ends(name, DELETED_MARK) ? strlen(DELETED_MARK) : 0));
+}
+
+/* Anyone may open the deleted program, but only a privileged user its deleted libraries. */
+static const char *readable_path(struct memory *memory, const struct mapping *first)
+{
+    struct arena *arena = &memory->arena;
+    if (!text_ends(first->name, DELETED_MARK))
+        return first->name;
+    if (text_equal(first->name, proc_link(arena, memory->thread, "exe")))
+        return proc_path(arena, memory->thread, "exe");
+    return arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, memory->thread,
+                        first->start, first->end);
+}
+
+static const struct loaded_file *read_headers(struct memory *memory, const struct mapping *first)
+{
+    struct loaded_file *file = NULL;
+    Elf64_Phdr segment;
+    for (size_t i = 0; i < SEGMENT_LIMIT && read_segment(memory, first->start, i, &segment); i++) {
+        if (!file && segment.p_type == PT_LOAD) {
+            file = arena_alloc(&memory->arena, sizeof *file);
+            *file = (struct loaded_file){
+                .path = memory_without_deleted_mark(&memory->arena, first->name),
+                .readable_path = readable_path(memory, first),
+                .start = first->start,
+                .bias = first->start - (segment.p_vaddr & -(uint64_t)MEMORY_PAGE)};
+        } else if (file && segment.p_type == PT_GNU_EH_FRAME) {
+            file->unwind_index = file->bias + segment.p_vaddr;
+        } else if (file && segment.p_type == PT_DYNAMIC) {
+            file->dynamic = file->bias + segment.p_vaddr;
+        }
+    }
+    return file;
+}
+
+const struct loaded_file *memory_file(struct memory *memory, uint64_t address)
+{
+    struct mapping *first = memory_mapping(memory, address);
+    if (!first || !(first->inode || text_equal(first->name, "[vdso]")))
+        return NULL;
+    while (first->inode && first > memory->mappings.at && first[-1].inode == first->inode)
+        first--;
+    if (!first->examined)
+        first->file = read_headers(memory, first);
+    first->examined = true;
+    return first->file;
+}
+
+const char *memory_object_path(struct arena *arena, const struct loaded_file *file,
+                               const struct process *process)
+{
+    vec_each_reversed (object, &process->objects)
+        if (object->bias == file->bias &&
+            (!text_equal(file->path, file->readable_path) || file_same(object->path, file->path)))
+            return object->path;
+    return arena_strdup(arena, file->path);
+}
+
+static uint64_t find_debugger_record(struct memory *memory, const char *program)
+{
+    const struct loaded_file *file = NULL;
+    vec_each (mapping, &memory->mappings)
+        if (!file && mapping->inode &&
+            text_equal(memory_without_deleted_mark(&memory->arena, mapping->name), program))
+            file = memory_file(memory, mapping->start);
+    for (size_t i = 0; file && file->dynamic && i < DYNAMIC_ENTRY_LIMIT; i++) {
+        uint64_t entry = file->dynamic + 2 * i * memory->word_size,
+                 tag = memory_word(memory, entry);
+        if (tag == DT_DEBUG || tag == DT_NULL)
+            return tag == DT_DEBUG ? memory_word(memory, entry + memory->word_size) : 0;
+    }
+    return 0;
+}
+
+struct objects memory_link_map(struct arena *arena, struct memory *memory, const char *program)
+{
+    /* Positions in struct r_debug and struct link_map, in words. */
+    enum { FIRST_MAP = 1, BIAS = 0, NAME = 1, DYNAMIC = 2, NEXT = 3 };
+    struct objects objects = {0};
+    size_t word = memory->word_size, steps = 0;
+    uint64_t record = find_debugger_record(memory, program);
+    for (uint64_t map = record ? memory_word(memory, record + FIRST_MAP * word) : 0;
+         map && steps++ < OBJECT_LIMIT; map = memory_word(memory, map + NEXT * word)) {
+        const struct mapping *home =
+            memory_mapping(memory, memory_word(memory, map + DYNAMIC * word));
+        const char *name =
+            memory_string(arena, memory, memory_word(memory, map + NAME * word), PATH_MAX);
+
+        if (home && home->inode && !text_equal(path_base(home->name), PRELOAD_MODULE_NAME))
+            vec_add(arena, &objects,
+                    {.path = name && steps > 1 ? name : "",
+                     .bias = memory_word(memory, map + BIAS * word)});
+    }
+    return objects;
+}

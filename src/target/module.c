@@ -1,0 +1,125 @@
+/* The segments, symbols and relocations of one object of a target, at their loaded addresses. */
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "arch/abi.h"
+#include "base/text.h"
+#include "target/target.h"
+
+static void widen(struct extent *extent, uint64_t start, uint64_t end)
+{
+    *extent =
+        (struct extent){extent->end ? MIN(extent->start, start) : start, MAX(extent->end, end)};
+}
+
+static void measure(struct module *module)
+{
+    GElf_Phdr segment;
+    for (size_t i = 0; i < module->binary.segment_count; i++) {
+        if (!gelf_getphdr(module->binary.elf, (int)i, &segment) || segment.p_type != PT_LOAD)
+            continue;
+        uint64_t start = module->object->bias + segment.p_vaddr, end = start + segment.p_memsz;
+        widen(&module->whole, start, end);
+        if (segment.p_flags & PF_W) {
+            widen(&module->writable, start, end);
+            module->zeroed = (struct extent){start + segment.p_filesz, end};
+        }
+    }
+}
+
+struct module *module_open(struct target *target, struct module *module)
+{
+    if (module->opened)
+        return module;
+    module->opened = true;
+    binary_open(&module->binary, module->object->path, NULL);
+    dynamic_open(&module->dynamic, &module->binary);
+    module->exports = export_index_open(target->scratch, &module->dynamic);
+    module->needed = dynamic_strings(target->scratch, &module->dynamic, DT_NEEDED);
+    measure(module);
+    return module;
+}
+
+bool module_exports(struct target *target, struct module *module, const char *name,
+                    GElf_Sym *symbol)
+{
+    return export_index_find(target->scratch, &module_open(target, module)->exports, name, symbol);
+}
+
+bool module_needs(struct target *target, struct module *module, const struct module *library)
+{
+    const char *name = path_base(library->object->path);
+    vec_each (needed, &module_open(target, module)->needed)
+        if (text_equal(path_base(*needed), name))
+            return true;
+    return false;
+}
+
+struct slot_search {
+    struct arena *arena;
+    struct module *module;
+    const struct abi *abi;
+};
+
+static bool add_slot(const struct relocation *relocation, void *context)
+{
+    struct slot_search *search = context;
+    if (relocation->symbol && *relocation->symbol)
+        vec_add(search->arena, &search->module->slots,
+                {search->module->object->bias + relocation->offset, relocation->symbol,
+                 search->abi && relocation->type == search->abi->copy_relocation});
+    return false;
+}
+
+static int by_address(const void *a, const void *b)
+{
+    const struct slot *first = a, *second = b;
+    return (first->address > second->address) - (first->address < second->address);
+}
+
+const struct slots *module_slots(struct target *target, struct module *module)
+{
+    const struct binary *binary = &module_open(target, module)->binary;
+    struct slots *slots = &module->slots;
+    if (module->has_slots)
+        return slots;
+    module->has_slots = true;
+    struct slot_search search = {target->scratch, module,
+                                 abi_find(binary->header.e_machine, 8 * (int)binary->word_size)};
+    relocations_each(binary, add_slot, &search);
+    if (slots->count)
+        qsort(slots->at, slots->count, sizeof *slots->at, by_address);
+    return slots;
+}
+
+const struct slot *module_slot(struct target *target, struct module *module, uint64_t address)
+{
+    const struct slots *slots = module_slots(target, module);
+    struct slot key = {.address = address};
+    return slots->count ? bsearch(&key, slots->at, slots->count, sizeof key, by_address) : NULL;
+}
+
+struct variable_search {
+    uint64_t offset;
+    const char *name;
+    struct extent extent;
+};
+
+static bool match_variable(const char *name, const GElf_Sym *symbol, void *context)
+{
+    struct variable_search *search = context;
+    search->name = name;
+    search->extent = (struct extent){symbol->st_value, symbol->st_value + symbol->st_size};
+    return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT &&
+           extent_holds(search->extent, search->offset);
+}
+
+const char *module_variable(const struct module *module, uint64_t address, struct extent *extent)
+{
+    uint64_t bias = module->object->bias;
+    struct variable_search search = {.offset = address - bias};
+    if (!symbols_each(&module->binary, match_variable, &search))
+        return NULL;
+    *extent = (struct extent){bias + search.extent.start, bias + search.extent.end};
+    return search.name;
+}

@@ -1,0 +1,272 @@
+/* The program can scribble on the board, so every text and index in it is checked. */
+#include "trace/cuda_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "base/demangle.h"
+#include "base/text.h"
+#include "model/cuda_error.h"
+#include "model/cuda_state.h"
+
+enum { FEWEST_POLLS = 3, POLL_PAUSE_MS = 1500 };
+
+struct reading {
+    struct arena *arena;
+    const struct log_reader *reader;
+    const struct cuda_state *state;
+};
+
+#define TEXT_OF(reading, field)                                                                    \
+    (*(field).text ? arena_strndup((reading)->arena, (field).text, sizeof(field).text) : NULL)
+
+void cuda_state_announce(struct log_reader *reader, const struct record *record)
+{
+    reader->log = record->log;
+    vec_add(reader->arena, &reader->cuda_states, (uint32_t)record->fields.a);
+}
+
+/* Threads that raced for the first call leave blank boards behind. */
+static const struct cuda_state *read_state(struct arena *scratch, const struct log_reader *reader)
+{
+    struct cuda_state *state =
+        reader->cuda_states.count ? arena_alloc(scratch, sizeof *state) : NULL;
+    vec_each (offset, &reader->cuda_states)
+        if (log_read_block(reader->log, *offset, state, sizeof *state) && state->pid)
+            return state;
+    return NULL;
+}
+
+static void *read_block(const struct reading *reading, uint32_t offset, size_t size)
+{
+    void *block = offset ? arena_alloc(reading->arena, size) : NULL;
+    return log_read_block(reading->reader->log, offset, block, size) ? block : NULL;
+}
+
+static int64_t since_origin(const struct reading *reading, int64_t time_ns)
+{
+    return time_ns ? (int64_t)((uint64_t)time_ns - reading->reader->origin_ns) : 0;
+}
+
+static void find_constructor(const struct process *process, struct cuda_call *call)
+{
+    vec_each (constructor, &process->constructors) {
+        uint64_t into = (uint64_t)call->time_ns - constructor->start_ns;
+        if (constructor->thread == call->thread && constructor->start_ns <= call->time_ns &&
+            (!constructor->finished || into <= (uint64_t)constructor->duration_ns)) {
+            call->raw.constructor = constructor - process->constructors.at + 1;
+            call->constructor_object = constructor->object;
+        }
+    }
+}
+
+static struct cuda_call call_at(const struct reading *reading, const struct cuda_state_site *site,
+                                int result)
+{
+    const struct process *process = reading->reader->process;
+    const struct object *caller = log_reader_object_holding(process, site->caller);
+    struct cuda_call call = {
+        .name = arena_strndup(reading->arena, site->call.text, sizeof site->call.text),
+        .result = result,
+        .thread = site->thread,
+        .time_ns = since_origin(reading, site->time_ns),
+        .caller = caller ? caller->path : NULL,
+        .raw.stack = read_block(reading, site->stack, sizeof(struct cuda_state_stack))};
+    call.before_main = process->outcome.stage < STAGE_MAIN || call.time_ns < process->main_ns;
+    find_constructor(process, &call);
+    return call;
+}
+
+static struct cuda_call setup_of(const struct reading *reading,
+                                 const struct cuda_state_setup *setup)
+{
+    struct cuda_call call = call_at(reading, &setup->site, setup->result);
+    call.duration_ns = (int64_t)((uint64_t)setup->end_ns - setup->site.time_ns);
+    return call;
+}
+
+static int64_t volume(const uint64_t sides[3])
+{
+    return (int64_t)((uint64_t)(uint32_t)sides[0] * (uint32_t)sides[1] * (uint32_t)sides[2]);
+}
+
+static void decode_arguments(struct cuda_call *call, const uint64_t *arguments)
+{
+    const char *name = call->name;
+    if (text_starts(name, "cuLaunchKernel") || text_equal(name, "cuLaunchCooperativeKernel")) {
+        call->blocks = volume(arguments + 1);
+        call->amount = volume(arguments + 4);
+        call->shared_bytes = (uint32_t)arguments[7];
+    } else if (text_equal(name, "cudaSetDevice") || text_equal(name, "cudaInitDevice") ||
+               text_equal(name, CUDA_RUNTIME_LOG)) {
+        call->amount = (int32_t)arguments[0];
+    } else if (text_equal(name, "cuDeviceGet") || text_equal(name, "cuDevicePrimaryCtxRetain") ||
+               text_equal(name, "cudaGetDeviceProperties")) {
+        call->amount = (int32_t)arguments[1];
+    } else if (text_starts(name, "cuMemAlloc") || text_equal(name, "cuMemHostAlloc") ||
+               text_equal(name, "cuMemCreate")) {
+        call->amount = (int64_t)arguments[text_equal(name, "cuMemAllocPitch") ? 2 : 1];
+    }
+}
+
+static void locate_image(const struct reading *reading, const struct cuda_state_failure *failure,
+                         struct cuda_raw *raw)
+{
+    const struct object *object =
+        log_reader_object_holding(reading->reader->process, failure->image);
+    if (!failure->image)
+        return;
+    raw->image = read_block(reading, failure->image_copy, sizeof *raw->image);
+    raw->image_object = object ? object->path : NULL;
+    raw->image_offset = object ? failure->image - object->bias : 0;
+}
+
+static struct cuda_call failure_of(const struct reading *reading,
+                                   const struct cuda_state_failure *failure)
+{
+    struct cuda_call call = call_at(reading, &failure->site, failure->result);
+    call.count = (int64_t)failure->count;
+    call.recovered = failure->recovered;
+    call.launches_after = (int64_t)(reading->state->launches - failure->launches_before);
+    if (text_equal(call.name, "cuModuleLoad") || text_equal(call.name, "cuLibraryLoadFromFile"))
+        call.file = TEXT_OF(reading, failure->name);
+    else
+        call.kernel = demangle(reading->arena, TEXT_OF(reading, failure->name));
+    decode_arguments(&call, failure->arguments);
+    locate_image(reading, failure, &call.raw);
+    return call;
+}
+
+static int by_time(const void *a, const void *b)
+{
+    int64_t first = ((const struct cuda_call *)a)->time_ns;
+    int64_t second = ((const struct cuda_call *)b)->time_ns;
+    return (first > second) - (first < second);
+}
+
+static void read_calls(const struct reading *reading, struct cuda_use *cuda)
+{
+    const struct cuda_state *state = reading->state;
+    for (size_t i = 0; i < MIN(state->setup_count, CUDA_STATE_SETUPS); i++)
+        vec_add(reading->arena, &cuda->setups, setup_of(reading, &state->setups[i]));
+    for (size_t i = 0; i < CUDA_STATE_FAILURES; i++)
+        if (state->failures[i].count)
+            vec_add(reading->arena, &cuda->failures, failure_of(reading, &state->failures[i]));
+    if (cuda->failures.count)
+        qsort(cuda->failures.at, cuda->failures.count, sizeof *cuda->failures.at, by_time);
+}
+
+static const char *kernel_name(const struct reading *reading, size_t index)
+{
+    return index < CUDA_STATE_KERNELS
+               ? demangle(reading->arena, TEXT_OF(reading, reading->state->kernel_names[index]))
+               : NULL;
+}
+
+static int by_last_launch(const void *a, const void *b)
+{
+    uint64_t first = (*(const struct cuda_state_kernel *const *)a)->last;
+    uint64_t second = (*(const struct cuda_state_kernel *const *)b)->last;
+    return (first > second) - (first < second);
+}
+
+static void read_kernels(const struct reading *reading, struct cuda_use *cuda)
+{
+    const struct cuda_state_kernel *all = reading->state->kernels, *pending[CUDA_STATE_KERNELS];
+    size_t count = 0;
+    for (size_t i = 0; i < CUDA_STATE_KERNELS; i++)
+        if (all[i].pending)
+            pending[count++] = &all[i];
+    qsort(pending, count, sizeof *pending, by_last_launch);
+    for (size_t i = 0; i < count; i++)
+        vec_add(reading->arena, &cuda->kernels,
+                {kernel_name(reading, pending[i] - all), (int64_t)pending[i]->pending});
+    cuda->more_kernels = reading->state->kernels_lost;
+}
+
+static void read_waits(const struct reading *reading, struct cuda_use *cuda)
+{
+    int64_t recently = reading->reader->process->end_ns - POLL_PAUSE_MS * NS_PER_MS;
+    for (size_t i = 0; i < CUDA_STATE_THREADS; i++) {
+        const struct cuda_state_thread *thread = &reading->state->threads[i];
+        bool polling =
+            thread->polls >= FEWEST_POLLS && since_origin(reading, thread->polled_ns) > recently;
+        if ((thread->busy || polling) && *thread->call.text)
+            vec_add(reading->arena, &cuda->waits,
+                    {TEXT_OF(reading, thread->call), kernel_name(reading, thread->kernel - 1),
+                     since_origin(reading, thread->since_ns), polling});
+    }
+}
+
+static void read_answers(const struct reading *reading, struct cuda_use *cuda)
+{
+    const struct cuda_state *state = reading->state;
+    const uint8_t *capability = state->capabilities[(uint32_t)state->gpu % CUDA_STATE_GPUS];
+    cuda->watched = true;
+    cuda->driver_version = state->driver_version;
+    cuda->counted = state->counted;
+    cuda->gpu_count = state->gpu_count;
+    cuda->gpu = state->gpu;
+    cuda->capability = capability[0] && capability[1] ? capability[0] * 10 + capability[1] - 11 : 0;
+    cuda->address_limit = state->address_limit;
+    cuda->first_variable_ns = since_origin(reading, state->first_variable_ns);
+    cuda->launches = (int64_t)state->launches;
+    cuda->synchronisations = (int64_t)state->synchronisations;
+    for (size_t at = 0; at < sizeof state->variables && state->variables[at];) {
+        const char *variable =
+            arena_strndup(reading->arena, state->variables + at, sizeof state->variables - at);
+        vec_add(reading->arena, &cuda->variables, variable);
+        at += strlen(variable) + 1;
+    }
+}
+
+void cuda_state_inherit(struct log_reader *child, struct log_reader *parent)
+{
+    SCRATCH_ARENA(scratch);
+    struct reading reading = {child->arena, parent, read_state(&scratch, parent)};
+    struct cuda_call *inherited = &child->process->cuda.inherited;
+    child->parent = parent;
+    *inherited = parent->process->cuda.inherited;
+    if (inherited->name || !reading.state || !reading.state->setup_count ||
+        reading.state->setups->result)
+        return;
+    *inherited = setup_of(&reading, reading.state->setups);
+    inherited->pid = parent->process->pid;
+    inherited->raw.constructor = 0;
+}
+
+/* A worker may hand its error to its parent and end well, which leaves no other trace of it. */
+static void tell_parent(const struct log_reader *reader, const struct cuda_state *state)
+{
+    struct log_reader *parent = reader->parent;
+    struct cuda_calls *failures = &parent->process->cuda.failures;
+    struct reading reading = {parent->arena, reader, state};
+    for (size_t i = 0; i < CUDA_STATE_FAILURES && failures->count < CUDA_STATE_FAILURES; i++) {
+        if (state->failures[i].result != CUDA_NOT_INITIALIZED)
+            continue;
+        struct cuda_call call = failure_of(&reading, &state->failures[i]);
+        call.pid = reader->process->pid;
+        call.caller = arena_strdup(parent->arena, call.caller);
+        call.constructor_object = call.raw.image_object = NULL;
+        call.raw.constructor = 0;
+        vec_add(parent->arena, failures, call);
+    }
+}
+
+void cuda_state_close(struct log_reader *reader)
+{
+    SCRATCH_ARENA(scratch);
+    struct reading reading = {reader->arena, reader, read_state(&scratch, reader)};
+    struct cuda_use *cuda = &reader->process->cuda;
+    reader->closed = true;
+    if (!reading.state)
+        return;
+    read_answers(&reading, cuda);
+    read_calls(&reading, cuda);
+    read_kernels(&reading, cuda);
+    read_waits(&reading, cuda);
+    if (cuda->inherited.name && !reader->parent->closed)
+        tell_parent(reader, reading.state);
+}

@@ -1,0 +1,42 @@
+/* Turns the auditor's records into a process's objects, constructors and calls. */
+#pragma once
+
+#include "model/process.h"
+#include "trace/log.h"
+
+/* What is needed to go on reading, beside each of the process's objects. */
+struct log_reader_object {
+    uint64_t id, dynamic;
+    size_t running; /* its unfinished constructor's index plus one, or 0 */
+};
+
+struct log_reader {
+    struct arena *arena;
+    struct process *process;
+    int64_t origin_ns; /* the start of the run */
+    struct VEC(struct log_reader_object) objects;
+    struct VEC(size_t) loaded; /* the indices of those that are not known to be gone */
+    unsigned objects_dropped;
+    size_t recent; /* the object that the last record was about */
+    int initialised, running;
+    uint64_t null_variables; /* the table's address */
+    bool unknown_loader;
+    size_t spawning; /* the index plus one of a posix_spawn call that has no child yet */
+
+    const struct log *log;
+    struct VEC(uint32_t) cuda_states; /* their offsets in the log */
+    struct log_reader *parent;        /* that it was forked from */
+    bool closed;
+};
+
+void log_reader_take(struct log_reader *reader, const struct record *record);
+/* Starts a forked child's reader where its parent's stands. */
+void log_reader_inherit(struct log_reader *child, struct log_reader *parent);
+/* Adds an object that was found some other way. */
+void log_reader_add_object(struct log_reader *reader, const char *path, uint64_t bias);
+/* The object that an address lies in, if it lies in any. May be NULL. */
+const struct object *log_reader_object_holding(const struct process *process, uint64_t address);
+/* The innermost unfinished constructor of a thread, or of any if that is 0. May be NULL. */
+struct constructor *log_reader_running(const struct log_reader *reader, int thread);
+/* Settles what only the end shows. */
+void log_reader_close(struct log_reader *reader);

@@ -1,0 +1,309 @@
+/* Every case here is one where the auditor, or ptrace itself, was seen to change a program. */
+#include "trace/on_exec.h"
+
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/image.h"
+#include "elf/symbols.h"
+#include "trace/privilege.h"
+#include "trace/start_block.h"
+
+enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4, SPARE_DESCRIPTORS = 16 };
+
+long tracer_ptrace_options(bool follow_forks)
+{
+    long options =
+        PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD;
+    return follow_forks ? options | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : options;
+}
+
+static int64_t soft_limit(pid_t pid, int resource)
+{
+    struct rlimit limit;
+    return prlimit(pid, resource, NULL, &limit) ? -1 : (int64_t)limit.rlim_cur;
+}
+
+struct limits proc_limits(pid_t pid)
+{
+    return (struct limits){soft_limit(pid, RLIMIT_STACK), soft_limit(pid, RLIMIT_AS),
+                           soft_limit(pid, RLIMIT_DATA)};
+}
+
+static bool checks_leaks(const struct process *process, const struct traits *traits)
+{
+    SCRATCH_ARENA(scratch);
+    struct strings preloads =
+        text_split(&scratch, strings_value(&process->private_environment, "LD_PRELOAD"), ": ");
+    vec_each (library, &preloads)
+        if (image_is_leak_checker(*library))
+            return true;
+    return traits->checks_leaks;
+}
+
+/* What kind of program this is, if it is one that the auditor cannot enter. */
+static const char *unfit_kind(const struct process *process, const struct traits *traits)
+{
+    if (process->image.kind == IMAGE_STATIC)
+        return "a static program";
+    if (process->image.kind == IMAGE_LOADER)
+        return "a program that is started through the loader";
+    if (process->image.kind != IMAGE_DYNAMIC)
+        return "a file with no program interpreter";
+    if (!traits->uses_native_glibc)
+        return process->image.bits == 32 ? "a 32-bit program" : "a program that does not use glibc";
+    if (checks_leaks(process, traits))
+        return "a program with AddressSanitizer or LeakSanitizer";
+    if (strings_value(&process->private_environment, "LD_TRACE_LOADED_OBJECTS"))
+        return "a run that only lists libraries";
+    const char *const *last = vec_last(&process->private_environment);
+    return last && text_starts(*last, WIRE_VARIABLE) ? "a program under another cudiag" : NULL;
+}
+
+/* Reading a crashed process takes descriptors too. */
+static bool can_spare_descriptor(void)
+{
+    struct rlimit limit;
+    AUTO_CLOSE int lowest_free = dup(STDERR_FILENO);
+    return lowest_free >= 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+           (rlim_t)lowest_free + SPARE_DESCRIPTORS < limit.rlim_cur;
+}
+
+static struct strings prepare_auditor(struct tracer *tracer, struct tracee *tracee,
+                                      const char *unfit)
+{
+    unsigned flags = (tracee->process.traced ? WIRE_TRACED : 0) |
+                     (tracee->stops_at_main ? WIRE_STOP_AT_MAIN : 0);
+    if (!tracer->preload.name)
+        tracee_note_unseen(tracee, "constructors: " PRELOAD_MODULE_NAME
+                                   " is missing from this installation");
+    else if (unfit)
+        tracee_note_unseen(
+            tracee,
+            arena_printf(&tracee->arena, "constructors: the auditor cannot enter %s", unfit));
+    else if (!tracer->has_proc)
+        tracee_note_unseen(tracee, "constructors: the auditor needs /proc");
+    else if (!can_spare_descriptor())
+        tracee_note_unseen(tracee, "constructors: cudiag is short of descriptors (ulimit -n)");
+    else if (!(tracee->log = log_create(flags)))
+        tracee_note_unseen(tracee, "constructors: there is no shared memory for the auditor");
+    if (!tracee->log)
+        return (struct strings){0};
+    return log_variables(&tracee->arena, tracee->log, &tracee->process.private_environment,
+                         tracer->preload.name, tracer->audit.name);
+}
+
+static bool is_among(const struct process *process, const char *const *names)
+{
+    while (*names && !text_equal(path_base(process->path), *names))
+        names++;
+    return *names != NULL;
+}
+
+/* Behind a script, `main` means that of the program which the script is there to start. */
+static bool should_stop_at_main(const struct tracer *tracer, const struct process *process,
+                                bool first)
+{
+    static const char *const shells[] = {"sh",  "bash", "dash",    "ksh", "zsh",
+                                         "csh", "tcsh", "busybox", NULL};
+    static const char *const launchers[] = {"env",    "nice",    "nohup", "numactl", "setarch",
+                                            "stdbuf", "taskset", "time",  "timeout", NULL};
+    if (!tracer->request->stop_at_main)
+        return false;
+    if (!process->traced || !tracer->request->follow)
+        return true;
+    if (is_among(process, launchers))
+        return false;
+    if (first && !process->script)
+        return true;
+    return !is_among(process, shells) &&
+           (process->pid == tracer->top || !process_is_system_tool(process));
+}
+
+static void refuse_to_run_past_main(struct tracer *tracer, const struct process *process,
+                                    const char *why)
+{
+    tracer->failed = !error_set(tracer->error, "cannot stop %s at main: %s", process->path, why);
+    tracer_impose_end(tracer, ENDING_STOPPED_AT_MAIN);
+}
+
+/* A breakpoint can upset a program that lives on, so it is used only where the run ends there. */
+static void break_at_main(struct tracer *tracer, struct tracee *tracee, const struct binary *binary,
+                          const struct start_block *block)
+{
+    uint64_t address;
+    AUTO_CLOSE int memory = proc_open_memory(tracee->process.pid);
+    if (tracee->process.image.kind == IMAGE_LIBRARY)
+        return;
+    if (function_main(binary, &address)) {
+        tracee->breakpoint =
+            address + start_block_auxiliary(block, AT_ENTRY) - binary->header.e_entry;
+        if (pwrite(memory, &arch.breakpoint, 1, (off_t)tracee->breakpoint) == 1)
+            return;
+    }
+    refuse_to_run_past_main(tracer, &tracee->process, "it has no main that cudiag can find");
+}
+
+static void describe_start(struct tracee *tracee, const struct start_block *block)
+{
+    struct arena *arena = &tracee->arena;
+    struct process *process = &tracee->process;
+    process->arguments = block->arguments;
+    process->private_environment = block->environment;
+    process->limits = proc_limits(process->pid);
+    tracee->loader_address = start_block_auxiliary(block, AT_BASE);
+    const char *asked = start_block_string(block, start_block_auxiliary(block, AT_EXECFN));
+    if (!asked || text_starts(asked, "/proc/") || text_starts(asked, "/dev/fd/"))
+        return;
+    asked = path_from(arena, process->directory, asked);
+    if (strings_contain(&process->arguments,
+                        start_block_string(block, start_block_auxiliary(block, AT_EXECFN))) &&
+        !file_same(asked, proc_path(arena, process->pid, "exe")))
+        process->script = asked;
+}
+
+static bool let_go(struct tracee *tracee, const char *what)
+{
+    ptrace(PTRACE_DETACH, tracee->process.pid, NULL, NULL);
+    tracee->process.traced = false;
+    tracee_note_unseen(tracee, what);
+    return false;
+}
+
+static bool let_go_with_privileges(struct tracer *tracer, struct tracee *tracee)
+{
+    struct process *process = &tracee->process;
+    process->path = process->path ? process->path : "(a program that cannot be read)";
+    if (tracee->stops_at_main) {
+        refuse_to_run_past_main(tracer, process, "it is privileged or unreadable");
+        return true;
+    }
+    const char *path = privilege_restore(&tracee->arena, process->pid);
+    process->path = path ? path : process->path;
+    return let_go(tracee,
+                  "all but its status: it is privileged or unreadable, so cudiag let go of it");
+}
+
+static void enter(struct tracer *tracer, struct tracee *tracee, const struct traits *traits,
+                  const struct start_block *block, struct registers *registers)
+{
+    pid_t pid = tracee->process.pid;
+    const char *unfit = unfit_kind(&tracee->process, traits);
+    if (!unfit && tracer->preload.name &&
+        (start_block_auxiliary(block, AT_SECURE) || !auditor_file_reaches(&tracer->preload, pid)))
+        unfit = "a process of another user or container";
+    struct strings variables = prepare_auditor(tracer, tracee, unfit);
+    if (variables.count)
+        start_block_extend(block, pid, registers, &variables);
+    bool follow = tracer->request->follow && !tracer->request->pid;
+    if (!tracer->request->follow)
+        tracee_note_unseen(tracee, "its children, if it had any: --no-follow");
+    else if (follow && traits->uses_ptrace)
+        tracee_note_unseen(tracee, "its children: it uses ptrace, so they were left to it");
+    ptrace(PTRACE_SETOPTIONS, pid, NULL, tracer_ptrace_options(follow && !traits->uses_ptrace));
+}
+
+/* The loader takes the last of two settings, and an empty one as none. */
+static bool apply_remedy(struct tracee *tracee, const struct remedy *remedy, struct arena *scratch,
+                         struct registers *registers, struct start_block *block)
+{
+    pid_t pid = tracee->process.pid;
+    return !remedy || !text_equal(remedy->program, tracee->process.path) ||
+           (start_block_extend(block, pid, registers, &remedy->variables) &&
+            start_block_read(&tracee->arena, scratch, pid, registers, block));
+}
+
+bool on_exec(struct tracer *tracer, struct thread *thread, bool first)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_BINARY(binary);
+    struct tracee *tracee = thread->tracee;
+    struct process *process = &tracee->process;
+    struct registers registers;
+    struct start_block block;
+    struct traits traits;
+    const char *exe = proc_path(&scratch, thread->id, "exe");
+    process->outcome.stage = STAGE_LOAD;
+    process->path = file_link_target(&tracee->arena, exe);
+    process->directory = proc_link(&tracee->arena, thread->id, "cwd");
+    bool readable = process->path && binary_open(&binary, exe, NULL) &&
+                    registers_get(thread->id, &registers) &&
+                    start_block_read(&tracee->arena, &scratch, thread->id, &registers, &block) &&
+                    apply_remedy(tracee, tracer->request->remedy, &scratch, &registers, &block);
+    if (readable) {
+        describe_start(tracee, &block);
+        image_describe(&tracee->arena, &binary, &process->image, &traits);
+    }
+    tracee->stops_at_main = readable ? should_stop_at_main(tracer, process, first)
+                                     : first && tracer->request->stop_at_main;
+    if (!readable || auditor_file_is_barred_by_privilege(exe))
+        return let_go_with_privileges(tracer, tracee);
+    if (!first && !tracer->request->follow)
+        return let_go(tracee, "all but its status: --no-follow");
+    if (checks_leaks(process, &traits) && !tracee->stops_at_main)
+        return let_go(
+            tracee, "all but its status: LeakSanitizer fails under ptrace, so cudiag let go of it");
+    tracee->starts_through_libc = traits.starts_through_libc;
+    enter(tracer, tracee, &traits, &block, &registers);
+    if (tracee->stops_at_main && !(tracee->log && traits.starts_through_libc))
+        break_at_main(tracer, tracee, &binary, &block);
+    return true;
+}
+
+void on_exec_expected(struct tracer *tracer, struct tracee *tracee)
+{
+    struct arena *arena = &tracee->arena;
+    struct process *process = &tracee->process;
+    const struct trace_request *request = tracer->request;
+    process->directory = request->directory ? request->directory : file_real_path(arena, ".");
+    process->path = path_from(arena, process->directory, request->path);
+    process->arguments = strings_of(arena, request->argv);
+    process->private_environment = strings_of(arena, request->environment);
+    process->limits = proc_limits(0);
+}
+
+/* The interpreter on a script's first line, or NULL. */
+static const char *interpreter_of(struct arena *arena, const char *path)
+{
+    const char *line = file_read(arena, path, SCRIPT_LINE_LIMIT, NULL);
+    if (!text_starts(line, "#!"))
+        return NULL;
+    line += 2 + strspn(line + 2, " \t");
+    return arena_strndup(arena, line, strcspn(line, " \t\n"));
+}
+
+char *const *on_exec_untraced(struct tracer *tracer, struct tracee *tracee)
+{
+    struct arena *arena = &tracee->arena;
+    struct process *process = &tracee->process;
+    AUTO_BINARY(binary);
+    struct traits traits = {0};
+    const char *program = process->path, *interpreter;
+    for (int depth = 0; depth < SCRIPT_DEPTH && (interpreter = interpreter_of(arena, program));
+         depth++)
+        program = interpreter;
+    if (binary_open(&binary, program, NULL)) {
+        process->script = program == process->path ? NULL : process->path;
+        image_describe(arena, &binary, &process->image, &traits);
+        const char *real = file_real_path(arena, program);
+        process->path = real ? real : program;
+    }
+    process->traced = false;
+    process->outcome.stage = STAGE_LOAD;
+    tracee->starts_through_libc = traits.starts_through_libc;
+    tracee->stops_at_main = should_stop_at_main(tracer, process, true);
+    struct strings all = strings_of(arena, tracer->request->environment);
+    struct strings ours = prepare_auditor(tracer, tracee,
+                                          auditor_file_is_barred_by_privilege(program)
+                                              ? "a privileged program"
+                                              : unfit_kind(process, &traits));
+    if (tracee->stops_at_main && !(tracee->log && traits.starts_through_libc))
+        refuse_to_run_past_main(tracer, process, "for this kind of program that takes ptrace");
+    vec_each (variable, &ours)
+        vec_add(arena, &all, *variable);
+    return strings_array(arena, &all);
+}

@@ -1,0 +1,286 @@
+/* Each process has an arena of its own, so that a script's ten thousand children leave nothing. */
+#include "trace/tracer.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/uninterrupted.h"
+#include "target/names.h"
+
+/* Processes kept as evidence: healthy ones, then plain failures, then start-up failures and
+ * crashes. */
+enum { HEALTHY_LIMIT = 500, FAILED_LIMIT = 1500, PROCESS_LIMIT = 2500 };
+
+int64_t tracer_now(const struct tracer *tracer)
+{
+    return clock_now_ns() - tracer->origin_ns;
+}
+
+/* A list will do: waitpid walks all the tracees too. */
+struct thread *tracer_thread(const struct tracer *tracer, pid_t id)
+{
+    EACH_THREAD (thread, tracer)
+        if (thread->id == id)
+            return thread;
+    return NULL;
+}
+
+static void tracee_release(struct tracer *tracer, struct tracee *tracee)
+{
+    while (tracee && --tracee->holders == 0) {
+        struct tracee *origin = tracee->origin;
+        if (tracee->kept)
+            arena_adopt(tracer->arena, &tracee->arena);
+        if (tracee->kept && origin)
+            origin->kept = true;
+        arena_free(&tracee->arena);
+        log_release(tracee->log);
+        free(tracee);
+        tracee = origin;
+    }
+}
+
+void tracer_assign(struct tracer *tracer, struct thread *thread, struct tracee *tracee)
+{
+    if (tracee)
+        tracee->holders++;
+    tracee_release(tracer, thread->tracee);
+    thread->tracee = tracee;
+}
+
+struct thread *tracer_add_thread(struct tracer *tracer, pid_t id, struct tracee *tracee)
+{
+    struct thread *thread = must_have(calloc(1, sizeof *thread));
+    thread->id = id;
+    thread->traced = true;
+    tracer_assign(tracer, thread, tracee);
+    LIST_INSERT_HEAD(&tracer->threads, thread, link);
+    return thread;
+}
+
+void tracer_remove_thread(struct tracer *tracer, struct thread *thread)
+{
+    LIST_REMOVE(thread, link);
+    tracee_release(tracer, thread->tracee);
+    free(thread);
+}
+
+struct tracee *tracee_create(struct tracer *tracer, pid_t pid, pid_t parent)
+{
+    struct tracee *tracee = must_have(calloc(1, sizeof *tracee));
+    tracee->order = tracer->tracees++;
+    tracee->process = (struct process){.pid = pid,
+                                       .parent_pid = parent,
+                                       .traced = true,
+                                       .start_ns = tracer_now(tracer),
+                                       .outcome.exit_code = -1};
+    tracee->reader = (struct log_reader){
+        .arena = &tracee->arena, .process = &tracee->process, .origin_ns = tracer->origin_ns};
+    return tracee;
+}
+
+struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t pid)
+{
+    tracee_catch_up(tracer, parent);
+    struct tracee *child = tracee_create(tracer, pid, parent->process.pid);
+    struct process *to = &child->process, *from = &parent->process;
+    to->path = from->path;
+    to->script = from->script;
+    to->directory = from->directory;
+    to->arguments = from->arguments;
+    to->private_environment = from->private_environment;
+    to->limits = from->limits;
+    to->image = from->image;
+    to->audited = from->audited;
+    to->outcome.stage = from->outcome.stage;
+    to->forked = true;
+    child->log = log_hold(parent->log);
+    child->origin = parent;
+    parent->holders++;
+    child->starts_through_libc = parent->starts_through_libc;
+    child->stops_at_main = parent->stops_at_main;
+    child->loader_address = parent->loader_address;
+    child->breakpoint = parent->breakpoint;
+    log_reader_inherit(&child->reader, &parent->reader);
+    return child;
+}
+
+struct reading {
+    struct tracer *tracer;
+    struct tracee *tracee;
+};
+
+static void deliver(const struct record *record, void *context)
+{
+    const struct reading *reading = context;
+    struct tracee *tracee = reading->tracee;
+    if (record->fields.pid != tracee->process.pid) {
+        const struct thread *thread = tracer_thread(reading->tracer, record->fields.pid);
+        tracee =
+            thread && thread->tracee && thread->tracee->log == tracee->log ? thread->tracee : NULL;
+    }
+    if (tracee && !tracee->finished)
+        log_reader_take(&tracee->reader, record);
+}
+
+void tracee_catch_up(struct tracer *tracer, struct tracee *tracee)
+{
+    struct process *process = &tracee->process;
+    if (tracee->log)
+        log_read(tracee->log, deliver, &(struct reading){tracer, tracee});
+    /* Go, for one, has a start file of its own, and reaches main without libc. */
+    if (process->audited && process->outcome.stage == STAGE_INIT && !tracee->starts_through_libc &&
+        !tracee->reader.running)
+        process->outcome.stage = STAGE_MAIN;
+}
+
+void tracee_note_unseen(struct tracee *tracee, const char *what)
+{
+    vec_add(&tracee->arena, &tracee->process.unseen, what);
+}
+
+static void note_gaps(struct tracee *tracee)
+{
+    struct process *process = &tracee->process;
+    unsigned dropped =
+        tracee->reader.objects_dropped + (tracee->log ? log_dropped(tracee->log) : 0);
+    if (dropped)
+        tracee_note_unseen(tracee, arena_printf(&tracee->arena,
+                                                "%u record%s, for which the auditor had no room",
+                                                dropped, text_plural(dropped)));
+    if (tracee->reader.unknown_loader)
+        tracee_note_unseen(tracee, "constructors: the auditor does not know this loader");
+    else if (tracee->log && !process->audited && process->outcome.stage > STAGE_LOAD)
+        tracee_note_unseen(tracee, "constructors: the auditor did not start");
+}
+
+/* An exec that took place was no failure, and nor were the tries along PATH before it. */
+static void forget_exec_calls(struct process *process)
+{
+    size_t kept = 0;
+    vec_each (call, &process->calls)
+        if (call->kind != CALL_EXEC)
+            process->calls.at[kept++] = *call;
+    process->calls.count = kept;
+}
+
+static void settle_outcome(struct tracer *tracer, struct tracee *tracee, enum ending ending,
+                           int status)
+{
+    struct process *process = &tracee->process;
+    struct outcome *outcome = &process->outcome;
+    bool ended = ending == ENDING_EXIT || ending == ENDING_SIGNAL;
+    if (tracee->stops_at_main && process->main_ns)
+        ending = ENDING_STOPPED_AT_MAIN;
+    else if (tracer->imposed && ending != ENDING_EXIT)
+        ending = tracer->imposed;
+    outcome->ending = ending;
+    if (ending == ENDING_EXIT)
+        outcome->exit_code = WEXITSTATUS(status);
+    else if (ending == ENDING_STOPPED_AT_MAIN)
+        outcome->exit_code = 0;
+    else if (ended)
+        outcome->signal = WTERMSIG(status);
+    if (ending == ENDING_SIGNAL && !process->fault.signal)
+        process->fault.signal = outcome->signal;
+    /* With neither a log nor a backtrace, nothing tells how far it got. */
+    bool lost_in_loader = tracee->log && !process->traced && outcome->exit_code == 127;
+    if (outcome->stage == STAGE_LOAD && !process->audited && !tracee->examined) {
+        outcome->stage = lost_in_loader ? STAGE_LOAD : STAGE_MAIN;
+        outcome->stage_assumed = true;
+    }
+}
+
+static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
+{
+    const struct process *process = &tracee->process;
+    const struct outcome *outcome = &process->outcome;
+    bool failed = outcome_failed(outcome), telling = outcome->signal || tracee->examined;
+    if (outcome->ending == ENDING_EXEC && outcome->stage == STAGE_EXEC)
+        return false;
+    if (process->pid == tracer->top && outcome->ending != ENDING_EXEC)
+        return true;
+    if (process->forked && !failed && !process->constructors.count && !telling)
+        return false;
+    bool fits = failed ? tracer->kept.count < (telling ? PROCESS_LIMIT : FAILED_LIMIT)
+                       : tracer->healthy_kept++ < HEALTHY_LIMIT;
+    tracer->left_out += !fits;
+    return fits;
+}
+
+void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending ending, int status)
+{
+    struct process *process = &tracee->process;
+    if (tracee->finished)
+        return;
+    tracee_catch_up(tracer, tracee);
+    tracee->finished = true;
+    process->end_ns = process->end_ns ? process->end_ns : tracer_now(tracer);
+    settle_outcome(tracer, tracee, ending, status);
+    log_reader_close(&tracee->reader);
+    note_gaps(tracee);
+    struct constructor *running = log_reader_running(&tracee->reader, 0);
+    if (running && !tracee->examined && ending != ENDING_EXEC)
+        process->culprit =
+            (struct culprit){.known = true, .constructor = *names_give(&tracee->arena, running)};
+    if (ending == ENDING_EXEC)
+        forget_exec_calls(process);
+    if (process->pid == tracer->top)
+        tracer->evidence->outcome = process->outcome;
+    if (may_matter(tracer, tracee)) {
+        tracee->kept = true;
+        vec_add(tracer->arena, &tracer->kept, {tracee->order, *process});
+    }
+}
+
+static bool kill_all(const void *context)
+{
+    const struct tracer *tracer = context;
+    SCRATCH_ARENA(scratch);
+    struct pids family = {0};
+    EACH_THREAD (thread, tracer)
+        if (!thread->tracee || thread->id == thread->tracee->process.pid)
+            vec_add(&scratch, &family, thread->id);
+    /* Stopped first, so that none sees another die and acts on it. */
+    vec_each (pid, &family)
+        kill(*pid, SIGSTOP);
+    if (tracer->has_proc)
+        proc_add_descendants(&scratch, &family);
+    vec_each (pid, &family)
+        kill(*pid, SIGKILL);
+    return true;
+}
+
+void tracer_impose_end(struct tracer *tracer, enum ending ending)
+{
+    tracer->imposed = ending;
+    uninterrupted_run(kill_all, tracer);
+}
+
+static int by_order(const void *a, const void *b)
+{
+    return ((const struct kept_process *)a)->order - ((const struct kept_process *)b)->order;
+}
+
+void tracer_close(struct tracer *tracer)
+{
+    struct evidence *evidence = tracer->evidence;
+    EACH_THREAD (thread, tracer)
+        if (thread->tracee)
+            tracee_finish(tracer, thread->tracee, ENDING_UNSEEN, 0);
+    for (struct thread *thread = LIST_FIRST(&tracer->threads), *next; thread; thread = next) {
+        next = LIST_NEXT(thread, link);
+        tracer_remove_thread(tracer, thread);
+    }
+    if (tracer->kept.count)
+        qsort(tracer->kept.at, tracer->kept.count, sizeof *tracer->kept.at, by_order);
+    vec_each (kept, &tracer->kept)
+        vec_add(tracer->arena, &evidence->processes, kept->process);
+    if (tracer->left_out)
+        vec_add(tracer->arena, &evidence->unseen,
+                arena_printf(tracer->arena,
+                             "%d more processes were watched, but left out of the report",
+                             tracer->left_out));
+}

@@ -14,12 +14,12 @@
 
 enum { BUILD_ID_SHOWN = 16 };
 
-struct facts {
+struct fact_list {
     struct arena *arena;
     struct strings list;
 };
 
-static void add(struct facts *facts, const char *kind, const char *name, const char *value)
+static void add(struct fact_list *facts, const char *kind, const char *name, const char *value)
 {
     if (value)
         vec_add(
@@ -27,7 +27,7 @@ static void add(struct facts *facts, const char *kind, const char *name, const c
             text_printable(facts->arena, arena_printf(facts->arena, "%s%s=%s", kind, name, value)));
 }
 
-static void add_each(struct facts *facts, const char *kind, const struct strings *settings)
+static void add_each(struct fact_list *facts, const char *kind, const struct strings *settings)
 {
     vec_each (setting, settings)
         if (strchr(*setting, '='))
@@ -36,7 +36,7 @@ static void add_each(struct facts *facts, const char *kind, const struct strings
                 text_printable(facts->arena, arena_printf(facts->arena, "%s%s", kind, *setting)));
 }
 
-static void add_object(struct facts *facts, const struct object *object, bool is_program)
+static void add_object(struct fact_list *facts, const struct object *object, bool is_program)
 {
     struct arena *arena = facts->arena;
     const char *name = path_base(object->path), *version = strstr(name, ".so.");
@@ -48,13 +48,13 @@ static void add_object(struct facts *facts, const struct object *object, bool is
         value);
 }
 
-static void add_limit(struct facts *facts, const char *option, int64_t bytes)
+static void add_limit(struct fact_list *facts, const char *option, int64_t bytes)
 {
     add(facts, "ulimit ", option,
         bytes < 0 ? "unlimited" : arena_printf(facts->arena, "%" PRId64, bytes / 1024));
 }
 
-static void add_process(struct facts *facts, const struct process *process)
+static void add_process(struct fact_list *facts, const struct process *process)
 {
     vec_each (object, &process->objects)
         if (!object->unloaded)
@@ -70,7 +70,7 @@ struct strings facts_of(struct arena *arena, const struct report *report,
 {
     const struct host *host = &report->evidence.host;
     const struct probe *probe = &report->evidence.probe;
-    struct facts facts = {.arena = arena};
+    struct fact_list facts = {.arena = arena};
     if (process)
         add_process(&facts, process);
     vec_each (name, &host->variable_names)

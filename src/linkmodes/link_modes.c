@@ -134,7 +134,7 @@ static struct process *process_to_compare(struct session *session)
     if (draft.verdict_process < 0)
         return NULL;
     struct process *judged = &processes->at[draft.verdict_process];
-    bool unspecific = rules_find(draft.verdict.id)->rank == RANK_UNSPECIFIC;
+    bool unspecific = !rules_name_cause(draft.verdict.id);
     return unspecific && !judged->cuda.used ? child_behind(processes, judged) : judged;
 }
 

@@ -9,7 +9,6 @@
 #include "ldso/exec.h"
 #include "ldso/limits.h"
 #include "load/detect.h"
-#include "rules/load/blame.h"
 
 enum { OBSTACLE_LIMIT = 32, SCRIPT_HEAD = 4096 };
 
@@ -73,7 +72,7 @@ bool detect_in_exec(struct detection *detection)
 {
     struct load_replay *replay = detection->replay;
     const struct process *process = replay->process;
-    bool got_past = process->pid && !process->exec_error && !blame_loader_stage(process);
+    bool got_past = process->pid && !process->exec_error && !process_failed_in_loader(process);
     /* The end of a truncated program may not be touched until much later. */
     if (!process->path || (got_past && process->outcome.signal != SIGBUS))
         return false;

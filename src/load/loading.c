@@ -9,8 +9,6 @@
 #include "load/detect.h"
 #include "rules/load/blame.h"
 
-enum { LOADER_STATUS = 127 };
-
 static void conclude(struct arena *arena, struct process *process, struct detection *detection,
                      bool search_fix)
 {
@@ -33,7 +31,7 @@ static void conclude(struct arena *arena, struct process *process, struct detect
 static bool may_have_started_badly(const struct process *process)
 {
     const struct outcome *outcome = &process->outcome;
-    return !process->forked && (blame_loader_stage(process) || outcome->stage == STAGE_INIT ||
+    return !process->forked && (process_failed_in_loader(process) || outcome->stage == STAGE_INIT ||
                                 (outcome->exit_code == LOADER_STATUS && !process->traced));
 }
 

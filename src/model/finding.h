@@ -6,6 +6,14 @@
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
 enum trial { TRIAL_NOT_TRIED, TRIAL_FAILED, TRIAL_WORKED };
+/* Who can fix it. */
+enum actor { ACTOR_UNKNOWN, ACTOR_USER, ACTOR_DEVELOPER, ACTOR_ADMINISTRATOR };
+
+/* One thing that a finding is about, for programs to read: library=libx.so.1. Names are unique. */
+struct fact {
+    const char *name, *value;
+};
+struct facts VEC(struct fact);
 
 /* A fix in a form that --try-fix can apply. */
 struct remedy {
@@ -18,7 +26,10 @@ struct remedy {
 
 struct finding {
     const char *id;
+    const char *key; /* equal for the same cause in another rank, run or folder; NULL in 1.0's */
     enum severity severity;
+    enum actor actor;
+    struct facts facts;
     int pid;
     const char *subject; /* the file at fault, by which equal findings are told */
     const char *summary;

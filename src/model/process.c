@@ -68,6 +68,15 @@ bool process_has_left_loader(const struct process *process)
     return process->outcome.stage == STAGE_MAIN && outermost && outermost->in_runtime;
 }
 
+bool process_failed_in_loader(const struct process *process)
+{
+    const struct outcome *outcome = &process->outcome;
+    if (!outcome->stage_assumed)
+        return outcome->stage <= STAGE_LOAD;
+    return outcome->exit_code == LOADER_STATUS || outcome->exit_code == VERSION_STATUS ||
+           outcome->ending == ENDING_SIGNAL;
+}
+
 bool process_is_starting(const struct process *process)
 {
     return process->culprit.known ||

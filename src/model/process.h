@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/root.h"
 #include "base/vec.h"
 #include "model/crash.h"
 #include "model/cuda.h"
@@ -13,6 +14,9 @@
 #include "model/link.h"
 #include "model/loading.h"
 #include "model/stall.h"
+
+/* With which ld.so exits: for most errors, and for a missing version. */
+enum { LOADER_STATUS = 127, VERSION_STATUS = 1 };
 
 enum stage { STAGE_EXEC, STAGE_LOAD, STAGE_INIT, STAGE_MAIN };
 
@@ -154,6 +158,7 @@ struct process {
     const char *path;   /* of the executable */
     const char *script; /* that it was started to interpret */
     const char *directory;
+    const struct root *root; /* NULL if it is ours, or can no longer be reached. Never saved. */
     struct strings arguments;
     struct strings environment; /* NAME=value, of the names that are safe in a ticket */
     /* For running helpers as the process ran. Never saved or printed. */
@@ -198,6 +203,8 @@ bool process_is_system_tool(const struct process *process);
 /* Its backtrace shows that an exception or a longjmp has left a constructor, whose end was never
  * logged. */
 bool process_has_left_loader(const struct process *process);
+/* Whether it failed before the loader had finished, as far as is known. */
+bool process_failed_in_loader(const struct process *process);
 /* It was seen before main, or in a constructor. */
 bool process_is_starting(const struct process *process);
 /* Whether the file name of a loaded object starts with `stem`. */

@@ -23,6 +23,11 @@ const struct rule *rules_find(const char *id)
     return NULL;
 }
 
+bool rules_name_cause(const char *id)
+{
+    return rules_find(id)->rank != RANK_UNSPECIFIC;
+}
+
 static struct finding blank(const struct inquiry *inquiry, const struct rule *rule,
                             enum severity severity)
 {

@@ -21,8 +21,6 @@ bool cuda_warn(const struct inquiry *inquiry, struct finding *finding, enum cuda
         return cuda_warn(inquiry, finding, cause, tell);                                           \
     }
 
-enum actor { ACTOR_USER, ACTOR_DEVELOPER, ACTOR_ADMINISTRATOR };
-
 /* Short enough for a sentence; "?" for NULL. */
 const char *cuda_text(const struct cuda_case *it, const char *text);
 const char *cuda_program(const struct cuda_case *it);

@@ -7,17 +7,7 @@
 
 #include "base/text.h"
 
-enum { LOADER_STATUS = 127, VERSION_STATUS = 1 };
 enum tie { TIE_NONE, TIE_ERROR_READ, TIE_FILE_EXISTS, TIE_NOTHING_AFTER, TIE_CERTAIN };
-
-bool blame_loader_stage(const struct process *process)
-{
-    const struct outcome *outcome = &process->outcome;
-    if (!outcome->stage_assumed)
-        return outcome->stage <= STAGE_LOAD;
-    return outcome->exit_code == LOADER_STATUS || outcome->exit_code == VERSION_STATUS ||
-           outcome->ending == ENDING_SIGNAL;
-}
 
 static bool died_of(const struct process *process, int signal)
 {
@@ -83,7 +73,7 @@ static enum tie dlopen_tie(const struct process *process, const struct obstacle 
 
 static enum tie start_tie(const struct process *process, const struct obstacle *obstacle)
 {
-    if (blame_loader_stage(process) || obstacle->message || crashed_on(process, obstacle))
+    if (process_failed_in_loader(process) || obstacle->message || crashed_on(process, obstacle))
         return TIE_CERTAIN;
     bool fell = process->outcome.stage < STAGE_MAIN || process->outcome.ending == ENDING_SIGNAL;
     return obstacle->kind == OBSTACLE_LIBC && fell ? TIE_CERTAIN : TIE_NONE;

@@ -8,5 +8,3 @@ const struct obstacle *blame_obstacle(const struct process *process, bool predic
 /* An earlier dlopen that asked for the very soname which lies near in place of this one. */
 const struct obstacle *blame_earlier_name(const struct process *process,
                                           const struct obstacle *obstacle);
-/* Whether the process failed before the loader had finished, as far as is known. */
-bool blame_loader_stage(const struct process *process);

@@ -1,0 +1,18 @@
+/* The folder that a process takes for "/". In a container or a chroot it is not ours, and a path of
+ * the process names another file here. Every function takes a NULL root for our own. */
+#pragma once
+
+#include "base/arena.h"
+
+struct root {
+    const char *folder; /* by which we reach it, such as /proc/PID/root */
+};
+
+/* The path by which we can open the file that the process would get for `path`, which is absolute.
+ * Symbolic links are followed inside the root. Never NULL: where the process would get an error,
+ * the result leads to that error too. */
+const char *root_path(struct arena *arena, const struct root *root, const char *path);
+/* Likewise, for lstat and readlink: a link at the end is not followed. */
+const char *root_link_path(struct arena *arena, const struct root *root, const char *path);
+/* What realpath would give the process. */
+const char *root_real_path(struct arena *arena, const struct root *root, const char *path);

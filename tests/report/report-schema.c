@@ -7,9 +7,17 @@
 
 struct schemas VEC(const struct schema *);
 
+/* A definition keeps the name that it was released with, whatever its struct is called now. */
 static const char *name_of(const struct schema *schema)
 {
-    return schema->type + strlen("struct ");
+    static const struct {
+        const char *now, *released;
+    } renamed[] = {{"other_node", "target"}};
+    const char *name = schema->type + strlen("struct ");
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (strcmp(name, renamed[i].now) == 0)
+            return renamed[i].released;
+    return name;
 }
 
 static json_t *reference(const struct schema *schema)
@@ -50,6 +58,9 @@ static json_t *describe(const struct field *field)
         return json_pack("{s:[ss]}", "type", "number", "null");
     case FIELD_ENUM:
         return enum_of(field->names);
+    case FIELD_FACTS:
+        return json_pack("{s:s,s:{s:s}}", "type", "object", "additionalProperties", "type",
+                         "string");
     case FIELD_STRUCT:
         return reference(field->schema);
     default:
@@ -59,10 +70,10 @@ static json_t *describe(const struct field *field)
     }
 }
 
-static bool is_always_written(const struct field *field)
+static bool is_in_every_report(const struct field *field)
 {
     return field->presence != UNLESS_ZERO && field->presence != UNLESS_NEGATIVE &&
-           field->kind != FIELD_TRISTATE;
+           field->presence != ADDED && field->kind != FIELD_TRISTATE;
 }
 
 static void note(struct arena *arena, struct schemas *all, const struct schema *schema)
@@ -84,7 +95,7 @@ static void define(struct arena *arena, struct schemas *all, const struct schema
         printf("%s\n    \"%s\": %s", i ? "," : "", field->name,
                json_take_text(arena, describe(field), JSON_COMPACT));
         note(arena, all, field->schema);
-        if (is_always_written(field))
+        if (is_in_every_report(field))
             json_array_append_new(required, json_string(field->name));
     }
     printf("\n   },\n   \"required\": %s\n  }", json_take_text(arena, required, JSON_COMPACT));

@@ -13,6 +13,7 @@
 enum { DIGITS = 15 };
 
 static const char *const severities[] = {"note", "warning", "error", NULL};
+static const char *const actors[] = {"unknown", "user", "developer", "administrator", NULL};
 static const char *const modes[] = {"run",        "no-run", "attach",   "probe",
                                     "link-modes", "merged", "compared", NULL};
 
@@ -21,7 +22,11 @@ static const struct schema finding_schema = SCHEMA(
     ENUM_FIELD(struct finding, severity, severities), REQUIRED_FIELD(struct finding, summary),
     FIELD(struct finding, evidence), FIELD(struct finding, fix),
     FIELD_AS("fix_verified", struct finding, fix_verified, .kind = FIELD_TRISTATE),
-    OPTIONAL_FIELD(struct finding, subject), OPTIONAL_FIELD(struct finding, pid));
+    OPTIONAL_FIELD(struct finding, subject), OPTIONAL_FIELD(struct finding, pid),
+    OPTIONAL_FIELD(struct finding, key),
+    FIELD_AS("actor", struct finding, actor, .kind = FIELD_ENUM, .names = actors,
+             .presence = UNLESS_ZERO),
+    FIELD_AS("facts", struct finding, facts, .kind = FIELD_FACTS, .presence = ADDED));
 
 const struct schema rank_schema =
     SCHEMA(struct rank, FIELD(struct rank, launcher), FIELD(struct rank, number),

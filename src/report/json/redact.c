@@ -44,9 +44,9 @@ static const char *mask(struct arena *arena, const char *text, const char *secre
 /* Where a program's own words, which may repeat an argument, come into the report. */
 static bool is_free_text(const char *name)
 {
-    static const char *const names[] = {"summary", "evidence", "fix",     "what",           "value",
-                                        "text",    "request",  "message", "loader_message", "name",
-                                        "subject", "detail",   "library"};
+    static const char *const names[] = {
+        "summary",        "evidence", "fix",     "what",   "value",   "text", "request", "message",
+        "loader_message", "name",     "subject", "detail", "library", "key",  "facts"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_equal(name, names[i]))
             return true;

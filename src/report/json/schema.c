@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/finding.h"
 
 static json_t *write_string(const char *text)
 {
@@ -31,6 +32,15 @@ static json_t *write_list(const struct field *field, const struct vec *list)
         json_array_append_new(array, must_have(item));
     }
     return array;
+}
+
+static json_t *write_facts(const struct facts *facts)
+{
+    json_t *object = must_have(json_object());
+    vec_each (fact, facts)
+        if (fact->value)
+            json_object_set_new_nocheck(object, fact->name, must_have(write_string(fact->value)));
+    return object;
 }
 
 static json_t *write_value(const struct field *field, const void *value)
@@ -58,6 +68,8 @@ static json_t *write_value(const struct field *field, const void *value)
         return json_boolean(*(const int *)value == 2);
     case FIELD_STRUCT:
         return write_struct(field->schema, value);
+    case FIELD_FACTS:
+        return write_facts(value);
     default:
         return write_list(field, value);
     }
@@ -99,6 +111,20 @@ static bool read_list(struct arena *arena, const struct field *field, const json
     return json_is_array(array);
 }
 
+static bool read_facts(struct arena *arena, const json_t *object, struct facts *facts)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)object, name, value)
+    {
+        if (!json_is_string(value))
+            return false;
+        vec_add(arena, facts,
+                {arena_strdup(arena, name), arena_strdup(arena, json_string_value(value))});
+    }
+    return json_is_object(object);
+}
+
 static bool read_enum(const char *const *names, const char *name, int *value)
 {
     for (*value = 0; names[*value]; ++*value)
@@ -138,6 +164,8 @@ static bool read_value(struct arena *arena, const struct field *field, const jso
         return json_is_boolean(json);
     case FIELD_STRUCT:
         return json_is_object(json) && schema_read(arena, field->schema, json, value, error);
+    case FIELD_FACTS:
+        return read_facts(arena, json, value);
     default:
         return read_list(arena, field, json, value, error);
     }
@@ -181,6 +209,15 @@ static void rewrite_list(const struct rewriter *rewriter, const struct field *fi
     }
 }
 
+static void rewrite_facts(const struct rewriter *rewriter, const char *name, struct facts *facts)
+{
+    struct facts copy = {0};
+    vec_each (fact, facts)
+        vec_add(rewriter->arena, &copy,
+                {fact->name, rewriter->change(rewriter, name, 0, fact->value)});
+    *facts = copy;
+}
+
 void schema_rewrite(const struct rewriter *rewriter, const struct schema *schema, void *value)
 {
     for (const struct field *field = schema->fields; field < schema->fields + schema->count;
@@ -193,5 +230,7 @@ void schema_rewrite(const struct rewriter *rewriter, const struct schema *schema
             schema_rewrite(rewriter, field->schema, member);
         else if (field->kind == FIELD_LIST || field->kind == FIELD_STRINGS)
             rewrite_list(rewriter, field, member);
+        else if (field->kind == FIELD_FACTS)
+            rewrite_facts(rewriter, field->name, member);
     }
 }

@@ -19,12 +19,14 @@ enum field_kind {
     FIELD_ENUM,
     FIELD_TRISTATE, /* an enum whose 0, 1 and 2 are absent, false and true */
     FIELD_STRUCT,
-    FIELD_LIST, /* a VEC of structs */
+    FIELD_LIST,  /* a VEC of structs */
+    FIELD_FACTS, /* struct facts, as an object of strings */
 };
 
 enum field_presence {
     ALWAYS,
     REQUIRED, /* and a report in which it is absent or null is damaged */
+    ADDED,    /* always written, but release 1.0 did not have it */
     NULL_IF_ZERO,
     UNLESS_ZERO,
     UNLESS_NEGATIVE,

@@ -14,13 +14,13 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "job/collect.h"
-#include "job/facts.h"
 #include "job/merge.h"
+#include "job/properties.h"
 #include "report/json/json.h"
 #include "report/json/record.h"
 #include "report/json/redact.h"
 
-enum { REPORT_LIMIT = 256 << 20, COMPLAINT_LIMIT = 10, SNIFFED = 64, BLOCK_SIZE = 64 << 10 };
+enum { REPORT_LIMIT = 256 << 20, SKIPPED_LIMIT = 10, SNIFFED = 64, BLOCK_SIZE = 64 << 10 };
 
 bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
 {
@@ -47,14 +47,14 @@ bool saved_load(struct arena *arena, const char *path, struct report *report, st
 struct reading {
     struct session *session;
     struct merge merge;
-    struct strings complaints;
-    int complaint_count;
+    struct strings skipped;
+    int skipped_count;
 };
 
-static void complain(struct reading *reading, const struct error *error)
+static void note_skipped(struct reading *reading, const struct error *error)
 {
-    if (reading->complaint_count++ < COMPLAINT_LIMIT)
-        vec_add(reading->merge.arena, &reading->complaints,
+    if (reading->skipped_count++ < SKIPPED_LIMIT)
+        vec_add(reading->merge.arena, &reading->skipped,
                 arena_strdup(reading->merge.arena, error->text));
 }
 
@@ -103,7 +103,7 @@ static bool read_records(struct reading *reading, const char *path, struct error
     else if (!counts[RECORD_WHOLE])
         error_set(error, "the records of %s, which is empty: the disk may have been full", path);
     if (counts[RECORD_TOO_NEW] || counts[RECORD_DAMAGED] || !counts[RECORD_WHOLE])
-        complain(reading, error);
+        note_skipped(reading, error);
     return true;
 }
 
@@ -139,7 +139,7 @@ static bool read_folder(struct reading *reading, const char *folder, struct erro
         const char *path = path_from(&scratch, folder, entries[i]->d_name);
         if (!(has_type(path, S_IFREG) ? read_file(reading, path, error)
                                       : error_set(error, "%s, which is not a file", path)))
-            complain(reading, error);
+            note_skipped(reading, error);
         free(entries[i]);
     }
     free(entries);
@@ -190,8 +190,8 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
 static struct strings gaps_of(struct reading *reading)
 {
     struct arena *arena = reading->merge.arena;
-    struct strings gaps = reading->complaints;
-    int more = reading->complaint_count - COMPLAINT_LIMIT;
+    struct strings gaps = reading->skipped;
+    int more = reading->skipped_count - SKIPPED_LIMIT;
     if (more > 0)
         vec_add(arena, &gaps,
                 arena_printf(arena, "all or part of %d more file%s", more, text_plural(more)));
@@ -208,8 +208,8 @@ static bool merge_all(struct reading *reading, struct error *error)
             return false;
     if (!reading->merge.runs)
         return error_set(error, "no report can be read in %s%s%s", paths->at[0],
-                         reading->complaints.count ? ": " : "",
-                         reading->complaints.count ? reading->complaints.at[0] : "");
+                         reading->skipped.count ? ": " : "",
+                         reading->skipped.count ? reading->skipped.at[0] : "");
     merge_close(&reading->merge);
     vec_each (group, &reading->merge.groups)
         add_group(reading, *group, merged);
@@ -244,7 +244,7 @@ bool saved_compare(struct session *session, struct error *error)
         good = redact_report(arena, &good);
         *bad = redact_report(arena, bad);
     }
-    bad->differences = facts_compare_reports(arena, &good, bad);
+    bad->differences = properties_compare_reports(arena, &good, bad);
     bad->groups.count = bad->evidence.unseen.count = 0;
     bad->evidence.mode = MODE_COMPARED;
     vec_add(arena, &bad->evidence.unseen,

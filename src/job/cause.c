@@ -2,7 +2,7 @@
 #include "job/cause.h"
 
 #include "base/text.h"
-#include "job/facts.h"
+#include "job/properties.h"
 
 /* Tests that share a static library share its functions, but each has a main of its own. */
 static const char *place_of(struct arena *arena, const struct frame *frame)
@@ -63,7 +63,7 @@ static struct run_record record_of(struct arena *arena, const struct report *rep
                                    const struct process *process)
 {
     const struct evidence *evidence = &report->evidence;
-    struct strings facts = facts_of(arena, report, process);
+    struct strings properties = properties_of(arena, report, process);
     const char *program = process ? process_name(process) : evidence->program;
     return (struct run_record){
         .host = evidence->host.name ? evidence->host.name : "unknown",
@@ -72,7 +72,7 @@ static struct run_record record_of(struct arena *arena, const struct report *rep
         .rank = evidence->rank.launcher ? evidence->rank.number : -1,
         .size = evidence->rank.size,
         .time_ns = (int64_t)((uint64_t)evidence->host.time_ns + (process ? process->end_ns : 0)),
-        .facts = strings_join(arena, &facts, "\t"),
+        .properties = strings_join(arena, &properties, "\t"),
         .report = "",
     };
 }
@@ -88,7 +88,7 @@ static struct run_record named(struct run_record record, const char *id, const c
 
 struct run_record cause_record_end(struct arena *arena, const struct report *report)
 {
-    const struct process *process = facts_subject(report);
+    const struct process *process = properties_subject(report);
     struct run_record record = record_of(arena, report, process);
     record.healthy = text_equal(report->verdict.id, "ok");
     record.victim = report_is_victim(report);

@@ -1,11 +1,12 @@
-/* A fact counts if every failed run has it and no healthy one does, or the other way round. Some
- * of the ranks that were killed may have been about to fail too, so there a minority is allowed. */
+/* A property counts if every failed run has it and no healthy one does, or the other way round.
+ * Some of the ranks that were killed may have been about to fail too, so there a minority is
+ * allowed. */
 #include "job/contrast.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "job/facts.h"
+#include "job/properties.h"
 
 enum { DIFFERENCE_LIMIT = 8, VALUE_LIMIT = 3 };
 
@@ -20,11 +21,12 @@ struct topics {
     struct VEC(struct topic *) all;
 };
 
-static struct topic *topic_of(struct topics *topics, const char *fact)
+static struct topic *topic_of(struct topics *topics, const char *property)
 {
     struct arena *arena = topics->arena;
-    size_t length = text_starts(fact, FACT_CPU_FEATURES) ? strlen(fact) : strcspn(fact, "=");
-    void **place = map_place(arena, &topics->by_name, arena_strndup(arena, fact, length));
+    size_t length =
+        text_starts(property, PROPERTY_CPU_FEATURES) ? strlen(property) : strcspn(property, "=");
+    void **place = map_place(arena, &topics->by_name, arena_strndup(arena, property, length));
     if (!*place) {
         *place = arena_alloc(arena, sizeof(struct topic));
         vec_add(arena, &topics->all, *place);
@@ -36,18 +38,19 @@ static struct topics topics_of(struct arena *arena, const struct tally *failed,
                                const struct tally *others, int minority)
 {
     struct topics topics = {.arena = arena};
-    vec_each (entry, &failed->facts) {
-        struct topic *topic = topic_of(&topics, (*entry)->fact);
+    vec_each (entry, &failed->properties) {
+        struct topic *topic = topic_of(&topics, (*entry)->property);
         topic->failed_runs += (*entry)->runs;
-        if ((*entry)->runs == failed->runs && tally_runs_with(others, (*entry)->fact) <= minority)
-            vec_add(arena, &topic->bad, (*entry)->fact);
+        if ((*entry)->runs == failed->runs &&
+            tally_runs_with(others, (*entry)->property) <= minority)
+            vec_add(arena, &topic->bad, (*entry)->property);
     }
-    vec_each (entry, &others->facts) {
-        struct topic *topic = topic_of(&topics, (*entry)->fact);
+    vec_each (entry, &others->properties) {
+        struct topic *topic = topic_of(&topics, (*entry)->property);
         topic->other_runs += (*entry)->runs;
         if ((*entry)->runs > minority && topic->good.count < VALUE_LIMIT &&
-            !tally_runs_with(failed, (*entry)->fact))
-            vec_add(arena, &topic->good, (*entry)->fact);
+            !tally_runs_with(failed, (*entry)->property))
+            vec_add(arena, &topic->good, (*entry)->property);
     }
     return topics;
 }
@@ -76,7 +79,7 @@ void contrast_add(struct arena *arena, const struct tally *failed, const struct 
                   bool healthy, const struct finding *finding, struct differences *differences)
 {
     SCRATCH_ARENA(scratch);
-    if (!failed->facts.count || !others->runs)
+    if (!failed->properties.count || !others->runs)
         return;
     int minority = healthy ? 0 : (others->runs - 1) / 2;
     struct topics topics = topics_of(&scratch, failed, others, minority);
@@ -84,12 +87,12 @@ void contrast_add(struct arena *arena, const struct tally *failed, const struct 
     vec_each (topic, &topics.all) {
         if (!tells_apart(*topic, others->runs, minority, healthy))
             continue;
-        vec_each (fact, &(*topic)->good)
-            vec_add(&scratch, &good, *fact);
-        vec_each (fact, &(*topic)->bad)
-            vec_add(&scratch, &bad, *fact);
+        vec_each (property, &(*topic)->good)
+            vec_add(&scratch, &good, *property);
+        vec_each (property, &(*topic)->bad)
+            vec_add(&scratch, &bad, *property);
     }
-    struct differences found = facts_compare(arena, &good, &bad, finding);
+    struct differences found = properties_compare(arena, &good, &bad, finding);
     vec_each (difference, &found)
         if (differences->count < DIFFERENCE_LIMIT && !is_listed(differences, difference->what))
             vec_add(arena, differences, *difference);

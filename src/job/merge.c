@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "job/contrast.h"
 
-enum { CAUSE_LIMIT = 200, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24, RECENT_FACTS = 16 };
+enum { CAUSE_LIMIT = 200, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24, RECENT_PROPERTIES = 16 };
 
 static void keep_as_first(struct outcome_group *group, const struct run_record *record)
 {
@@ -66,8 +66,8 @@ static void join(struct arena *arena, struct outcome_group *group, const struct 
     if (group->programs.count < PROGRAM_LIMIT &&
         !strings_contain(&group->programs, record->program))
         vec_add(arena, &group->programs, arena_strdup(arena, record->program));
-    if (record->kind == RECORD_END && *record->facts)
-        tally_add(arena, &group->at_end, record->facts);
+    if (record->kind == RECORD_END && *record->properties)
+        tally_add(arena, &group->at_end, record->properties);
 }
 
 /* `start` is the same run's first record, or NULL. */
@@ -90,7 +90,7 @@ static void count_run(struct merge *merge, const struct run_record *record,
         join(arena, group, record);
     if (group && start && !record->healthy)
         tally_add(arena, record->victim ? &merge->victims_at_start : &group->at_start,
-                  start->facts);
+                  start->properties);
 }
 
 /* Where the start of this record's process is kept, until its end has been read. */
@@ -101,19 +101,20 @@ static struct run_record **start_of(struct starts *starts, const struct run_reco
     return (struct run_record **)map_place(&starts->arena, &starts->by_process, key);
 }
 
-/* A node's ranks have the same facts, or one set for each GPU. Comparing beats hashing them. */
-static const char *keep_facts(struct starts *starts, const char *facts)
+/* A node's ranks have the same properties, or one set for each GPU. Comparing beats hashing them.
+ */
+static const char *keep_properties(struct starts *starts, const char *properties)
 {
     size_t tried = 0;
-    vec_each_reversed (kept, &starts->facts) {
-        if (text_equal(*kept, facts))
+    vec_each_reversed (kept, &starts->properties) {
+        if (text_equal(*kept, properties))
             return *kept;
-        if (++tried == RECENT_FACTS)
+        if (++tried == RECENT_PROPERTIES)
             break;
     }
-    facts = arena_strdup(&starts->arena, facts);
-    vec_add(&starts->arena, &starts->facts, facts);
-    return facts;
+    properties = arena_strdup(&starts->arena, properties);
+    vec_add(&starts->arena, &starts->properties, properties);
+    return properties;
 }
 
 static void note_start(struct starts *starts, const struct run_record *record)
@@ -126,7 +127,7 @@ static void note_start(struct starts *starts, const struct run_record *record)
                             &start->host, &start->job,     &start->program};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = intern(arena, &starts->texts, *texts[i]);
-    start->facts = keep_facts(starts, record->facts);
+    start->properties = keep_properties(starts, record->properties);
     *start_of(starts, record) = start;
     vec_add(arena, &starts->all, start);
 }

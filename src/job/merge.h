@@ -20,7 +20,7 @@ struct outcome_group {
 struct starts {
     struct arena arena;
     struct map by_process, texts;
-    struct strings facts;
+    struct strings properties;
     struct VEC(struct run_record *) all;
 };
 

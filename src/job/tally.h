@@ -1,11 +1,11 @@
-/* Counts, for each fact, the runs that have it. */
+/* Counts, for each property, the runs that have it. */
 #pragma once
 
 #include "base/map.h"
 #include "base/vec.h"
 
 struct tallied {
-    const char *fact;
+    const char *property;
     size_t length;
     int runs, last_run;
 };
@@ -14,11 +14,11 @@ struct tallied_list VEC(struct tallied *);
 /* Ready for use when zeroed. */
 struct tally {
     int runs;
-    struct map by_fact;
-    struct tallied_list facts;  /* as they were first met */
-    struct tallied_list latest; /* those of the last run, in its order */
+    struct map by_property;
+    struct tallied_list properties; /* as they were first met */
+    struct tallied_list latest;     /* those of the last run, in its order */
 };
 
-/* `facts` has tabs between them, and is not kept. */
-void tally_add(struct arena *arena, struct tally *tally, const char *facts);
-int tally_runs_with(const struct tally *tally, const char *fact);
+/* `properties` has tabs between them, and is not kept. */
+void tally_add(struct arena *arena, struct tally *tally, const char *properties);
+int tally_runs_with(const struct tally *tally, const char *property);

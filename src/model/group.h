@@ -44,6 +44,9 @@ struct run_record {
     int pid;        /* of cudiag, which ties an end to its start */
     int64_t time_ns;
     bool healthy, victim;
-    const char *facts;  /* "what=value", separated by tabs */
+    union {
+        const char *properties; /* "what=value", separated by tabs */
+        const char *facts;
+    };
     const char *report; /* JSON; empty for a healthy run */
 };

@@ -1,5 +1,6 @@
-/* "cudiag-record 1", a small JSON object, the facts, the JSON report and "end", with tabs between.
- * Only the small object is parsed for every run, which is what makes 100,000 of them quick. */
+/* "cudiag-record 1", a small JSON object, the properties, the JSON report and "end", with tabs
+ * between. Only the small object is parsed for every run, which is what makes 100,000 of them
+ * quick. */
 #include "report/json/record.h"
 
 #include <stdlib.h>
@@ -31,7 +32,8 @@ const char *record_text(struct arena *arena, const struct run_record *record)
     schema_write(&head_schema, record, head);
     /* It starts on a line of its own, whatever was cut short before it. */
     return arena_printf(arena, "\n" RECORD_PREFIX "%d\t%s\t%s\t%s" LAST_WORD "\n", REPORT_SCHEMA,
-                        json_take_text(arena, head, JSON_COMPACT), record->facts, record->report);
+                        json_take_text(arena, head, JSON_COMPACT), record->properties,
+                        record->report);
 }
 
 static enum record_state parse(struct arena *arena, char *line, struct run_record *record)
@@ -50,7 +52,7 @@ static enum record_state parse(struct arena *arena, char *line, struct run_recor
     if (!last_tab)
         return RECORD_DAMAGED;
     *last_tab = 0;
-    *record = (struct run_record){.facts = line, .report = last_tab + 1};
+    *record = (struct run_record){.properties = line, .report = last_tab + 1};
     json_t *head = json_loads(head_text, 0, NULL);
     bool whole = json_is_object(head) && schema_read(arena, &head_schema, head, record, &ignored);
     json_decref(head);

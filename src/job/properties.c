@@ -1,6 +1,6 @@
 /* A variable that is not on the list of safe names is compared by its presence only. Even a hash
  * of its value would give a short secret away. */
-#include "job/facts.h"
+#include "job/properties.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -14,82 +14,85 @@
 
 enum { BUILD_ID_SHOWN = 16 };
 
-struct fact_list {
+struct property_list {
     struct arena *arena;
     struct strings list;
 };
 
-static void add(struct fact_list *facts, const char *kind, const char *name, const char *value)
+static void add(struct property_list *properties, const char *kind, const char *name,
+                const char *value)
 {
     if (value)
-        vec_add(
-            facts->arena, &facts->list,
-            text_printable(facts->arena, arena_printf(facts->arena, "%s%s=%s", kind, name, value)));
+        vec_add(properties->arena, &properties->list,
+                text_printable(properties->arena,
+                               arena_printf(properties->arena, "%s%s=%s", kind, name, value)));
 }
 
-static void add_each(struct fact_list *facts, const char *kind, const struct strings *settings)
+static void add_each(struct property_list *properties, const char *kind,
+                     const struct strings *settings)
 {
     vec_each (setting, settings)
         if (strchr(*setting, '='))
-            vec_add(
-                facts->arena, &facts->list,
-                text_printable(facts->arena, arena_printf(facts->arena, "%s%s", kind, *setting)));
+            vec_add(properties->arena, &properties->list,
+                    text_printable(properties->arena,
+                                   arena_printf(properties->arena, "%s%s", kind, *setting)));
 }
 
-static void add_object(struct fact_list *facts, const struct object *object, bool is_program)
+static void add_object(struct property_list *properties, const struct object *object,
+                       bool is_program)
 {
-    struct arena *arena = facts->arena;
+    struct arena *arena = properties->arena;
     const char *name = path_base(object->path), *version = strstr(name, ".so.");
     const char *value = object->build_id ? arena_printf(arena, "%s (build id %.*s)", object->path,
                                                         BUILD_ID_SHOWN, object->build_id)
                                          : object->path;
     name = version ? arena_strndup(arena, name, version - name + strlen(".so")) : name;
-    add(facts, is_program ? "program " : "library ", arena_strndup(arena, name, strcspn(name, "=")),
-        value);
+    add(properties, is_program ? "program " : "library ",
+        arena_strndup(arena, name, strcspn(name, "=")), value);
 }
 
-static void add_limit(struct fact_list *facts, const char *option, int64_t bytes)
+static void add_limit(struct property_list *properties, const char *option, int64_t bytes)
 {
-    add(facts, "ulimit ", option,
-        bytes < 0 ? "unlimited" : arena_printf(facts->arena, "%" PRId64, bytes / 1024));
+    add(properties, "ulimit ", option,
+        bytes < 0 ? "unlimited" : arena_printf(properties->arena, "%" PRId64, bytes / 1024));
 }
 
-static void add_process(struct fact_list *facts, const struct process *process)
+static void add_process(struct property_list *properties, const struct process *process)
 {
     vec_each (object, &process->objects)
         if (!object->unloaded)
-            add_object(facts, object, text_equal(object->path, process->path));
-    add_each(facts, "variable ", &process->environment);
-    add_limit(facts, "-s", process->limits.stack);
-    add_limit(facts, "-v", process->limits.address_space);
-    add_limit(facts, "-d", process->limits.data);
+            add_object(properties, object, text_equal(object->path, process->path));
+    add_each(properties, "variable ", &process->environment);
+    add_limit(properties, "-s", process->limits.stack);
+    add_limit(properties, "-v", process->limits.address_space);
+    add_limit(properties, "-d", process->limits.data);
 }
 
-struct strings facts_of(struct arena *arena, const struct report *report,
-                        const struct process *process)
+struct strings properties_of(struct arena *arena, const struct report *report,
+                             const struct process *process)
 {
     const struct host *host = &report->evidence.host;
     const struct probe *probe = &report->evidence.probe;
-    struct fact_list facts = {.arena = arena};
+    struct property_list properties = {.arena = arena};
     if (process)
-        add_process(&facts, process);
+        add_process(&properties, process);
     vec_each (name, &host->variable_names)
         if (!process || !strings_value(&process->environment, *name))
-            add(&facts, "variable ", *name, SOME_VALUE);
-    add_each(&facts, "", &host->limits);
-    add(&facts, "CPU", "", host->cpu);
+            add(&properties, "variable ", *name, SOME_VALUE);
+    add_each(&properties, "", &host->limits);
+    add(&properties, "CPU", "", host->cpu);
     vec_each (feature, &host->cpu_features)
-        add(&facts, FACT_CPU_FEATURES, "", *feature);
-    add(&facts, "driver", "", host->driver ? host->driver : "none");
-    add(&facts, "driver library", "", probe->driver_version);
+        add(&properties, PROPERTY_CPU_FEATURES, "", *feature);
+    add(&properties, "driver", "", host->driver ? host->driver : "none");
+    add(&properties, "driver library", "", probe->driver_version);
     vec_each (device, &probe->devices)
-        add(&facts, "GPU", "", device->name);
-    add(&facts, "glibc", "", host->glibc);
-    add(&facts, "kernel", "", host->kernel);
-    return facts.list;
+        add(&properties, "GPU", "", device->name);
+    add(&properties, "glibc", "", host->glibc);
+    add(&properties, "kernel", "", host->kernel);
+    return properties.list;
 }
 
-const struct process *facts_subject(const struct report *report)
+const struct process *properties_subject(const struct report *report)
 {
     const struct processes *processes = &report->evidence.processes;
     const struct process *subject =
@@ -161,17 +164,17 @@ static int by_rank(const void *a, const void *b)
 }
 
 /* From each "what" to the list of its values that the other side lacks. */
-static struct map index_facts(struct arena *arena, const struct strings *facts,
-                              const struct strings *other_side, struct strings *names)
+static struct map index_properties(struct arena *arena, const struct strings *properties,
+                                   const struct strings *other_side, struct strings *names)
 {
     struct map values = {0}, seen = {0};
-    vec_each (fact, other_side)
-        map_mark(arena, &seen, *fact);
-    vec_each (fact, facts) {
-        const char *equals = strchr(*fact, '=');
-        if (!equals || !map_mark(arena, &seen, *fact))
+    vec_each (property, other_side)
+        map_mark(arena, &seen, *property);
+    vec_each (property, properties) {
+        const char *equals = strchr(*property, '=');
+        if (!equals || !map_mark(arena, &seen, *property))
             continue;
-        const char *name = arena_strndup(arena, *fact, equals - *fact);
+        const char *name = arena_strndup(arena, *property, equals - *property);
         void **place = map_place(arena, &values, name);
         if (!*place) {
             *place = arena_alloc(arena, sizeof(struct strings));
@@ -188,14 +191,14 @@ static const char *values_of(struct arena *arena, const struct map *index, const
     return values ? strings_join(arena, values, ", ") : NULL;
 }
 
-struct differences facts_compare(struct arena *arena, const struct strings *good,
-                                 const struct strings *bad, const struct finding *finding)
+struct differences properties_compare(struct arena *arena, const struct strings *good,
+                                      const struct strings *bad, const struct finding *finding)
 {
     struct strings names = {0};
     struct ranking ranking = {0};
     struct differences differences = {0};
-    struct map bad_values = index_facts(arena, bad, good, &names),
-               good_values = index_facts(arena, good, bad, &names), done = {0};
+    struct map bad_values = index_properties(arena, bad, good, &names),
+               good_values = index_properties(arena, good, bad, &names), done = {0};
     vec_each (name, &names) {
         struct difference difference = {*name, values_of(arena, &good_values, *name),
                                         values_of(arena, &bad_values, *name)};
@@ -210,15 +213,16 @@ struct differences facts_compare(struct arena *arena, const struct strings *good
     return differences;
 }
 
-struct differences facts_compare_reports(struct arena *arena, const struct report *good,
-                                         const struct report *bad)
+struct differences properties_compare_reports(struct arena *arena, const struct report *good,
+                                              const struct report *bad)
 {
-    const struct process *bad_subject = facts_subject(bad), *good_subject = facts_subject(good);
+    const struct process *bad_subject = properties_subject(bad),
+                         *good_subject = properties_subject(good);
     vec_each (process, &good->evidence.processes)
         if (bad_subject && !process->forked &&
             text_equal(path_base(process->path), path_base(bad_subject->path)))
             good_subject = process;
-    struct strings good_facts = facts_of(arena, good, good_subject),
-                   bad_facts = facts_of(arena, bad, bad_subject);
-    return facts_compare(arena, &good_facts, &bad_facts, &bad->verdict);
+    struct strings good_properties = properties_of(arena, good, good_subject),
+                   bad_properties = properties_of(arena, bad, bad_subject);
+    return properties_compare(arena, &good_properties, &bad_properties, &bad->verdict);
 }

@@ -47,6 +47,11 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
     return slim;
 }
 
+struct run_record collect_start_record(struct arena *arena, const struct report *report)
+{
+    return cause_record_start(arena, report);
+}
+
 struct run_record collect_record(struct arena *arena, const struct report *report)
 {
     struct run_record record = cause_record_end(arena, report);

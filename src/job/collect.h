@@ -8,5 +8,8 @@
 
 /* Makes the folder, and checks that it can be written. */
 bool collect_prepare(const char *folder, struct error *error);
+/* Of a rank that is about to start. It stands for the rank if no other record follows. */
+struct run_record collect_start_record(struct arena *arena, const struct report *report);
+/* Of a judged report. */
 struct run_record collect_record(struct arena *arena, const struct report *report);
 bool collect_append(const char *folder, const struct run_record *record, struct error *error);

@@ -212,17 +212,3 @@ struct differences properties_compare(struct arena *arena, const struct strings 
         vec_add(arena, &differences, ranked->difference);
     return differences;
 }
-
-struct differences properties_compare_reports(struct arena *arena, const struct report *good,
-                                              const struct report *bad)
-{
-    const struct process *bad_subject = properties_subject(bad),
-                         *good_subject = properties_subject(good);
-    vec_each (process, &good->evidence.processes)
-        if (bad_subject && !process->forked &&
-            text_equal(path_base(process->path), path_base(bad_subject->path)))
-            good_subject = process;
-    struct strings good_properties = properties_of(arena, good, good_subject),
-                   bad_properties = properties_of(arena, bad, bad_subject);
-    return properties_compare(arena, &good_properties, &bad_properties, &bad->verdict);
-}

@@ -16,6 +16,3 @@ struct strings properties_of(struct arena *arena, const struct report *report,
  * driver. */
 struct differences properties_compare(struct arena *arena, const struct strings *good,
                                       const struct strings *bad, const struct finding *finding);
-/* The same for two reports, taking the same program from each where they have several. */
-struct differences properties_compare_reports(struct arena *arena, const struct report *good,
-                                              const struct report *bad);

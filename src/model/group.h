@@ -5,12 +5,21 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "model/unknown.h"
 
 /* A side that lacks the thing altogether is NULL. */
 struct difference {
     const char *what, *good, *bad;
 };
 struct differences VEC(struct difference);
+
+enum likeness { LIKENESS_NOT_KNOWN, LIKENESS_OTHER_CAUSE, LIKENESS_SAME_CAUSE };
+
+/* Of a comparison in which the good run failed too: its verdict, and whether the keys are equal. */
+struct good_run {
+    const char *id, *summary, *key;
+    enum likeness same_cause;
+};
 
 /* The runs that ended alike. */
 struct group {

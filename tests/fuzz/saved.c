@@ -1,21 +1,23 @@
 /* Saved reports and --collect files, printed, merged and compared. A NUL separates two files. */
 #include <string.h>
 
-#include "cli/saved.h"
 #include "harness.h"
+#include "job/compare.h"
+#include "job/merge_files.h"
 #include "report/json/redact.h"
 
-static void print(bool (*produce)(struct session *, struct error *), const char **paths,
-                  size_t count, bool redact)
+static void print(const char **paths, size_t count, bool compare, bool redact)
 {
     SCRATCH_ARENA(arena);
-    struct session session = {.arena = &arena, .options.operands = {paths, count, count}};
+    struct report report = {0};
     struct error error = {""};
-    if (!produce(&session, &error))
+    if (!(compare ? compare_files(&arena, paths[0], paths[1], redact, &report, &error)
+                  : merge_files(&arena, &(struct strings){paths, count, count}, redact, &report,
+                                &error)))
         return fuzz_require(*error.text, "a refusal gives its reason");
     if (redact)
-        session.report = redact_report(&arena, &session.report);
-    fuzz_print(&arena, &session.report);
+        report = redact_report(&arena, &report);
+    fuzz_print(&arena, &report);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -23,11 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const uint8_t *nul = memchr(bytes, 0, size);
     const char *first = fuzz_file(0, bytes, nul ? (size_t)(nul - bytes) : size);
     const char *paths[] = {first, nul ? fuzz_file(1, nul + 1, bytes + size - nul - 1) : first};
-    if (nul) {
-        print(saved_report, paths, 2, false);
-        print(saved_compare, paths, 2, false);
-    } else {
-        print(saved_report, paths, 1, size % 4 == 0);
-    }
+    print(paths, nul ? 2 : 1, false, size % 4 == 0);
+    if (nul)
+        print(paths, 2, true, size % 4 == 0);
     return 0;
 }

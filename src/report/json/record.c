@@ -5,11 +5,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "report/json/json.h"
 #include "report/json/schema.h"
 
+#define RECORD_PREFIX "cudiag-record "
 #define LAST_WORD "\tend"
 
 enum { LINE_LIMIT = 16 << 20, LINES_PER_ARENA = 64 };
@@ -25,6 +27,11 @@ static const struct schema head_schema = SCHEMA(
     OPTIONAL_FIELD(struct run_record, size), FIELD(struct run_record, time_ns),
     OPTIONAL_FIELD(struct run_record, healthy), OPTIONAL_FIELD(struct run_record, victim),
     FIELD(struct run_record, pid));
+
+bool record_is_at_start(const char *bytes, size_t size)
+{
+    return memmem(bytes, MIN(size, RECORD_SNIFFED), RECORD_PREFIX, strlen(RECORD_PREFIX));
+}
 
 const char *record_text(struct arena *arena, const struct run_record *record)
 {

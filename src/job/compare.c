@@ -1,0 +1,48 @@
+/* Where the runs have several programs, the same one is taken from each. */
+#include "job/compare.h"
+
+#include "base/text.h"
+#include "job/properties.h"
+#include "job/saved.h"
+#include "report/json/redact.h"
+
+static struct differences differences_of(struct arena *arena, const struct report *good,
+                                         const struct report *bad)
+{
+    const struct process *bad_subject = properties_subject(bad),
+                         *good_subject = properties_subject(good);
+    vec_each (process, &good->evidence.processes)
+        if (bad_subject && !process->forked &&
+            text_equal(path_base(process->path), path_base(bad_subject->path)))
+            good_subject = process;
+    struct strings good_properties = properties_of(arena, good, good_subject),
+                   bad_properties = properties_of(arena, bad, bad_subject);
+    return properties_compare(arena, &good_properties, &bad_properties, &bad->verdict);
+}
+
+static bool load_run(struct arena *arena, const char *path, struct report *report,
+                     struct error *error)
+{
+    return saved_load(arena, path, report, error) &&
+           (saved_is_one_run(report) ||
+            error_set(error, "cannot compare %s: it is itself made from other reports", path));
+}
+
+bool compare_files(struct arena *arena, const char *good_path, const char *bad_path, bool redact,
+                   struct report *report, struct error *error)
+{
+    struct report good = {0};
+    if (!load_run(arena, good_path, &good, error) || !load_run(arena, bad_path, report, error))
+        return false;
+    /* Each may have a user of its own, and a mask is no difference. */
+    if (redact || redact_was_done(&good) || redact_was_done(report)) {
+        good = redact_report(arena, &good);
+        *report = redact_report(arena, report);
+    }
+    report->differences = differences_of(arena, &good, report);
+    report->evidence.unseen.count = 0;
+    report->evidence.mode = MODE_COMPARED;
+    vec_add(arena, &report->evidence.unseen,
+            "the values of variables that are not on the safe list, which reports do not hold");
+    return true;
+}

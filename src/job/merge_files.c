@@ -1,0 +1,204 @@
+/* A file that the user names must be readable. One that merely lies in a folder is reported, and
+ * passed over. */
+#include "job/merge_files.h"
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "job/collect.h"
+#include "job/merge.h"
+#include "job/saved.h"
+#include "report/json/json.h"
+#include "report/json/record.h"
+#include "report/json/redact.h"
+
+enum { SKIPPED_LIMIT = 10, BLOCK_SIZE = 64 << 10 };
+
+struct reading {
+    bool redact;
+    struct merge merge;
+    struct strings skipped;
+    int skipped_count;
+};
+
+static void note_skipped(struct reading *reading, const struct error *error)
+{
+    if (reading->skipped_count++ < SKIPPED_LIMIT)
+        vec_add(reading->merge.arena, &reading->skipped,
+                arena_strdup(reading->merge.arena, error->text));
+}
+
+static bool has_type(const char *path, mode_t type)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+static bool holds_records(const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    if (!has_type(path, S_IFREG))
+        return false;
+    if (text_ends(path, COLLECT_SUFFIX))
+        return true;
+    size_t size = 0;
+    const char *head = file_read(&scratch, path, RECORD_SNIFFED, &size);
+    return head && record_is_at_start(head, size);
+}
+
+static void take_record(void *merge, const struct run_record *record)
+{
+    merge_add(merge, record);
+}
+
+static bool read_records(struct reading *reading, const char *path, struct error *error)
+{
+    int counts[RECORD_STATES] = {0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_set(error, "cannot read %s: %m", path);
+    char block[BLOCK_SIZE];
+    setvbuf(file, block, _IOFBF, sizeof block);
+    record_read_all(file, take_record, &reading->merge, counts);
+    merge_end_file(&reading->merge);
+    bool whole = !ferror(file) || error_set(error, "cannot read all of %s: %m", path);
+    fclose(file);
+    if (!whole)
+        return false;
+    if (counts[RECORD_TOO_NEW])
+        error_set(error, "%d record%s in %s, from a newer cudiag", counts[RECORD_TOO_NEW],
+                  text_plural(counts[RECORD_TOO_NEW]), path);
+    else if (counts[RECORD_DAMAGED])
+        error_set(error, "%d record%s in %s, cut short or damaged", counts[RECORD_DAMAGED],
+                  text_plural(counts[RECORD_DAMAGED]), path);
+    else if (!counts[RECORD_WHOLE])
+        error_set(error, "the records of %s, which is empty: the disk may have been full", path);
+    if (counts[RECORD_TOO_NEW] || counts[RECORD_DAMAGED] || !counts[RECORD_WHOLE])
+        note_skipped(reading, error);
+    return true;
+}
+
+static bool read_file(struct reading *reading, const char *path, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    struct report report = {0};
+    if (holds_records(path))
+        return read_records(reading, path, error);
+    if (!saved_load(&scratch, path, &report, error))
+        return false;
+    if (!saved_is_one_run(&report))
+        return error_set(error, "cannot merge %s: it is itself made from other reports", path);
+    struct run_record record = collect_record(&scratch, &report);
+    merge_add(&reading->merge, &record);
+    return true;
+}
+
+static int is_saved_file(const struct dirent *entry)
+{
+    return *entry->d_name != '.' &&
+           (text_ends(entry->d_name, COLLECT_SUFFIX) || text_ends(entry->d_name, ".json"));
+}
+
+static bool read_folder(struct reading *reading, const char *folder, struct error *error)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_saved_file, versionsort);
+    if (count < 0)
+        return error_set(error, "cannot read %s: %m", folder);
+    for (int i = 0; i < count; i++) {
+        SCRATCH_ARENA(scratch);
+        const char *path = path_from(&scratch, folder, entries[i]->d_name);
+        if (!(has_type(path, S_IFREG) ? read_file(reading, path, error)
+                                      : error_set(error, "%s, which is not a file", path)))
+            note_skipped(reading, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+/* For a group whose first record holds no report. */
+static struct report stand_in(struct arena *arena, const struct run_record *first)
+{
+    struct report report = {
+        .verdict_process = -1,
+        .evidence.outcome = {STAGE_MAIN, true, .exit_code = first->healthy ? 0 : -1},
+        .verdict = {.id = arena_strdup(arena, first->id),
+                    .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
+                    .summary = arena_strdup(arena, first->summary)}};
+    if (first->kind == RECORD_START) {
+        finding_evidence(arena, &report.verdict,
+                         "These ranks started, and left no record of their end. MPICH kills every "
+                         "rank at once after MPI_Abort; so may a batch system at a limit.");
+        finding_fix(arena, &report.verdict, "read the launcher's own messages in the job's output");
+    } else if (*first->report) {
+        finding_evidence(arena, &report.verdict, "The rest of its record is damaged.");
+    }
+    return report;
+}
+
+/* The first cause lends its whole report; the others their verdicts. */
+static void add_group(struct reading *reading, struct outcome_group *group, struct report *merged)
+{
+    struct arena *arena = reading->merge.arena;
+    const struct run_record *first = &group->first;
+    struct report whole = {0};
+    struct error ignored;
+    if (!json_report_read(arena, first->report, strlen(first->report), &whole, &ignored))
+        whole = stand_in(arena, first);
+    /* Only the run's own report knows its arguments. */
+    struct finding verdict = reading->redact ? redact_report(arena, &whole).verdict : whole.verdict;
+    if (!merged->groups.count) {
+        *merged = whole;
+        merged->findings.count = merged->findings_left_out = 0;
+    }
+    if (!merged->groups.count || (!first->healthy && !first->victim))
+        vec_add(arena, &merged->findings, verdict);
+    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &verdict));
+}
+
+static struct strings gaps_of(struct reading *reading)
+{
+    struct arena *arena = reading->merge.arena;
+    struct strings gaps = reading->skipped;
+    int more = reading->skipped_count - SKIPPED_LIMIT;
+    if (more > 0)
+        vec_add(arena, &gaps,
+                arena_printf(arena, "all or part of %d more file%s", more, text_plural(more)));
+    merge_tell_gaps(&reading->merge, &gaps);
+    return gaps;
+}
+
+static bool merge_all(struct reading *reading, const struct strings *paths, struct report *merged,
+                      struct error *error)
+{
+    vec_each (path, paths)
+        if (!(has_type(*path, S_IFDIR) ? read_folder : read_file)(reading, *path, error))
+            return false;
+    if (!reading->merge.runs)
+        return error_set(error, "no report can be read in %s%s%s", paths->at[0],
+                         reading->skipped.count ? ": " : "",
+                         reading->skipped.count ? reading->skipped.at[0] : "");
+    merge_close(&reading->merge);
+    vec_each (group, &reading->merge.groups)
+        add_group(reading, *group, merged);
+    merged->evidence.mode = MODE_MERGED;
+    merged->evidence.unseen = gaps_of(reading);
+    return true;
+}
+
+bool merge_files(struct arena *arena, const struct strings *paths, bool redact,
+                 struct report *report, struct error *error)
+{
+    if (paths->count == 1 && !has_type(paths->at[0], S_IFDIR) && !holds_records(paths->at[0]))
+        return saved_load(arena, paths->at[0], report, error);
+    struct reading reading = {.redact = redact, .merge.arena = arena};
+    bool done = merge_all(&reading, paths, report, error);
+    merge_free(&reading.merge);
+    return done;
+}

@@ -1,0 +1,57 @@
+/* The file may be a pipe, so it is read only once. */
+#include "job/saved.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "report/json/json.h"
+#include "report/json/record.h"
+
+enum { REPORT_LIMIT = 256 << 20 };
+
+bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    const char *text = NULL;
+    struct error cause;
+    struct stat status;
+    size_t size = 0;
+    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &status) ||
+        (status.st_size < REPORT_LIMIT &&
+         !(text = file_read_fd(&scratch, fd, REPORT_LIMIT, &size))))
+        return error_set(error, "cannot read %s: %m", path);
+    if (!text || size == REPORT_LIMIT)
+        return error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
+                         REPORT_LIMIT >> 20);
+    if (record_is_at_start(text, size))
+        return error_set(error, "cannot use %s: it holds records from --collect, not one report",
+                         path);
+    return json_report_read(arena, text, size, report, &cause) ||
+           error_set(error, "cannot read %s: %s", path, cause.text);
+}
+
+const struct evidence *saved_load_node(struct arena *arena, const char *path,
+                                       struct report *prediction, struct error *error)
+{
+    struct report *report = arena_alloc(arena, sizeof *report);
+    const struct host *host = &report->evidence.host;
+    if (!saved_load(arena, path, report, error))
+        return NULL;
+    if (!host->name || !saved_is_one_run(report)) {
+        error_set(error,
+                  "%s does not describe one node: save a report there with cudiag --probe "
+                  "--json=FILE",
+                  path);
+        return NULL;
+    }
+    prediction->evidence.other_node = (struct other_node){.name = host->name, .glibc = host->glibc};
+    return &report->evidence;
+}
+
+bool saved_is_one_run(const struct report *report)
+{
+    return report->evidence.mode != MODE_MERGED && report->evidence.mode != MODE_COMPARED &&
+           !report->groups.count;
+}

@@ -1,0 +1,14 @@
+/* Opens a report that --json saved, in this release or another. */
+#pragma once
+
+#include "base/error.h"
+#include "model/finding.h"
+
+/* Fills a zeroed report. */
+bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error);
+/* For --for-node: the evidence of the one node that the report describes, or NULL. Names that node
+ * in `prediction`. */
+const struct evidence *saved_load_node(struct arena *arena, const char *path,
+                                       struct report *prediction, struct error *error);
+/* False for a report that was made from other reports. */
+bool saved_is_one_run(const struct report *report);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "report/json/json.h"
-#include "report/json/schemas.h"
+#include "report/json/report_json.h"
 
 struct schemas VEC(const struct schema *);
 

@@ -1,6 +1,7 @@
 /* The JSON names of a crash's details. */
+#include "report/json/crash_json.h"
+
 #include "model/crash.h"
-#include "report/json/schemas.h"
 
 static const char *const owners[] = {"main", "thread", "openmp", "other", NULL};
 static const char *const ties[] = {"none",    "pointer",   "number",  "decision", "call",
@@ -36,7 +37,7 @@ static const struct schema clash_schema =
            OPTIONAL_FIELD(struct clash, is_data), OPTIONAL_FIELD(struct clash, ambiguous),
            OPTIONAL_FIELD(struct clash, alike), ENUM_FIELD(struct clash, tie, ties));
 
-static const struct schema copies_schema =
+static const struct schema duplicate_schema =
     SCHEMA(struct duplicate, REQUIRED_FIELD(struct duplicate, first),
            REQUIRED_FIELD(struct duplicate, second), FIELD(struct duplicate, shared_exports),
            FIELD(struct duplicate, exports), OPTIONAL_FIELD(struct duplicate, embedder),
@@ -51,4 +52,4 @@ const struct schema crash_schema = SCHEMA(
     STRUCT_FIELD(struct crash, overrun, overrun_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct crash, early_use, early_use_schema, UNLESS_ZERO),
     LIST_FIELD(struct crash, clashes, clash_schema, UNLESS_ZERO),
-    LIST_FIELD(struct crash, copies, copies_schema, UNLESS_ZERO));
+    LIST_FIELD(struct crash, copies, duplicate_schema, UNLESS_ZERO));

@@ -1,6 +1,8 @@
 /* The JSON names of a process's use of CUDA, and of the node's GPUs. */
+#include "report/json/cuda_json.h"
+
 #include "model/cuda.h"
-#include "report/json/schemas.h"
+#include "report/json/frame_json.h"
 
 static const char *const variants[] = {"plain", "architecture", "family", NULL};
 static const char *const device_states[] = {"usable", "absent", "forbidden", NULL};
@@ -9,14 +11,14 @@ static const char *const sources[] = {
     "RPATH", "LD_LIBRARY_PATH", "RUNPATH",     "ld.so.cache", "default",       NULL};
 
 // clang-format off
-static const struct schema other_node_schema = SCHEMA(struct gpu_target,
+static const struct schema target_schema = SCHEMA(struct gpu_target,
     FIELD(struct gpu_target, capability),
     ENUM_FIELD(struct gpu_target, variant, variants),
     OPTIONAL_FIELD(struct gpu_target, ptx_version));
 
 static const struct schema group_schema = SCHEMA(struct code_group,
     FIELD(struct code_group, fatbins),
-    LIST_FIELD(struct code_group, targets, other_node_schema, ALWAYS));
+    LIST_FIELD(struct code_group, targets, target_schema, ALWAYS));
 
 static const struct schema code_schema = SCHEMA(struct device_code,
     FIELD(struct device_code, object),

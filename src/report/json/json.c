@@ -1,85 +1,15 @@
-/* The top level of the report. Scripts depend on these names: add, but never rename. */
+/* Between a report and its text in JSON. */
 #include "report/json/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "report/json/probe_json.h"
-#include "report/json/schemas.h"
+#include "report/json/report_json.h"
 
 #define NO_BREAK_SPACE "\u00a0"
 
 enum { DIGITS = 15 };
-
-static const char *const severities[] = {"note", "warning", "error", NULL};
-static const char *const actors[] = {"unknown", "user", "developer", "administrator", NULL};
-static const char *const modes[] = {"run",        "no-run", "attach",   "probe",
-                                    "link-modes", "merged", "compared", NULL};
-
-static const struct schema finding_schema = SCHEMA(
-    struct finding, REQUIRED_FIELD(struct finding, id),
-    ENUM_FIELD(struct finding, severity, severities), REQUIRED_FIELD(struct finding, summary),
-    FIELD(struct finding, evidence), FIELD(struct finding, fix),
-    FIELD_AS("fix_verified", struct finding, fix_verified, .kind = FIELD_TRISTATE),
-    OPTIONAL_FIELD(struct finding, subject), OPTIONAL_FIELD(struct finding, pid),
-    OPTIONAL_FIELD(struct finding, key),
-    FIELD_AS("actor", struct finding, actor, .kind = FIELD_ENUM, .names = actors,
-             .presence = UNLESS_ZERO),
-    FIELD_AS("facts", struct finding, facts, .kind = FIELD_FACTS, .presence = ADDED));
-
-const struct schema rank_schema =
-    SCHEMA(struct rank, FIELD(struct rank, launcher), FIELD(struct rank, number),
-           OPTIONAL_FIELD(struct rank, size), OPTIONAL_FIELD(struct rank, job));
-
-static const struct schema host_schema = SCHEMA(
-    struct host, FIELD(struct host, name), FIELD(struct host, user), FIELD(struct host, home),
-    FIELD(struct host, time_ns), FIELD(struct host, kernel), FIELD(struct host, glibc),
-    FIELD(struct host, cpu), FIELD(struct host, cpu_features), FIELD(struct host, driver),
-    FIELD(struct host, limits), FIELD(struct host, variable_names));
-
-static const struct schema other_node_schema =
-    SCHEMA(struct other_node, FIELD(struct other_node, name), FIELD(struct other_node, glibc),
-           FIELD(struct other_node, glibc_needed), FIELD(struct other_node, glibc_needed_by));
-
-static const struct schema difference_schema =
-    SCHEMA(struct difference, REQUIRED_FIELD(struct difference, what),
-           FIELD(struct difference, good), FIELD(struct difference, bad));
-
-static const struct schema group_schema = SCHEMA(
-    struct group, REQUIRED_FIELD(struct group, id), REQUIRED_FIELD(struct group, summary),
-    FIELD(struct group, count), REQUIRED_FIELD(struct group, ranks),
-    REQUIRED_FIELD(struct group, hosts), FIELD(struct group, programs), FIELD(struct group, victim),
-    FIELD_AS("shown_rank", struct group, shown_rank, .kind = FIELD_INT,
-             .presence = UNLESS_NEGATIVE),
-    OPTIONAL_FIELD(struct group, shown_host),
-    LIST_FIELD(struct group, differences, difference_schema, ALWAYS));
-
-#define EVIDENCE(member, ...) FIELD_AS(#member, struct report, evidence.member, __VA_ARGS__)
-
-const struct schema report_schema = SCHEMA(
-    struct report, EVIDENCE(mode, .kind = FIELD_ENUM, .names = modes),
-    EVIDENCE(program, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
-    EVIDENCE(pid, .kind = FIELD_INT, .presence = UNLESS_ZERO),
-    STRUCT_FIELD(struct report, verdict, finding_schema, ALWAYS),
-    LIST_FIELD(struct report, findings, finding_schema, ALWAYS),
-    OPTIONAL_FIELD(struct report, findings_left_out),
-    LIST_FIELD(struct report, groups, group_schema, UNLESS_ZERO),
-    LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),
-    EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),
-    EVIDENCE(rank, .kind = FIELD_STRUCT, .schema = &rank_schema, .presence = UNLESS_ZERO),
-    FIELD_AS("target", struct report, evidence.other_node, .kind = FIELD_STRUCT,
-             .schema = &other_node_schema, .presence = UNLESS_ZERO),
-    EVIDENCE(interrupted, .kind = FIELD_BOOL, .presence = UNLESS_ZERO),
-    FIELD_AS("verdict_process", struct report, verdict_process, .kind = FIELD_INT,
-             .presence = UNLESS_NEGATIVE),
-    EVIDENCE(outcome, .kind = FIELD_STRUCT, .schema = &outcome_schema),
-    EVIDENCE(unseen, .kind = FIELD_STRINGS),
-    EVIDENCE(oom_kills, .kind = FIELD_INT, .presence = UNLESS_ZERO),
-    EVIDENCE(probe, .kind = FIELD_STRUCT, .schema = &probe_schema),
-    EVIDENCE(gpu_node, .kind = FIELD_STRUCT, .schema = &gpu_node_schema, .presence = UNLESS_ZERO),
-    EVIDENCE(link_modes, .kind = FIELD_LIST, .schema = &link_mode_schema),
-    EVIDENCE(processes, .kind = FIELD_LIST, .schema = &process_schema));
 
 const char *json_take_text(struct arena *arena, json_t *value, size_t layout)
 {

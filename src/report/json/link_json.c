@@ -1,6 +1,7 @@
 /* The JSON names of the link modes, and of how a program was built. */
+#include "report/json/link_json.h"
+
 #include "model/link.h"
-#include "report/json/schemas.h"
 
 static const char *const linkages[] = {"none", "static", "shared", NULL};
 static const char *const statuses[] = {"skipped",          "ok",     "built",

@@ -1,6 +1,7 @@
 /* The JSON form of what is known about a process's loading. */
+#include "report/json/loading_json.h"
+
 #include "model/loading.h"
-#include "report/json/schemas.h"
 
 static const char *const flaws[] = {
     "none",          "absent",        "dangling",     "link-loop", "unreadable", "other-class",

@@ -1,6 +1,13 @@
 /* The JSON names of a process and its parts. */
+#include "report/json/process_json.h"
+
 #include "model/process.h"
-#include "report/json/schemas.h"
+#include "report/json/crash_json.h"
+#include "report/json/cuda_json.h"
+#include "report/json/frame_json.h"
+#include "report/json/host_json.h"
+#include "report/json/link_json.h"
+#include "report/json/loading_json.h"
 
 static const char *const stages[] = {"exec", "load", "init", "main", NULL};
 static const char *const endings[] = {"unseen",          "exit",    "signal", "exec",
@@ -50,16 +57,6 @@ static const struct schema constructor_schema = SCHEMA(
     FIELD(struct constructor, index), FIELD(struct constructor, offset),
     OPTIONAL_FIELD(struct constructor, defined_in), FIELD(struct constructor, thread),
     OPTIONAL_FIELD(struct constructor, depth), FIELD(struct constructor, finished));
-
-const struct schema frame_schema =
-    SCHEMA(struct frame, FIELD(struct frame, function), FIELD(struct frame, object),
-           FIELD(struct frame, file),
-           FIELD_AS("line", struct frame, line, .kind = FIELD_INT, .presence = NULL_IF_ZERO),
-           FIELD(struct frame, address), FIELD(struct frame, offset),
-           OPTIONAL_FIELD(struct frame, build_id), OPTIONAL_FIELD(struct frame, stack_pointer),
-           OPTIONAL_FIELD(struct frame, in_runtime), OPTIONAL_FIELD(struct frame, in_loader),
-           OPTIONAL_FIELD(struct frame, inlined), OPTIONAL_FIELD(struct frame, cycle),
-           OPTIONAL_FIELD(struct frame, repeats), OPTIONAL_FIELD(struct frame, omitted_after));
 
 static const struct schema fault_schema =
     SCHEMA(struct fault, FIELD(struct fault, signal), FIELD(struct fault, code),

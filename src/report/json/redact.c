@@ -6,7 +6,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "report/json/schemas.h"
+#include "report/json/report_json.h"
 
 /* A shorter name or argument is too often a part of some other word, or one of ours. */
 enum { DISTINCTIVE_LENGTH = 6 };

@@ -1,7 +1,8 @@
 /* What the report shows of a process's use of CUDA, and of the node. */
+#include "report/text/cuda_text.h"
+
 #include "base/text.h"
 #include "model/cuda_error.h"
-#include "report/text/text.h"
 
 static void line_of_call(struct page *page, const struct cuda_call *call)
 {

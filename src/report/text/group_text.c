@@ -1,10 +1,12 @@
 /* The text of a merged report, and of a comparison. */
+#include "report/text/group_text.h"
+
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "report/text/finding_text.h"
 #include "report/text/probe_text.h"
-#include "report/text/text.h"
 
 enum { RANGE_CHARACTERS = 200, PROGRAMS_SHOWN = 8, MINOR_SHOWN = 12 };
 
@@ -68,49 +70,49 @@ static void cause_paragraph(struct page *page, const struct group *group,
         difference_line(page, difference, others);
 }
 
-struct census {
+struct totals {
     long runs, failed, victims;
     size_t causes;
     bool has_ranks;
 };
 
-static struct census census_of(const struct groups *groups)
+static struct totals totals_of(const struct groups *groups)
 {
-    struct census census = {0};
+    struct totals totals = {0};
     vec_each (group, groups) {
         bool is_cause = !text_equal(group->id, "ok") && !group->victim;
-        census.runs += group->count;
-        census.failed += is_cause ? group->count : 0;
-        census.victims += group->victim ? group->count : 0;
-        census.causes += is_cause;
-        census.has_ranks |= *group->ranks != 0;
+        totals.runs += group->count;
+        totals.failed += is_cause ? group->count : 0;
+        totals.victims += group->victim ? group->count : 0;
+        totals.causes += is_cause;
+        totals.has_ranks |= *group->ranks != 0;
     }
-    return census;
+    return totals;
 }
 
-static void census_line(struct page *page, const struct census *census)
+static void totals_line(struct page *page, const struct totals *totals)
 {
-    const char *all = arena_printf(page->arena, "%ld %s%s", census->runs,
-                                   census->has_ranks ? "rank" : "run", text_plural(census->runs));
+    const char *all = arena_printf(page->arena, "%ld %s%s", totals->runs,
+                                   totals->has_ranks ? "rank" : "run", text_plural(totals->runs));
     page_put(page, STYLE_BOLD, "cudiag: ");
-    if (census->causes)
-        page_line(page, "%ld of %s failed, for %zu reason%s", census->failed, all, census->causes,
-                  text_plural(census->causes));
-    else if (census->victims)
+    if (totals->causes)
+        page_line(page, "%ld of %s failed, for %zu reason%s", totals->failed, all, totals->causes,
+                  text_plural(totals->causes));
+    else if (totals->victims)
         page_line(page, "%ld of %s did not finish, and none reported a failure of its own",
-                  census->victims, all);
+                  totals->victims, all);
     else
         page_line(page, "%s succeeded", all);
 }
 
 void text_groups(struct page *page, const struct report *report)
 {
-    struct census census = census_of(&report->groups);
+    struct totals totals = totals_of(&report->groups);
     /* Where there is no cause, the first victim's verdict is all that is known. */
-    size_t paragraphs = MIN(census.causes ? census.causes : census.victims > 0,
+    size_t paragraphs = MIN(totals.causes ? totals.causes : totals.victims > 0,
                             MIN(report->findings.count, report->groups.count));
-    bool any_healthy = census.failed + census.victims < census.runs;
-    census_line(page, &census);
+    bool any_healthy = totals.failed + totals.victims < totals.runs;
+    totals_line(page, &totals);
     vec_each (what, &report->evidence.unseen)
         page_line(page, "  not seen: %s",
                   text_starts(*what, "any record") ? short_list(page, *what) : *what);

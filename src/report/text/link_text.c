@@ -1,8 +1,9 @@
 /* The table of link modes, and how a program was built. */
+#include "report/text/link_text.h"
+
 #include <string.h>
 
 #include "base/text.h"
-#include "report/text/text.h"
 
 enum { MODE_WIDTH = 17 };
 

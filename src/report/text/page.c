@@ -47,11 +47,11 @@ void page_end_line(struct page *page)
 
 void page_paragraph(struct page *page, int indent, const char *text)
 {
-    size_t room = COLUMNS - indent;
+    size_t width = COLUMNS - indent;
     while (*text) {
         size_t length = strlen(text);
-        if (length > room) {
-            const char *space = memrchr(text, ' ', room + 1);
+        if (length > width) {
+            const char *space = memrchr(text, ' ', width + 1);
             length = space ? (size_t)(space - text) : strcspn(text, " ");
         }
         page_line(page, "%*s%.*s", indent, "", (int)length, text);

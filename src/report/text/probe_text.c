@@ -42,7 +42,7 @@ static void put_result(struct page *page, const struct probe_device *device)
 }
 
 /* The slowest GPU, if one line can stand for all of them; else NULL. */
-static const struct probe_device *spokesman(const struct probe_devices *devices)
+static const struct probe_device *representative(const struct probe_devices *devices)
 {
     const struct probe_device *slowest = devices->count ? devices->at : NULL;
     vec_each (device, devices) {
@@ -116,7 +116,7 @@ static void driver_details(struct page *page, const struct probe *probe)
 
 void text_probe(struct page *page, const struct probe *probe)
 {
-    const struct probe_device *all = spokesman(&probe->devices);
+    const struct probe_device *all = representative(&probe->devices);
     page_put(page, STYLE_BOLD, "cuda: ");
     if (probe->status == PROBE_OK)
         put_healthy(page, probe, all);

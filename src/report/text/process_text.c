@@ -1,6 +1,7 @@
 /* The sections that -v, --constructors and --audit add for each process. */
+#include "report/text/process_text.h"
+
 #include "base/text.h"
-#include "report/text/text.h"
 
 enum { SLOWEST_SHOWN = 3, DEPTH_LIMIT = 16 };
 

@@ -2,7 +2,13 @@
 #include "report/text/text.h"
 
 #include "base/text.h"
+#include "report/text/cuda_text.h"
+#include "report/text/finding_text.h"
+#include "report/text/group_text.h"
+#include "report/text/link_text.h"
 #include "report/text/probe_text.h"
+#include "report/text/process_text.h"
+#include "report/text/tree_text.h"
 
 enum mark { MARK_NOT_REACHED, MARK_PASSED, MARK_FAILED, MARK_UNKNOWN };
 
@@ -54,7 +60,7 @@ static void put_healthy_figures(struct page *page, const struct evidence *eviden
                  text_duration(page->arena, top->main_ns - top->start_ns));
 }
 
-static void put_speaker(struct page *page, const struct evidence *evidence)
+static void put_prefix(struct page *page, const struct evidence *evidence)
 {
     page_put(page, STYLE_BOLD, "cudiag: ");
     if (evidence->rank.launcher && evidence->host.name)
@@ -66,7 +72,7 @@ static void headline(struct page *page, const struct report *report, const struc
     const struct evidence *evidence = &report->evidence;
     const struct process *top = evidence_top(evidence);
     top = top ? top : chosen;
-    put_speaker(page, evidence);
+    put_prefix(page, evidence);
     if (top->outcome.ending == ENDING_UNSEEN && text_equal(report->verdict.id, "ok"))
         page_put(page, STYLE_PLAIN, "%s", report->verdict.summary);
     else if (top->outcome.ending == ENDING_UNSEEN)
@@ -90,26 +96,6 @@ static void headline(struct page *page, const struct report *report, const struc
         put_healthy_figures(page, evidence, top);
     else if (!refused && !chosen->outcome.stage_assumed)
         page_put(page, STYLE_PLAIN, " %s", outcome_when_words(&chosen->outcome));
-    page_end_line(page);
-}
-
-void text_finding(struct page *page, const struct finding *finding)
-{
-    static const char *const labels[] = {"note", "warning", "error"};
-    static const enum style styles[] = {STYLE_BOLD, STYLE_WARNING, STYLE_BAD};
-    page_put(page, styles[finding->severity], "%s[%s]", labels[finding->severity], finding->id);
-    page_put(page, STYLE_BOLD, ": %s", finding->summary);
-    page_end_line(page);
-    vec_each (line, &finding->evidence)
-        page_line(page, "  %s", *line);
-    vec_each (line, &finding->fix) {
-        page_put(page, STYLE_GOOD, "  fix:");
-        page_line(page, " %s", *line);
-    }
-    if (finding->fix_verified != TRIAL_NOT_TRIED)
-        page_line(page, "  tried: with this fix the program %s",
-                  finding->fix_verified == TRIAL_WORKED ? "succeeds" : "still fails");
-    page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s", finding->id);
     page_end_line(page);
 }
 
@@ -163,7 +149,7 @@ static void host_line(struct page *page, const struct host *host)
 
 void text_sequel(struct page *page, const struct report *report, const char *earlier_id)
 {
-    put_speaker(page, &report->evidence);
+    put_prefix(page, &report->evidence);
     text_probe(page, &report->evidence.probe);
     if (!text_equal(report->verdict.id, earlier_id))
         text_finding(page, &report->verdict);

@@ -1,5 +1,7 @@
 /* --tree: each library under the object that first asked for it, with the rule that chose it and
  * the copies that it shadows. */
+#include "report/text/tree_text.h"
+
 #include "base/text.h"
 #include "report/text/text.h"
 
@@ -42,7 +44,7 @@ static void put_choice(struct page *page, const struct choice *choice)
     page_end_line(page);
 }
 
-static void put_losers(struct page *page, const struct choice *choice, const char *margin)
+static void put_other_copies(struct page *page, const struct choice *choice, const char *margin)
 {
     SCRATCH_ARENA(scratch);
     vec_each (copy, &choice->losers) {
@@ -67,7 +69,7 @@ static void put_branch(const struct tree *tree, int index, const char *margin, i
     const char *below =
         depth < INDENT_LIMIT ? arena_printf(page->arena, "%s%s", margin, stem(tree, more)) : margin;
     if (tree->choices[index].losers.count)
-        put_losers(
+        put_other_copies(
             page, &tree->choices[index],
             arena_printf(page->arena, "%s%s", below, stem(tree, branch->first_child != NONE)));
     for (int child = branch->first_child; child != NONE; child = tree->branches[child].next_sibling)

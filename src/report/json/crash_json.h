@@ -1,0 +1,6 @@
+/* A crash's part of the JSON report. */
+#pragma once
+
+#include "report/json/schema.h"
+
+extern const struct schema crash_schema;

@@ -1,0 +1,6 @@
+/* A frame's part of the JSON report. */
+#pragma once
+
+#include "report/json/schema.h"
+
+extern const struct schema frame_schema;

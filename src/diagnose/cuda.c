@@ -16,6 +16,7 @@
 #include "host/locate.h"
 #include "host/variables.h"
 #include "model/cuda_error.h"
+#include "model/cuda_setting.h"
 
 /* The ranks of a job, or the runs of a test suite, all fail alike. */
 enum { EXAMINED_PER_RUN = 16 };

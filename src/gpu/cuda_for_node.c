@@ -2,6 +2,7 @@
 #include "gpu/cuda_for_node.h"
 
 #include "base/text.h"
+#include "model/cuda_setting.h"
 
 /* A run without a probe may still have met the GPU itself. */
 static struct gpu_setting setting_of(const struct evidence *node)

@@ -8,10 +8,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "gpu/cuda_calls.h"
-#include "gpu/cuda_files.h"
-#include "gpu/cuda_for_node.h"
+#include "gpu/driver_calls.h"
 #include "gpu/node.h"
+#include "gpu/objects.h"
+#include "gpu/other_node.h"
 #include "gpu/probe.h"
 #include "host/locate.h"
 #include "host/variables.h"
@@ -78,17 +78,17 @@ static bool is_in_question(const struct session *session, const struct evidence 
 static void examine(struct session *session, struct evidence *evidence, struct process *process)
 {
     struct arena *arena = session->arena;
-    cuda_calls_describe(arena, process, session->request.preload_module);
-    cuda_files_find_drivers(arena, process, &process->cuda.search);
+    driver_calls_complete(arena, process, session->request.preload_module);
+    libcuda_find(arena, process, &process->cuda.search);
     if (!evidence->gpu_node.examined)
         node_read(arena, "", &process->private_environment, &evidence->gpu_node);
     if (evidence->mode == MODE_NO_RUN && session->options.cuda == WHEN_NEVER)
         return;
     if (!process->cuda.launches)
-        cuda_files_find_runtime(arena, process);
+        gpu_objects_find_runtime(arena, process);
     if (!process->audited || session->options.verbose ||
         has_failure(&process->cuda, cuda_error_is_about_code))
-        cuda_files_read_code(arena, process);
+        gpu_objects_read_code(arena, process);
 }
 
 void cuda_examine(struct session *session, struct evidence *evidence)
@@ -101,7 +101,7 @@ void cuda_examine(struct session *session, struct evidence *evidence)
             continue;
         bool started = evidence->mode == MODE_NO_RUN || process->outcome.stage > STAGE_LOAD;
         if (!process->audited && started && process->image.kind != IMAGE_UNKNOWN)
-            cuda_files_classify(process);
+            gpu_objects_classify(process);
         if (process->cuda.used) {
             examine(session, evidence, process);
             examined++;
@@ -164,7 +164,7 @@ static void examine_for_probe(struct arena *arena, const char *program, struct g
     if (!binary_open(&binary, program, NULL))
         return;
     image_describe(arena, &binary, &probe.image, NULL);
-    cuda_files_find_drivers(arena, &probe, &node->search);
+    libcuda_find(arena, &probe, &node->search);
 }
 
 static void run_probe(struct session *session, struct evidence *evidence,
@@ -190,7 +190,7 @@ static void run_probe(struct session *session, struct evidence *evidence,
 }
 
 /* A program that was not run has the GPU and the driver that the probe met. */
-static void foresee_setting(struct arena *arena, struct evidence *evidence, struct process *process)
+static void predict_setting(struct arena *arena, struct evidence *evidence, struct process *process)
 {
     struct gpu_setting setting = cuda_setting(process, &evidence->probe);
     process->cuda.capability = setting.capability;
@@ -212,9 +212,9 @@ void cuda_probe(struct session *session, struct evidence *evidence)
 {
     const struct process *user = process_to_imitate(evidence);
     if (user && session->node)
-        cuda_for_node(session->arena, session->node, evidence);
+        gpu_use_other_node(session->arena, session->node, evidence);
     else if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))
         run_probe(session, evidence, user ? user : evidence_top(evidence));
     if (user && evidence->mode == MODE_NO_RUN)
-        foresee_setting(session->arena, evidence, evidence->processes.at);
+        predict_setting(session->arena, evidence, evidence->processes.at);
 }

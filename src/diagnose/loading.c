@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "host/locate.h"
-#include "load/loading.h"
+#include "load/load.h"
 #include "model/wire.h"
 #include "rules/judge.h"
 
@@ -35,7 +35,7 @@ static struct process unstarted_process(struct session *session)
         .limits = {own_limit(RLIMIT_STACK), own_limit(RLIMIT_AS), own_limit(RLIMIT_DATA)},
         .outcome.exit_code = -1,
     };
-    loading_resolve(arena, &process);
+    load_resolve(arena, &process);
     AUTO_BINARY(binary);
     if (binary_open(&binary, process.path, NULL))
         image_describe(arena, &binary, &process.image, NULL);
@@ -62,7 +62,7 @@ bool loading_predict(struct session *session, struct error *error)
     if (process.script)
         vec_add(arena, &process.unseen,
                 "the programs that the script starts: only its interpreter was checked");
-    loading_foresee(arena, &process, session_wants_details(session));
+    load_predict(arena, &process, session_wants_details(session));
     vec_add(arena, &evidence->processes, process);
     evidence->outcome = process.outcome;
     session_collect(session, evidence);

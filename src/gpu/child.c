@@ -79,7 +79,7 @@ static bool take_record(struct child *child, struct probe_record *record)
     return true;
 }
 
-static void await_news(struct child *child)
+static void await_activity(struct child *child)
 {
     struct pollfd pipes[] = {{child->records, POLLIN, 0}, {child->prints, POLLIN, 0}};
     bool silent = child->records < 0 && child->prints < 0;
@@ -108,7 +108,7 @@ bool child_read(struct child *child, struct probe_record *record)
             finish(child);
             return false;
         }
-        await_news(child);
+        await_activity(child);
     }
     return true;
 }

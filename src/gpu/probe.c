@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "gpu/child.h"
-#include "gpu/reading.h"
+#include "gpu/probe_reader.h"
 
 enum {
     DEFAULT_DEADLINE_S = 30, /* cuInit wakes every GPU, which takes seconds for each */
@@ -30,21 +30,21 @@ static int64_t step_limit_ns(void)
     return !*end && seconds > 0 && seconds <= LONGEST_DEADLINE_S ? seconds * NS_PER_S : 0;
 }
 
-static void not_started(struct reading *reading, const char *why)
+static void not_started(struct probe_reader *reader, const char *why)
 {
-    reading_fault(reading, (struct probe_fault){.cause = PROBE_NOT_STARTED},
-                  arena_printf(reading->arena, "the probe itself could not start: %s", why));
+    probe_reader_fault(reader, (struct probe_fault){.cause = PROBE_NOT_STARTED},
+                       arena_printf(reader->arena, "the probe itself could not start: %s", why));
 }
 
-/* The loader's complaint, and the variables that may be behind it. */
-static const char *start_clues(const struct reading *reading, const char *ending)
+/* The loader's message, and the variables that may be behind it. */
+static const char *start_clues(const struct probe_reader *reader, const char *ending)
 {
     static const char *const suspects[] = {"LD_PRELOAD", "LD_AUDIT", "LD_LIBRARY_PATH"};
-    struct arena *arena = reading->arena;
-    const char **last_line = vec_last(&reading->probe->output);
+    struct arena *arena = reader->arena;
+    const char **last_line = vec_last(&reader->probe->output);
     const char *clues = arena_printf(arena, "it %s", ending);
     for (size_t i = 0; i < COUNT_OF(suspects); i++) {
-        const char *value = strings_value(&reading->environment, suspects[i]);
+        const char *value = strings_value(&reader->environment, suspects[i]);
         if (value && *value)
             clues = arena_printf(arena, "%s, with %s=%s", clues, suspects[i],
                                  text_shorten(arena, value, 120));
@@ -61,11 +61,11 @@ static const char *ending_of(struct arena *arena, const struct child *child)
     return arena_printf(arena, "exited with status %d", WEXITSTATUS(child->status));
 }
 
-static void add_bad_ending(struct reading *reading, const struct child *child)
+static void add_bad_ending(struct probe_reader *reader, const struct child *child)
 {
-    const char *ending = ending_of(reading->arena, child);
-    if (!reading->step) {
-        not_started(reading, start_clues(reading, ending));
+    const char *ending = ending_of(reader->arena, child);
+    if (!reader->step) {
+        not_started(reader, start_clues(reader, ending));
         return;
     }
     struct probe_fault fault = {.cause = child->hung ? PROBE_HANG : PROBE_CRASH};
@@ -73,32 +73,32 @@ static void add_bad_ending(struct reading *reading, const struct child *child)
         fault.signal = WTERMSIG(child->status);
     /* These two come from outside, as from the out-of-memory killer. */
     const char *victim = fault.signal == SIGKILL || fault.signal == SIGTERM ? "probe" : "driver";
-    reading_fault(reading, fault,
-                  arena_printf(reading->arena, "the %s %s in the %s step%s", victim, ending,
-                               reading->step->name,
-                               child->hung ? " (CUDIAG_PROBE_DEADLINE sets the limit)" : ""));
+    probe_reader_fault(reader, fault,
+                       arena_printf(reader->arena, "the %s %s in the %s step%s", victim, ending,
+                                    reader->step->name,
+                                    child->hung ? " (CUDIAG_PROBE_DEADLINE sets the limit)" : ""));
 }
 
-static void add_output(struct reading *reading, const char *output)
+static void add_output(struct probe_reader *reader, const char *output)
 {
-    struct strings lines = text_split(reading->arena, output, "\n");
+    struct strings lines = text_split(reader->arena, output, "\n");
     vec_each (line, &lines)
         if (**line)
-            vec_add(reading->arena, &reading->probe->output, arena_strdup(reading->arena, *line));
+            vec_add(reader->arena, &reader->probe->output, arena_strdup(reader->arena, *line));
 }
 
-static bool start(struct reading *reading, const struct probe_request *request, size_t first,
+static bool start(struct probe_reader *reader, const struct probe_request *request, size_t first,
                   struct child *child, struct error *error)
 {
     int64_t limit_ns = step_limit_ns();
     if (!limit_ns)
         return error_set(error, "CUDIAG_PROBE_DEADLINE must be a number of seconds, up to %d",
                          LONGEST_DEADLINE_S);
-    const char *program = file_real_path(reading->arena, request->program);
+    const char *program = file_real_path(reader->arena, request->program);
     if (!program)
         return error_set(error, "%s: %m", request->program);
-    char *argv[] = {(char *)program, (char *)reading->libcuda,
-                    arena_printf(reading->arena, "%zu", first), NULL};
+    char *argv[] = {(char *)program, (char *)reader->libcuda,
+                    arena_printf(reader->arena, "%zu", first), NULL};
     /* A job may have removed the folder that it ran in. */
     bool can_enter = request->directory && access(request->directory, X_OK) == 0;
     struct spawn spawn = {.argv = argv,
@@ -108,31 +108,31 @@ static bool start(struct reading *reading, const struct probe_request *request, 
 }
 
 /* Returns the GPU that brought the child down, if one did. */
-static const struct probe_device *run_from(struct reading reading,
+static const struct probe_device *run_from(struct probe_reader reader,
                                            const struct probe_request *request, size_t first)
 {
     struct child child = {0};
     struct error error;
-    if (!start(&reading, request, first, &child, &error)) {
-        not_started(&reading, error.text);
+    if (!start(&reader, request, first, &child, &error)) {
+        not_started(&reader, error.text);
         return NULL;
     }
     for (struct probe_record record; child_read(&child, &record);)
-        reading_add(&reading, &record);
-    reading_end_step(&reading, clock_now_ns());
-    add_output(&reading, child.output);
-    if (child.hung || !reading.complete)
-        add_bad_ending(&reading, &child);
-    return reading.device;
+        probe_reader_add(&reader, &record);
+    probe_reader_end_step(&reader, clock_now_ns());
+    add_output(&reader, child.output);
+    if (child.hung || !reader.complete)
+        add_bad_ending(&reader, &child);
+    return reader.device;
 }
 
-static void run_all(struct reading reading, const struct probe_request *request)
+static void run_all(struct probe_reader reader, const struct probe_request *request)
 {
-    const struct probe_device *culprit = run_from(reading, request, 0);
-    for (int hangs = 0; culprit && culprit != vec_last(&reading.probe->devices);) {
+    const struct probe_device *culprit = run_from(reader, request, 0);
+    for (int hangs = 0; culprit && culprit != vec_last(&reader.probe->devices);) {
         if (culprit->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
             break;
-        culprit = run_from(reading, request, culprit->ordinal + 1);
+        culprit = run_from(reader, request, culprit->ordinal + 1);
     }
 }
 
@@ -169,7 +169,7 @@ static void sum_up(struct arena *arena, struct probe *probe)
 void probe_run(struct arena *arena, const struct probe_request *request, struct probe *probe)
 {
     *probe = (struct probe){.attempted = true};
-    struct reading reading = {
+    struct probe_reader reader = {
         .arena = arena,
         .probe = probe,
         .libcuda = request->libcuda ? request->libcuda : "libcuda.so.1",
@@ -177,7 +177,7 @@ void probe_run(struct arena *arena, const struct probe_request *request, struct 
     /* With SIGCHLD ignored, as some launchers leave it, no ending could be collected. */
     struct sigaction inherited;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
-    run_all(reading, request);
+    run_all(reader, request);
     sigaction(SIGCHLD, &inherited, NULL);
     sum_up(arena, probe);
 }

@@ -22,10 +22,10 @@ struct table {
 
 static struct file_cache *files_of(const struct link_map *link)
 {
-    return link->inputs.loader->file_cache;
+    return link->inputs.loader->files;
 }
 
-static void add_reference(struct link_map *link, struct node *node, const struct linkage *linkage,
+static void add_reference(struct link_map *link, struct dso *dso, const struct linkage *linkage,
                           uint32_t index, bool is_copy, struct references *references)
 {
     GElf_Sym symbol;
@@ -34,9 +34,9 @@ static void add_reference(struct link_map *link, struct node *node, const struct
         (symbol.st_shndx != SHN_UNDEF && !is_copy))
         return;
     const struct version *version =
-        versions_at(&node->library->versions, linkage_version(linkage, index));
+        versions_at(&dso->library->versions, linkage_version(linkage, index));
     vec_add(link->arena, references,
-            {.node = node,
+            {.dso = dso,
              .name = arena_strndup(link->arena, name, NAME_LIMIT),
              .version = link->inputs.loader->musl ? NULL : version,
              .symbol = index,
@@ -51,14 +51,14 @@ static unsigned char *symbol_marks(struct arena *arena, const struct dynamic *dy
     return arena_alloc(arena, *count);
 }
 
-static void add_references(struct link_map *link, struct node *node, struct references *references)
+static void add_references(struct link_map *link, struct dso *dso, struct references *references)
 {
-    struct linkage linkage = linkage_open(file_cache_tables(files_of(link), node->library));
+    struct linkage linkage = linkage_open(file_cache_tables(files_of(link), dso->library));
     /* In a library the undefined symbols come first, which spares reading its relocations. */
-    if (linkage.hashes && node != link->program) {
+    if (linkage.hashes && dso != link->program) {
         size_t present = linkage.dynamic->symbols ? linkage.dynamic->symbols->d_size : 0;
         for (size_t i = 1; i < linkage.first && i < present; i++)
-            add_reference(link, node, &linkage, i, false, references);
+            add_reference(link, dso, &linkage, i, false, references);
         return;
     }
     SCRATCH_ARENA(scratch);
@@ -66,18 +66,18 @@ static void add_references(struct link_map *link, struct node *node, struct refe
     unsigned char *seen = symbol_marks(&scratch, linkage.dynamic, &count);
     struct relocations walk = {.dynamic = linkage.dynamic};
     for (struct relocation it; relocations_next(&walk, &it);) {
-        unsigned char kind = it.type == node->library->abi->copy_relocation ? 2 : 1;
+        unsigned char kind = it.type == dso->library->abi->copy_relocation ? 2 : 1;
         if (it.symbol < count && !(seen[it.symbol] & kind)) {
             seen[it.symbol] |= kind;
-            add_reference(link, node, &linkage, it.symbol, kind == 2, references);
+            add_reference(link, dso, &linkage, it.symbol, kind == 2, references);
         }
     }
 }
 
-struct references binding_references(struct link_map *link, struct node *node)
+struct references binding_references(struct link_map *link, struct dso *dso)
 {
     struct references references = {0};
-    add_references(link, node, &references);
+    add_references(link, dso, &references);
     return references;
 }
 
@@ -96,10 +96,10 @@ static bool satisfies(const struct library *library, const struct linkage *linka
     return version ? text_equal(version->name, wanted) : !hidden;
 }
 
-bool binding_defines(struct file_cache *file_cache, struct library *library, const char *name,
+bool binding_defines(struct file_cache *files, struct library *library, const char *name,
                      const char *version)
 {
-    struct linkage linkage = linkage_open(file_cache_tables(file_cache, library));
+    struct linkage linkage = linkage_open(file_cache_tables(files, library));
     uint32_t hash = map_hash(name) | 1;
     for (size_t i = linkage.first; i < linkage.end; i++)
         if (linkage_hash(&linkage, i) == hash && satisfies(library, &linkage, i, name, version))
@@ -123,7 +123,7 @@ static struct table table_of(struct arena *arena, struct references *references)
     return table;
 }
 
-static void offer(struct table *table, const struct node *node, const struct linkage *linkage,
+static void offer(struct table *table, const struct dso *dso, const struct linkage *linkage,
                   size_t index)
 {
     GElf_Sym symbol;
@@ -134,8 +134,8 @@ static void offer(struct table *table, const struct node *node, const struct lin
     for (struct waiting **at = &table->buckets[map_spread(hash, table->capacity)]; *at;) {
         struct reference *it = (*at)->reference;
         /* A copy relocation fills the program's own definition, so it must find another. */
-        if ((*at)->hash == hash && !(it->is_copy && it->node == node) &&
-            satisfies(node->library, linkage, index, it->name,
+        if ((*at)->hash == hash && !(it->is_copy && it->dso == dso) &&
+            satisfies(dso->library, linkage, index, it->name,
                       it->version ? it->version->name : NULL)) {
             it->bound = true;
             table->left--;
@@ -148,15 +148,15 @@ static void offer(struct table *table, const struct node *node, const struct lin
 
 enum use { USE_LAZY = 1, USE_AT_LOAD = 2 };
 
-static const unsigned char *uses_of(struct arena *arena, struct link_map *link, struct node *node,
+static const unsigned char *uses_of(struct arena *arena, struct link_map *link, struct dso *dso,
                                     size_t *count)
 {
-    struct relocations walk = {.dynamic = file_cache_tables(files_of(link), node->library)};
+    struct relocations walk = {.dynamic = file_cache_tables(files_of(link), dso->library)};
     unsigned char *uses = symbol_marks(arena, walk.dynamic, count);
     bool may_wait =
-        !node->library->binds_now && !link->inputs.binds_now && !link->inputs.loader->musl;
+        !dso->library->binds_now && !link->inputs.binds_now && !link->inputs.loader->musl;
     for (struct relocation it; relocations_next(&walk, &it);) {
-        bool lazy = may_wait && it.in_plt && it.type == node->library->abi->lazy_relocation;
+        bool lazy = may_wait && it.in_plt && it.type == dso->library->abi->lazy_relocation;
         if (it.symbol < *count)
             uses[it.symbol] |= lazy ? USE_LAZY : USE_AT_LOAD;
     }
@@ -168,16 +168,16 @@ static struct references keep_used(struct link_map *link, const struct reference
 {
     SCRATCH_ARENA(scratch);
     struct references unbound = {0};
-    const struct node *scanned = NULL;
+    const struct dso *scanned = NULL;
     const unsigned char *uses = NULL;
     size_t count = 0;
     vec_each (reference, references) {
         if (reference->bound)
             continue;
-        if (reference->node != scanned) {
+        if (reference->dso != scanned) {
             arena_free(&scratch);
-            uses = uses_of(&scratch, link, reference->node, &count);
-            scanned = reference->node;
+            uses = uses_of(&scratch, link, reference->dso, &count);
+            scanned = reference->dso;
         }
         if (reference->symbol < count && uses[reference->symbol]) {
             reference->lazy = uses[reference->symbol] == USE_LAZY;
@@ -187,13 +187,13 @@ static struct references keep_used(struct link_map *link, const struct reference
     return unbound;
 }
 
-struct references binding_unbound(struct link_map *link, size_t first, const struct nodes *scope)
+struct references binding_unbound(struct link_map *link, size_t first, const struct dsos *scope)
 {
     SCRATCH_ARENA(scratch);
     struct references references = {0};
-    for (size_t i = first; i < link->nodes.count; i++)
-        if (node_is_sound(link->nodes.at[i]))
-            add_references(link, link->nodes.at[i], &references);
+    for (size_t i = first; i < link->dsos.count; i++)
+        if (dso_is_sound(link->dsos.at[i]))
+            add_references(link, link->dsos.at[i], &references);
     struct table table = table_of(&scratch, &references);
     for (size_t i = 0; i < scope->count && table.left; i++) {
         struct linkage linkage =
@@ -205,8 +205,7 @@ struct references binding_unbound(struct link_map *link, size_t first, const str
 }
 
 /* Whether `user` has an initial-exec relocation against the data of `owner`. */
-static bool uses_static_tls(struct link_map *link, const struct node *user,
-                            const struct node *owner)
+static bool uses_static_tls(struct link_map *link, const struct dso *user, const struct dso *owner)
 {
     GElf_Sym symbol;
     const uint32_t *types = user->library->abi->static_tls_relocations;
@@ -227,10 +226,10 @@ static bool uses_static_tls(struct link_map *link, const struct node *user,
     return false;
 }
 
-bool binding_needs_static_tls(struct link_map *link, const struct node *node)
+bool binding_needs_static_tls(struct link_map *link, const struct dso *dso)
 {
-    if (!node_is_sound(node) || !node->library->layout.tls_size)
+    if (!dso_is_sound(dso) || !dso->library->layout.tls_size)
         return false;
-    return uses_static_tls(link, node, node) ||
-           (node->parent && node != node->root && uses_static_tls(link, node->parent, node));
+    return uses_static_tls(link, dso, dso) ||
+           (dso->parent && dso != dso->group && uses_static_tls(link, dso->parent, dso));
 }

@@ -4,7 +4,7 @@
 #include "ldso/link_map.h"
 
 struct reference {
-    struct node *node;
+    struct dso *dso;
     const char *name;
     const struct version *version; /* NULL if it asks for none */
     uint32_t symbol;               /* its index in the object */
@@ -13,13 +13,13 @@ struct reference {
 };
 struct references VEC(struct reference);
 
-/* The strong references, of the nodes from `first` on, that nothing in `scope` defines. */
-struct references binding_unbound(struct link_map *link, size_t first, const struct nodes *scope);
+/* The strong references, of the dsos from `first` on, that nothing in `scope` defines. */
+struct references binding_unbound(struct link_map *link, size_t first, const struct dsos *scope);
 /* The strong references of one object. */
-struct references binding_references(struct link_map *link, struct node *node);
+struct references binding_references(struct link_map *link, struct dso *dso);
 
 /* Whether a reference to `name`, of this version or of none, would bind to the library. */
-bool binding_defines(struct file_cache *file_cache, struct library *library, const char *name,
+bool binding_defines(struct file_cache *files, struct library *library, const char *name,
                      const char *version);
 /* Whether some object's initial-exec relocation can refer to this object's thread-local data. */
-bool binding_needs_static_tls(struct link_map *link, const struct node *node);
+bool binding_needs_static_tls(struct link_map *link, const struct dso *dso);

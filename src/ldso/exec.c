@@ -38,9 +38,9 @@ const char *exec_script_of(struct arena *arena, const struct process *process)
     return script ? path_from(arena, process->directory, script) : NULL;
 }
 
-static const char *search_path(const struct load_replay *replay)
+static const char *path_variable(const struct load_replay *replay)
 {
-    const char *path = load_replay_variable(replay, "PATH");
+    const char *path = load_replay_getenv(replay, "PATH");
     return path ? path : DEFAULT_PATH;
 }
 
@@ -51,7 +51,7 @@ const char *exec_search(struct load_replay *replay, const char *name, const char
     directory = directory ? directory : replay->process->directory;
     if (strchr(name, '/'))
         return path_from(replay->arena, directory, name);
-    struct strings folders = text_split(replay->arena, search_path(replay), ":");
+    struct strings folders = text_split(replay->arena, path_variable(replay), ":");
     vec_each (folder, &folders) {
         const char *path =
             path_from(replay->arena, path_from(replay->arena, directory, *folder), name);
@@ -109,18 +109,18 @@ static bool may_run(struct walk *walk, struct copy file, const char *written)
 
 static struct copy file_at(struct walk *walk, const char *path)
 {
-    struct copy file = file_cache_get(&walk->replay->file_cache, path)->file;
+    struct copy file = file_cache_get(&walk->replay->files, path)->file;
     file.path = path;
     return file;
 }
 
 static void check_elf_interpreter(struct walk *walk, const struct library *program)
 {
-    struct file_cache *file_cache = &walk->replay->file_cache;
+    struct file_cache *files = &walk->replay->files;
     const char *path =
         path_from(walk->arena, walk->replay->process->directory, program->interpreter);
     struct copy file =
-        library_as_copy(walk->arena, file_cache_get(file_cache, path), path, program->abi);
+        library_as_copy(walk->arena, file_cache_get(files, path), path, program->abi);
     vec_add(walk->arena, &walk->result.obstacle.chain, walk->result.program);
     if (may_run(walk, file_at(walk, path), program->interpreter) && file.flaw &&
         file.flaw != FLAW_UNREADABLE && file.flaw != FLAW_NOT_A_LIBRARY)
@@ -129,7 +129,7 @@ static void check_elf_interpreter(struct walk *walk, const struct library *progr
         return;
     note(walk, CLUE_ELF_INTERPRETER, walk->result.program,
          cpu_words(walk->arena, program->layout.machine, program->layout.bits));
-    if (!file_cache_get(file_cache, program->abi->loader)->file.flaw)
+    if (!file_cache_get(files, program->abi->loader)->file.flaw)
         note(walk, CLUE_SYSTEM_LOADER, program->abi->loader, NULL);
 }
 
@@ -156,7 +156,7 @@ static void follow_env(struct walk *walk, const char *script, const char *comman
         return;
     }
     refuse(walk, OBSTACLE_INTERPRETER, (struct copy){.flaw = FLAW_ABSENT}, command);
-    note(walk, CLUE_ENV_SEARCH, script, search_path(walk->replay));
+    note(walk, CLUE_ENV_SEARCH, script, path_variable(walk->replay));
 }
 
 /* The kernel ends the interpreter's path at the first blank, and knows no quotes. */
@@ -254,8 +254,8 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
     struct image image;
     if (file.flaw || library->interpreter || library->opaque)
         return;
-    image_describe(walk->arena, file_cache_tables(&walk->replay->file_cache, library)->binary,
-                   &image, NULL);
+    image_describe(walk->arena, file_cache_tables(&walk->replay->files, library)->binary, &image,
+                   NULL);
     if (image.kind == IMAGE_OBJECT_FILE ||
         (image.kind == IMAGE_LIBRARY && access(file.path, X_OK))) {
         file.detail = image.kind == IMAGE_LIBRARY ? "a shared library" : "an object file";
@@ -265,7 +265,7 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
 
 static void follow(struct walk *walk, const char *path, const char *written)
 {
-    struct library *library = file_cache_get(&walk->replay->file_cache, path);
+    struct library *library = file_cache_get(&walk->replay->files, path);
     struct copy file = file_at(walk, path);
     check_kind(walk, library, file);
     if (walk->result.obstacle.chain.count >= DEPTH_LIMIT) {

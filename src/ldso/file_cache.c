@@ -15,36 +15,35 @@
 
 enum { LINK_LIMIT = 40 };
 
-void file_cache_close(struct file_cache *file_cache)
+void file_cache_close(struct file_cache *files)
 {
-    for (size_t i = 0; i < MIN(file_cache->opened, file_cache->capacity); i++)
-        binary_close(&file_cache->openings[i].binary);
+    for (size_t i = 0; i < MIN(files->opened, files->capacity); i++)
+        binary_close(&files->open_files[i].binary);
 }
 
-/* cudiag runs under the memory limit that may be the program's trouble. */
-static void make_room(struct file_cache *file_cache)
+/* cudiag runs under the memory limit that may be what stops the program. */
+static void allocate_open_files(struct file_cache *files)
 {
     struct rlimit limit;
     bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-    file_cache->capacity = limited ? 1 : FILE_CACHE_OPEN_FILES;
-    file_cache->openings =
-        arena_alloc(file_cache->arena, file_cache->capacity * sizeof *file_cache->openings);
+    files->capacity = limited ? 1 : FILE_CACHE_OPEN_FILES;
+    files->open_files = arena_alloc(files->arena, files->capacity * sizeof *files->open_files);
 }
 
-const struct dynamic *file_cache_tables(struct file_cache *file_cache, struct library *library)
+const struct dynamic *file_cache_tables(struct file_cache *files, struct library *library)
 {
-    if (library->opening && library->opening->library == library)
-        return &library->opening->dynamic;
-    if (!file_cache->openings)
-        make_room(file_cache);
-    struct opening *opening = &file_cache->openings[file_cache->opened++ % file_cache->capacity];
-    binary_close(&opening->binary);
-    opening->library = library;
-    library->opening = opening;
-    if (!binary_open(&opening->binary, library->file.path, NULL))
-        opening->binary.word_size = sizeof(void *);
-    dynamic_open(&opening->dynamic, &opening->binary);
-    return &opening->dynamic;
+    if (library->open_file && library->open_file->library == library)
+        return &library->open_file->dynamic;
+    if (!files->open_files)
+        allocate_open_files(files);
+    struct open_file *open_file = &files->open_files[files->opened++ % files->capacity];
+    binary_close(&open_file->binary);
+    open_file->library = library;
+    library->open_file = open_file;
+    if (!binary_open(&open_file->binary, library->file.path, NULL))
+        open_file->binary.word_size = sizeof(void *);
+    dynamic_open(&open_file->dynamic, &open_file->binary);
+    return &open_file->dynamic;
 }
 
 static void read_dynamic(struct arena *arena, struct library *library,
@@ -66,25 +65,25 @@ static void read_dynamic(struct arena *arena, struct library *library,
     library->versions = versions_read(arena, dynamic);
 }
 
-static void read_file(struct file_cache *file_cache, struct library *library)
+static void read_file(struct file_cache *files, struct library *library)
 {
-    const struct dynamic *dynamic = file_cache_tables(file_cache, library);
+    const struct dynamic *dynamic = file_cache_tables(files, library);
     struct layout *layout = &library->layout;
     if (dynamic->binary->elf) {
         *layout = layout_of(dynamic->binary);
     } else if (!(library->opaque = layout_of_unmapped(library->file.path, layout))) {
-        impostor_identify(file_cache->arena, &library->file);
+        impostor_identify(files->arena, &library->file);
         return;
     }
     library->abi = abi_find(layout->machine, layout->bits);
     if (!library->abi) {
         library->file.flaw = FLAW_OTHER_CPU;
-        library->file.detail = cpu_words(file_cache->arena, layout->machine, layout->bits);
+        library->file.detail = cpu_words(files->arena, layout->machine, layout->bits);
     } else if (!library->opaque) {
         soundness_check(dynamic, &library->file);
         library->as_library = library->file;
         soundness_check_library(dynamic, &library->as_library);
-        read_dynamic(file_cache->arena, library, dynamic);
+        read_dynamic(files->arena, library, dynamic);
     }
 }
 
@@ -103,13 +102,13 @@ const char *noexec_mount(struct arena *arena, const char *path)
 }
 
 /* Asked once for each folder, not for each of its libraries. */
-static void check_mount(struct file_cache *file_cache, struct library *library, dev_t device)
+static void check_mount(struct file_cache *files, struct library *library, dev_t device)
 {
-    const char *key = arena_printf(file_cache->arena, "%llx%s", (unsigned long long)device,
-                                   path_folder(file_cache->arena, library->file.path));
-    void **known = map_place(file_cache->arena, &file_cache->mounts, key);
+    const char *key = arena_printf(files->arena, "%llx%s", (unsigned long long)device,
+                                   path_folder(files->arena, library->file.path));
+    void **known = map_place(files->arena, &files->mounts, key);
     if (!*known) {
-        const char *point = noexec_mount(file_cache->arena, library->file.path);
+        const char *point = noexec_mount(files->arena, library->file.path);
         *known = (void *)(point ? point : "");
     }
     if (*(const char *)*known) {
@@ -118,21 +117,21 @@ static void check_mount(struct file_cache *file_cache, struct library *library, 
     }
 }
 
-static struct library *read_new(struct file_cache *file_cache, const char *path,
+static struct library *read_new(struct file_cache *files, const char *path,
                                 const struct stat *status)
 {
-    struct library *library = arena_alloc(file_cache->arena, sizeof *library);
+    struct library *library = arena_alloc(files->arena, sizeof *library);
     library->file = (struct copy){.path = path};
     library->changes_identity = (status->st_mode & S_ISUID && status->st_uid != getuid()) ||
                                 (status->st_mode & S_ISGID && status->st_gid != getgid());
     if (S_ISREG(status->st_mode))
-        read_file(file_cache, library);
+        read_file(files, library);
     else
         library->file.flaw = S_ISDIR(status->st_mode) ? FLAW_DIRECTORY : FLAW_SPECIAL;
     if (library->file.flaw)
         library->as_library = library->file;
     if (!library->as_library.flaw)
-        check_mount(file_cache, library, status->st_dev);
+        check_mount(files, library, status->st_dev);
     return library;
 }
 
@@ -160,32 +159,32 @@ static struct library *unreachable(struct arena *arena, const char *path, int re
     return library;
 }
 
-static struct library *look_up(struct file_cache *file_cache, const char *path)
+static struct library *look_up(struct file_cache *files, const char *path)
 {
     struct stat status = {0};
     if (lstat(path, &status))
-        return unreachable(file_cache->arena, path, errno, false);
+        return unreachable(files->arena, path, errno, false);
     if (S_ISLNK(status.st_mode) && stat(path, &status))
-        return unreachable(file_cache->arena, path, errno, true);
+        return unreachable(files->arena, path, errno, true);
     const char *identity =
-        arena_printf(file_cache->arena, "%llx:%llx", (unsigned long long)status.st_dev,
+        arena_printf(files->arena, "%llx:%llx", (unsigned long long)status.st_dev,
                      (unsigned long long)status.st_ino);
-    struct library *library = map_get(&file_cache->by_identity, identity);
+    struct library *library = map_get(&files->by_identity, identity);
     if (!library) {
-        library = read_new(file_cache, path, &status);
+        library = read_new(files, path, &status);
         library->identity = identity;
-        *map_place(file_cache->arena, &file_cache->by_identity, identity) = library;
+        *map_place(files->arena, &files->by_identity, identity) = library;
     }
     return library;
 }
 
-struct library *file_cache_get(struct file_cache *file_cache, const char *path)
+struct library *file_cache_get(struct file_cache *files, const char *path)
 {
-    struct library *library = map_get(&file_cache->by_path, path);
+    struct library *library = map_get(&files->by_path, path);
     if (!library) {
-        path = arena_strdup(file_cache->arena, path);
-        library = look_up(file_cache, path);
-        *map_place(file_cache->arena, &file_cache->by_path, path) = library;
+        path = arena_strdup(files->arena, path);
+        library = look_up(files, path);
+        *map_place(files->arena, &files->by_path, path) = library;
     }
     return library;
 }

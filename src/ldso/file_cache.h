@@ -1,4 +1,4 @@
-/* The files that one investigation has looked at. Each is read once, however it is named. */
+/* The files that the model has looked at. Each is read once, however it is named. */
 #pragma once
 
 #include "arch/abi.h"
@@ -22,13 +22,13 @@ struct library {
     bool opaque;           /* too large for us to map, so only its layout is known */
     bool changes_identity; /* setuid or setgid, to someone else */
     const char *identity;  /* device and inode; NULL if there is no file */
-    struct opening *opening;
+    struct open_file *open_file;
 };
 
 /* Mappings count as resident memory, so only the latest few files stay open. */
 enum { FILE_CACHE_OPEN_FILES = 256 };
 
-struct opening {
+struct open_file {
     struct library *library;
     struct binary binary;
     struct dynamic dynamic;
@@ -37,18 +37,18 @@ struct opening {
 struct file_cache {
     struct arena *arena;
     struct map by_path, by_identity, mounts;
-    struct opening *openings;
+    struct open_file *open_files;
     size_t opened, capacity;
 };
 
-void file_cache_close(struct file_cache *file_cache);
+void file_cache_close(struct file_cache *files);
 #define AUTO_FILE_CACHE(name, in)                                                                  \
     __attribute__((cleanup(file_cache_close))) struct file_cache name = {.arena = (in)}
 
 /* Never NULL: a path with nothing at it gives a library with that flaw. */
-struct library *file_cache_get(struct file_cache *file_cache, const char *path);
+struct library *file_cache_get(struct file_cache *files, const char *path);
 /* The file's tables, empty if it cannot be read. They last until another file is opened. */
-const struct dynamic *file_cache_tables(struct file_cache *file_cache, struct library *library);
+const struct dynamic *file_cache_tables(struct file_cache *files, struct library *library);
 
 /* The file at `path`, with the flaw that it has for a loader of this ABI. */
 struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,

@@ -14,7 +14,7 @@ enum { LONG_LIST = 16, MANY_LOOKUPS = 16 };
 static bool is_folder(struct loader *loader, const char *path)
 {
     struct stat status;
-    void **known = map_place(loader->file_cache->arena, &loader->folders, path);
+    void **known = map_place(loader->files->arena, &loader->folders, path);
     if (!*known)
         *known = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "yes" : "";
     return *(const char *)*known;
@@ -30,7 +30,7 @@ static void append(struct arena *arena, struct folder_list *list, struct folder 
 static void add_subfolders(struct loader *loader, struct folder_list *list, const char *path,
                            const char *entry)
 {
-    struct arena *arena = loader->file_cache->arena;
+    struct arena *arena = loader->files->arena;
     const char *absent = "/";
     vec_each (name, &loader->subfolders) {
         if (text_starts(*name, absent))
@@ -53,7 +53,7 @@ static bool ends_list(const struct loader *loader, const char *path, const char 
 void folders_add(struct loader *loader, struct folder_list *list, struct map *seen,
                  const char *path, const char *entry)
 {
-    struct arena *arena = loader->file_cache->arena;
+    struct arena *arena = loader->files->arena;
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
         length--;
@@ -89,8 +89,7 @@ struct positions folders_holding(struct loader *loader, struct folder_list *list
         /* A folder may be searchable but not listable. The index is then of no use. */
         list->indexed = true;
         vec_each (position, &list->existing)
-            list->indexed =
-                list->indexed && index_folder(loader->file_cache->arena, list, *position);
+            list->indexed = list->indexed && index_folder(loader->files->arena, list, *position);
     }
     if (!list->indexed)
         return list->existing;

@@ -96,7 +96,7 @@ static void blame(struct load_replay *replay, struct library *library, struct ob
 {
     uint64_t size;
     const char *symbol =
-        linkage_largest_data(file_cache_tables(&replay->file_cache, library)->binary, &size);
+        linkage_largest_data(file_cache_tables(&replay->files, library)->binary, &size);
     if (symbol && size >= library->layout.span / 16)
         obstacle_note(
             replay->arena, obstacle,
@@ -109,7 +109,7 @@ bool limits_check_file(struct load_replay *replay, const char *path, bool refuse
                        struct obstacle *obstacle)
 {
     struct demand demand = {0};
-    struct library *library = file_cache_get(&replay->file_cache, path);
+    struct library *library = file_cache_get(&replay->files, path);
     add_demand(&demand, library);
     refused = refused && library->layout.span >= LARGE_IMAGE;
     if (!exceeds(replay, &demand, refused, obstacle) && !refused)
@@ -124,12 +124,12 @@ bool limits_check_link(struct load_replay *replay, struct link_map *link, bool r
                        struct obstacle *obstacle)
 {
     struct demand demand = {0};
-    const struct node *largest = link->program;
-    vec_each (node, &link->nodes) {
-        if (!node_is_sound(*node))
+    const struct dso *largest = link->program;
+    vec_each (dso, &link->dsos) {
+        if (!dso_is_sound(*dso))
             continue;
-        add_demand(&demand, (*node)->library);
-        largest = (*node)->library->layout.span > largest->library->layout.span ? *node : largest;
+        add_demand(&demand, (*dso)->library);
+        largest = (*dso)->library->layout.span > largest->library->layout.span ? *dso : largest;
     }
     if (!exceeds(replay, &demand, refused, obstacle) &&
         !(refused && largest->library->layout.span >= LARGE_IMAGE))
@@ -143,7 +143,7 @@ bool limits_check_link(struct load_replay *replay, struct link_map *link, bool r
 static const char *tunable(struct load_replay *replay, const char *name)
 {
     struct strings settings =
-        text_split(replay->arena, load_replay_variable(replay, "GLIBC_TUNABLES"), ":");
+        text_split(replay->arena, load_replay_getenv(replay, "GLIBC_TUNABLES"), ":");
     const char *value = NULL;
     vec_each (setting, &settings)
         if (text_starts(*setting, name) && (*setting)[strlen(name)] == '=')
@@ -157,21 +157,21 @@ static uint64_t optional_tls(struct load_replay *replay)
     return value ? strtoull(value, NULL, 0) : TLS_OPTIONAL;
 }
 
-static bool takes_surplus(struct link_map *link, const struct node *node)
+static bool takes_surplus(struct link_map *link, const struct dso *dso)
 {
-    return (node->root != link->program || link->inputs.hostless) &&
-           binding_needs_static_tls(link, node);
+    return (dso->group != link->program || link->inputs.hostless) &&
+           binding_needs_static_tls(link, dso);
 }
 
-struct node *limits_tls_overflow(struct load_replay *replay, struct link_map *link, size_t first)
+struct dso *limits_tls_overflow(struct load_replay *replay, struct link_map *link, size_t first)
 {
-    uint64_t used = 0, room = TLS_SURPLUS - TLS_OPTIONAL + optional_tls(replay);
-    vec_each (node, &link->nodes) {
-        if (!takes_surplus(link, *node))
+    uint64_t used = 0, surplus = TLS_SURPLUS - TLS_OPTIONAL + optional_tls(replay);
+    vec_each (dso, &link->dsos) {
+        if (!takes_surplus(link, *dso))
             continue;
-        used += (*node)->library->layout.tls_size;
-        if (used > room && (*node)->index >= first)
-            return *node;
+        used += (*dso)->library->layout.tls_size;
+        if (used > surplus && (*dso)->index >= first)
+            return *dso;
     }
     return NULL;
 }
@@ -183,30 +183,30 @@ static void add_tunable(struct load_replay *replay, struct obstacle *obstacle, c
 }
 
 static void add_preload(struct load_replay *replay, struct obstacle *obstacle,
-                        const struct node *node)
+                        const struct dso *dso)
 {
-    if (node && !strpbrk(node->file.path, " :"))
+    if (dso && !strpbrk(dso->file.path, " :"))
         path_origin_change(replay, obstacle,
-                           (struct change){.variable = "LD_PRELOAD", .back = node->file.path});
+                           (struct change){.variable = "LD_PRELOAD", .back = dso->file.path});
 }
 
-void limits_explain_tls(struct load_replay *replay, const struct replay_result *result,
+void limits_explain_tls(struct load_replay *replay, const struct replayed_load *result,
                         struct obstacle *obstacle)
 {
     uint64_t used = 0;
-    const struct node *culprit =
+    const struct dso *culprit =
         obstacle->file.path ? link_at(result->link, obstacle->file.path) : NULL;
-    vec_each (it, &result->link->nodes) {
-        const struct node *node = *it;
-        if (!node_is_sound(node) || (node != culprit && !takes_surplus(result->link, node)))
+    vec_each (it, &result->link->dsos) {
+        const struct dso *dso = *it;
+        if (!dso_is_sound(dso) || (dso != culprit && !takes_surplus(result->link, dso)))
             continue;
-        used += node->library->layout.tls_size;
-        if (node == culprit)
-            obstacle->wanted_bytes = clamp(node->library->layout.tls_size);
+        used += dso->library->layout.tls_size;
+        if (dso == culprit)
+            obstacle->wanted_bytes = clamp(dso->library->layout.tls_size);
         else
             obstacle_note(replay->arena, obstacle,
-                          (struct clue){CLUE_TLS_USER, node->file.path, NULL,
-                                        clamp(node->library->layout.tls_size)});
+                          (struct clue){CLUE_TLS_USER, dso->file.path, NULL,
+                                        clamp(dso->library->layout.tls_size)});
     }
     obstacle->allowed_bytes = clamp(TLS_SURPLUS - TLS_OPTIONAL + optional_tls(replay));
     uint64_t enough = roundup(used + optional_tls(replay) + TLS_MARGIN, TLS_MARGIN);
@@ -217,23 +217,23 @@ void limits_explain_tls(struct load_replay *replay, const struct replay_result *
         add_preload(replay, obstacle, culprit);
 }
 
-struct node *limits_stack_refusal(struct load_replay *replay, struct link_map *link, size_t first)
+struct dso *limits_stack_refusal(struct load_replay *replay, struct link_map *link, size_t first)
 {
     if (link->inputs.loader->release < RELEASE_STRICT_STACK ||
         text_equal(tunable(replay, STACK_TUNABLE), "2"))
         return NULL;
     /* A start-up object that asks for it makes the stack executable for all. */
-    vec_each (node, &link->nodes)
-        if (node_is_sound(*node) && (*node)->library->layout.wants_executable_stack)
-            return (*node)->index >= first ? *node : NULL;
+    vec_each (dso, &link->dsos)
+        if (dso_is_sound(*dso) && (*dso)->library->layout.wants_executable_stack)
+            return (*dso)->index >= first ? *dso : NULL;
     return NULL;
 }
 
-void limits_explain_stack(struct load_replay *replay, const struct replay_result *result,
+void limits_explain_stack(struct load_replay *replay, const struct replayed_load *result,
                           struct obstacle *obstacle)
 {
     const struct loader *loader = replay->inputs.loader;
-    const struct node *culprit =
+    const struct dso *culprit =
         obstacle->file.path ? link_at(result->link, obstacle->file.path) : NULL;
     if (culprit && !culprit->library->layout.has_stack_note)
         obstacle_note(replay->arena, obstacle,

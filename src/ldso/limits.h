@@ -12,12 +12,12 @@ bool limits_check_file(struct load_replay *replay, const char *path, bool refuse
 bool limits_check_link(struct load_replay *replay, struct link_map *link, bool refused,
                        struct obstacle *obstacle);
 
-/* The node from `first` on whose initial-exec data cannot fit, if there is one. */
-struct node *limits_tls_overflow(struct load_replay *replay, struct link_map *link, size_t first);
+/* The dso from `first` on whose initial-exec data cannot fit, if there is one. */
+struct dso *limits_tls_overflow(struct load_replay *replay, struct link_map *link, size_t first);
 /* Adds who used the space, and the change that makes room. */
-void limits_explain_tls(struct load_replay *replay, const struct replay_result *result,
+void limits_explain_tls(struct load_replay *replay, const struct replayed_load *result,
                         struct obstacle *obstacle);
-/* The node from `first` on that this loader refuses for wanting an executable stack. */
-struct node *limits_stack_refusal(struct load_replay *replay, struct link_map *link, size_t first);
-void limits_explain_stack(struct load_replay *replay, const struct replay_result *result,
+/* The dso from `first` on that this loader refuses for wanting an executable stack. */
+struct dso *limits_stack_refusal(struct load_replay *replay, struct link_map *link, size_t first);
+void limits_explain_stack(struct load_replay *replay, const struct replayed_load *result,
                           struct obstacle *obstacle);

@@ -25,72 +25,72 @@ enum obstacle_kind link_error_kind(enum flaw flaw)
 struct link_errors link_errors_of_files(struct link_map *link, size_t first)
 {
     struct link_errors errors = {0};
-    for (size_t i = first; i < link->nodes.count; i++) {
-        struct node *node = link->nodes.at[i];
-        if (!node_is_sound(node))
+    for (size_t i = first; i < link->dsos.count; i++) {
+        struct dso *dso = link->dsos.at[i];
+        if (!dso_is_sound(dso))
             vec_add(link->arena, &errors,
-                    {.kind = node->library ? link_error_kind(node->file.flaw) : OBSTACLE_LIBRARY,
-                     .name = node->name,
-                     .needer = node->parent,
-                     .provider = node,
-                     .deferred = node->optional && node->file.flaw != FLAW_TRUNCATED});
+                    {.kind = dso->library ? link_error_kind(dso->file.flaw) : OBSTACLE_LIBRARY,
+                     .name = dso->name,
+                     .needer = dso->parent,
+                     .provider = dso,
+                     .deferred = dso->optional && dso->file.flaw != FLAW_TRUNCATED});
     }
     return errors;
 }
 
-static bool is_beside_loader(const struct link_map *link, const struct node *node)
+static bool is_beside_loader(const struct link_map *link, const struct dso *dso)
 {
     const char *loader = file_real_path(link->arena, link->inputs.loader->path);
-    return node == link->interpreter ||
+    return dso == link->interpreter ||
            (loader &&
-            file_same(node->file.path, path_from(link->arena, path_folder(link->arena, loader),
-                                                 path_base(node->name))));
+            file_same(dso->file.path, path_from(link->arena, path_folder(link->arena, loader),
+                                                path_base(dso->name))));
 }
 
-static bool is_part_of_glibc(const struct link_map *link, const struct node *node)
+static bool is_part_of_glibc(const struct link_map *link, const struct dso *dso)
 {
     static const char *const parts[] = {"libc.so",   "libm.so",  "libmvec.so",   "libpthread.so",
                                         "libdl.so",  "librt.so", "libresolv.so", "libutil.so",
                                         "libanl.so", NULL};
-    return node && (node == link->interpreter || text_starts_any(node->library->soname, parts));
+    return dso && (dso == link->interpreter || text_starts_any(dso->library->soname, parts));
 }
 
 /* The parts of glibc share private interfaces, so a gap between two of them is a mismatch. */
-static void add_gap(struct link_map *link, struct link_errors *errors, struct link_error gap)
+static void add_unmet(struct link_map *link, struct link_errors *errors, struct link_error unmet)
 {
-    if (is_part_of_glibc(link, gap.needer) && is_part_of_glibc(link, gap.provider)) {
-        struct node *foreign = is_beside_loader(link, gap.needer) ? gap.provider : gap.needer;
+    if (is_part_of_glibc(link, unmet.needer) && is_part_of_glibc(link, unmet.provider)) {
+        struct dso *foreign = is_beside_loader(link, unmet.needer) ? unmet.provider : unmet.needer;
         if (foreign->parent && !is_beside_loader(link, foreign)) {
-            gap.kind = OBSTACLE_LIBC;
-            gap.needer = foreign->parent;
-            gap.provider = foreign;
+            unmet.kind = OBSTACLE_LIBC;
+            unmet.needer = foreign->parent;
+            unmet.provider = foreign;
         }
     }
-    vec_add(link->arena, errors, gap);
+    vec_add(link->arena, errors, unmet);
 }
 
 static void check_libc(struct link_map *link, size_t first, struct link_errors *errors)
 {
     const struct loader *loader = link->inputs.loader;
-    struct node *libc = loader->release ? link_named(link, LIBC_NAME) : NULL;
-    if (!libc || !libc->parent || libc->index < first || !node_is_sound(libc) ||
+    struct dso *libc = loader->release ? link_named(link, LIBC_NAME) : NULL;
+    if (!libc || !libc->parent || libc->index < first || !dso_is_sound(libc) ||
         is_beside_loader(link, libc))
         return;
-    int release = glibc_release(loader->file_cache, libc->library);
+    int release = glibc_release(loader->files, libc->library);
     if (release && release != loader->release)
         vec_add(link->arena, errors, {OBSTACLE_LIBC, LIBC_NAME, NULL, libc->parent, libc, false});
 }
 
-static struct node *sound_provider(const struct link_map *link, const struct version *version)
+static struct dso *sound_provider(const struct link_map *link, const struct version *version)
 {
-    struct node *provider = version ? link_named(link, version->file) : NULL;
-    return provider && node_is_sound(provider) ? provider : NULL;
+    struct dso *provider = version ? link_named(link, version->file) : NULL;
+    return provider && dso_is_sound(provider) ? provider : NULL;
 }
 
-static void check_versions(struct link_map *link, struct node *node, struct link_errors *errors)
+static void check_versions(struct link_map *link, struct dso *dso, struct link_errors *errors)
 {
-    vec_each (version, &node->library->versions.needed) {
-        struct node *provider = sound_provider(link, version);
+    vec_each (version, &dso->library->versions.needed) {
+        struct dso *provider = sound_provider(link, version);
         if (!provider || version->weak)
             continue;
         /* A provider without versions draws only a warning, unless it lacks DT_VERSYM too:
@@ -99,34 +99,34 @@ static void check_versions(struct link_map *link, struct node *node, struct link
         const struct versions *has = &provider->library->versions;
         bool asserts =
             !has->has_indexes && loader_mentions(link->inputs.loader, "version->filename == NULL");
-        bool waits = !has->has_definitions && !node->library->binds_now && !link->inputs.binds_now;
+        bool waits = !has->has_definitions && !dso->library->binds_now && !link->inputs.binds_now;
         if (has->has_definitions ? !versions_define(has, version->name) : asserts)
-            add_gap(
+            add_unmet(
                 link, errors,
-                (struct link_error){OBSTACLE_VERSION, version->name, NULL, node, provider, waits});
+                (struct link_error){OBSTACLE_VERSION, version->name, NULL, dso, provider, waits});
     }
 }
 
 static void check_symbols(struct link_map *link, size_t first, bool complete,
                           struct link_errors *errors)
 {
-    struct nodes scope = link_scope(link, link->nodes.at[first]);
+    struct dsos scope = link_scope(link, link->dsos.at[first]);
     struct references unbound = binding_unbound(link, first, &scope);
     vec_each (reference, &unbound) {
-        struct node *provider = sound_provider(link, reference->version);
+        struct dso *provider = sound_provider(link, reference->version);
         const char *version = reference->version ? reference->version->name : NULL;
         /* While a library is missing, any symbol without a named provider may be its. */
         if (provider || complete)
-            add_gap(link, errors,
-                    (struct link_error){OBSTACLE_SYMBOL, reference->name, version, reference->node,
-                                        provider, reference->lazy});
+            add_unmet(link, errors,
+                      (struct link_error){OBSTACLE_SYMBOL, reference->name, version, reference->dso,
+                                          provider, reference->lazy});
     }
 }
 
 static bool has_opaque_object(const struct link_map *link)
 {
-    vec_each (node, &link->nodes)
-        if ((*node)->library && (*node)->library->opaque)
+    vec_each (dso, &link->dsos)
+        if ((*dso)->library && (*dso)->library->opaque)
             return true;
     return false;
 }
@@ -137,12 +137,12 @@ struct link_errors link_errors_find(struct link_map *link, size_t first)
     bool complete = true;
     vec_each (error, &errors)
         complete &= error->deferred;
-    if (first >= link->nodes.count || has_opaque_object(link))
+    if (first >= link->dsos.count || has_opaque_object(link))
         return errors;
     check_libc(link, first, &errors);
-    for (size_t i = first; i < link->nodes.count && !link->inputs.loader->musl; i++)
-        if (node_is_sound(link->nodes.at[i]))
-            check_versions(link, link->nodes.at[i], &errors);
+    for (size_t i = first; i < link->dsos.count && !link->inputs.loader->musl; i++)
+        if (dso_is_sound(link->dsos.at[i]))
+            check_versions(link, link->dsos.at[i], &errors);
     check_symbols(link, first, complete, &errors);
     return errors;
 }
@@ -157,18 +157,18 @@ const struct link_error *link_errors_named(const struct link_errors *errors,
 }
 
 struct visit {
-    struct node *node;
+    struct dso *dso;
     size_t next_need;
 };
 struct visits VEC(struct visit);
 
 static struct strings cycle_from(struct arena *arena, const struct visits *path,
-                                 const struct node *start)
+                                 const struct dso *start)
 {
     struct strings cycle = {0};
     vec_each (visit, path)
-        if (cycle.count || visit->node == start)
-            vec_add(arena, &cycle, visit->node->file.path);
+        if (cycle.count || visit->dso == start)
+            vec_add(arena, &cycle, visit->dso->file.path);
     vec_add(arena, &cycle, start->file.path);
     return cycle;
 }
@@ -181,12 +181,12 @@ struct strings link_error_cycle(struct link_map *link)
     link->program->mark = on_path;
     vec_add(link->arena, &path, {link->program, 0});
     for (struct visit *top; (top = vec_last(&path));) {
-        if (top->next_need == top->node->needs.count) {
-            top->node->mark = done;
+        if (top->next_need == top->dso->needs.count) {
+            top->dso->mark = done;
             path.count--;
             continue;
         }
-        struct node *need = top->node->needs.at[top->next_need++];
+        struct dso *need = top->dso->needs.at[top->next_need++];
         if (need->mark == on_path)
             return cycle_from(link->arena, &path, need);
         if (need->mark != done) {

@@ -5,15 +5,15 @@
 
 struct link_error {
     enum obstacle_kind kind;
-    const char *name;      /* of the library, version or symbol */
-    const char *version;   /* of the symbol */
-    struct node *needer;   /* NULL only for a fault of the program's own file */
-    struct node *provider; /* the object at fault or expected to provide; may be NULL */
-    bool deferred;         /* the loader goes on, at least until a function is called */
+    const char *name;     /* of the library, version or symbol */
+    const char *version;  /* of the symbol */
+    struct dso *needer;   /* NULL only for a fault of the program's own file */
+    struct dso *provider; /* the object at fault or expected to provide; may be NULL */
+    bool deferred;        /* the loader goes on, at least until a function is called */
 };
 struct link_errors VEC(struct link_error);
 
-/* Those of the nodes from `first` on, in the order that the loader meets them. */
+/* Those of the dsos from `first` on, in the order that the loader meets them. */
 struct link_errors link_errors_find(struct link_map *link, size_t first);
 /* Only those of the files themselves, which needs no symbol table. */
 struct link_errors link_errors_of_files(struct link_map *link, size_t first);

@@ -23,30 +23,30 @@ struct link_inputs {
 };
 
 /* An object in the link map, or a request that found none. */
-struct node {
+struct dso {
     const char *name;        /* as it was first asked for */
     struct library *library; /* NULL if none was found */
     struct copy file;
-    const char *entry;     /* of the path list or LD_PRELOAD that led to it, as written */
-    const char *directory; /* at the dlopen that named it; NULL for the one at start-up */
-    struct node *parent;   /* that asked first */
-    struct node *root;     /* the program, or what the dlopen that loaded it named */
-    struct node *heir_of;  /* the nearest object above whose RPATH applies here too */
-    struct VEC(struct node *) needs;
+    const char *entry;        /* of the path list or LD_PRELOAD that led to it, as written */
+    const char *directory;    /* at the dlopen that named it; NULL for the one at start-up */
+    struct dso *parent;       /* that asked first */
+    struct dso *group;        /* its head: the program, or what a dlopen named */
+    struct dso *rpath_parent; /* the nearest object above whose RPATH applies here too */
+    struct VEC(struct dso *) needs;
     struct folder_list *own_list;
     size_t index;
-    int call;     /* of a root: the index of the process's call that opened it, or -1 */
-    bool adopted; /* a root that the process had, with no call to account for it */
+    int call;      /* if it heads a group: the index of the process's call that opened it, or -1 */
+    bool implicit; /* the process had it, with no call to account for it */
     bool listed, global, optional, removed;
     unsigned mark;
 };
-struct nodes VEC(struct node *);
+struct dsos VEC(struct dso *);
 
 struct link_map {
     struct arena *arena;
     struct link_inputs inputs;
-    struct nodes nodes; /* in load order */
-    struct node *program, *interpreter;
+    struct dsos dsos; /* in load order */
+    struct dso *program, *interpreter;
     struct folder_list *library_path, *default_path;
     struct map names, identities;
     unsigned marks;
@@ -55,28 +55,28 @@ struct link_map {
 /* Maps what the loader maps at start-up. Unlike the loader, it goes on after a failure. */
 struct link_map *link_start(struct arena *arena, const struct link_inputs *inputs);
 /* dlopen. `directory` is the working directory at the time, or NULL. */
-struct node *link_open(struct link_map *link, struct node *caller, const char *name,
-                       const char *directory);
-/* Undoes a dlopen that failed: removes all but the first `count` nodes. */
+struct dso *link_open(struct link_map *link, struct dso *caller, const char *name,
+                      const char *directory);
+/* Undoes a dlopen that failed: removes all but the first `count` dsos. */
 void link_truncate(struct link_map *link, size_t count);
 
 /* NULL if no object has this name or soname, or is this file. */
-struct node *link_named(const struct link_map *link, const char *name);
-struct node *link_at(const struct link_map *link, const char *path);
+struct dso *link_named(const struct link_map *link, const char *name);
+struct dso *link_at(const struct link_map *link, const char *path);
 
-/* `node` and all that it needs, breadth first. */
-struct nodes link_closure(struct link_map *link, struct node *node);
-/* The objects in which a symbol of `node` is looked up. */
-struct nodes link_scope(struct link_map *link, struct node *node);
-/* The paths from the program down to `node`. */
-struct strings link_chain(struct arena *arena, const struct node *node);
+/* `dso` and all that it needs, breadth first. */
+struct dsos link_closure(struct link_map *link, struct dso *dso);
+/* The objects in which a symbol of `dso` is looked up. */
+struct dsos link_scope(struct link_map *link, struct dso *dso);
+/* The paths from the program down to `dso`. */
+struct strings link_chain(struct arena *arena, const struct dso *dso);
 
-static inline bool node_is_sound(const struct node *node)
+static inline bool dso_is_sound(const struct dso *dso)
 {
-    return node->library && !node->file.flaw;
+    return dso->library && !dso->file.flaw;
 }
 
-static inline bool node_is_preloaded(const struct node *node)
+static inline bool dso_is_preloaded(const struct dso *dso)
 {
-    return node->file.source == SOURCE_PRELOAD || node->file.source == SOURCE_PRELOAD_FILE;
+    return dso->file.source == SOURCE_PRELOAD || dso->file.source == SOURCE_PRELOAD_FILE;
 }

@@ -17,10 +17,10 @@ struct bytes {
 };
 
 /* The segment with the constants, or else the whole file. */
-static struct bytes constants_of(struct file_cache *file_cache, struct library *library)
+static struct bytes constants_of(struct file_cache *files, struct library *library)
 {
     GElf_Shdr section;
-    const struct binary *binary = file_cache_tables(file_cache, library)->binary;
+    const struct binary *binary = file_cache_tables(files, library)->binary;
     const char *bytes = binary->bytes ? (const char *)binary->bytes : "";
     if (binary_section(binary, ".rodata", &section) && section.sh_offset < binary->size &&
         section.sh_size <= binary->size - section.sh_offset)
@@ -45,8 +45,8 @@ static const char *find_path(struct bytes in, const char *ending)
 
 bool loader_mentions(const struct loader *loader, const char *text)
 {
-    const struct binary *binary = file_cache_tables(loader->file_cache, loader->library)->binary;
-    return find(constants_of(loader->file_cache, loader->library), text, strlen(text)) ||
+    const struct binary *binary = file_cache_tables(loader->files, loader->library)->binary;
+    return find(constants_of(loader->files, loader->library), text, strlen(text)) ||
            (binary->bytes && memmem(binary->bytes, binary->size, text, strlen(text)));
 }
 
@@ -56,18 +56,17 @@ static int parse_release(struct arena *arena, const char *text, size_t size)
     return minor > 0 && minor < 100 ? 200 + (int)minor : 0;
 }
 
-int glibc_release(struct file_cache *file_cache, struct library *library)
+int glibc_release(struct file_cache *files, struct library *library)
 {
     static const char banner[] = "release version 2.";
-    struct bytes in = constants_of(file_cache, library);
+    struct bytes in = constants_of(files, library);
     const char *at = find(in, banner, strlen(banner));
     if (at && in.end - at > (ptrdiff_t)sizeof banner)
-        return parse_release(file_cache->arena, at + strlen(banner), 2);
+        return parse_release(files->arena, at + strlen(banner), 2);
     /* Older loaders have no banner, but are installed as ld-2.17.so. */
-    const char *real =
-        library->file.path ? file_real_path(file_cache->arena, library->file.path) : NULL;
+    const char *real = library->file.path ? file_real_path(files->arena, library->file.path) : NULL;
     at = real ? strstr(path_base(real), "-2.") : NULL;
-    return at ? parse_release(file_cache->arena, at + 3, 2) : 0;
+    return at ? parse_release(files->arena, at + 3, 2) : 0;
 }
 
 static bool is_system_folder(struct bytes in, const char *text)
@@ -153,9 +152,9 @@ static struct strings read_list(struct arena *arena, const char *path)
 static void read_glibc(struct arena *arena, struct loader *loader, const char *directory,
                        const char *tunables)
 {
-    loader->release = glibc_release(loader->file_cache, loader->library);
+    loader->release = glibc_release(loader->files, loader->library);
     read_hwcaps(arena, loader, tunables);
-    struct bytes in = constants_of(loader->file_cache, loader->library);
+    struct bytes in = constants_of(loader->files, loader->library);
     struct strings folders = system_folders(arena, in);
     if (!folders.count)
         folders = text_split(arena, loader->abi->default_folders, ":");
@@ -180,18 +179,18 @@ static void read_musl(struct arena *arena, struct loader *loader)
         folders.count ? strings_join(arena, &folders, ":") : "/lib:/usr/local/lib:/usr/lib";
 }
 
-struct loader *loader_read(struct file_cache *file_cache, const char *path, const struct abi *abi,
+struct loader *loader_read(struct file_cache *files, const char *path, const struct abi *abi,
                            const char *directory, const char *tunables)
 {
-    struct loader *loader = arena_alloc(file_cache->arena, sizeof *loader);
-    *loader = (struct loader){.file_cache = file_cache,
+    struct loader *loader = arena_alloc(files->arena, sizeof *loader);
+    *loader = (struct loader){.files = files,
                               .path = path,
-                              .library = file_cache_get(file_cache, path),
+                              .library = file_cache_get(files, path),
                               .abi = abi,
                               .musl = text_starts(path_base(path), "ld-musl-")};
     if (loader->musl)
-        read_musl(file_cache->arena, loader);
+        read_musl(files->arena, loader);
     else
-        read_glibc(file_cache->arena, loader, directory, tunables);
+        read_glibc(files->arena, loader, directory, tunables);
     return loader;
 }

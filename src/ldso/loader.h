@@ -13,7 +13,7 @@ enum {
 };
 
 struct loader {
-    struct file_cache *file_cache;
+    struct file_cache *files;
     const char *path;
     struct library *library;
     const struct abi *abi;
@@ -29,9 +29,9 @@ struct loader {
 };
 
 /* `directory` is the process's, and `tunables` its GLIBC_TUNABLES. */
-struct loader *loader_read(struct file_cache *file_cache, const char *path, const struct abi *abi,
+struct loader *loader_read(struct file_cache *files, const char *path, const struct abi *abi,
                            const char *directory, const char *tunables);
 bool loader_mentions(const struct loader *loader, const char *text);
 
 /* Of glibc's loader or its libc.so.6; 0 if unknown. */
-int glibc_release(struct file_cache *file_cache, struct library *library);
+int glibc_release(struct file_cache *files, struct library *library);

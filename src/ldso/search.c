@@ -19,9 +19,9 @@ static size_t token_length(const char *text, const char *name)
     return isalnum((unsigned char)*end) || *end == '_' ? 0 : end - text;
 }
 
-static const char *origin_of(const struct link_map *link, const struct node *node)
+static const char *origin_of(const struct link_map *link, const struct dso *dso)
 {
-    return node == link->program ? link->inputs.origin : path_folder(link->arena, node->file.path);
+    return dso == link->program ? link->inputs.origin : path_folder(link->arena, dso->file.path);
 }
 
 static bool is_below_default(const struct link_map *link, const char *path)
@@ -48,7 +48,7 @@ static bool is_trusted(const struct link_map *link, const char *path)
 
 /* Under AT_SECURE, $ORIGIN must be the whole first part of a path, and the program's own must lead
  * into the system's folders. */
-const char *search_expand(const struct link_map *link, const struct node *node, const char *text)
+const char *search_expand(const struct link_map *link, const struct dso *dso, const char *text)
 {
     const struct loader *loader = link->inputs.loader;
     struct strings pieces = {0};
@@ -58,8 +58,8 @@ const char *search_expand(const struct link_map *link, const struct node *node, 
         const char *value = "$";
         if ((length = token_length(dollar, "ORIGIN"))) {
             bool is_first = !pieces.count && dollar == text && strcspn(dollar, "/") == length;
-            value = is_first || !link->inputs.secure ? origin_of(link, node) : NULL;
-            needs_trust = link->inputs.secure && node == link->program;
+            value = is_first || !link->inputs.secure ? origin_of(link, dso) : NULL;
+            needs_trust = link->inputs.secure && dso == link->program;
         } else if ((length = token_length(dollar, "LIB"))) {
             value = loader->lib_token;
         } else if ((length = token_length(dollar, "PLATFORM"))) {
@@ -76,16 +76,16 @@ const char *search_expand(const struct link_map *link, const struct node *node, 
     return !needs_trust || is_trusted(link, text) ? text : NULL;
 }
 
-/* Lists are shared between objects, and between the links of one investigation. */
-static struct folder_list *list_of(struct link_map *link, const struct node *node, const char *text,
+/* Lists are shared between objects, and between the link maps of one loader. */
+static struct folder_list *list_of(struct link_map *link, const struct dso *dso, const char *text,
                                    const char *separators)
 {
     if (!text || !*text)
         return NULL;
     struct loader *loader = link->inputs.loader;
-    struct arena *arena = loader->file_cache->arena;
-    const char *origin = strchr(text, '$') ? origin_of(link, node) : NULL;
-    int restrictions = origin && link->inputs.secure ? 1 + (node == link->program) : 0;
+    struct arena *arena = loader->files->arena;
+    const char *origin = strchr(text, '$') ? origin_of(link, dso) : NULL;
+    int restrictions = origin && link->inputs.secure ? 1 + (dso == link->program) : 0;
     const char *key = arena_printf(link->arena, "%d%s\n%s\n%s", restrictions, separators,
                                    origin ? origin : "", text);
     struct folder_list *list = map_get(&loader->lists, key);
@@ -97,7 +97,7 @@ static struct folder_list *list_of(struct link_map *link, const struct node *nod
     struct strings entries = text_split(arena, text, separators);
     vec_each (entry, &entries) {
         /* For glibc an empty entry is the working directory. */
-        const char *path = search_expand(link, node, *entry);
+        const char *path = search_expand(link, dso, *entry);
         if (path && (*path || !loader->musl))
             folders_add(loader, list, &seen, path_from(link->arena, link->inputs.directory, path),
                         *entry);
@@ -113,18 +113,18 @@ void search_prepare(struct link_map *link)
     link->default_path = list_of(link, link->program, inputs->loader->default_folders, ":");
 }
 
-struct folder_list *search_own_list(struct link_map *link, struct node *node)
+struct folder_list *search_own_list(struct link_map *link, struct dso *dso)
 {
-    const struct library *library = node->library;
-    if (!node->own_list && library)
-        node->own_list =
-            list_of(link, node, library->runpath ? library->runpath : library->rpath, ":");
-    return node->own_list;
+    const struct library *library = dso->library;
+    if (!dso->own_list && library)
+        dso->own_list =
+            list_of(link, dso, library->runpath ? library->runpath : library->rpath, ":");
+    return dso->own_list;
 }
 
-bool search_passes_on(const struct link_map *link, const struct node *node)
+bool search_passes_on(const struct link_map *link, const struct dso *dso)
 {
-    return node->library->rpath || (link->inputs.loader->musl && node->library->runpath);
+    return dso->library->rpath || (link->inputs.loader->musl && dso->library->runpath);
 }
 
 static bool is_done(const struct search *search)
@@ -132,65 +132,66 @@ static bool is_done(const struct search *search)
     return search->found && !search->exhaustive;
 }
 
-static enum flaw try_file(struct search *search, const char *path, const struct stop *stop,
+static enum flaw try_file(struct search *search, const char *path, const struct search_path *via,
                           const char *entry)
 {
     struct link_map *link = search->link;
     const struct loader *loader = link->inputs.loader;
-    struct library *library = file_cache_get(loader->file_cache, path);
+    struct library *library = file_cache_get(loader->files, path);
     if (library->file.flaw == FLAW_ABSENT)
         return FLAW_ABSENT;
-    struct hit hit = {library, library_as_copy(link->arena, library, path, loader->abi), entry};
-    if (!hit.file.flaw && library->flags_1 & DF_1_PIE &&
+    struct candidate candidate = {library, library_as_copy(link->arena, library, path, loader->abi),
+                                  entry};
+    if (!candidate.file.flaw && library->flags_1 & DF_1_PIE &&
         loader->release >= RELEASE_NO_PIE_LIBRARIES) {
-        hit.file.flaw = FLAW_NOT_A_LIBRARY;
-        hit.file.detail = "a position-independent program";
+        candidate.file.flaw = FLAW_NOT_A_LIBRARY;
+        candidate.file.detail = "a position-independent program";
     }
-    hit.file.source = stop->source;
-    hit.file.owner = stop->owner ? stop->owner->file.path : NULL;
-    if (!search->found && !flaw_is_passed_over(hit.file.flaw)) {
+    candidate.file.source = via->source;
+    candidate.file.owner = via->owner ? via->owner->file.path : NULL;
+    if (!search->found && !flaw_is_passed_over(candidate.file.flaw)) {
         search->found = true;
-        search->winner = search->hits.count;
+        search->winner = search->candidates.count;
     }
-    vec_add(link->arena, &search->hits, hit);
-    return hit.file.flaw;
+    vec_add(link->arena, &search->candidates, candidate);
+    return candidate.file.flaw;
 }
 
-static void try_list(struct search *search, struct stop stop)
+static void try_list(struct search *search, struct search_path via)
 {
     struct link_map *link = search->link;
-    if (!stop.list || is_done(search))
+    if (!via.list || is_done(search))
         return;
     if (search->exhaustive)
-        vec_add(link->arena, &search->stops, stop);
-    struct positions positions = folders_holding(link->inputs.loader, stop.list, search->name);
+        vec_add(link->arena, &search->paths, via);
+    struct positions positions = folders_holding(link->inputs.loader, via.list, search->name);
     vec_each (position, &positions) {
-        const struct folder *folder = &stop.list->folders.at[*position];
+        const struct folder *folder = &via.list->folders.at[*position];
         const char *path = path_from(link->arena, folder->path, search->name);
         /* glibc gives up the rest of a list at an error such as ELOOP. */
-        enum flaw flaw = try_file(search, path, &stop, folder->entry);
+        enum flaw flaw = try_file(search, path, &via, folder->entry);
         if (is_done(search) || (flaw == FLAW_LINK_LOOP && !folder->is_subfolder))
             return;
     }
 }
 
-static void try_own_list(struct search *search, struct node *owner)
+static void try_own_list(struct search *search, struct dso *owner)
 {
     enum source source = owner->library->runpath ? SOURCE_RUNPATH : SOURCE_RPATH;
-    try_list(search, (struct stop){search_own_list(search->link, owner), source, owner});
+    try_list(search, (struct search_path){search_own_list(search->link, owner), source, owner});
 }
 
 /* The needer's own list, those of the objects above it, then the program's. */
-static void try_inherited_lists(struct search *search, struct node *needer)
+static void try_inherited_lists(struct search *search, struct dso *needer)
 {
     struct link_map *link = search->link;
     const struct folder_list *previous = NULL;
     bool tried_program = false;
-    for (struct node *node = needer; node && !is_done(search); node = node->heir_of) {
-        if (search_own_list(link, node) != previous)
-            try_own_list(search, node);
-        previous = node->own_list;
-        tried_program |= node == link->program;
+    for (struct dso *dso = needer; dso && !is_done(search); dso = dso->rpath_parent) {
+        if (search_own_list(link, dso) != previous)
+            try_own_list(search, dso);
+        previous = dso->own_list;
+        tried_program |= dso == link->program;
     }
     if (!tried_program && search_passes_on(link, link->program))
         try_own_list(search, link->program);
@@ -199,24 +200,24 @@ static void try_inherited_lists(struct search *search, struct node *needer)
 static void try_cache(struct search *search, bool no_defaults)
 {
     struct link_map *link = search->link;
-    struct stop stop = {.source = SOURCE_CACHE};
+    struct search_path via = {.source = SOURCE_CACHE};
     if (is_done(search))
         return;
     if (search->exhaustive)
-        vec_add(link->arena, &search->stops, stop);
+        vec_add(link->arena, &search->paths, via);
     const char *path = cache_find(&link->inputs.loader->cache, search->name);
     if (path && !(no_defaults && is_below_default(link, path)))
-        try_file(search, path, &stop, NULL);
+        try_file(search, path, &via, NULL);
 }
 
-static void try_folders(struct search *search, struct node *needer)
+static void try_folders(struct search *search, struct dso *needer)
 {
     struct link_map *link = search->link;
     bool musl = link->inputs.loader->musl;
     bool no_defaults = !musl && needer->library->flags_1 & DF_1_NODEFLIB;
     if (!musl && !needer->library->runpath)
         try_inherited_lists(search, needer);
-    try_list(search, (struct stop){link->library_path, SOURCE_LIBRARY_PATH, NULL});
+    try_list(search, (struct search_path){link->library_path, SOURCE_LIBRARY_PATH, NULL});
     if (musl)
         try_inherited_lists(search, needer);
     else if (needer->library->runpath)
@@ -224,10 +225,10 @@ static void try_folders(struct search *search, struct node *needer)
     if (!musl)
         try_cache(search, no_defaults);
     if (!no_defaults)
-        try_list(search, (struct stop){link->default_path, SOURCE_DEFAULT, NULL});
+        try_list(search, (struct search_path){link->default_path, SOURCE_DEFAULT, NULL});
 }
 
-static struct search run(struct search search, struct node *needer, const char *directory)
+static struct search run(struct search search, struct dso *needer, const char *directory)
 {
     const struct link_inputs *inputs = &search.link->inputs;
     const char *path = strchr(search.name, '/') ? search.name : NULL;
@@ -237,24 +238,24 @@ static struct search run(struct search search, struct node *needer, const char *
     if (path)
         try_file(&search,
                  path_from(search.link->arena, directory ? directory : inputs->directory, path),
-                 &(struct stop){.source = SOURCE_PATH}, NULL);
+                 &(struct search_path){.source = SOURCE_PATH}, NULL);
     else
         try_folders(&search, needer);
     return search;
 }
 
-struct search search_first(struct link_map *link, struct node *needer, const char *name,
+struct search search_first(struct link_map *link, struct dso *needer, const char *name,
                            const char *directory)
 {
     return run((struct search){.link = link, .name = name}, needer, directory);
 }
 
-struct search search_all(struct link_map *link, struct node *needer, const char *name)
+struct search search_all(struct link_map *link, struct dso *needer, const char *name)
 {
     return run((struct search){.link = link, .name = name, .exhaustive = true}, needer, NULL);
 }
 
-const struct hit *search_winner(const struct search *search)
+const struct candidate *search_winner(const struct search *search)
 {
-    return search->found ? &search->hits.at[search->winner] : NULL;
+    return search->found ? &search->candidates.at[search->winner] : NULL;
 }

@@ -5,58 +5,59 @@
 #include "ldso/search.h"
 #include "load/annotate.h"
 #include "load/deep_copy.h"
+#include "load/load.h"
 #include "load/load_replay.h"
-#include "load/loading.h"
 
-static bool was_opened(const struct node *node)
+static bool was_opened(const struct dso *dso)
 {
-    return node->parent && node->root == node;
+    return dso->parent && dso->group == dso;
 }
 
-static const char *found_by(const struct node *node, bool opened_later)
+static const char *found_by(const struct dso *dso, bool opened_later)
 {
-    if (node->adopted)
+    if (dso->implicit)
         return opened_later ? "dlopen" : NULL;
-    return was_opened(node) && node->file.source == SOURCE_PATH ? "dlopen"
-                                                                : source_name(node->file.source);
+    return was_opened(dso) && dso->file.source == SOURCE_PATH ? "dlopen"
+                                                              : source_name(dso->file.source);
 }
 
-static void describe(struct arena *arena, struct object *object, const struct node *node)
+static void describe(struct arena *arena, struct object *object, const struct dso *dso)
 {
-    if (node->parent && !node->adopted && !node_is_preloaded(node))
-        object->needed_by = arena_strdup(arena, node->parent->file.path);
-    object->found_by = found_by(node, object->opened_later);
+    if (dso->parent && !dso->implicit && !dso_is_preloaded(dso))
+        object->needed_by = arena_strdup(arena, dso->parent->file.path);
+    object->found_by = found_by(dso, object->opened_later);
 }
 
-static struct copies losers_of(struct arena *arena, struct link_map *link, const struct node *node)
+static struct copies losers_of(struct arena *arena, struct link_map *link, const struct dso *dso)
 {
     struct copies losers = {0};
     struct map seen = {0};
-    if (!node->parent || node == link->interpreter || node->adopted ||
-        (node->library && strchr(node->name, '/')))
+    if (!dso->parent || dso == link->interpreter || dso->implicit ||
+        (dso->library && strchr(dso->name, '/')))
         return losers;
-    struct search search = search_all(link, node->parent, node->name);
-    vec_each (hit, &search.hits) {
-        const char *key = hit->library->identity ? hit->library->identity : hit->file.path;
-        if (hit->library != node->library && map_mark(link->arena, &seen, key))
-            vec_add(arena, &losers, deep_copy_copy(arena, &hit->file));
+    struct search search = search_all(link, dso->parent, dso->name);
+    vec_each (candidate, &search.candidates) {
+        const char *key =
+            candidate->library->identity ? candidate->library->identity : candidate->file.path;
+        if (candidate->library != dso->library && map_mark(link->arena, &seen, key))
+            vec_add(arena, &losers, deep_copy_file(arena, &candidate->file));
     }
     return losers;
 }
 
-static struct choice choice_of(struct arena *arena, struct link_map *link, const struct node *node)
+static struct choice choice_of(struct arena *arena, struct link_map *link, const struct dso *dso)
 {
-    return (struct choice){.name = arena_strdup(arena, node->name),
-                           .needed_by = node->parent ? (int)node->parent->index : -1,
-                           .opened = was_opened(node),
-                           .file = deep_copy_copy(arena, &node->file),
-                           .losers = losers_of(arena, link, node)};
+    return (struct choice){.name = arena_strdup(arena, dso->name),
+                           .needed_by = dso->parent ? (int)dso->parent->index : -1,
+                           .opened = was_opened(dso),
+                           .file = deep_copy_file(arena, &dso->file),
+                           .losers = losers_of(arena, link, dso)};
 }
 
 static void record_choices(struct arena *arena, struct loading *loading, struct link_map *link)
 {
-    vec_each (node, &link->nodes)
-        vec_add(arena, &loading->choices, choice_of(arena, link, *node));
+    vec_each (dso, &link->dsos)
+        vec_add(arena, &loading->choices, choice_of(arena, link, *dso));
 }
 
 /* The last dlopen that found its file and failed even so. */
@@ -70,13 +71,13 @@ struct failure {
 static void note_failure(void *context, struct link_map *link, int call, size_t first)
 {
     struct failure *failure = context;
-    if (failure->replay->worked[call] || !link->nodes.at[first]->library)
+    if (failure->replay->worked[call] || !link->dsos.at[first]->library)
         return;
     failure->first = first;
     failure->choices.count = 0;
-    for (size_t i = first; i < link->nodes.count; i++)
+    for (size_t i = first; i < link->dsos.count; i++)
         vec_add(failure->arena, &failure->choices,
-                choice_of(failure->arena, link, link->nodes.at[i]));
+                choice_of(failure->arena, link, link->dsos.at[i]));
     failure->choices.at->failed = true;
 }
 
@@ -89,53 +90,53 @@ static void record_failure(struct loading *loading, const struct failure *failur
     }
 }
 
-void annotate_oddities(struct arena *arena, struct loading *loading, struct link_map *link)
+void annotate_cycle_and_cache(struct arena *arena, struct loading *loading, struct link_map *link)
 {
     const struct copy *cache = &link->inputs.loader->cache.file;
     struct strings cycle = link_error_cycle(link);
     loading->cycle = deep_copy_strings(arena, &cycle);
     if (cache->flaw && cache->flaw != FLAW_ABSENT)
-        loading->cache = deep_copy_copy(arena, cache);
+        loading->cache = deep_copy_file(arena, cache);
 }
 
 void loading_annotate(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
-    if (process->loading.choices.count || process->exec_error || !load_replay_set_inputs(&replay))
+    if (process->loading.choices.count || process->exec_error || !load_replay_prepare(&replay))
         return;
     struct failure failure = {.arena = arena, .replay = &replay};
-    struct observer observer = {note_failure, &failure};
+    struct dlopen_callback callback = {note_failure, &failure};
     struct link_map *link =
-        load_replay_follow(&replay, outcome_failed(&process->outcome) ? &observer : NULL);
+        load_replay_all(&replay, outcome_failed(&process->outcome) ? &callback : NULL);
     vec_each (object, &process->objects) {
-        const struct node *node = object->path ? link_at(link, object->path) : NULL;
-        if (node)
-            describe(arena, object, node);
+        const struct dso *dso = object->path ? link_at(link, object->path) : NULL;
+        if (dso)
+            describe(arena, object, dso);
     }
     record_choices(arena, &process->loading, link);
     record_failure(&process->loading, &failure);
-    annotate_oddities(arena, &process->loading, link);
+    annotate_cycle_and_cache(arena, &process->loading, link);
 }
 
 void annotate_prediction(struct arena *arena, struct process *process, struct link_map *link,
                          bool with_choices)
 {
-    vec_each (node, &link->nodes) {
-        if (!(*node)->library)
+    vec_each (dso, &link->dsos) {
+        if (!(*dso)->library)
             continue;
         struct object *object = vec_push(arena, &process->objects);
-        object->path = arena_strdup(arena, (*node)->file.path);
-        object->preloaded = node_is_preloaded(*node);
-        describe(arena, object, *node);
-        if ((*node)->library->opaque)
+        object->path = arena_strdup(arena, (*dso)->file.path);
+        object->preloaded = dso_is_preloaded(*dso);
+        describe(arena, object, *dso);
+        if ((*dso)->library->opaque)
             vec_add(arena, &process->unseen,
                     arena_printf(
                         arena,
                         "versions and symbols: %s is too large to read under this memory limit",
                         object->path));
     }
-    annotate_oddities(arena, &process->loading, link);
+    annotate_cycle_and_cache(arena, &process->loading, link);
     if (with_choices)
         record_choices(arena, &process->loading, link);
 }

@@ -5,7 +5,7 @@
 #include "model/process.h"
 
 /* Records a dependency cycle and a damaged cache. */
-void annotate_oddities(struct arena *arena, struct loading *loading, struct link_map *link);
+void annotate_cycle_and_cache(struct arena *arena, struct loading *loading, struct link_map *link);
 /* Gives a process that was not run the objects that it would have. */
 void annotate_prediction(struct arena *arena, struct process *process, struct link_map *link,
                          bool with_choices);

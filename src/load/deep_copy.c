@@ -4,12 +4,12 @@
 #include "base/file.h"
 #include "base/text.h"
 
-static void keep_texts(struct arena *arena, const char **const *texts)
+static void duplicate_texts(struct arena *arena, const char **const *texts)
 {
     for (; *texts; texts++)
         **texts = arena_strdup(arena, **texts);
 }
-#define KEEP(arena, ...) keep_texts(arena, (const char **const[]){__VA_ARGS__, NULL})
+#define DUPLICATE(arena, ...) duplicate_texts(arena, (const char **const[]){__VA_ARGS__, NULL})
 
 struct strings deep_copy_strings(struct arena *arena, const struct strings *strings)
 {
@@ -19,16 +19,16 @@ struct strings deep_copy_strings(struct arena *arena, const struct strings *stri
     return kept;
 }
 
-struct copy deep_copy_copy(struct arena *arena, const struct copy *copy)
+struct copy deep_copy_file(struct arena *arena, const struct copy *copy)
 {
     struct copy kept = *copy;
-    KEEP(arena, &kept.path, &kept.real_path, &kept.detail, &kept.owner, &kept.place);
+    DUPLICATE(arena, &kept.path, &kept.real_path, &kept.detail, &kept.owner, &kept.place);
     return kept;
 }
 
-static struct copy keep_with_real_path(struct arena *arena, const struct copy *copy)
+static struct copy copy_with_real_path(struct arena *arena, const struct copy *copy)
 {
-    struct copy kept = deep_copy_copy(arena, copy);
+    struct copy kept = deep_copy_file(arena, copy);
     const char *real = kept.path ? file_real_path(arena, kept.path) : NULL;
     if (real && !text_equal(path_base(real), path_base(kept.path)))
         kept.real_path = real;
@@ -38,22 +38,22 @@ static struct copy keep_with_real_path(struct arena *arena, const struct copy *c
 struct obstacle deep_copy_obstacle(struct arena *arena, const struct obstacle *obstacle)
 {
     struct obstacle kept = *obstacle;
-    KEEP(arena, &kept.name, &kept.version, &kept.library, &kept.message, &kept.attempt.request,
-         &kept.attempt.caller);
+    DUPLICATE(arena, &kept.name, &kept.version, &kept.library, &kept.message, &kept.attempt.request,
+              &kept.attempt.caller);
     kept.chain = deep_copy_strings(arena, &obstacle->chain);
     kept.others = deep_copy_strings(arena, &obstacle->others);
     kept.searched = deep_copy_strings(arena, &obstacle->searched);
-    kept.file = keep_with_real_path(arena, &obstacle->file);
+    kept.file = copy_with_real_path(arena, &obstacle->file);
     kept.copies = (struct copies){0};
     kept.clues = (struct clues){0};
     kept.changes = (struct changes){0};
     vec_each (copy, &obstacle->copies)
-        vec_add(arena, &kept.copies, keep_with_real_path(arena, copy));
+        vec_add(arena, &kept.copies, copy_with_real_path(arena, copy));
     vec_each (clue, &obstacle->clues)
         obstacle_note(arena, &kept, *clue);
     vec_each (change, &obstacle->changes) {
         struct change it = *change;
-        KEEP(arena, &it.variable, &it.value, &it.front, &it.back, &it.removed, &it.script);
+        DUPLICATE(arena, &it.variable, &it.value, &it.front, &it.back, &it.removed, &it.script);
         vec_add(arena, &kept.changes, it);
     }
     return kept;

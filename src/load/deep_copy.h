@@ -1,8 +1,8 @@
-/* Copies results out of an inquest's scratch memory, into the report's. */
+/* Copies results out of a replay's scratch memory, into the report's. */
 #pragma once
 
 #include "model/loading.h"
 
 struct strings deep_copy_strings(struct arena *arena, const struct strings *strings);
-struct copy deep_copy_copy(struct arena *arena, const struct copy *copy);
+struct copy deep_copy_file(struct arena *arena, const struct copy *copy);
 struct obstacle deep_copy_obstacle(struct arena *arena, const struct obstacle *obstacle);

@@ -18,109 +18,113 @@
 
 enum { USER_LIMIT = 3 };
 
-static void note(struct fix_search *fix, enum clue_kind kind, const char *subject, int64_t amount)
+static void note(struct fix_search *search, enum clue_kind kind, const char *subject,
+                 int64_t amount)
 {
-    obstacle_note(fix->replay->arena, fix->obstacle, (struct clue){kind, subject, NULL, amount});
+    obstacle_note(search->replay->arena, search->obstacle,
+                  (struct clue){kind, subject, NULL, amount});
 }
 
-static void explain_winner(struct fix_search *fix)
+static void explain_winner(struct fix_search *search)
 {
-    const struct node *winner = fix->error.provider;
-    struct obstacle *obstacle = fix->obstacle;
+    const struct dso *winner = search->link_error.provider;
+    struct obstacle *obstacle = search->obstacle;
     if (!winner || !winner->library)
         return;
     obstacle->file = winner->file;
     obstacle->library = winner->name;
     if (winner->file.source == SOURCE_LIBRARY_PATH || winner->file.source == SOURCE_PRELOAD)
-        path_origin_explain(fix->replay, obstacle, source_name(winner->file.source), winner->entry,
-                            winner->file.path);
+        path_origin_explain(search->replay, obstacle, source_name(winner->file.source),
+                            winner->entry, winner->file.path);
     else if (winner->file.owner)
-        path_origin_installation(fix->replay, obstacle, winner->file.path);
+        path_origin_installation(search->replay, obstacle, winner->file.path);
     if (winner->entry && !*winner->entry)
-        note(fix, CLUE_RELATIVE_ENTRY, "", winner->file.source);
-    if (winner->parent && winner->index < fix->baseline.first)
-        note(fix, CLUE_ALREADY_LOADED, winner->parent->file.path, 0);
+        note(search, CLUE_RELATIVE_ENTRY, "", winner->file.source);
+    if (winner->parent && winner->index < search->baseline.first)
+        note(search, CLUE_ALREADY_LOADED, winner->parent->file.path, 0);
     const char *soname = winner->library->soname;
     if (soname && !strchr(winner->name, '/') && strstr(winner->name, ".so.") &&
         !text_starts(soname, winner->name))
-        note(fix, CLUE_FOREIGN_SONAME, soname, 0);
+        note(search, CLUE_FOREIGN_SONAME, soname, 0);
 }
 
 /* GLIBCXX_3.4.29 belongs with GLIBCXX_3.4.26, and not with CXXABI_1.3. */
-static void explain_version(struct fix_search *fix)
+static void explain_version(struct fix_search *search)
 {
-    const char *wanted = fix->error.name, *newest = NULL;
-    size_t family = strcspn(wanted, "0123456789"), users = 0;
-    vec_each (it, &fix->error.provider->library->versions.defined)
-        if (it->index > VER_NDX_GLOBAL && strcspn(it->name, "0123456789") == family &&
-            strncmp(it->name, wanted, family) == 0 && (!newest || strverscmp(it->name, newest) > 0))
+    const char *wanted = search->link_error.name, *newest = NULL;
+    size_t stem = strcspn(wanted, "0123456789"), users = 0;
+    vec_each (it, &search->link_error.provider->library->versions.defined)
+        if (it->index > VER_NDX_GLOBAL && strcspn(it->name, "0123456789") == stem &&
+            strncmp(it->name, wanted, stem) == 0 && (!newest || strverscmp(it->name, newest) > 0))
             newest = it->name;
     if (newest)
-        note(fix, CLUE_NEWEST_VERSION, newest, 0);
-    struct references references = binding_references(fix->baseline.link, fix->error.needer);
+        note(search, CLUE_NEWEST_VERSION, newest, 0);
+    struct references references =
+        binding_references(search->baseline.link, search->link_error.needer);
     vec_each (it, &references)
         if (it->version && text_equal(it->version->name, wanted) && users++ < USER_LIMIT)
-            note(fix, CLUE_VERSION_USER, demangle(fix->replay->arena, it->name), 0);
+            note(search, CLUE_VERSION_USER, demangle(search->replay->arena, it->name), 0);
 }
 
-static void explain_libc(struct fix_search *fix)
+static void explain_libc(struct fix_search *search)
 {
-    const struct loader *loader = fix->replay->inputs.loader;
-    const struct node *libc = fix->error.provider;
-    note(fix, CLUE_LOADER, loader->path, loader->release);
-    note(fix, CLUE_RELEASE, libc->file.path, glibc_release(loader->file_cache, libc->library));
+    const struct loader *loader = search->replay->inputs.loader;
+    const struct dso *libc = search->link_error.provider;
+    note(search, CLUE_LOADER, loader->path, loader->release);
+    note(search, CLUE_RELEASE, libc->file.path, glibc_release(loader->files, libc->library));
 }
 
-static bool find_link_error(struct fix_search *fix)
+static bool find_link_error(struct fix_search *search)
 {
-    const struct obstacle *obstacle = fix->obstacle;
-    struct link_map *link = fix->baseline.link;
+    const struct obstacle *obstacle = search->obstacle;
+    struct link_map *link = search->baseline.link;
     enum obstacle_kind kind = obstacle->kind;
-    vec_each (it, &fix->baseline.errors) {
+    vec_each (it, &search->baseline.errors) {
         if (it->kind == kind && it->needer && text_equal(it->name, obstacle->name) &&
             text_equal(it->needer->file.path, obstacle_needer(obstacle))) {
-            fix->error = *it;
+            search->link_error = *it;
             return true;
         }
     }
     /* The loader missed a symbol that the model finds, so only its name is known. */
-    fix->error = (struct link_error){
+    search->link_error = (struct link_error){
         kind, obstacle->name, obstacle->version, link_at(link, obstacle_needer(obstacle)),
         NULL, false};
-    return kind == OBSTACLE_SYMBOL && fix->error.needer;
+    return kind == OBSTACLE_SYMBOL && search->link_error.needer;
 }
 
 /* A preload that is left over from a profiler or a module breaks every program. */
-static void explain_preload(struct fix_search *fix)
+static void explain_preload(struct fix_search *search)
 {
-    const struct node *node = fix->error.needer;
-    while (node && !node_is_preloaded(node))
-        node = node->root == node ? NULL : node->parent;
-    if (!node)
+    const struct dso *dso = search->link_error.needer;
+    while (dso && !dso_is_preloaded(dso))
+        dso = dso->group == dso ? NULL : dso->parent;
+    if (!dso)
         return;
-    note(fix, CLUE_PRELOADED, node->file.path, node->file.source);
-    if (!fix->obstacle->changes.count && node->file.source == SOURCE_PRELOAD)
-        fix_search_preload(fix, (struct change){.removed = node->entry});
+    note(search, CLUE_PRELOADED, dso->file.path, dso->file.source);
+    if (!search->obstacle->changes.count && dso->file.source == SOURCE_PRELOAD)
+        fix_search_preload(search, (struct change){.removed = dso->entry});
 }
 
-static void explain_link_error(struct fix_search *fix)
+static void explain_link_error(struct fix_search *search)
 {
-    enum obstacle_kind kind = fix->error.kind;
-    fix->scan = scan_for_library(fix->replay, fix->baseline.link, fix->error.needer);
+    enum obstacle_kind kind = search->link_error.kind;
+    search->scan =
+        scan_for_library(search->replay, search->baseline.link, search->link_error.needer);
     if (kind == OBSTACLE_VERSION)
-        explain_version(fix);
+        explain_version(search);
     if (kind == OBSTACLE_LIBC)
-        explain_libc(fix);
+        explain_libc(search);
     if (kind == OBSTACLE_LIBRARY)
-        missing_library_explain(fix);
+        missing_library_explain(search);
     else if (kind == OBSTACLE_SYMBOL)
-        undefined_symbol_explain(fix);
+        undefined_symbol_explain(search);
     else
-        fix_search_replace(fix, fix->error.provider);
-    explain_winner(fix);
-    explain_preload(fix);
-    if (fix->scan.cut_short && !obstacle_fitting_copy(fix->obstacle))
-        note(fix, CLUE_SEARCH_CUT_SHORT, NULL, 0);
+        fix_search_replace(search, search->link_error.provider);
+    explain_winner(search);
+    explain_preload(search);
+    if (search->scan.cut_short && !obstacle_fitting_copy(search->obstacle))
+        note(search, CLUE_SEARCH_CUT_SHORT, NULL, 0);
 }
 
 static bool offer_interpreter(struct load_replay *replay, struct obstacle *obstacle,
@@ -175,14 +179,14 @@ void details_collect(struct load_replay *replay, struct obstacle *obstacle, int 
     if (obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_CHILD_EXEC ||
         obstacle->occasion == OCCASION_DLSYM || obstacle->kind == OBSTACLE_SIZE)
         return;
-    struct fix_search fix = {.replay = replay,
-                             .obstacle = obstacle,
-                             .call = call,
-                             .baseline = load_replay_with(replay, &replay->inputs, call)};
+    struct fix_search search = {.replay = replay,
+                                .obstacle = obstacle,
+                                .call = call,
+                                .baseline = load_replay_up_to(replay, &replay->inputs, call)};
     if (obstacle->kind == OBSTACLE_STATIC_TLS)
-        limits_explain_tls(replay, &fix.baseline, obstacle);
+        limits_explain_tls(replay, &search.baseline, obstacle);
     else if (obstacle->kind == OBSTACLE_EXECUTABLE_STACK)
-        limits_explain_stack(replay, &fix.baseline, obstacle);
-    else if (find_link_error(&fix))
-        explain_link_error(&fix);
+        limits_explain_stack(replay, &search.baseline, obstacle);
+    else if (find_link_error(&search))
+        explain_link_error(&search);
 }

@@ -38,7 +38,7 @@ struct attempt detect_attempt(const struct process *process, int call)
     for (size_t i = call + 1; i < process->calls.count && attempt.last; i++)
         attempt.last = process->calls.at[i].kind == CALL_DLERROR || !process->calls.at[i].text;
     for (size_t i = it->objects_before; i < process->objects.count; i++)
-        attempt.loaded_after += load_replay_took_hold(&process->objects.at[i]);
+        attempt.loaded_after += object_stayed_loaded(&process->objects.at[i]);
     return attempt;
 }
 
@@ -53,7 +53,7 @@ static bool is_taken_as_library(const struct process *process)
 static struct execution follow_own_exec(struct load_replay *replay)
 {
     const struct process *process = replay->process;
-    const struct library *library = file_cache_get(&replay->file_cache, process->path);
+    const struct library *library = file_cache_get(&replay->files, process->path);
     struct execution execution = {.program = process->path};
     if (process->exec_error)
         return exec_follow(replay, process->path);
@@ -147,7 +147,7 @@ static bool check_command(struct detection *detection, const struct call *call)
     const char *directory = call->directory ? call->directory : process->directory;
     const char *path = call->flags ? exec_search(replay, call->text, directory)
                                    : path_from(replay->arena, directory, call->text);
-    if (!path || file_cache_get(&replay->file_cache, path)->file.flaw == FLAW_ABSENT)
+    if (!path || file_cache_get(&replay->files, path)->file.flaw == FLAW_ABSENT)
         return false;
     struct obstacle obstacle = obstacle_to_command(replay, call, path);
     bool killed = process->outcome.signal == SIGSEGV &&

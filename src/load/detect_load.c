@@ -12,29 +12,29 @@
 
 enum { OTHERS_LIMIT = 16 };
 
-static bool agrees(const struct link_error *error, const struct loader_error *reported)
+static bool agrees(const struct link_error *error, const struct loader_error *loader_error)
 {
-    if (!reported->kind)
-        return reported->message && error->kind == OBSTACLE_VERSION &&
-               strstr(reported->message, "check_match");
-    if (reported->kind == OBSTACLE_SYMBOL || reported->kind == OBSTACLE_VERSION)
-        return text_equal(error->name, reported->name);
+    if (!loader_error->kind)
+        return loader_error->message && error->kind == OBSTACLE_VERSION &&
+               strstr(loader_error->message, "check_match");
+    if (loader_error->kind == OBSTACLE_SYMBOL || loader_error->kind == OBSTACLE_VERSION)
+        return text_equal(error->name, loader_error->name);
     return error->provider && error->kind != OBSTACLE_SYMBOL && error->kind != OBSTACLE_VERSION &&
-           text_equal(path_base(error->provider->name), path_base(reported->object));
+           text_equal(path_base(error->provider->name), path_base(loader_error->object));
 }
 
 /* A foreign libc is behind whatever else goes wrong. */
 static const struct link_error *choose(const struct link_errors *errors,
-                                       const struct loader_error *reported)
+                                       const struct loader_error *loader_error)
 {
     const struct link_error *named = NULL, *fatal = NULL;
     vec_each_reversed (it, errors) {
-        if (it->kind == OBSTACLE_LIBC && !it->deferred && reported->kind != OBSTACLE_LIBRARY)
+        if (it->kind == OBSTACLE_LIBC && !it->deferred && loader_error->kind != OBSTACLE_LIBRARY)
             return it;
-        named = agrees(it, reported) ? it : named;
+        named = agrees(it, loader_error) ? it : named;
         fatal = it->deferred ? fatal : it;
     }
-    return reported->kind || named ? named : fatal;
+    return loader_error->kind || named ? named : fatal;
 }
 
 static void add_others(struct arena *arena, const struct link_errors *errors,
@@ -64,64 +64,64 @@ static struct obstacle of_link_error(struct link_map *link, const struct link_er
     return obstacle;
 }
 
-static struct obstacle of_node(struct link_map *link, enum obstacle_kind kind,
-                               const struct node *node)
+static struct obstacle of_dso(struct link_map *link, enum obstacle_kind kind, const struct dso *dso)
 {
-    if (!node)
+    if (!dso)
         return (struct obstacle){0};
     return (struct obstacle){.kind = kind,
-                             .name = node->name,
-                             .file = node->file,
-                             .chain = link_chain(link->arena, node->parent)};
+                             .name = dso->name,
+                             .file = dso->file,
+                             .chain = link_chain(link->arena, dso->parent)};
 }
 
-static struct node *node_called(struct link_map *link, const char *name)
+static struct dso *dso_called(struct link_map *link, const char *name)
 {
-    struct node *node = name ? link_named(link, name) : NULL;
-    if (node || !name)
-        return node;
-    node = link_at(link, name);
+    struct dso *dso = name ? link_named(link, name) : NULL;
+    if (dso || !name)
+        return dso;
+    dso = link_at(link, name);
     /* The program goes by its argv[0], and a library by a path from an earlier directory. */
-    vec_each_reversed (it, &link->nodes)
-        if (!node && (*it)->library && text_equal(path_base((*it)->file.path), path_base(name)))
-            node = *it;
-    return node;
+    vec_each_reversed (it, &link->dsos)
+        if (!dso && (*it)->library && text_equal(path_base((*it)->file.path), path_base(name)))
+            dso = *it;
+    return dso;
 }
 
 static struct obstacle of_loader_error(struct load_replay *replay, struct link_map *link,
-                                       size_t first, const struct loader_error *reported)
+                                       size_t first, const struct loader_error *loader_error)
 {
-    struct node *node = node_called(link, reported->object);
+    struct dso *dso = dso_called(link, loader_error->object);
     struct obstacle obstacle = {0};
-    if (reported->kind == OBSTACLE_SIZE)
+    if (loader_error->kind == OBSTACLE_SIZE)
         return limits_check_link(replay, link, true, &obstacle) ? obstacle : (struct obstacle){0};
-    if (reported->kind == OBSTACLE_STATIC_TLS && !node)
-        node = limits_tls_overflow(replay, link, first);
-    obstacle = of_node(link, reported->kind, node);
-    obstacle.kind = reported->kind;
-    obstacle.name = reported->name;
-    obstacle.version = reported->version;
-    if (reported->kind == OBSTACLE_SYMBOL || reported->kind == OBSTACLE_VERSION) {
-        const struct node *needer = reported->needer ? node_called(link, reported->needer) : node;
+    if (loader_error->kind == OBSTACLE_STATIC_TLS && !dso)
+        dso = limits_tls_overflow(replay, link, first);
+    obstacle = of_dso(link, loader_error->kind, dso);
+    obstacle.kind = loader_error->kind;
+    obstacle.name = loader_error->name;
+    obstacle.version = loader_error->version;
+    if (loader_error->kind == OBSTACLE_SYMBOL || loader_error->kind == OBSTACLE_VERSION) {
+        const struct dso *needer =
+            loader_error->needer ? dso_called(link, loader_error->needer) : dso;
         obstacle.chain = link_chain(link->arena, needer ? needer : link->program);
     }
-    if (reported->kind == OBSTACLE_SYMBOL || reported->kind == OBSTACLE_LIBRARY)
+    if (loader_error->kind == OBSTACLE_SYMBOL || loader_error->kind == OBSTACLE_LIBRARY)
         obstacle.file = (struct copy){0};
-    else if (!node)
-        obstacle.file.path = reported->object;
+    else if (!dso)
+        obstacle.file.path = loader_error->object;
     return obstacle;
 }
 
 static struct obstacle diagnose(struct load_replay *replay, struct link_map *link, size_t first,
                                 const struct link_errors *errors, const char *message)
 {
-    struct loader_error reported = loader_error_parse(replay->arena, message);
-    const struct link_error *error = choose(errors, &reported);
+    struct loader_error loader_error = loader_error_parse(replay->arena, message);
+    const struct link_error *error = choose(errors, &loader_error);
     struct obstacle obstacle = {0};
     if (error)
         obstacle = of_link_error(link, errors, error);
-    else if (reported.kind)
-        obstacle = of_loader_error(replay, link, first, &reported);
+    else if (loader_error.kind)
+        obstacle = of_loader_error(replay, link, first, &loader_error);
     else if (!limits_check_link(replay, link, false, &obstacle))
         obstacle = (struct obstacle){0};
     obstacle.message = message;
@@ -133,9 +133,9 @@ static void add_deferred(struct detection *detection, struct link_map *link,
 {
     bool preload = false, symbol = false;
     vec_each (it, errors) {
-        bool of_file = it->provider && !node_is_sound(it->provider);
+        bool of_file = it->provider && !dso_is_sound(it->provider);
         bool *done = of_file ? &preload : &symbol;
-        if (!it->deferred || *done || (of_file && !node_is_preloaded(it->provider)))
+        if (!it->deferred || *done || (of_file && !dso_is_preloaded(it->provider)))
             continue;
         *done = true;
         detect_add(detection, of_link_error(link, errors, it),
@@ -144,8 +144,8 @@ static void add_deferred(struct detection *detection, struct link_map *link,
 }
 
 /* A plug-in may take any symbol from its host, unless its version names another file. */
-static void excuse_host_symbols(struct detection *detection, struct link_map *link,
-                                struct link_errors *errors)
+static void defer_host_symbols(struct detection *detection, struct link_map *link,
+                               struct link_errors *errors)
 {
     vec_each (it, errors)
         it->deferred |= it->kind == OBSTACLE_SYMBOL && !it->provider;
@@ -164,10 +164,10 @@ void detect_at_start(struct detection *detection, struct link_map *link, bool th
     struct link_errors errors =
         thorough ? link_errors_find(link, 0) : link_errors_of_files(link, 0);
     if (link->inputs.hostless)
-        excuse_host_symbols(detection, link, &errors);
+        defer_host_symbols(detection, link, &errors);
     struct obstacle obstacle = diagnose(replay, link, 0, &errors, message);
     if (!obstacle.kind && link->inputs.hostless)
-        obstacle = of_node(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, 0));
+        obstacle = of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, 0));
     /* A program that got further shows that the model is wrong, or that files have changed. */
     if (thorough || obstacle.file.flaw == FLAW_TRUNCATED)
         detect_add(detection, obstacle, OCCASION_START, AT_START);
@@ -175,7 +175,7 @@ void detect_at_start(struct detection *detection, struct link_map *link, bool th
         add_deferred(detection, link, &errors, AT_START);
     if (!obstacle.kind && link->inputs.hostless)
         detect_add(detection,
-                   of_node(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, 0)),
+                   of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, 0)),
                    OCCASION_NO_HOST, AT_START);
 }
 
@@ -184,29 +184,30 @@ static void on_failed_dlopen(void *context, struct link_map *link, int call, siz
     struct detection *detection = context;
     struct load_replay *replay = detection->replay;
     const struct process *process = replay->process;
-    const char *message = load_replay_error_of(process, call);
+    const char *message = dlerror_after(process, call);
     struct link_errors errors = link_errors_find(link, first);
     vec_each (it, &errors)
         it->deferred &= (process->calls.at[call].flags & RTLD_BINDING_MASK) == RTLD_LAZY;
     struct obstacle obstacle = diagnose(replay, link, first, &errors, message);
     if (!obstacle.kind)
         obstacle =
-            of_node(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, first));
+            of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, first));
     if (!obstacle.kind)
-        obstacle = of_node(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, first));
+        obstacle = of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, first));
     obstacle.message = message;
     obstacle.attempt = detect_attempt(process, call);
     obstacle.attempt.error_read = message != NULL;
-    obstacle.attempt.file_exists = link->nodes.at[first]->library || obstacle.copies.count;
+    obstacle.attempt.file_exists = link->dsos.at[first]->library || obstacle.copies.count;
     detect_add(detection, obstacle, OCCASION_DLOPEN, call);
 }
 
 /* A failed assertion names no object. */
-static const struct node *asserting_node(struct link_map *link, const struct loader_error *reported)
+static const struct dso *asserting_dso(struct link_map *link,
+                                       const struct loader_error *loader_error)
 {
     struct link_errors errors = link_errors_find(link, 0);
     vec_each (it, &errors)
-        if (agrees(it, reported))
+        if (agrees(it, loader_error))
             return it->needer;
     return NULL;
 }
@@ -215,14 +216,14 @@ static void check_first_call(struct detection *detection, struct link_map *link)
 {
     struct load_replay *replay = detection->replay;
     const char *message = replay->process->loading.loader_message;
-    struct loader_error reported = loader_error_parse(replay->arena, message);
-    const struct node *node =
-        reported.kind ? node_called(link, reported.object) : asserting_node(link, &reported);
-    int call = node ? node->root->call : AT_START;
-    struct replay_result result = load_replay_with(replay, &replay->inputs, call);
-    const struct link_error *error = choose(&result.errors, &reported);
-    struct obstacle obstacle = error ? of_link_error(result.link, &result.errors, error)
-                                     : of_loader_error(replay, link, 0, &reported);
+    struct loader_error loader_error = loader_error_parse(replay->arena, message);
+    const struct dso *dso = loader_error.kind ? dso_called(link, loader_error.object)
+                                              : asserting_dso(link, &loader_error);
+    int call = dso ? dso->group->call : AT_START;
+    struct replayed_load load = load_replay_up_to(replay, &replay->inputs, call);
+    const struct link_error *error = choose(&load.errors, &loader_error);
+    struct obstacle obstacle = error ? of_link_error(load.link, &load.errors, error)
+                                     : of_loader_error(replay, link, 0, &loader_error);
     obstacle.message = message;
     detect_add(detection, obstacle, OCCASION_FIRST_CALL, call);
 }
@@ -233,19 +234,19 @@ static void check_dlsym(struct detection *detection, struct link_map *link)
     struct load_replay *replay = detection->replay;
     const struct process *process = replay->process;
     const struct call *call = vec_last(&process->calls);
-    struct loader_error reported =
+    struct loader_error loader_error =
         loader_error_parse(replay->arena, call && call->kind == CALL_DLERROR ? call->text : NULL);
-    const struct node *node =
-        reported.kind == OBSTACLE_SYMBOL ? node_called(link, reported.object) : NULL;
-    if (!node || !node_is_sound(node) || node->root == link->program)
+    const struct dso *dso =
+        loader_error.kind == OBSTACLE_SYMBOL ? dso_called(link, loader_error.object) : NULL;
+    if (!dso || !dso_is_sound(dso) || dso->group == link->program)
         return;
-    struct obstacle obstacle = of_node(link, OBSTACLE_SYMBOL, node);
-    obstacle.name = reported.name;
+    struct obstacle obstacle = of_dso(link, OBSTACLE_SYMBOL, dso);
+    obstacle.name = loader_error.name;
     obstacle.message = call->text;
     obstacle.attempt = detect_attempt(process, (int)(call - process->calls.at));
     obstacle.attempt.request = NULL;
     obstacle.attempt.error_read = true;
-    undefined_symbol_spellings(replay, node, &obstacle);
+    undefined_symbol_spellings(replay, dso, &obstacle);
     if (obstacle.clues.count)
         detect_add(detection, obstacle, OCCASION_DLSYM, AT_START);
 }
@@ -266,7 +267,7 @@ void detect_later(struct detection *detection)
 {
     const struct process *process = detection->replay->process;
     struct link_map *link =
-        load_replay_follow(detection->replay, &(struct observer){on_failed_dlopen, detection});
+        load_replay_all(detection->replay, &(struct dlopen_callback){on_failed_dlopen, detection});
     count_fallbacks(detection);
     check_dlsym(detection, link);
     if (process->loading.loader_message && process->outcome.stage > STAGE_LOAD)

@@ -13,10 +13,10 @@
 
 void load_replay_close(struct load_replay *replay)
 {
-    file_cache_close(&replay->file_cache);
+    file_cache_close(&replay->files);
 }
 
-const char *load_replay_variable(const struct load_replay *replay, const char *name)
+const char *load_replay_getenv(const struct load_replay *replay, const char *name)
 {
     return strings_value(&replay->process->private_environment, name);
 }
@@ -65,7 +65,7 @@ static const char *program_of_loader(struct load_replay *replay, struct link_inp
 
 static const char *find_loader(struct load_replay *replay, struct link_inputs *inputs)
 {
-    const struct library *program = file_cache_get(&replay->file_cache, inputs->program);
+    const struct library *program = file_cache_get(&replay->files, inputs->program);
     if (replay->process->image.kind == IMAGE_LOADER) {
         const char *loader = inputs->program;
         inputs->program = program_of_loader(replay, inputs);
@@ -77,7 +77,7 @@ static const char *find_loader(struct load_replay *replay, struct link_inputs *i
     return inputs->hostless ? program->abi->loader : program->interpreter;
 }
 
-bool load_replay_took_hold(const struct object *object)
+bool object_stayed_loaded(const struct object *object)
 {
     return object->path && (!object->opened_later || object->init_order);
 }
@@ -85,15 +85,15 @@ bool load_replay_took_hold(const struct object *object)
 static void index_objects(struct load_replay *replay)
 {
     vec_each (object, &replay->process->objects) {
-        const char *identity = load_replay_took_hold(object)
-                                   ? file_cache_get(&replay->file_cache, object->path)->identity
+        const char *identity = object_stayed_loaded(object)
+                                   ? file_cache_get(&replay->files, object->path)->identity
                                    : NULL;
         if (identity)
-            map_mark(replay->arena, &replay->held, identity);
+            map_mark(replay->arena, &replay->loaded, identity);
     }
 }
 
-const char *load_replay_error_of(const struct process *process, int call)
+const char *dlerror_after(const struct process *process, int call)
 {
     const struct call *it = &process->calls.at[call];
     for (const struct call *next = it + 1; next < process->calls.at + process->calls.count; next++)
@@ -102,7 +102,7 @@ const char *load_replay_error_of(const struct process *process, int call)
     return NULL;
 }
 
-bool load_replay_set_inputs(struct load_replay *replay)
+bool load_replay_prepare(struct load_replay *replay)
 {
     const struct process *process = replay->process;
     const char *binds_now = loader_variable(replay, "LD_BIND_NOW");
@@ -112,8 +112,7 @@ bool load_replay_set_inputs(struct load_replay *replay)
                                  .preload = loader_variable(replay, "LD_PRELOAD"),
                                  .binds_now = binds_now && *binds_now};
     const char *loader = inputs.program ? find_loader(replay, &inputs) : NULL;
-    const struct abi *abi =
-        loader ? file_cache_get(&replay->file_cache, inputs.program)->abi : NULL;
+    const struct abi *abi = loader ? file_cache_get(&replay->files, inputs.program)->abi : NULL;
     if (!abi)
         return false;
     /* The kernel resolves the program's links; the loader resolves none. */
@@ -121,8 +120,8 @@ bool load_replay_set_inputs(struct load_replay *replay)
     bool by_kernel = real && !inputs.hostless && inputs.program == process->path;
     inputs.origin = path_folder(replay->arena, by_kernel ? real : inputs.program);
     inputs.loader =
-        loader_read(&replay->file_cache, path_from(replay->arena, inputs.directory, loader), abi,
-                    inputs.directory, load_replay_variable(replay, "GLIBC_TUNABLES"));
+        loader_read(&replay->files, path_from(replay->arena, inputs.directory, loader), abi,
+                    inputs.directory, load_replay_getenv(replay, "GLIBC_TUNABLES"));
     replay->inputs = inputs;
     replay->worked = arena_alloc(replay->arena, process->calls.count);
     return true;
@@ -133,33 +132,35 @@ static bool is_load(const struct call *call)
     return call->kind == CALL_DLOPEN && call->text && *call->text;
 }
 
-static struct node *open_as(struct link_map *link, const struct call *call)
+static struct dso *open_as(struct link_map *link, const struct call *call)
 {
-    struct node *caller = call->caller ? link_at(link, call->caller) : NULL;
+    struct dso *caller = call->caller ? link_at(link, call->caller) : NULL;
     return link_open(link, caller && caller->library ? caller : link->program, call->text,
                      call->directory);
 }
 
-static void settle(struct link_map *link, struct node *root, int call, int flags, size_t first)
+static void record_success(struct link_map *link, struct dso *group, int call, int flags,
+                           size_t first)
 {
-    if (root->index >= first)
-        root->call = call;
-    if (!(flags & RTLD_GLOBAL) || root->global)
+    if (group->index >= first)
+        group->call = call;
+    if (!(flags & RTLD_GLOBAL) || group->global)
         return;
-    struct nodes closure = link_closure(link, root);
-    vec_each (node, &closure)
-        (*node)->global = true;
+    struct dsos closure = link_closure(link, group);
+    vec_each (dso, &closure)
+        (*dso)->global = true;
 }
 
 /* libc loads NSS and iconv modules without dlopen, and a forked child inherits its objects. */
-static void adopt(struct load_replay *replay, struct link_map *link, size_t *adopted, size_t count)
+static void add_implicit(struct load_replay *replay, struct link_map *link, size_t *implicit,
+                         size_t count)
 {
     const struct objects *objects = &replay->process->objects;
-    for (; *adopted < count && *adopted < objects->count; ++*adopted) {
-        const char *path = objects->at[*adopted].path;
-        if (load_replay_took_hold(&objects->at[*adopted]) && *path == '/' && !link_at(link, path) &&
-            file_cache_get(&replay->file_cache, path)->abi)
-            link_open(link, link->program, path, NULL)->adopted = true;
+    for (; *implicit < count && *implicit < objects->count; ++*implicit) {
+        const char *path = objects->at[*implicit].path;
+        if (object_stayed_loaded(&objects->at[*implicit]) && *path == '/' && !link_at(link, path) &&
+            file_cache_get(&replay->files, path)->abi)
+            link_open(link, link->program, path, NULL)->implicit = true;
     }
 }
 
@@ -192,68 +193,68 @@ static bool did_work(struct load_replay *replay, struct link_map *link, int inde
         const struct object *object = &process->objects.at[i];
         initialised |= object->init_order != 0;
         if (object->path &&
-            file_cache_get(&replay->file_cache, object->path) == link->nodes.at[first]->library)
+            file_cache_get(&replay->files, object->path) == link->dsos.at[first]->library)
             mapped = object;
     }
-    return mapped && (initialised || (!mapped->unloaded && !load_replay_error_of(process, index) &&
+    return mapped && (initialised || (!mapped->unloaded && !dlerror_after(process, index) &&
                                       !has_fatal_link_error(link, first)));
 }
 
 static void follow_call(struct load_replay *replay, struct link_map *link, int index,
-                        const struct observer *observer)
+                        const struct dlopen_callback *callback)
 {
     const struct process *process = replay->process;
     const struct call *call = &process->calls.at[index];
-    size_t first = link->nodes.count;
-    struct node *root = open_as(link, call);
+    size_t first = link->dsos.count;
+    struct dso *group = open_as(link, call);
     bool worked = replay->worked[index] =
-        root->index < first || did_work(replay, link, index, first);
+        group->index < first || did_work(replay, link, index, first);
     if (worked)
-        settle(link, root, index, call->flags, first);
+        record_success(link, group, index, call->flags, first);
     /* What loads at a later attempt is no obstacle. A truncated file can load, and kill later. */
     bool suspect =
         worked ? process->outcome.ending == ENDING_SIGNAL && link_errors_of_files(link, first).count
-               : !root->library || !map_get(&replay->held, root->library->identity);
-    if (observer && suspect && !(call->flags & RTLD_NOLOAD))
-        observer->failed(observer->context, link, index, first);
+               : !group->library || !map_get(&replay->loaded, group->library->identity);
+    if (callback && suspect && !(call->flags & RTLD_NOLOAD))
+        callback->failed(callback->context, link, index, first);
     if (!worked)
         link_truncate(link, first);
 }
 
-struct link_map *load_replay_follow(struct load_replay *replay, const struct observer *observer)
+struct link_map *load_replay_all(struct load_replay *replay, const struct dlopen_callback *callback)
 {
     const struct process *process = replay->process;
     struct link_map *link = link_start(replay->arena, &replay->inputs);
-    size_t adopted = 0;
+    size_t implicit = 0;
     index_objects(replay);
     vec_each (call, &process->calls) {
         if (!is_load(call))
             continue;
-        adopt(replay, link, &adopted, call->objects_before);
-        follow_call(replay, link, (int)(call - process->calls.at), observer);
+        add_implicit(replay, link, &implicit, call->objects_before);
+        follow_call(replay, link, (int)(call - process->calls.at), callback);
     }
-    adopt(replay, link, &adopted, process->objects.count);
+    add_implicit(replay, link, &implicit, process->objects.count);
     return link;
 }
 
-struct replay_result load_replay_with(struct load_replay *replay, const struct link_inputs *inputs,
-                                      int call)
+struct replayed_load load_replay_up_to(struct load_replay *replay, const struct link_inputs *inputs,
+                                       int call)
 {
     struct link_map *link = link_start(replay->arena, inputs);
-    struct replay_result result = {link, 0, link_errors_find(link, 0)};
+    struct replayed_load load = {link, 0, link_errors_find(link, 0)};
     for (int i = 0; i <= call; i++) {
         const struct call *earlier = &replay->process->calls.at[i];
         if (!is_load(earlier) || (i < call && !replay->worked[i]))
             continue;
-        result.first = link->nodes.count;
-        settle(link, open_as(link, earlier), i, earlier->flags, result.first);
+        load.first = link->dsos.count;
+        record_success(link, open_as(link, earlier), i, earlier->flags, load.first);
     }
     if (call == AT_START)
-        return result;
-    struct link_errors later = link_errors_find(link, result.first);
+        return load;
+    struct link_errors later = link_errors_find(link, load.first);
     vec_each (error, &later) {
         error->deferred &= (replay->process->calls.at[call].flags & RTLD_BINDING_MASK) == RTLD_LAZY;
-        vec_add(replay->arena, &result.errors, *error);
+        vec_add(replay->arena, &load.errors, *error);
     }
-    return result;
+    return load;
 }

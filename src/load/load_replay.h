@@ -8,44 +8,45 @@ enum { AT_START = -1 };
 
 struct load_replay {
     struct arena *arena; /* scratch: what goes into the process is copied out */
-    struct file_cache file_cache;
+    struct file_cache files;
     const struct process *process;
-    const struct processes *family; /* the whole run; may be NULL */
-    struct link_inputs inputs;      /* it has no loader if the program has none */
-    struct map held;                /* the identities of the objects that took hold */
-    bool *worked;                   /* for each of the calls, once it has been replayed */
-    int64_t deadline_ns;            /* of the search for a cure */
+    const struct processes *run; /* the whole run; may be NULL */
+    struct link_inputs inputs;   /* it has no loader if the program has none */
+    struct map loaded;           /* the identities of the objects that stayed loaded */
+    bool *worked;                /* for each of the calls, once it has been replayed */
+    int64_t deadline_ns;         /* of the search for a fix */
 };
 
 void load_replay_close(struct load_replay *replay);
 #define AUTO_LOAD_REPLAY(name, scratch, of)                                                        \
     __attribute__((cleanup(load_replay_close))) struct load_replay name = {                        \
-        .arena = (scratch), .file_cache.arena = (scratch), .process = (of)}
+        .arena = (scratch), .files.arena = (scratch), .process = (of)}
 
-const char *load_replay_variable(const struct load_replay *replay, const char *name);
+const char *load_replay_getenv(const struct load_replay *replay, const char *name);
 /* False if the process's program is not one that a dynamic loader brings up. */
-bool load_replay_set_inputs(struct load_replay *replay);
+bool load_replay_prepare(struct load_replay *replay);
 
 /* False for an object that a dlopen mapped and then gave up. */
-bool load_replay_took_hold(const struct object *object);
+bool object_stayed_loaded(const struct object *object);
 /* What dlerror said right after the call at this index, or NULL. */
-const char *load_replay_error_of(const struct process *process, int call);
+const char *dlerror_after(const struct process *process, int call);
 
-/* Called for a dlopen that did not work, with its nodes from `first` on still in the link. */
-struct observer {
+/* Called for a dlopen that did not work, with its dsos from `first` on still in the link map. */
+struct dlopen_callback {
     void (*failed)(void *context, struct link_map *link, int call, size_t first);
     void *context;
 };
 
 /* The link map at the process's end, with the objects that no recorded call accounts for. */
-struct link_map *load_replay_follow(struct load_replay *replay, const struct observer *observer);
+struct link_map *load_replay_all(struct load_replay *replay,
+                                 const struct dlopen_callback *callback);
 
-struct replay_result {
+struct replayed_load {
     struct link_map *link;
-    size_t first; /* of the nodes that the last step added */
+    size_t first; /* of the dsos that the last step added */
     struct link_errors errors;
 };
 
-/* Start-up in another scene, the calls before `call` that worked, and then that call. */
-struct replay_result load_replay_with(struct load_replay *replay, const struct link_inputs *inputs,
-                                      int call);
+/* Start-up with other inputs, the calls before `call` that worked, and then that call. */
+struct replayed_load load_replay_up_to(struct load_replay *replay, const struct link_inputs *inputs,
+                                       int call);

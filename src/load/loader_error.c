@@ -54,46 +54,46 @@ static const char *object_before(struct arena *arena, const char *message, const
     return object;
 }
 
-static void read_details(struct arena *arena, struct loader_error *reported, const char *rest)
+static void read_details(struct arena *arena, struct loader_error *loader_error, const char *rest)
 {
     const char *version = after(rest, ", version "), *needer = after(rest, "(required by ");
-    reported->name = reported->object;
-    if (reported->kind == OBSTACLE_SYMBOL) {
-        reported->name = until(arena, rest, ", version ");
-        reported->version = version ? until(arena, version, "\n") : NULL;
-    } else if (reported->kind == OBSTACLE_VERSION) {
-        reported->name = until(arena, rest, "'");
-        reported->needer = needer ? until(arena, needer, ")") : NULL;
+    loader_error->name = loader_error->object;
+    if (loader_error->kind == OBSTACLE_SYMBOL) {
+        loader_error->name = until(arena, rest, ", version ");
+        loader_error->version = version ? until(arena, version, "\n") : NULL;
+    } else if (loader_error->kind == OBSTACLE_VERSION) {
+        loader_error->name = until(arena, rest, "'");
+        loader_error->needer = needer ? until(arena, needer, ")") : NULL;
     }
 }
 
 /* Older releases: "object: symbol S[,] version V not defined in file F with link time reference" */
-static void read_old_symbol(struct arena *arena, struct loader_error *reported)
+static void read_old_symbol(struct arena *arena, struct loader_error *loader_error)
 {
-    const char *at = strstr(reported->message, ": symbol ");
+    const char *at = strstr(loader_error->message, ": symbol ");
     const char *version = at ? after(at, " version ") : NULL;
     if (!version)
         return;
     const char *name = at + strlen(": symbol ");
-    reported->kind = OBSTACLE_SYMBOL;
-    reported->object = object_before(arena, reported->message, at);
-    reported->name = arena_strndup(arena, name, strcspn(name, ", "));
-    reported->version = until(arena, version, " ");
+    loader_error->kind = OBSTACLE_SYMBOL;
+    loader_error->object = object_before(arena, loader_error->message, at);
+    loader_error->name = arena_strndup(arena, name, strcspn(name, ", "));
+    loader_error->version = until(arena, version, " ");
 }
 
 struct loader_error loader_error_parse(struct arena *arena, const char *message)
 {
-    struct loader_error reported = {.message = message};
+    struct loader_error loader_error = {.message = message};
     for (size_t i = 0; message && i < COUNT_OF(phrases); i++) {
         const char *at = strstr(message, phrases[i].words);
         if (at) {
-            reported.kind = phrases[i].kind;
-            reported.object = object_before(arena, message, at);
-            read_details(arena, &reported, at + strlen(phrases[i].words));
-            return reported;
+            loader_error.kind = phrases[i].kind;
+            loader_error.object = object_before(arena, message, at);
+            read_details(arena, &loader_error, at + strlen(phrases[i].words));
+            return loader_error;
         }
     }
     if (message && strstr(message, " with link time reference"))
-        read_old_symbol(arena, &reported);
-    return reported;
+        read_old_symbol(arena, &loader_error);
+    return loader_error;
 }

@@ -12,47 +12,47 @@
 
 enum { MOST_CLUES = 8, DEPENDENCY_LIMIT = 4, OPEN_BUDGET = 3000 };
 
-static void note(struct fix_search *fix, enum clue_kind kind, const char *subject)
+static void note(struct fix_search *search, enum clue_kind kind, const char *subject)
 {
-    obstacle_note(fix->replay->arena, fix->obstacle, (struct clue){kind, subject, NULL, 0});
+    obstacle_note(search->replay->arena, search->obstacle, (struct clue){kind, subject, NULL, 0});
 }
 
-void undefined_symbol_spellings(struct load_replay *replay, const struct node *node,
+void undefined_symbol_spellings(struct load_replay *replay, const struct dso *dso,
                                 struct obstacle *obstacle)
 {
     GElf_Sym symbol;
     enum clue_kind kind;
     struct spelling wanted = spelling_of(replay->arena, obstacle->name);
-    struct linkage linkage = linkage_open(file_cache_tables(&replay->file_cache, node->library));
+    struct linkage linkage = linkage_open(file_cache_tables(&replay->files, dso->library));
     for (size_t i = linkage.first; i < linkage.end && obstacle->clues.count < MOST_CLUES; i++) {
         const char *name = linkage_export(&linkage, i, &symbol);
         const struct version *version =
-            versions_at(&node->library->versions, linkage_version(&linkage, i));
+            versions_at(&dso->library->versions, linkage_version(&linkage, i));
         if (name && spelling_differs(&wanted, name, &kind))
-            obstacle_note(replay->arena, obstacle, (struct clue){kind, name, node->file.path, 0});
+            obstacle_note(replay->arena, obstacle, (struct clue){kind, name, dso->file.path, 0});
         else if (obstacle->version && version && !version->file &&
                  text_equal(name, obstacle->name) && !text_equal(version->name, obstacle->version))
             obstacle_note(replay->arena, obstacle,
-                          (struct clue){CLUE_OTHER_VERSION, version->name, node->file.path, 0});
+                          (struct clue){CLUE_OTHER_VERSION, version->name, dso->file.path, 0});
     }
 }
 
-static bool defines(struct fix_search *fix, struct library *library)
+static bool defines(struct fix_search *search, struct library *library)
 {
-    return binding_defines(&fix->replay->file_cache, library, fix->error.name, fix->error.version);
+    return binding_defines(&search->replay->files, library, search->link_error.name,
+                           search->link_error.version);
 }
 
-static enum own_symbol holds_unexported(struct fix_search *fix, const struct node *node)
+static enum own_symbol holds_unexported(struct fix_search *search, const struct dso *dso)
 {
-    return linkage_own_symbol(file_cache_tables(&fix->replay->file_cache, node->library)->binary,
-                              fix->error.name);
+    return linkage_own_symbol(file_cache_tables(&search->replay->files, dso->library)->binary,
+                              search->link_error.name);
 }
 
-static bool exports_functions(struct fix_search *fix, const struct node *node)
+static bool exports_functions(struct fix_search *search, const struct dso *dso)
 {
     GElf_Sym symbol;
-    struct linkage linkage =
-        linkage_open(file_cache_tables(&fix->replay->file_cache, node->library));
+    struct linkage linkage = linkage_open(file_cache_tables(&search->replay->files, dso->library));
     for (size_t i = linkage.first; i < linkage.end; i++)
         if (linkage_export(&linkage, i, &symbol) && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
             return true;
@@ -60,45 +60,45 @@ static bool exports_functions(struct fix_search *fix, const struct node *node)
 }
 
 /* Returns whether the symbol itself is in the process. */
-static bool find_in_process(struct fix_search *fix)
+static bool find_in_process(struct fix_search *search)
 {
-    struct link_map *link = fix->baseline.link;
-    struct node *needer = fix->error.needer;
-    if (needer != link->program && holds_unexported(fix, link->program) == OWN_DEFINED) {
-        note(fix, CLUE_HOST_UNEXPORTED, link->program->file.path);
+    struct link_map *link = search->baseline.link;
+    struct dso *needer = search->link_error.needer;
+    if (needer != link->program && holds_unexported(search, link->program) == OWN_DEFINED) {
+        note(search, CLUE_HOST_UNEXPORTED, link->program->file.path);
         return true;
     }
-    vec_each (it, &link->nodes) {
-        const struct node *node = *it;
-        if (node_is_sound(node) && !node->global && node->root != needer->root &&
-            defines(fix, node->library)) {
-            note(fix, CLUE_OPENED_LOCAL, node->file.path);
-            fix_search_preload(fix, (struct change){.back = node->file.path});
+    vec_each (it, &link->dsos) {
+        const struct dso *dso = *it;
+        if (dso_is_sound(dso) && !dso->global && dso->group != needer->group &&
+            defines(search, dso->library)) {
+            note(search, CLUE_OPENED_LOCAL, dso->file.path);
+            fix_search_preload(search, (struct change){.back = dso->file.path});
             return true;
         }
     }
     return false;
 }
 
-static bool is_runtime(const struct link_map *link, const struct node *node)
+static bool is_runtime(const struct link_map *link, const struct dso *dso)
 {
     static const char *const runtimes[] = {"libc.so",       "libm.so",  "libdl.so",
                                            "libpthread.so", "librt.so", "libstdc++.so",
                                            "libgcc_s.so",   NULL};
-    return node == link->interpreter || text_starts_any(node->name, runtimes);
+    return dso == link->interpreter || text_starts_any(dso->name, runtimes);
 }
 
-static void note_dependencies(struct fix_search *fix)
+static void note_dependencies(struct fix_search *search)
 {
-    struct arena *arena = fix->replay->arena;
+    struct arena *arena = search->replay->arena;
     size_t listed = 0;
-    vec_each (need, &fix->error.needer->needs) {
-        if (!node_is_sound(*need) || is_runtime(fix->baseline.link, *need))
+    vec_each (need, &search->link_error.needer->needs) {
+        if (!dso_is_sound(*need) || is_runtime(search->baseline.link, *need))
             continue;
-        if (holds_unexported(fix, *need) == OWN_DEFINED && !fix->error.version)
-            note(fix, CLUE_HIDDEN, (*need)->file.path);
-        if (!fix->error.provider && listed++ < DEPENDENCY_LIMIT)
-            obstacle_note(arena, fix->obstacle,
+        if (holds_unexported(search, *need) == OWN_DEFINED && !search->link_error.version)
+            note(search, CLUE_HIDDEN, (*need)->file.path);
+        if (!search->link_error.provider && listed++ < DEPENDENCY_LIMIT)
+            obstacle_note(arena, search->obstacle,
                           (struct clue){CLUE_DEPENDENCY, (*need)->file.path,
                                         copy_source_words(arena, &(*need)->file), 0});
     }
@@ -112,61 +112,62 @@ static bool may_be_linked(const struct library *library, const char *path)
            !strstr(path, "/stubs/") && (!library->soname || text_equal(library->soname, name));
 }
 
-static bool offer_provider(struct fix_search *fix, const char *path)
+static bool offer_provider(struct fix_search *search, const char *path)
 {
-    struct link_map *link = fix->baseline.link;
-    struct library *library = file_cache_get(&fix->replay->file_cache, path);
+    struct link_map *link = search->baseline.link;
+    struct library *library = file_cache_get(&search->replay->files, path);
     if (library->abi != link->inputs.loader->abi || !may_be_linked(library, path) ||
-        link_named(link, path_base(path)) || link_at(link, path) || !defines(fix, library))
+        link_named(link, path_base(path)) || link_at(link, path) || !defines(search, library))
         return false;
-    note(fix, CLUE_NOT_LINKED, path);
-    fix_search_preload(fix, (struct change){.back = path});
+    note(search, CLUE_NOT_LINKED, path);
+    fix_search_preload(search, (struct change){.back = path});
     return true;
 }
 
 /* Other libraries often export copies of what the runtimes have, so those are asked first. */
-static void find_unlinked_provider(struct fix_search *fix)
+static void find_unlinked_provider(struct fix_search *search)
 {
     static const char *const runtimes[] = {"libm.so.6",  "libpthread.so.0", "libdl.so.2",
                                            "librt.so.1", "libstdc++.so.6",  "libgomp.so.1"};
     struct found_file it;
     for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-        struct search search =
-            search_first(fix->baseline.link, fix->error.needer, runtimes[i], NULL);
-        if (search.found && offer_provider(fix, search_winner(&search)->file.path))
+        struct search lookup =
+            search_first(search->baseline.link, search->link_error.needer, runtimes[i], NULL);
+        if (lookup.found && offer_provider(search, search_winner(&lookup)->file.path))
             return;
     }
-    for (size_t i = 0; i < OPEN_BUDGET && scan_at(&fix->scan, i, &it); i++)
-        if (clock_now_ns() > fix->replay->deadline_ns + NS_PER_S || offer_provider(fix, it.path))
+    for (size_t i = 0; i < OPEN_BUDGET && scan_at(&search->scan, i, &it); i++)
+        if (clock_now_ns() > search->replay->deadline_ns + NS_PER_S ||
+            offer_provider(search, it.path))
             return;
 }
 
-static void suspect_stripped_host(struct fix_search *fix)
+static void suspect_stripped_host(struct fix_search *search)
 {
-    const struct link_map *link = fix->baseline.link;
-    if (fix->call != AT_START && !fix->error.version &&
-        holds_unexported(fix, link->program) == OWN_UNKNOWN &&
-        !exports_functions(fix, link->program))
-        note(fix, CLUE_HOST_STRIPPED, link->program->file.path);
+    const struct link_map *link = search->baseline.link;
+    if (search->call != AT_START && !search->link_error.version &&
+        holds_unexported(search, link->program) == OWN_UNKNOWN &&
+        !exports_functions(search, link->program))
+        note(search, CLUE_HOST_STRIPPED, link->program->file.path);
 }
 
-void undefined_symbol_explain(struct fix_search *fix)
+void undefined_symbol_explain(struct fix_search *search)
 {
-    struct obstacle *obstacle = fix->obstacle;
-    if (find_in_process(fix))
+    struct obstacle *obstacle = search->obstacle;
+    if (find_in_process(search))
         return;
     size_t before = obstacle->clues.count;
-    struct nodes scope = link_scope(fix->baseline.link, fix->error.needer);
-    vec_each (node, &scope)
-        if (*node != fix->error.needer)
-            undefined_symbol_spellings(fix->replay, *node, obstacle);
+    struct dsos scope = link_scope(search->baseline.link, search->link_error.needer);
+    vec_each (dso, &scope)
+        if (*dso != search->link_error.needer)
+            undefined_symbol_spellings(search->replay, *dso, obstacle);
     bool misspelt = obstacle->clues.count > before;
-    if (fix_search_replace_provider(fix))
+    if (fix_search_replace_provider(search))
         return;
-    note_dependencies(fix);
+    note_dependencies(search);
     if (misspelt || obstacle_clue(obstacle, CLUE_HIDDEN))
         return;
-    find_unlinked_provider(fix);
+    find_unlinked_provider(search);
     if (!obstacle_clue(obstacle, CLUE_NOT_LINKED))
-        suspect_stripped_host(fix);
+        suspect_stripped_host(search);
 }

@@ -3,8 +3,8 @@
 
 #include "load/fix/fix_search.h"
 
-/* Notes the exports of `node` that differ from the obstacle's symbol only in their spelling. */
-void undefined_symbol_spellings(struct load_replay *replay, const struct node *node,
+/* Notes the exports of `dso` that differ from the obstacle's symbol only in their spelling. */
+void undefined_symbol_spellings(struct load_replay *replay, const struct dso *dso,
                                 struct obstacle *obstacle);
-/* Adds all the clues and the cure. */
-void undefined_symbol_explain(struct fix_search *fix);
+/* Adds all the clues and the fix. */
+void undefined_symbol_explain(struct fix_search *search);

@@ -33,7 +33,7 @@ enum flaw {
     FLAW_NO_EXECUTE,    /* the mode bits */
     FLAW_BUSY,
     FLAW_NO_DLOPEN,
-    /* A sound file that is no cure. */
+    /* A sound file that is no fix. */
     FLAW_OTHER_SONAME, /* its soname */
     FLAW_UNLINKED,     /* it has the soname, but no link gives it that name */
     FLAW_STUB,
@@ -108,7 +108,7 @@ enum clue_kind {
     CLUE_INSTALLATION,      /* the folder; the environment or prefix that holds it */
     CLUE_ALREADY_LOADED,    /* the object that loaded the winner before the dlopen */
     CLUE_FOREIGN_SONAME,    /* the winner's own soname, which is not the name asked for */
-    CLUE_NEWEST_VERSION,    /* the newest one of that family in the winner */
+    CLUE_NEWEST_VERSION,    /* the newest one with the same prefix in the winner */
     CLUE_VERSION_USER,      /* a symbol that asks for the version */
     CLUE_OTHER_VERSION,     /* the symbol's version there; the object */
     CLUE_STRING_ABI,        /* the near symbol; the object */
@@ -127,7 +127,7 @@ enum clue_kind {
     CLUE_RELEASE,           /* the C library in use; amount: its release */
     CLUE_TLS_USER,          /* the object; amount */
     CLUE_NO_STACK_NOTE,     /* the object, which has no PT_GNU_STACK */
-    CLUE_STILL_MISSING,     /* a library that the cure does not bring */
+    CLUE_STILL_MISSING,     /* a library that the fix does not bring */
     CLUE_SEARCH_CUT_SHORT,
 };
 
@@ -172,7 +172,7 @@ enum occasion {
     OCCASION_DLOPEN,
     OCCASION_DLSYM,
     OCCASION_CHILD_EXEC, /* of a program that the process tried to run */
-    OCCASION_PRELOAD,    /* the loader complains and goes on */
+    OCCASION_PRELOAD,    /* the loader warns and goes on */
     OCCASION_NO_HOST,    /* a library alone: the program that loads it may supply the rest */
 };
 

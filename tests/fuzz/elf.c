@@ -40,9 +40,9 @@ static void walk_imports(const struct dynamic *dynamic, const struct versions *v
 static void examine(const char *path)
 {
     SCRATCH_ARENA(arena);
-    AUTO_FILE_CACHE(file_cache, &arena);
-    struct library *library = file_cache_get(&file_cache, path);
-    const struct dynamic *dynamic = file_cache_tables(&file_cache, library);
+    AUTO_FILE_CACHE(files, &arena);
+    struct library *library = file_cache_get(&files, path);
+    const struct dynamic *dynamic = file_cache_tables(&files, library);
     const struct binary *binary = dynamic->binary;
     struct image image;
     struct traits traits;
@@ -59,7 +59,7 @@ static void examine(const char *path)
     examine_sections(&arena, binary, path);
     /* Reading a loader reads the system's cache too, which is slow. */
     if (image.kind == IMAGE_LOADER)
-        fuzz_use_text(loader_read(&file_cache, path, abi_native(), NULL, NULL)->lib_token);
+        fuzz_use_text(loader_read(&files, path, abi_native(), NULL, NULL)->lib_token);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -48,8 +48,8 @@ static bool path_mentions(struct arena *arena, const char *module, const char *e
 const char *modulefiles_setting(struct load_replay *replay, const char *entry)
 {
     struct arena *arena = replay->arena;
-    struct strings modules = text_split(arena, load_replay_variable(replay, "LOADEDMODULES"), ":");
-    struct strings files = text_split(arena, load_replay_variable(replay, "_LMFILES_"), ":");
+    struct strings modules = text_split(arena, load_replay_getenv(replay, "LOADEDMODULES"), ":");
+    struct strings files = text_split(arena, load_replay_getenv(replay, "_LMFILES_"), ":");
     for (size_t i = modules.count; i--;)
         if (files.count == modules.count && file_mentions(arena, files.at[i], entry))
             return modules.at[i];
@@ -59,7 +59,7 @@ const char *modulefiles_setting(struct load_replay *replay, const char *entry)
     return NULL;
 }
 
-struct scan {
+struct module_walk {
     struct load_replay *replay;
     const char *variable;
     size_t files;
@@ -67,56 +67,55 @@ struct scan {
 };
 
 /* A line that sets the variable gives a folder, or a tail for the file's first path. */
-static void scan_file(struct scan *scan, const char *text, const char *module)
+static void read_modulefile(struct module_walk *walk, const char *text, const char *module)
 {
     SCRATCH_ARENA(scratch);
-    struct arena *arena = scan->replay->arena;
+    struct arena *arena = walk->replay->arena;
     struct strings lines = text_split(&scratch, text, "\n");
-    const char *root = NULL;
+    const char *prefix = NULL;
     vec_each (line, &lines) {
         struct strings words = words_of(&scratch, *line);
-        bool sets = strings_contain(&words, scan->variable);
+        bool sets = strings_contain(&words, walk->variable);
         vec_each (word, &words) {
             const char *tail = **word == '$' ? strchr(*word, '/') : NULL, *folder = NULL;
             if (**word == '/')
                 folder = *word;
-            else if (root && (tail || text_starts(*word, "lib") || text_equal(*word, "bin")))
-                folder = path_from(&scratch, root, tail ? tail + 1 : *word);
+            else if (prefix && (tail || text_starts(*word, "lib") || text_equal(*word, "bin")))
+                folder = path_from(&scratch, prefix, tail ? tail + 1 : *word);
             if (folder && sets)
-                vec_add(arena, &scan->found, {arena_strdup(arena, folder), module});
-            else if (**word == '/' && !root &&
+                vec_add(arena, &walk->found, {arena_strdup(arena, folder), module});
+            else if (**word == '/' && !prefix &&
                      (text_starts(*line, "set ") || text_starts(*line, "local ")))
-                root = *word;
+                prefix = *word;
         }
     }
 }
 
-static void scan_folder(struct scan *scan, const char *top, const char *name, int depth)
+static void walk_folder(struct module_walk *walk, const char *top, const char *name, int depth)
 {
     SCRATCH_ARENA(scratch);
     const char *path = name ? path_from(&scratch, top, name) : top;
-    if (scan->files++ >= FILE_BUDGET || clock_now_ns() > scan->replay->deadline_ns)
+    if (walk->files++ >= FILE_BUDGET || clock_now_ns() > walk->replay->deadline_ns)
         return;
     DIR *folder = opendir(path);
     if (!folder) {
         size_t length = name ? strlen(name) - (text_ends(name, ".lua") ? strlen(".lua") : 0) : 0;
         if (name)
-            scan_file(scan, file_read(&scratch, path, FILE_LIMIT, NULL),
-                      arena_strndup(scan->replay->arena, name, length));
+            read_modulefile(walk, file_read(&scratch, path, FILE_LIMIT, NULL),
+                            arena_strndup(walk->replay->arena, name, length));
         return;
     }
     for (const struct dirent *entry; depth < NAME_DEPTH && (entry = readdir(folder));)
         if (*entry->d_name != '.')
-            scan_folder(scan, top, path_from(&scratch, name, entry->d_name), depth + 1);
+            walk_folder(walk, top, path_from(&scratch, name, entry->d_name), depth + 1);
     closedir(folder);
 }
 
 struct module_folders modulefiles_offering(struct load_replay *replay, const char *variable)
 {
-    struct scan scan = {.replay = replay, .variable = variable};
-    struct strings tops =
-        text_split(replay->arena, load_replay_variable(replay, "MODULEPATH"), ":");
+    struct module_walk walk = {.replay = replay, .variable = variable};
+    struct strings tops = text_split(replay->arena, load_replay_getenv(replay, "MODULEPATH"), ":");
     vec_each (top, &tops)
-        scan_folder(&scan, *top, NULL, 0);
-    return scan.found;
+        walk_folder(&walk, *top, NULL, 0);
+    return walk.found;
 }

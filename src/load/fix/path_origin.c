@@ -16,9 +16,9 @@ enum { PREFIX_DEPTH = 4 };
 static const struct process *predecessor(const struct load_replay *replay,
                                          const struct process *process)
 {
-    if (!replay->family)
+    if (!replay->run)
         return NULL;
-    for (const struct process *it = process; it > replay->family->at;) {
+    for (const struct process *it = process; it > replay->run->at;) {
         it--;
         if (it->pid == process->pid || it->pid == process->parent_pid)
             return it;
@@ -69,10 +69,10 @@ static const char *installation_of(struct load_replay *replay, const char *path)
     struct arena *arena = replay->arena;
     for (int depth = 0; depth < PREFIX_DEPTH && strlen(path = path_folder(arena, path)) > 1;
          depth++) {
-        if (text_equal(path, load_replay_variable(replay, "CONDA_PREFIX")))
+        if (text_equal(path, load_replay_getenv(replay, "CONDA_PREFIX")))
             return arena_printf(arena, "the active conda environment %s (CONDA_PREFIX)", path);
         for (size_t i = 0;
-             i < COUNT_OF(marks) && !text_equal(path, load_replay_variable(replay, "HOME")); i++)
+             i < COUNT_OF(marks) && !text_equal(path, load_replay_getenv(replay, "HOME")); i++)
             if (access(path_from(arena, path, marks[i][0]), F_OK) == 0)
                 return arena_printf(arena, "%s %s", marks[i][1], path);
         vec_each (variable, &replay->process->private_environment) {
@@ -170,8 +170,8 @@ const char *path_origin_edit(struct arena *arena, const char *list, const struct
 }
 
 /* As by env -i, or a launcher that passes a list of its own. */
-static bool was_started_afresh(struct arena *arena, const struct process *earlier,
-                               const struct process *later)
+static bool got_new_environment(struct arena *arena, const struct process *earlier,
+                                const struct process *later)
 {
     size_t kept = 0;
     vec_each (it, &earlier->private_environment)
@@ -190,7 +190,7 @@ static bool passes_through(struct load_replay *replay, const struct process *ear
     if (text_equal(before, after) && *before)
         return true;
     if (text_equal(before, after))
-        return !was_started_afresh(arena, earlier, later) &&
+        return !got_new_environment(arena, earlier, later) &&
                !assignment_in(replay, earlier, change->variable).unsets;
     if (change->removed && !has_entry(arena, earlier, change->variable, change->removed))
         return false;

@@ -44,14 +44,14 @@ static const char *variable_at(struct load_replay *replay, const char **text, co
         return NULL;
     if (text_equal(name, "ORIGIN"))
         return origin;
-    const char *value = load_replay_variable(replay, name);
+    const char *value = load_replay_getenv(replay, name);
     return value ? value : "";
 }
 
 const char *scan_meaning(struct load_replay *replay, const char *entry, const char *origin)
 {
     struct arena *arena = replay->arena;
-    const char *home = load_replay_variable(replay, "HOME"), *meant = "", *rest = entry;
+    const char *home = load_replay_getenv(replay, "HOME"), *meant = "", *rest = entry;
     /* make reads $ORIGIN as $O and RIGIN. */
     if (text_starts(entry, "RIGIN") && origin)
         return arena_printf(arena, "%s%s", origin, entry + strlen("RIGIN"));
@@ -113,12 +113,12 @@ static void add_named(struct scan *scan, struct link_map *link)
     struct drops drops = path_origin_dropped(replay, "LD_LIBRARY_PATH");
     vec_each (drop, &drops)
         add(scan, drop->folder, 0, "in a folder that was dropped from LD_LIBRARY_PATH");
-    vec_each (node, &link->nodes)
-        if (node_is_sound(*node) && search_own_list(link, *node))
-            add_listed(scan, (*node)->own_list, above(scan, (*node)->file.path, 1),
+    vec_each (dso, &link->dsos)
+        if (dso_is_sound(*dso) && search_own_list(link, *dso))
+            add_listed(scan, (*dso)->own_list, above(scan, (*dso)->file.path, 1),
                        arena_printf(replay->arena, "on the %s of %s",
-                                    (*node)->library->runpath ? "RUNPATH" : "RPATH",
-                                    path_base((*node)->file.path)));
+                                    (*dso)->library->runpath ? "RUNPATH" : "RPATH",
+                                    path_base((*dso)->file.path)));
     add_listed(scan, link->library_path, link->inputs.origin, "on LD_LIBRARY_PATH");
     struct strings ignored =
         text_split(replay->arena, link->inputs.secure ? link->inputs.library_path : NULL, ":");
@@ -196,10 +196,10 @@ static void add_environment(struct scan *scan)
 static void add_usual(struct scan *scan)
 {
     struct load_replay *replay = scan->replay;
-    const char *home = load_replay_variable(replay, "HOME"),
-               *conda = load_replay_variable(replay, "CONDA_PREFIX");
+    const char *home = load_replay_getenv(replay, "HOME"),
+               *conda = load_replay_getenv(replay, "CONDA_PREFIX");
     add(scan, replay->process->directory, PREFIX_DEPTH, "below the working directory");
-    add_variable(scan, "PATH", load_replay_variable(replay, "PATH"));
+    add_variable(scan, "PATH", load_replay_getenv(replay, "PATH"));
     if (conda && text_ends(above(scan, conda, 1), "/envs"))
         add(scan, above(scan, conda, 2), PREFIX_DEPTH - 1, "in another conda environment");
     if (home)
@@ -208,7 +208,7 @@ static void add_usual(struct scan *scan)
     add(scan, "/opt", DEEP, "under /opt");
 }
 
-struct scan scan_for_library(struct load_replay *replay, struct link_map *link, struct node *needer)
+struct scan scan_for_library(struct load_replay *replay, struct link_map *link, struct dso *needer)
 {
     struct scan scan = {.replay = replay, .module_variable = "LD_LIBRARY_PATH"};
     const struct folder_list *own = search_own_list(link, needer);

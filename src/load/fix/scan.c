@@ -13,7 +13,7 @@
 
 enum { PLACE_ENTRIES = 30000, TOTAL_ENTRIES = 300000 };
 
-static bool is_barren(const char *name)
+static bool holds_no_libraries(const char *name)
 {
     static const char *const names[] = {
         ".",   "..",         ".git",       "__pycache__", "include", "share",       "doc",
@@ -74,7 +74,7 @@ static struct strings list_folder(struct scan *scan, const char *path, size_t li
     for (const struct dirent *it; folder && scan->entries < limit && (it = readdir(folder));) {
         scan->entries++;
         bool matters = is_library_name(it->d_name) || text_equal(it->d_name, scan->wanted);
-        if (matters || (it->d_type != DT_REG && !is_barren(it->d_name)))
+        if (matters || (it->d_type != DT_REG && !holds_no_libraries(it->d_name)))
             vec_add(arena, &names, arena_strdup(arena, it->d_name));
     }
     if (folder)

@@ -28,10 +28,9 @@ struct scan {
 };
 
 /* The likeliest places come first. */
-struct scan scan_for_library(struct load_replay *replay, struct link_map *link,
-                             struct node *needer);
+struct scan scan_for_library(struct load_replay *replay, struct link_map *link, struct dso *needer);
 struct scan scan_for_program(struct load_replay *replay, const char *name, const char *script);
-/* Reads folders only as far as it must. False past the last sighting. */
+/* Reads folders only as far as it must. False past the last file. */
 bool scan_at(struct scan *scan, size_t index, struct found_file *found);
 
 /* What an entry with stray quotes, blanks or commas may have been meant to be. */

@@ -16,7 +16,7 @@ struct line {
     const char *text;
 };
 
-struct reading {
+struct script_text {
     struct arena *arena;
     const struct process *process;
     struct VEC(struct line) lines;
@@ -40,52 +40,54 @@ static struct strings words_of(struct arena *arena, const char *text)
 
 /* What a path has up to its last $ is computed. The rest is taken from that variable's value, or
  * else from the script's folder. */
-static const char *path_meant(const struct reading *reading, const char *script,
+static const char *path_meant(const struct script_text *source, const char *script,
                               const char *written)
 {
-    struct arena *arena = reading->arena;
-    const struct strings *environment = &reading->process->private_environment;
+    struct arena *arena = source->arena;
+    const struct strings *environment = &source->process->private_environment;
     const char *computed = strrchr(written, '$'),
                *tail = strchr(computed ? computed : written, '/');
-    const char *root = *written == '~' ? strings_value(environment, "HOME") : NULL;
+    const char *prefix = *written == '~' ? strings_value(environment, "HOME") : NULL;
     if (computed) {
         computed += strspn(computed, "$ ");
-        root = strings_value(environment, arena_strndup(arena, computed, strcspn(computed, " /")));
-        root = root ? root : path_folder(arena, script);
+        prefix =
+            strings_value(environment, arena_strndup(arena, computed, strcspn(computed, " /")));
+        prefix = prefix ? prefix : path_folder(arena, script);
     }
-    if (root && tail)
-        return path_from(arena, root, tail + 1);
-    return path_from(arena, reading->process->directory,
+    if (prefix && tail)
+        return path_from(arena, prefix, tail + 1);
+    return path_from(arena, source->process->directory,
                      written + (text_starts(written, "./") ? strlen("./") : 0));
 }
 
 /* The last words may be arguments, or parts of a path with blanks. */
-static const char *sourced_file(const struct reading *reading, const char *script, const char *text)
+static const char *sourced_file(const struct script_text *source, const char *script,
+                                const char *text)
 {
     if (!text_starts(text, ". ") && !text_starts(text, "source "))
         return NULL;
-    struct strings words = words_of(reading->arena, strchr(text, ' '));
+    struct strings words = words_of(source->arena, strchr(text, ' '));
     for (words.count = MIN(words.count, WORD_LIMIT); words.count; words.count--) {
-        const char *path = path_meant(reading, script, strings_join(reading->arena, &words, " "));
+        const char *path = path_meant(source, script, strings_join(source->arena, &words, " "));
         if (is_file(path))
             return path;
     }
     return NULL;
 }
 
-static void read_script(struct reading *reading, const char *script)
+static void read_script(struct script_text *source, const char *script)
 {
-    struct arena *arena = reading->arena;
-    if (reading->files++ >= FILE_LIMIT || !is_file(script))
+    struct arena *arena = source->arena;
+    if (source->files++ >= FILE_LIMIT || !is_file(script))
         return;
     struct strings lines = text_split(arena, file_read(arena, script, SCRIPT_LIMIT, NULL), "\n");
     vec_each (line, &lines) {
         const char *text = *line + strspn(*line, " \t"),
-                   *sourced = sourced_file(reading, script, text);
+                   *sourced = sourced_file(source, script, text);
         if (sourced)
-            read_script(reading, sourced);
+            read_script(source, sourced);
         else if (*text && *text != '#')
-            vec_add(arena, &reading->lines, {script, (int)(line - lines.at) + 1, text});
+            vec_add(arena, &source->lines, {script, (int)(line - lines.at) + 1, text});
     }
 }
 
@@ -104,11 +106,11 @@ static const char *value_set(const char *text, const char *variable)
 struct assignment script_assignment(struct arena *arena, const struct process *process,
                                     const char *script, const char *variable)
 {
-    struct reading reading = {.arena = arena, .process = process};
+    struct script_text source = {.arena = arena, .process = process};
     struct assignment found = {.script = script};
     bool exported = false;
-    read_script(&reading, script);
-    vec_each (line, &reading.lines) {
+    read_script(&source, script);
+    vec_each (line, &source.lines) {
         if (!strstr(line->text, variable))
             continue;
         struct strings words = words_of(arena, line->text);
@@ -127,9 +129,9 @@ struct assignment script_assignment(struct arena *arena, const struct process *p
 struct assignment script_limit(struct arena *arena, const struct process *process,
                                const char *script, const char *option)
 {
-    struct reading reading = {.arena = arena, .process = process};
-    read_script(&reading, script);
-    vec_each_reversed (line, &reading.lines) {
+    struct script_text source = {.arena = arena, .process = process};
+    read_script(&source, script);
+    vec_each_reversed (line, &source.lines) {
         struct strings words = words_of(arena, strstr(line->text, "ulimit "));
         vec_each (word, &words)
             if (**word == '-' && strchr(*word, option[1]))

@@ -1,5 +1,5 @@
 /* The rules judge a prediction by the probe and the node, so those are simply exchanged. */
-#include "gpu/cuda_for_node.h"
+#include "gpu/other_node.h"
 
 #include "base/text.h"
 #include "model/cuda_setting.h"
@@ -22,7 +22,7 @@ static bool comes_with_driver(const char *library)
 }
 
 /* The model stops at the first obstacle, so what lies behind this one stays unknown. */
-static void excuse_local_driver(struct arena *arena, struct process *process)
+static void ignore_missing_driver(struct arena *arena, struct process *process)
 {
     struct obstacles *obstacles = &process->loading.obstacles;
     const struct obstacle *first = obstacles->count ? obstacles->at : NULL;
@@ -53,7 +53,7 @@ static void exchange_driver(struct arena *arena, const struct probe *probe, stru
                 {.file.path = probe->libcuda, .version = probe->driver_version});
 }
 
-void cuda_for_node(struct arena *arena, const struct evidence *node, struct evidence *evidence)
+void gpu_use_other_node(struct arena *arena, const struct evidence *node, struct evidence *evidence)
 {
     struct process *process = evidence->processes.at;
     struct cuda_use *cuda = &process->cuda;
@@ -64,7 +64,7 @@ void cuda_for_node(struct arena *arena, const struct evidence *node, struct evid
     cuda->driver_version = setting.driver_version;
     exchange_driver(arena, &node->probe, cuda);
     if (node->probe.fault.cause != PROBE_NO_DRIVER)
-        excuse_local_driver(arena, process);
+        ignore_missing_driver(arena, process);
     if (!node->probe.attempted && !setting.capability)
         vec_add(arena, &evidence->unseen,
                 arena_printf(arena,

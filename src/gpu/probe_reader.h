@@ -4,7 +4,7 @@
 #include "model/probe.h"
 #include "model/probe_wire.h"
 
-struct reading {
+struct probe_reader {
     struct arena *arena;
     struct probe *probe;
     const char *libcuda;         /* the name that was asked for */
@@ -15,8 +15,8 @@ struct reading {
     bool complete; /* the last record has come */
 };
 
-void reading_add(struct reading *reading, const struct probe_record *record);
-void reading_end_step(struct reading *reading, int64_t now_ns);
+void probe_reader_add(struct probe_reader *reader, const struct probe_record *record);
+void probe_reader_end_step(struct probe_reader *reader, int64_t now_ns);
 
 /* Charges a fault to the current step and its GPU, unless an earlier one already explains it. */
-void reading_fault(struct reading *reading, struct probe_fault fault, const char *reason);
+void probe_reader_fault(struct probe_reader *reader, struct probe_fault fault, const char *reason);

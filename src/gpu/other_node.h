@@ -4,4 +4,5 @@
 #include "model/evidence.h"
 
 /* Puts the GPU and the driver of a saved report in the place of this machine's. */
-void cuda_for_node(struct arena *arena, const struct evidence *node, struct evidence *evidence);
+void gpu_use_other_node(struct arena *arena, const struct evidence *node,
+                        struct evidence *evidence);

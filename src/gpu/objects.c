@@ -1,5 +1,5 @@
 /* Joins the model of the loader's search to the readers of ELF files. */
-#include "gpu/cuda_files.h"
+#include "gpu/objects.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +21,11 @@ static struct strings files_of(struct arena *arena, const struct process *proces
     vec_each (object, &process->objects)
         vec_add(arena, &paths, object->path);
     AUTO_LOAD_REPLAY(replay, arena, process);
-    if (!paths.count && load_replay_set_inputs(&replay)) {
-        const struct link_map *link = load_replay_follow(&replay, NULL);
-        vec_each (node, &link->nodes)
-            if ((*node)->library)
-                vec_add(arena, &paths, (*node)->file.path);
+    if (!paths.count && load_replay_prepare(&replay)) {
+        const struct link_map *link = load_replay_all(&replay, NULL);
+        vec_each (dso, &link->dsos)
+            if ((*dso)->library)
+                vec_add(arena, &paths, (*dso)->file.path);
     }
     if (!paths.count)
         vec_add(arena, &paths, process->path);
@@ -39,7 +39,7 @@ static bool opens_shadow_gap(const char *options)
             strstr(options, "protect_shadow_gap=no"));
 }
 
-void cuda_files_classify(struct process *process)
+void gpu_objects_classify(struct process *process)
 {
     SCRATCH_ARENA(scratch);
     struct cuda_use *cuda = &process->cuda;
@@ -106,29 +106,28 @@ static void follow_search(struct arena *arena, const struct process *process, st
                           struct driver_search *search)
 {
     const struct cuda_use *cuda = &process->cuda;
-    struct node *opener = cuda->opener ? link_at(link, cuda->opener) : NULL;
-    const struct node *loaded = cuda->libcuda ? link_at(link, cuda->libcuda) : NULL;
+    struct dso *opener = cuda->opener ? link_at(link, cuda->opener) : NULL;
+    const struct dso *loaded = cuda->libcuda ? link_at(link, cuda->libcuda) : NULL;
     struct search all = search_all(link, opener ? opener : link->program, "libcuda.so.1");
-    const struct hit *winner = search_winner(&all);
+    const struct candidate *winner = search_winner(&all);
     /* A forked child, or a running process, does not show the name that the driver was asked by. */
     if (winner && (!cuda->libcuda || text_equal(winner->file.path, cuda->libcuda)) &&
         !(loaded && loaded->file.source != SOURCE_PATH) && !was_opened_by_path(process))
         search->chosen = driver_at(arena, winner->file, winner->entry);
     else if (loaded)
         search->chosen = driver_at(arena, loaded->file, loaded->entry);
-    vec_each (hit, &all.hits)
-        add_other(arena, search, hit->file, hit->entry);
+    vec_each (candidate, &all.candidates)
+        add_other(arena, search, candidate->file, candidate->entry);
 }
 
-void cuda_files_find_drivers(struct arena *arena, const struct process *process,
-                             struct driver_search *search)
+void libcuda_find(struct arena *arena, const struct process *process, struct driver_search *search)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
     if (process->cuda.libcuda)
         search->chosen = driver_at(arena, (struct copy){.path = process->cuda.libcuda}, NULL);
-    if ((search->done = load_replay_set_inputs(&replay)))
-        follow_search(arena, process, load_replay_follow(&replay, NULL), search);
+    if ((search->done = load_replay_prepare(&replay)))
+        follow_search(arena, process, load_replay_all(&replay, NULL), search);
     struct strings usual = node_usual_drivers(&scratch);
     vec_each (path, &usual)
         add_other(arena, search, (struct copy){.path = *path}, NULL);
@@ -154,7 +153,7 @@ static bool may_hold_runtime(const struct process *process, const struct binary 
            binary_section(binary, ".nv_fatbin", &header);
 }
 
-void cuda_files_find_runtime(struct arena *arena, struct process *process)
+void gpu_objects_find_runtime(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
     struct strings paths = files_of(&scratch, process);
@@ -170,7 +169,7 @@ void cuda_files_find_runtime(struct arena *arena, struct process *process)
     }
 }
 
-void cuda_files_read_code(struct arena *arena, struct process *process)
+void gpu_objects_read_code(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
     struct strings paths = files_of(&scratch, process);

@@ -5,4 +5,4 @@
 
 /* Gives each call its backtrace, its constructor's name, and the device code that it was about.
  * `auditor` is the path of the preloaded module, or NULL. */
-void cuda_calls_describe(struct arena *arena, struct process *process, const char *auditor);
+void driver_calls_complete(struct arena *arena, struct process *process, const char *auditor);

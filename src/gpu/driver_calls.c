@@ -1,5 +1,5 @@
-/* Joins the tracer's copies of stacks and images to the readers of ELF files. */
-#include "gpu/cuda_calls.h"
+/* The auditor copies only a stack and the start of an image; the files supply the rest. */
+#include "gpu/driver_calls.h"
 
 #include <sys/param.h>
 
@@ -79,7 +79,7 @@ static void find_variable_call(struct arena *arena, struct cuda_use *cuda)
     }
 }
 
-void cuda_calls_describe(struct arena *arena, struct process *process, const char *auditor)
+void driver_calls_complete(struct arena *arena, struct process *process, const char *auditor)
 {
     vec_each (call, &process->cuda.setups)
         describe(arena, process, call, auditor);

@@ -1,6 +1,6 @@
 /* The order of an investigation: cheap detection first, then the costly evidence for
  * one obstacle. */
-#include "load/loading.h"
+#include "load/load.h"
 
 #include "ldso/exec.h"
 #include "load/annotate.h"
@@ -49,26 +49,26 @@ static void detect_in_loader(struct arena *arena, struct process *process,
     struct load_replay *replay = detection->replay;
     bool early = may_have_started_badly(process),
          crashed = process->outcome.ending == ENDING_SIGNAL;
-    if (!(early || crashed || called_loader(process)) || !load_replay_set_inputs(replay))
+    if (!(early || crashed || called_loader(process)) || !load_replay_prepare(replay))
         return;
     if (early || crashed) {
         struct link_map *link = link_start(replay->arena, &replay->inputs);
         detect_at_start(detection, link, early);
-        annotate_oddities(arena, &process->loading, link);
+        annotate_cycle_and_cache(arena, &process->loading, link);
     }
     if (called_loader(process))
         detect_later(detection);
 }
 
-void loading_investigate(struct arena *arena, struct process *process,
-                         const struct processes *family, bool search_fix)
+void loading_investigate(struct arena *arena, struct process *process, const struct processes *run,
+                         bool search_fix)
 {
     if (!process->exec_error && !outcome_failed(&process->outcome))
         return;
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
     struct detection detection = {.replay = &replay};
-    replay.family = family;
+    replay.run = run;
     if (!detect_in_exec(&detection) && !process->exec_error) {
         detect_in_commands(&detection);
         detect_in_loader(arena, process, &detection);
@@ -76,7 +76,7 @@ void loading_investigate(struct arena *arena, struct process *process,
     conclude(arena, process, &detection, search_fix);
 }
 
-void loading_resolve(struct arena *arena, struct process *process)
+void load_resolve(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
@@ -85,12 +85,12 @@ void loading_resolve(struct arena *arena, struct process *process)
     process->path = arena_strdup(arena, execution.program);
 }
 
-void loading_foresee(struct arena *arena, struct process *process, bool with_choices)
+void load_predict(struct arena *arena, struct process *process, bool with_choices)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
     struct detection detection = {.replay = &replay};
-    if (!detect_in_exec(&detection) && load_replay_set_inputs(&replay)) {
+    if (!detect_in_exec(&detection) && load_replay_prepare(&replay)) {
         struct link_map *link = link_start(&scratch, &replay.inputs);
         detect_at_start(&detection, link, true);
         annotate_prediction(arena, process, link, with_choices);

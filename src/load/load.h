@@ -6,13 +6,13 @@
 /* Fills `needed_by` and `found_by` of each object, and the choices behind --tree. */
 void loading_annotate(struct arena *arena, struct process *process);
 
-/* Finds the obstacles that a failed process met. `family` is the whole run, which shows what a
- * script did to the environment. With `seek_cure`, searches the disk for a way round. */
-void loading_investigate(struct arena *arena, struct process *process,
-                         const struct processes *family, bool search_fix);
+/* Finds the obstacles that a failed process met. `run` is the whole run, which shows what a
+ * script did to the environment. With `search_fix`, searches the disk for a way round. */
+void loading_investigate(struct arena *arena, struct process *process, const struct processes *run,
+                         bool search_fix);
 
 /* Follows #! lines from `process->path`, and leaves there the file that the kernel would map. */
-void loading_resolve(struct arena *arena, struct process *process);
+void load_resolve(struct arena *arena, struct process *process);
 /* Gives a process that was not run the objects that it would load and the obstacles that it would
  * meet. */
-void loading_foresee(struct arena *arena, struct process *process, bool with_choices);
+void load_predict(struct arena *arena, struct process *process, bool with_choices);

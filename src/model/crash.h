@@ -93,9 +93,5 @@ struct crash {
     struct VEC(struct duplicate) copies;
 };
 
-/* A library's file name without versions and a packager's hash: "libgomp" for
- * libgomp-a34b3233.so.1.0.0. NULL if it is not named like a library. */
-const char *library_stem(struct arena *arena, const char *path);
-/* Whether two files are named as copies of one library, or as two OpenMP runtimes. */
-bool library_stems_match(const char *a, const char *b);
-bool library_stem_is_openmp(const char *stem);
+#include "model/known_object.h"
+#define library_stem_is_openmp(stem) known_object_is(stem, KNOWN_OPENMP)

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "base/text.h"
+#include "model/known_object.h"
 
 enum { NAME_LIMIT = 160 };
 
@@ -81,6 +82,14 @@ bool process_is_starting(const struct process *process)
 {
     return process->culprit.known ||
            (process->outcome.stage < STAGE_MAIN && !process->outcome.stage_assumed);
+}
+
+bool process_has_known(const struct process *process, uint64_t kinds)
+{
+    vec_each (object, &process->objects)
+        if (known_object_is(object->path, kinds))
+            return true;
+    return false;
 }
 
 bool process_has_object(const struct process *process, const char *stem)

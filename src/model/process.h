@@ -209,6 +209,8 @@ bool process_failed_in_loader(const struct process *process);
 bool process_is_starting(const struct process *process);
 /* Whether the file name of a loaded object starts with `stem`. */
 bool process_has_object(const struct process *process, const char *stem);
+/* Whether it loaded an object of any of these kinds of known_object.h. */
+bool process_has_known(const struct process *process, uint64_t kinds);
 const struct object *process_object(const struct process *process, const char *path);
 /* What the user knows the process by: its script, else its executable. */
 const char *process_name(const struct process *process);

@@ -1,0 +1,255 @@
+/* The table of known objects. To add one, add a row; the first row that matches counts.
+ *
+ *   libx   libx, libx.so, libx.so.1, also with a version or a packager's hash: libx-2.17.so
+ *   x      a program of just this name
+ *   x#     the same with a version or as a static build: x5, x-5.9, x.static
+ *   x*     any name that starts so
+ */
+#include "model/known_object.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "model/wire.h"
+
+#define GLIBC_AND_MUSL (KNOWN_GLIBC_PART | KNOWN_MUSL_ALIAS)
+#define ASAN (KNOWN_SANITIZER | KNOWN_ASAN | KNOWN_LEAK_CHECKER)
+#define CUBLAS (KNOWN_CUDA_LIBRARY | KNOWN_CUBLAS | KNOWN_BLAS)
+#define FROM(installer, flag) .package = (installer), .static_flag = (flag)
+#define INTEL FROM("the Intel compilers", "-static-intel")
+#define CLANG FROM("Clang", "-static-libstdc++")
+#define FLANG FROM("Flang", "-static-flang-libs")
+#define NVHPC FROM("the NVIDIA HPC compilers", "-static-nvidia")
+#define PGI FROM("the PGI compilers", "-Bstatic_pgi")
+#define NVCC FROM("nvcc", "-cudart=static")
+
+static const struct known_object libraries[] = {
+    {"libc", .kinds = KNOWN_LIBC | GLIBC_AND_MUSL},
+    {"libc.musl-*", .kinds = KNOWN_MUSL_ALIAS},
+    {"libpthread", .kinds = KNOWN_LIBC_SPLIT | GLIBC_AND_MUSL},
+    {"libdl", .kinds = KNOWN_LIBC_SPLIT | GLIBC_AND_MUSL},
+    {"librt", .kinds = KNOWN_LIBRT | GLIBC_AND_MUSL},
+    {"libm", .kinds = KNOWN_LIBM | GLIBC_AND_MUSL},
+    {"libmvec", .kinds = KNOWN_LIBMVEC | KNOWN_GLIBC_PART},
+    {"libutil", .kinds = GLIBC_AND_MUSL},
+    {"libresolv", .kinds = KNOWN_GLIBC_PART},
+    {"libanl", .kinds = KNOWN_GLIBC_PART},
+    {"libxnet", .kinds = KNOWN_MUSL_ALIAS},
+
+    {"libstdc++", .kinds = KNOWN_LIBSTDCXX, FROM("g++", "-static-libstdc++")},
+    {"libgcc_s", .kinds = KNOWN_LIBGCC, FROM("GCC", "-static-libgcc")},
+    {"libc++", .kinds = KNOWN_LIBCXX, CLANG},
+    {"libc++abi", .kinds = KNOWN_LIBCXX, CLANG},
+    {"libunwind", .kinds = KNOWN_LIBUNWIND},
+    {"libgfortran", .kinds = KNOWN_FORTRAN, FROM("gfortran", "-static-libgfortran")},
+    {"libquadmath", .kinds = KNOWN_COMPILER_SUPPORT,
+     FROM("gfortran", "-static-libquadmath (GCC 13 or later)")},
+    {"libflang", .kinds = KNOWN_FORTRAN, FLANG},
+    {"libflangrti", .kinds = KNOWN_FORTRAN, FLANG},
+    {"libflang*", .kinds = KNOWN_FORTRAN},
+    {"libpgmath", .kinds = KNOWN_COMPILER_SUPPORT, FLANG},
+    {"libgomp", .kinds = KNOWN_OPENMP, FROM("GCC's OpenMP", "-Wl,-Bstatic -lgomp -Wl,-Bdynamic")},
+    {"libomp", .kinds = KNOWN_OPENMP, FROM("Clang's OpenMP", "-static-openmp")},
+    {"libiomp5", .kinds = KNOWN_OPENMP,
+     FROM("the Intel compilers' OpenMP", "-qopenmp-link=static")},
+    {"libifcore", .kinds = KNOWN_INTEL_RUNTIME | KNOWN_FORTRAN, INTEL},
+    {"libifcoremt", .kinds = KNOWN_INTEL_RUNTIME | KNOWN_FORTRAN, INTEL},
+    {"libifport", .kinds = KNOWN_INTEL_RUNTIME, INTEL},
+    {"libimf", .kinds = KNOWN_INTEL_RUNTIME, INTEL},
+    {"libintlc", .kinds = KNOWN_INTEL_RUNTIME, INTEL},
+    {"libirc", .kinds = KNOWN_INTEL_RUNTIME, INTEL},
+    {"libirng", .kinds = KNOWN_INTEL_RUNTIME, INTEL},
+    {"libsvml", .kinds = KNOWN_INTEL_RUNTIME, INTEL},
+    {"libnvf", .kinds = KNOWN_FORTRAN, NVHPC},
+    {"libnvomp", .kinds = KNOWN_OPENMP, NVHPC},
+    {"libnvc", .kinds = KNOWN_COMPILER_SUPPORT, NVHPC},
+    {"libnvcpumath", .kinds = KNOWN_COMPILER_SUPPORT, NVHPC},
+    {"libnvhpcatm", .kinds = KNOWN_COMPILER_SUPPORT, NVHPC},
+    {"libacchost", .kinds = KNOWN_COMPILER_SUPPORT, NVHPC},
+    {"libaccdevice", .kinds = KNOWN_COMPILER_SUPPORT, NVHPC},
+    {"libpgc", .kinds = KNOWN_COMPILER_SUPPORT, PGI},
+    {"libpgf90", .kinds = KNOWN_COMPILER_SUPPORT, PGI},
+    {"libpgf90rtl", .kinds = KNOWN_COMPILER_SUPPORT, PGI},
+
+    {"libasan", .kinds = ASAN, FROM("GCC's AddressSanitizer", "-static-libasan")},
+    {"libtsan", .kinds = KNOWN_SANITIZER, FROM("GCC's ThreadSanitizer", "-static-libtsan")},
+    {"libubsan", .kinds = KNOWN_SANITIZER,
+     FROM("GCC's UndefinedBehaviorSanitizer", "-static-libubsan")},
+    {"liblsan", .kinds = KNOWN_SANITIZER | KNOWN_LEAK_CHECKER},
+    {"libhwasan", .kinds = KNOWN_SANITIZER | KNOWN_LEAK_CHECKER},
+    {"libclang_rt.asan*", .kinds = ASAN},
+    {"libclang_rt.*", .kinds = KNOWN_SANITIZER},
+    {"libjemalloc", .kinds = KNOWN_ALLOCATOR},
+    {"libmimalloc", .kinds = KNOWN_ALLOCATOR},
+    {"libtbbmalloc*", .kinds = KNOWN_ALLOCATOR},
+    {"libtcmalloc*", .kinds = KNOWN_ALLOCATOR},
+
+    {"libmpi", .kinds = KNOWN_MPI},
+    {"libmpi_*", .kinds = KNOWN_MPI},
+    {"libmpich*", .kinds = KNOWN_MPI},
+    {"libmpicxx", .kinds = KNOWN_MPI},
+    {"libmpifort*", .kinds = KNOWN_MPI},
+    {"libblas", .kinds = KNOWN_BLAS},
+    {"libblis*", .kinds = KNOWN_BLAS},
+    {"libcblas", .kinds = KNOWN_BLAS},
+    {"libflexiblas*", .kinds = KNOWN_BLAS},
+    {"libmkl_*", .kinds = KNOWN_BLAS},
+    {"libopenblas*", .kinds = KNOWN_BLAS},
+    {"libscipy_openblas*", .kinds = KNOWN_BLAS},
+
+    {"libcuda.so*", .kinds = KNOWN_CUDA_DRIVER},
+    {"libnvidia-*", .kinds = KNOWN_CUDA_DRIVER_PART | KNOWN_CUDA_LIBRARY},
+    {"libcudart.so.*", .kinds = KNOWN_CUDA_RUNTIME | KNOWN_TOOLKIT_SONAME, NVCC},
+    {"libcudart", .kinds = KNOWN_CUDA_RUNTIME, NVCC},
+    {"libcublas.so.*", .kinds = CUBLAS | KNOWN_TOOLKIT_SONAME, .cuda_family = "cuBLAS"},
+    {"libcublasLt.so.*", .kinds = CUBLAS | KNOWN_TOOLKIT_SONAME, .cuda_family = "cuBLAS"},
+    {"libcublas.so*", .kinds = CUBLAS, .cuda_family = "cuBLAS"},
+    {"libcublasLt.so*", .kinds = CUBLAS, .cuda_family = "cuBLAS"},
+    {"libcublas*", .kinds = CUBLAS},
+    {"libcudnn.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "cuDNN"},
+    {"libcudnn_*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "cuDNN"},
+    {"libcusparse.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "nvJitLink"},
+    {"libnvJitLink.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "nvJitLink"},
+    {"libnccl.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "NCCL"},
+    /* A copy that a packager renamed is of no family, since it cannot stand in for another. */
+    {"libcudnn*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcufft*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcufile*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcupti*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcurand*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcusolver*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcusparse*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libcutensor*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnccl*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnpp*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnvJitLink*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnvinfer*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnvjpeg*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnvrtc*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnvshmem*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libtorch_cuda*", .kinds = KNOWN_TORCH_CUDA},
+    {0},
+};
+
+/* Whatever is not named lib... */
+static const struct known_object others[] = {
+    {"ld-linux*", .kinds = KNOWN_LOADER},
+    {"ld-2.*", .kinds = KNOWN_LOADER},
+    {"ld-musl*", .kinds = KNOWN_LOADER | KNOWN_MUSL},
+    {"[vdso]", .kinds = KNOWN_VDSO},
+    {PRELOAD_MODULE_NAME "*", .kinds = KNOWN_AUDITOR},
+    {AUDIT_MODULE_NAME "*", .kinds = KNOWN_AUDITOR},
+
+    {"aprun*", .kinds = KNOWN_LAUNCHER},
+    {"mpiexec*", .kinds = KNOWN_LAUNCHER},
+    {"mpirun*", .kinds = KNOWN_LAUNCHER},
+    {"orterun*", .kinds = KNOWN_LAUNCHER},
+    {"prterun*", .kinds = KNOWN_LAUNCHER},
+    {"srun*", .kinds = KNOWN_LAUNCHER},
+    {"hydra_*", .kinds = KNOWN_LAUNCHER_PROXY},
+
+    {"env", .kinds = KNOWN_WRAPPER | KNOWN_ENV},
+    {"nice", .kinds = KNOWN_WRAPPER},
+    {"nohup", .kinds = KNOWN_WRAPPER},
+    {"numactl", .kinds = KNOWN_WRAPPER},
+    {"setarch", .kinds = KNOWN_WRAPPER},
+    {"stdbuf", .kinds = KNOWN_WRAPPER},
+    {"taskset", .kinds = KNOWN_WRAPPER},
+    {"time", .kinds = KNOWN_WRAPPER},
+    {"timeout", .kinds = KNOWN_WRAPPER},
+
+    {"sh", .kinds = KNOWN_SHELL},
+    {"ash", .kinds = KNOWN_SHELL},
+    {"bash#", .kinds = KNOWN_SHELL},
+    {"bsd-csh", .kinds = KNOWN_SHELL},
+    {"busybox#", .kinds = KNOWN_SHELL},
+    {"csh", .kinds = KNOWN_SHELL},
+    {"dash#", .kinds = KNOWN_SHELL},
+    {"fish", .kinds = KNOWN_SHELL},
+    {"hush", .kinds = KNOWN_SHELL},
+    {"ksh#", .kinds = KNOWN_SHELL},
+    {"lksh", .kinds = KNOWN_SHELL},
+    {"mksh#", .kinds = KNOWN_SHELL},
+    {"oksh", .kinds = KNOWN_SHELL},
+    {"pdksh", .kinds = KNOWN_SHELL},
+    {"posh", .kinds = KNOWN_SHELL},
+    {"rbash", .kinds = KNOWN_SHELL},
+    {"rksh#", .kinds = KNOWN_SHELL},
+    {"tcsh#", .kinds = KNOWN_SHELL},
+    {"yash", .kinds = KNOWN_SHELL},
+    {"zsh#", .kinds = KNOWN_SHELL},
+
+    {"python*", .kinds = KNOWN_INTERPRETER | KNOWN_PYTHON},
+    {"Rscript", .kinds = KNOWN_INTERPRETER},
+    {"julia#", .kinds = KNOWN_INTERPRETER},
+    {"lua#", .kinds = KNOWN_INTERPRETER},
+    {"perl#", .kinds = KNOWN_INTERPRETER},
+    {"ruby#", .kinds = KNOWN_INTERPRETER},
+    {"tclsh#", .kinds = KNOWN_INTERPRETER},
+    {0},
+};
+
+enum { LIB = sizeof "lib" - 1, SHORTEST_HASH = 8 };
+
+/* The length of "-1", ".2" or "-a34b3233" at the start. A word such as "-2d" or "-face" is 0. */
+static size_t version_length(const char *text)
+{
+    if (*text != '-' && *text != '.')
+        return 0;
+    size_t length = strcspn(text + 1, "-.");
+    const char *digits = length >= SHORTEST_HASH ? "0123456789abcdef" : "0123456789";
+    return strspn(text + 1, digits) == length ? length + 1 : 0;
+}
+
+static const char *past_versions(const char *text)
+{
+    for (size_t length; (length = version_length(text));)
+        text += length;
+    return text;
+}
+
+static bool is_program_version(const char *text)
+{
+    text = past_versions(text + strspn(text, "0123456789"));
+    return !*text || text_equal(text, "-static") || text_equal(text, ".static");
+}
+
+static bool matches(const char *pattern, const char *name, bool is_library)
+{
+    while (*pattern && *pattern == *name)
+        pattern++, name++;
+    if (*pattern)
+        return *pattern == '*' || (*pattern == '#' && is_program_version(name));
+    return !*name || (is_library && text_starts(past_versions(name), ".so"));
+}
+
+const struct known_object *known_object(const char *path)
+{
+    const char *name = path ? path_base(path) : "";
+    bool is_library = text_starts(name, "lib");
+    size_t first = is_library ? LIB : 0;
+    const struct known_object *row = is_library ? libraries : others;
+    while (row->name && (row->name[first] != name[first] || !matches(row->name, name, is_library)))
+        row++;
+    return row;
+}
+
+bool known_object_is(const char *path, uint64_t kinds)
+{
+    return known_object(path)->kinds & kinds;
+}
+
+const char *library_stem(struct arena *arena, const char *path)
+{
+    const char *name = path_base(path), *suffix = strstr(name, ".so"), *end = name;
+    if (!suffix || !text_starts(name, "lib"))
+        return NULL;
+    while (past_versions(end) != suffix)
+        end++;
+    return arena_strndup(arena, name, end - name);
+}
+
+bool library_stems_match(const char *a, const char *b)
+{
+    return text_equal(a, b) || (known_object(a)->kinds & known_object(b)->kinds & KNOWN_OPENMP);
+}

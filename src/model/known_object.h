@@ -1,0 +1,75 @@
+/* The libraries and programs that cudiag knows by name. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+#define KNOWN(bit) (UINT64_C(1) << (bit))
+
+#define KNOWN_LOADER KNOWN(0)
+#define KNOWN_MUSL KNOWN(1) /* loader and libc in one file */
+#define KNOWN_LIBC KNOWN(2)
+#define KNOWN_LIBC_SPLIT KNOWN(3) /* libpthread and libdl, which glibc 2.34 moved into libc */
+#define KNOWN_LIBRT KNOWN(4)
+#define KNOWN_LIBM KNOWN(5)
+#define KNOWN_LIBMVEC KNOWN(6)
+#define KNOWN_GLIBC_PART KNOWN(7) /* these share private interfaces with the loader */
+#define KNOWN_MUSL_ALIAS KNOWN(8) /* a name that musl answers to */
+#define KNOWN_VDSO KNOWN(9)
+#define KNOWN_AUDITOR KNOWN(10) /* cudiag's own, preloaded or as an audit module */
+
+#define KNOWN_LIBSTDCXX KNOWN(11)
+#define KNOWN_LIBCXX KNOWN(12)
+#define KNOWN_LIBGCC KNOWN(13)
+#define KNOWN_LIBUNWIND KNOWN(14)
+#define KNOWN_FORTRAN KNOWN(15)
+#define KNOWN_OPENMP KNOWN(16)
+#define KNOWN_INTEL_RUNTIME KNOWN(17)
+#define KNOWN_COMPILER_SUPPORT KNOWN(18) /* a compiler's library of none of the kinds above */
+#define KNOWN_SANITIZER KNOWN(19)
+#define KNOWN_ASAN KNOWN(20)
+#define KNOWN_LEAK_CHECKER KNOWN(21) /* stops the threads with ptrace at exit */
+#define KNOWN_ALLOCATOR KNOWN(22)
+#define KNOWN_MPI KNOWN(23)
+#define KNOWN_BLAS KNOWN(24)
+
+#define KNOWN_CUDA_DRIVER KNOWN(25)
+#define KNOWN_CUDA_DRIVER_PART KNOWN(26) /* installed with libcuda, which opens some of them */
+#define KNOWN_CUDA_RUNTIME KNOWN(27)
+#define KNOWN_CUDA_LIBRARY KNOWN(28) /* any of NVIDIA's but libcuda and libcudart */
+#define KNOWN_CUBLAS KNOWN(29)
+#define KNOWN_TOOLKIT_SONAME KNOWN(30) /* what follows ".so." is the CUDA toolkit's version */
+#define KNOWN_TORCH_CUDA KNOWN(31)
+
+#define KNOWN_LAUNCHER KNOWN(32)       /* starts the ranks of a job */
+#define KNOWN_LAUNCHER_PROXY KNOWN(33) /* stands between a launcher and its ranks */
+#define KNOWN_WRAPPER KNOWN(34)        /* runs the command in its arguments */
+#define KNOWN_ENV KNOWN(35)
+#define KNOWN_SHELL KNOWN(36)
+#define KNOWN_INTERPRETER KNOWN(37) /* other than a shell */
+#define KNOWN_PYTHON KNOWN(38)
+
+#define KNOWN_C_RUNTIME (KNOWN_LOADER | KNOWN_LIBC | KNOWN_LIBC_SPLIT | KNOWN_LIBRT | KNOWN_LIBM)
+#define KNOWN_CXX_RUNTIME (KNOWN_LIBSTDCXX | KNOWN_LIBCXX | KNOWN_LIBGCC | KNOWN_LIBUNWIND)
+#define KNOWN_CUDA (KNOWN_CUDA_DRIVER | KNOWN_CUDA_RUNTIME | KNOWN_CUDA_LIBRARY)
+
+struct known_object {
+    const char *name; /* a pattern: see known_object.c */
+    uint64_t kinds;
+    const char *package;     /* what installs this runtime: "the Intel compilers" */
+    const char *static_flag; /* that links it into the program */
+    const char *cuda_family; /* libraries of one family must come from one installation */
+};
+
+/* Both take a path or a soname, which may be NULL. An unknown object gets a row of zeros. */
+const struct known_object *known_object(const char *path);
+/* Whether it is of any of these kinds. */
+bool known_object_is(const char *path, uint64_t kinds);
+
+/* A library's file name without versions and a packager's hash: "libgomp" for
+ * libgomp-a34b3233.so.1.0.0. NULL if it is not named like a library. */
+const char *library_stem(struct arena *arena, const char *path);
+/* Whether two files are named as copies of one library, or as two OpenMP runtimes. */
+bool library_stems_match(const char *a, const char *b);

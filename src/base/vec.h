@@ -28,9 +28,9 @@ void *vec_grow(struct arena *arena, struct vec *vec, size_t item_size)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define vec_each(item, v)                                                                          \
-    for (__typeof__((v)->at + 0) item = (v)->at; (v)->count && item < (v)->at + (v)->count; item++)
+    for (__typeof__(*(v)->at) *item = (v)->at; (v)->count && item < (v)->at + (v)->count; item++)
 #define vec_each_reversed(item, v)                                                                 \
-    for (__typeof__((v)->at + 0) item = vec_last(v); item; item = item == (v)->at ? NULL : item - 1)
+    for (__typeof__(*(v)->at) *item = vec_last(v); item; item = item == (v)->at ? NULL : item - 1)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

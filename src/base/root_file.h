@@ -1,0 +1,25 @@
+/* The C library's calls on files, for a path that is spelled as under a root. With a NULL root,
+ * each is just that call. Results and errno are the call's. */
+#pragma once
+
+#include <dirent.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "base/root.h"
+#include "base/vec.h"
+
+int root_access(const struct root *root, const char *path, int mode);
+int root_stat(const struct root *root, const char *path, struct stat *status);
+int root_lstat(const struct root *root, const char *path, struct stat *status);
+int root_statvfs(const struct root *root, const char *path, struct statvfs *mount);
+DIR *root_opendir(const struct root *root, const char *path);
+
+/* As file_read and file_same. */
+char *root_read(struct arena *arena, const struct root *root, const char *path, size_t limit,
+                size_t *size);
+bool root_same_file(const struct root *root, const char *a, const char *b);
+
+/* The paths that match, sorted, and spelled as the pattern is. */
+struct strings root_glob(struct arena *arena, const struct root *root, const char *pattern);

@@ -9,12 +9,14 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "gpu/driver_calls.h"
+#include "gpu/libcuda.h"
 #include "gpu/node.h"
 #include "gpu/objects.h"
 #include "gpu/other_node.h"
 #include "gpu/probe.h"
 #include "host/locate.h"
 #include "host/variables.h"
+#include "load/load.h"
 #include "model/cuda_error.h"
 #include "model/cuda_setting.h"
 
@@ -75,20 +77,30 @@ static bool is_in_question(const struct session *session, const struct evidence 
            session->options.verbose || (!process->traced && outcome_failed(&evidence->outcome));
 }
 
-static void examine(struct session *session, struct evidence *evidence, struct process *process)
+static void find_libcuda(struct arena *arena, const struct process *process,
+                         struct driver_search *search)
+{
+    SCRATCH_ARENA(scratch);
+    AUTO_LOAD_REPLAY(replay, &scratch, process);
+    libcuda_find(arena, process,
+                 load_replay_prepare(&replay) ? load_replay_all(&replay, NULL) : NULL, search);
+}
+
+static void examine(struct session *session, struct evidence *evidence, struct process *process,
+                    const struct strings *paths)
 {
     struct arena *arena = session->arena;
     driver_calls_complete(arena, process, session->request.preload_module);
-    libcuda_find(arena, process, &process->cuda.search);
+    find_libcuda(arena, process, &process->cuda.search);
     if (!evidence->gpu_node.examined)
-        node_read(arena, "", &process->private_environment, &evidence->gpu_node);
+        node_read(arena, NULL, &process->private_environment, &evidence->gpu_node);
     if (evidence->mode == MODE_NO_RUN && session->options.cuda == WHEN_NEVER)
         return;
     if (!process->cuda.launches)
-        gpu_objects_find_runtime(arena, process);
+        gpu_objects_find_runtime(arena, process, paths);
     if (!process->audited || session->options.verbose ||
         has_failure(&process->cuda, cuda_error_is_about_code))
-        gpu_objects_read_code(arena, process);
+        gpu_objects_read_code(arena, process, paths);
 }
 
 void cuda_examine(struct session *session, struct evidence *evidence)
@@ -100,10 +112,15 @@ void cuda_examine(struct session *session, struct evidence *evidence)
         if (!has_turn || !is_in_question(session, evidence, process))
             continue;
         bool started = evidence->mode == MODE_NO_RUN || process->outcome.stage > STAGE_LOAD;
-        if (!process->audited && started && process->image.kind != IMAGE_UNKNOWN)
-            gpu_objects_classify(process);
+        bool unseen = !process->audited && started && process->image.kind != IMAGE_UNKNOWN;
+        if (!unseen && !process->cuda.used)
+            continue;
+        SCRATCH_ARENA(scratch);
+        struct strings paths = load_object_paths(&scratch, process);
+        if (unseen)
+            gpu_objects_classify(process, &paths);
         if (process->cuda.used) {
-            examine(session, evidence, process);
+            examine(session, evidence, process, &paths);
             examined++;
         }
     }
@@ -159,12 +176,12 @@ static void examine_for_probe(struct arena *arena, const char *program, struct g
     struct process probe = {.path = program,
                             .directory = file_real_path(arena, "."),
                             .private_environment = strings_of(arena, environ)};
-    node_read(arena, "", &probe.private_environment, node);
+    node_read(arena, NULL, &probe.private_environment, node);
     node->environment = variables_safe_to_show(arena, &probe.private_environment);
     if (!binary_open(&binary, program, NULL))
         return;
     image_describe(arena, &binary, &probe.image, NULL);
-    libcuda_find(arena, &probe, &node->search);
+    find_libcuda(arena, &probe, &node->search);
 }
 
 static void run_probe(struct session *session, struct evidence *evidence,

@@ -10,9 +10,11 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "host/locate.h"
+#include "load/annotate.h"
 #include "load/load.h"
 #include "model/wire.h"
 #include "rules/judge.h"
+#include "rules/load/blame.h"
 
 /* A script may start thousands of programs that all fail alike. */
 enum { FIX_SEARCHES_PER_RUN = 6 };
@@ -45,11 +47,24 @@ static struct process unstarted_process(struct session *session)
 struct process loading_sketch(struct session *session)
 {
     struct process process = unstarted_process(session);
-    loading_annotate(session->arena, &process);
+    annotate_process(session->arena, &process);
     vec_each (choice, &process.loading.choices)
         if (choice->file.path)
             vec_add(session->arena, &process.objects, {.path = choice->file.path});
     return process;
+}
+
+/* The one place where judging decides what is collected: the costly details are for the obstacle
+ * that the rules will blame. A prediction has no failure to go by, and explains its first. */
+static void complete_blamed(struct load *load, const struct process *process)
+{
+    const struct obstacles *obstacles = &process->loading.obstacles;
+    const struct obstacle *blamed = blame_obstacle(process, !process->pid && !process->exec_error);
+    if (blamed || (obstacles->count && !process->pid))
+        load_complete(load, blamed ? blamed : obstacles->at);
+    const struct obstacle *earlier = blame_earlier_name(process, blamed);
+    if (earlier)
+        load_complete(load, earlier);
 }
 
 bool loading_predict(struct session *session, struct error *error)
@@ -62,7 +77,10 @@ bool loading_predict(struct session *session, struct error *error)
     if (process.script)
         vec_add(arena, &process.unseen,
                 "the programs that the script starts: only its interpreter was checked");
-    load_predict(arena, &process, session_wants_details(session));
+    struct load load;
+    load_predict(&load, arena, &process, session_wants_details(session));
+    complete_blamed(&load, &process);
+    load_finish(&load);
     vec_add(arena, &evidence->processes, process);
     evidence->outcome = process.outcome;
     session_collect(session, evidence);
@@ -102,13 +120,17 @@ void loading_examine(struct session *session, struct evidence *evidence, struct 
     if (session_wants_details(session) ||
         (failed && process->objects.count &&
          (outcome_failed(&evidence->outcome) || process->fault.signal)))
-        loading_annotate(session->arena, process);
+        annotate_process(session->arena, process);
     if (!failed)
         return;
     bool search_fix = deserves_fix_search(evidence, process);
     if (search_fix)
         replay_search(session, process);
-    loading_investigate(session->arena, process, &evidence->processes, search_fix);
+    struct load load;
+    load_detect(&load, session->arena, process, &evidence->processes);
+    if (search_fix)
+        complete_blamed(&load, process);
+    load_finish(&load);
 }
 
 static bool is_changed_by(const struct remedy *remedy, const char *variable)

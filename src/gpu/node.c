@@ -2,54 +2,34 @@
 #include "gpu/node.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 
 enum { SMALL_FILE = 4096, MODULE_LIST = 1 << 20 };
 
 struct reader {
     struct arena *arena;
-    const char *root;
+    const struct root *root;
     const struct strings *environment;
 };
 
-static const char *rooted(const struct reader *reader, const char *path)
-{
-    return arena_printf(reader->arena, "%s%s", reader->root, path);
-}
-
 static bool exists(const struct reader *reader, const char *path)
 {
-    return access(rooted(reader, path), F_OK) == 0;
+    return root_access(reader->root, path, F_OK) == 0;
 }
 
 static const char *text_of(const struct reader *reader, const char *path, size_t limit)
 {
-    return file_read(reader->arena, rooted(reader, path), limit, NULL);
-}
-
-/* The paths come without the root. */
-static struct strings matches(const struct reader *reader, const char *pattern)
-{
-    struct strings paths = {0};
-    glob_t found;
-    if (glob(rooted(reader, pattern), 0, NULL, &found))
-        return paths;
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        vec_add(reader->arena, &paths,
-                arena_strdup(reader->arena, found.gl_pathv[i] + strlen(reader->root)));
-    globfree(&found);
-    return paths;
+    return root_read(reader->arena, reader->root, path, limit, NULL);
 }
 
 static void count_hardware(const struct reader *reader, struct gpu_node *node)
 {
-    struct strings folders = matches(reader, "/sys/bus/pci/devices/*");
+    struct strings folders = root_glob(reader->arena, reader->root, "/sys/bus/pci/devices/*");
     vec_each (folder, &folders) {
         if (!text_starts(text_of(reader, path_from(reader->arena, *folder, "vendor"), SMALL_FILE),
                          "0x10de"))
@@ -91,7 +71,7 @@ static void read_modules(const struct reader *reader, struct gpu_node *node)
 static void add_device(const struct reader *reader, struct gpu_node *node, const char *path)
 {
     enum device_state state = DEVICE_USABLE;
-    if (access(rooted(reader, path), R_OK | W_OK))
+    if (root_access(reader->root, path, R_OK | W_OK))
         state = errno == ENOENT ? DEVICE_ABSENT : errno == EROFS ? state : DEVICE_FORBIDDEN;
     vec_add(reader->arena, &node->devices, {path, state});
 }
@@ -101,7 +81,7 @@ static void read_devices(const struct reader *reader, struct gpu_node *node)
     /* WSL reaches the GPU through this one file. */
     if (exists(reader, "/dev/dxg"))
         return add_device(reader, node, "/dev/dxg");
-    struct strings gpus = matches(reader, "/dev/nvidia[0-9]*");
+    struct strings gpus = root_glob(reader->arena, reader->root, "/dev/nvidia[0-9]*");
     add_device(reader, node, "/dev/nvidiactl");
     add_device(reader, node, "/dev/nvidia-uvm");
     if (!gpus.count)
@@ -161,7 +141,7 @@ static void read_scheduler(const struct reader *reader, struct gpu_node *node)
         node->job_has_gpus |= is_set(reader, grants[i]);
 }
 
-void node_read(struct arena *arena, const char *root, const struct strings *environment,
+void node_read(struct arena *arena, const struct root *root, const struct strings *environment,
                struct gpu_node *node)
 {
     const struct reader reader = {arena, root, environment};
@@ -173,26 +153,4 @@ void node_read(struct arena *arena, const char *root, const struct strings *envi
     read_devices(&reader, node);
     node->container = container_kind(&reader);
     read_scheduler(&reader, node);
-}
-
-struct strings node_usual_drivers(struct arena *arena)
-{
-    static const char *const folders[] = {"/usr/lib64",
-                                          "/usr/lib/*-linux-gnu",
-                                          "/usr/lib/*-linux-gnu/nvidia/current",
-                                          "/usr/lib64/nvidia",
-                                          "/usr/lib/wsl/lib",
-                                          "/usr/local/nvidia/lib64",
-                                          "/.singularity.d/libs",
-                                          "/run/opengl-driver/lib",
-                                          "/run/nvidia/driver/usr/lib*",
-                                          "/cm/local/apps/cuda*/libs/current/lib64"};
-    const struct reader reader = {.arena = arena, .root = ""};
-    struct strings all = {0};
-    for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        struct strings found = matches(&reader, path_from(arena, folders[i], "libcuda.so.1"));
-        vec_each (path, &found)
-            vec_add(arena, &all, *path);
-    }
-    return all;
 }

@@ -10,13 +10,14 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "elf/soundness.h"
+#include "ldso/link_error.h"
 
 #define DEFAULT_PATH "/bin:/usr/bin"
 
 enum { LINE_LIMIT = 255, HEAD_SIZE = 4096, DEPTH_LIMIT = 6 };
 
 struct walk {
-    struct load_replay *replay;
+    const struct exec_inputs *inputs;
     struct arena *arena;
     struct execution result;
 };
@@ -29,32 +30,21 @@ bool exec_is_shell(const char *path)
            !text_ends(path, "ssh");
 }
 
-const char *exec_script_of(struct arena *arena, const struct process *process)
+static const char *path_variable(const struct exec_inputs *inputs)
 {
-    const char *script = process->script;
-    if (!script && exec_is_shell(process->path) && process->arguments.count > 1 &&
-        *process->arguments.at[1] != '-')
-        script = process->arguments.at[1];
-    return script ? path_from(arena, process->directory, script) : NULL;
+    return inputs->path_variable ? inputs->path_variable : DEFAULT_PATH;
 }
 
-static const char *path_variable(const struct load_replay *replay)
+const char *exec_search(const struct exec_inputs *inputs, const char *name)
 {
-    const char *path = load_replay_getenv(replay, "PATH");
-    return path ? path : DEFAULT_PATH;
-}
-
-const char *exec_search(struct load_replay *replay, const char *name, const char *directory)
-{
+    struct arena *arena = inputs->files->arena;
     struct stat status;
     const char *refused = NULL;
-    directory = directory ? directory : replay->process->directory;
     if (strchr(name, '/'))
-        return path_from(replay->arena, directory, name);
-    struct strings folders = text_split(replay->arena, path_variable(replay), ":");
+        return path_from(arena, inputs->directory, name);
+    struct strings folders = text_split(arena, path_variable(inputs), ":");
     vec_each (folder, &folders) {
-        const char *path =
-            path_from(replay->arena, path_from(replay->arena, directory, *folder), name);
+        const char *path = path_from(arena, path_from(arena, inputs->directory, *folder), name);
         if (stat(path, &status) || S_ISDIR(status.st_mode))
             continue;
         if (access(path, X_OK) == 0)
@@ -109,16 +99,15 @@ static bool may_run(struct walk *walk, struct copy file, const char *written)
 
 static struct copy file_at(struct walk *walk, const char *path)
 {
-    struct copy file = file_cache_get(&walk->replay->files, path)->file;
+    struct copy file = file_cache_get(walk->inputs->files, path)->file;
     file.path = path;
     return file;
 }
 
 static void check_elf_interpreter(struct walk *walk, const struct library *program)
 {
-    struct file_cache *files = &walk->replay->files;
-    const char *path =
-        path_from(walk->arena, walk->replay->process->directory, program->interpreter);
+    struct file_cache *files = walk->inputs->files;
+    const char *path = path_from(walk->arena, walk->inputs->directory, program->interpreter);
     struct copy file =
         library_as_copy(walk->arena, file_cache_get(files, path), path, program->abi);
     vec_add(walk->arena, &walk->result.obstacle.chain, walk->result.program);
@@ -150,13 +139,13 @@ static const char *command_of_env(struct arena *arena, const char *argument)
 
 static void follow_env(struct walk *walk, const char *script, const char *command)
 {
-    const char *path = exec_search(walk->replay, command, NULL);
+    const char *path = exec_search(walk->inputs, command);
     if (path) {
         follow(walk, path, command);
         return;
     }
     refuse(walk, OBSTACLE_INTERPRETER, (struct copy){.flaw = FLAW_ABSENT}, command);
-    note(walk, CLUE_ENV_SEARCH, script, path_variable(walk->replay));
+    note(walk, CLUE_ENV_SEARCH, script, path_variable(walk->inputs));
 }
 
 /* The kernel ends the interpreter's path at the first blank, and knows no quotes. */
@@ -187,7 +176,7 @@ static void follow_script(struct walk *walk, const char *script, const char *lin
     walk->result.script = walk->result.script ? walk->result.script : script;
     vec_add(walk->arena, &obstacle->chain, script);
     size_t depth = obstacle->chain.count;
-    follow(walk, path_from(walk->arena, walk->replay->process->directory, name), name);
+    follow(walk, path_from(walk->arena, walk->inputs->directory, name), name);
     if (obstacle->kind && obstacle->chain.count == depth)
         check_blanks(walk, script, line);
     const char *command = text_ends(name, "/env") ? command_of_env(walk->arena, argument) : NULL;
@@ -254,7 +243,7 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
     struct image image;
     if (file.flaw || library->interpreter || library->opaque)
         return;
-    image_describe(walk->arena, file_cache_tables(&walk->replay->files, library)->binary, &image,
+    image_describe(walk->arena, file_cache_tables(walk->inputs->files, library)->binary, &image,
                    NULL);
     if (image.kind == IMAGE_OBJECT_FILE ||
         (image.kind == IMAGE_LIBRARY && access(file.path, X_OK))) {
@@ -265,7 +254,7 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
 
 static void follow(struct walk *walk, const char *path, const char *written)
 {
-    struct library *library = file_cache_get(&walk->replay->files, path);
+    struct library *library = file_cache_get(walk->inputs->files, path);
     struct copy file = file_at(walk, path);
     check_kind(walk, library, file);
     if (walk->result.obstacle.chain.count >= DEPTH_LIMIT) {
@@ -287,9 +276,9 @@ static void follow(struct walk *walk, const char *path, const char *written)
         check_elf_interpreter(walk, library);
 }
 
-struct execution exec_follow(struct load_replay *replay, const char *path)
+struct execution exec_follow(const struct exec_inputs *inputs, const char *path)
 {
-    struct walk walk = {replay, replay->arena, {.program = path}};
+    struct walk walk = {inputs, inputs->files->arena, {.program = path}};
     follow(&walk, path, NULL);
     return walk.result;
 }

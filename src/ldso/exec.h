@@ -1,7 +1,14 @@
 /* The model of execve: permissions, #! lines and the ELF interpreter. */
 #pragma once
 
-#include "load/load_replay.h"
+#include "ldso/file_cache.h"
+
+/* Everything outside the files that the outcome depends on. */
+struct exec_inputs {
+    struct file_cache *files;
+    const char *directory;
+    const char *path_variable; /* PATH; NULL if unset */
+};
 
 struct execution {
     const char *program;      /* the last file that was reached */
@@ -10,9 +17,7 @@ struct execution {
 };
 
 /* Also follows `env` to the program that it would run. */
-struct execution exec_follow(struct load_replay *replay, const char *path);
+struct execution exec_follow(const struct exec_inputs *inputs, const char *path);
 /* The file that execvp would run, or else one that it would be refused; NULL if there is none. */
-const char *exec_search(struct load_replay *replay, const char *name, const char *directory);
+const char *exec_search(const struct exec_inputs *inputs, const char *name);
 bool exec_is_shell(const char *path);
-/* The script that the process was interpreting, named by #! or as a shell's argument, or NULL. */
-const char *exec_script_of(struct arena *arena, const struct process *process);

@@ -1,23 +1,40 @@
-/* Whether images fit the process's memory limits, and thread-local data its static block. */
+/* Whether images fit into memory, thread-local data into its static block, and whether the
+ * loader grants an executable stack. */
 #pragma once
 
-#include "load/load_replay.h"
+#include "ldso/link_map.h"
 
-/* Fills the obstacle if the file alone cannot be mapped. With `refused`, the kernel has already
- * given up mapping it. */
-bool limits_check_file(struct load_replay *replay, const char *path, bool refused,
-                       struct obstacle *obstacle);
-/* Likewise for the whole link map, blaming its largest object. With `refused`, the loader has
- * already said that a mapping failed, so that any limit at all explains it. */
-bool limits_check_link(struct load_replay *replay, struct link_map *link, bool refused,
-                       struct obstacle *obstacle);
+#define TLS_TUNABLE "glibc.rtld.optional_static_tls"
+#define STACK_TUNABLE "glibc.rtld.execstack"
 
-/* The dso from `first` on whose initial-exec data cannot fit, if there is one. */
-struct dso *limits_tls_overflow(struct load_replay *replay, struct link_map *link, size_t first);
-/* Adds who used the space, and the change that makes room. */
-void limits_explain_tls(struct load_replay *replay, const struct replayed_load *result,
-                        struct obstacle *obstacle);
-/* The dso from `first` on that this loader refuses for wanting an executable stack. */
-struct dso *limits_stack_refusal(struct load_replay *replay, struct link_map *link, size_t first);
-void limits_explain_stack(struct load_replay *replay, const struct replayed_load *result,
-                          struct obstacle *obstacle);
+enum { LARGE_IMAGE = 64 << 20 }; /* below this, an image is not what memory ran out for */
+
+/* What some images ask for together, and the soft limits that they meet; -1 is unlimited. */
+struct demand {
+    int64_t address_limit, data_limit;
+    uint64_t span, writable, largest_writable;
+};
+
+/* A damaged file can claim any size. */
+static inline int64_t limits_clamp(uint64_t bytes)
+{
+    return bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes;
+}
+
+void limits_add_demand(struct demand *demand, const struct library *library);
+/* If the demand cannot be met, gives the obstacle both sizes and the limit in the way. With
+ * `refused`, a mapping is known to have failed, so that any limit at all explains it. */
+bool limits_exceeded(struct arena *arena, const struct demand *demand, bool refused,
+                     struct obstacle *obstacle);
+
+/* The static TLS that is kept spare for dlopen, and the part of it that the tunable sets. */
+struct tls_surplus {
+    uint64_t total, optional;
+};
+struct tls_surplus limits_tls_surplus(const struct link_map *link);
+bool limits_takes_tls_surplus(struct link_map *link, const struct dso *dso);
+/* The object from `first` on whose initial-exec data cannot fit, if there is one. */
+struct dso *limits_tls_overflow(struct link_map *link, size_t first);
+
+/* The object from `first` on that this loader refuses for wanting an executable stack. */
+struct dso *limits_stack_refusal(struct link_map *link, size_t first);

@@ -52,17 +52,16 @@ struct link_map {
     unsigned marks;
 };
 
-/* Maps what the loader maps at start-up. Unlike the loader, it goes on after a failure. */
-struct link_map *link_start(struct arena *arena, const struct link_inputs *inputs);
-/* dlopen. `directory` is the working directory at the time, or NULL. */
-struct dso *link_open(struct link_map *link, struct dso *caller, const char *name,
-                      const char *directory);
+/* Enters the object in `names` or `identities`, unless another has that key. The key may be NULL.
+ */
+void link_remember(struct link_map *link, struct map *map, const char *key, struct dso *dso);
 /* Undoes a dlopen that failed: removes all but the first `count` dsos. */
 void link_truncate(struct link_map *link, size_t count);
 
 /* NULL if no object has this name or soname, or is this file. */
 struct dso *link_named(const struct link_map *link, const char *name);
 struct dso *link_at(const struct link_map *link, const char *path);
+struct dso *link_with_file(const struct link_map *link, const struct library *library);
 
 /* `dso` and all that it needs, breadth first. */
 struct dsos link_closure(struct link_map *link, struct dso *dso);

@@ -119,10 +119,10 @@ static void add_legacy_subfolders(struct arena *arena, struct loader *loader)
     }
 }
 
-static void read_hwcaps(struct arena *arena, struct loader *loader, const char *tunables)
+static void read_hwcaps(struct arena *arena, struct loader *loader)
 {
     loader->hwcaps =
-        loader->abi->hwcaps(arena, tunables, loader_mentions(loader, "GLIBC_TUNABLES"));
+        loader->abi->hwcaps(arena, loader->tunables, loader_mentions(loader, "GLIBC_TUNABLES"));
     if (!loader_mentions(loader, "glibc-hwcaps"))
         loader->hwcaps.levels.count = 0;
     vec_each (level, &loader->hwcaps.levels)
@@ -149,11 +149,10 @@ static struct strings read_list(struct arena *arena, const char *path)
     return list;
 }
 
-static void read_glibc(struct arena *arena, struct loader *loader, const char *directory,
-                       const char *tunables)
+static void read_glibc(struct arena *arena, struct loader *loader, const char *directory)
 {
     loader->release = glibc_release(loader->files, loader->library);
-    read_hwcaps(arena, loader, tunables);
+    read_hwcaps(arena, loader);
     struct bytes in = constants_of(loader->files, loader->library);
     struct strings folders = system_folders(arena, in);
     if (!folders.count)
@@ -187,10 +186,11 @@ struct loader *loader_read(struct file_cache *files, const char *path, const str
                               .path = path,
                               .library = file_cache_get(files, path),
                               .abi = abi,
+                              .tunables = tunables,
                               .musl = text_starts(path_base(path), "ld-musl-")};
     if (loader->musl)
         read_musl(files->arena, loader);
     else
-        read_glibc(files->arena, loader, directory, tunables);
+        read_glibc(files->arena, loader, directory);
     return loader;
 }

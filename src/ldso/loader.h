@@ -17,6 +17,7 @@ struct loader {
     const char *path;
     struct library *library;
     const struct abi *abi;
+    const char *tunables; /* GLIBC_TUNABLES; NULL if unset */
     bool musl;
     int release;                 /* 0 if unknown */
     const char *default_folders; /* with colons between */
@@ -28,7 +29,7 @@ struct loader {
     struct map folders, lists; /* what the search has learnt so far */
 };
 
-/* `directory` is the process's, and `tunables` its GLIBC_TUNABLES. */
+/* `directory` is the working directory. */
 struct loader *loader_read(struct file_cache *files, const char *path, const struct abi *abi,
                            const char *directory, const char *tunables);
 bool loader_mentions(const struct loader *loader, const char *text);

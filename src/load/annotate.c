@@ -1,11 +1,11 @@
-/* Says of each object who asked for it, which rule found it, and what it shadows. */
+/* The auditor sees which files were mapped, not why. The reasons come from a replay. */
+#include "load/annotate.h"
+
 #include <string.h>
 
 #include "base/text.h"
 #include "ldso/search.h"
-#include "load/annotate.h"
 #include "load/deep_copy.h"
-#include "load/load.h"
 #include "load/load_replay.h"
 
 static bool was_opened(const struct dso *dso)
@@ -99,7 +99,7 @@ void annotate_cycle_and_cache(struct arena *arena, struct loading *loading, stru
         loading->cache = deep_copy_file(arena, cache);
 }
 
-void loading_annotate(struct arena *arena, struct process *process)
+void annotate_process(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);

@@ -8,10 +8,10 @@
 #include "base/demangle.h"
 #include "base/text.h"
 #include "ldso/binding.h"
-#include "ldso/exec.h"
-#include "ldso/limits.h"
 #include "load/fix/path_origin.h"
+#include "load/fix/places.h"
 #include "load/missing_library.h"
+#include "load/tunables.h"
 #include "load/undefined_symbol.h"
 
 #define SCAN_NS (3 * NS_PER_S / 2)
@@ -110,7 +110,7 @@ static void explain_link_error(struct fix_search *search)
 {
     enum obstacle_kind kind = search->link_error.kind;
     search->scan =
-        scan_for_library(search->replay, search->baseline.link, search->link_error.needer);
+        places_for_library(search->replay, search->baseline.link, search->link_error.needer);
     if (kind == OBSTACLE_VERSION)
         explain_version(search);
     if (kind == OBSTACLE_LIBC)
@@ -131,7 +131,7 @@ static bool offer_interpreter(struct load_replay *replay, struct obstacle *obsta
                               struct found_file it)
 {
     struct arena *arena = replay->arena;
-    if (access(it.path, X_OK) || exec_follow(replay, it.path).obstacle.kind)
+    if (access(it.path, X_OK) || load_replay_exec(replay, it.path).obstacle.kind)
         return false;
     vec_add(arena, &obstacle->copies, {.path = it.path, .place = it.place.reason, .fits = true});
     if (it.place.module)
@@ -149,7 +149,7 @@ static void find_interpreter(struct load_replay *replay, struct obstacle *obstac
     if (!obstacle->name || !obstacle->file.flaw || obstacle_clue(obstacle, CLUE_CARRIAGE_RETURN) ||
         obstacle_clue(obstacle, CLUE_BLANK_IN_SHEBANG) || strpbrk(obstacle->name, " \t"))
         return;
-    const char *name = path_base(obstacle->name), *on_path = exec_search(replay, name, NULL);
+    const char *name = path_base(obstacle->name), *on_path = load_replay_which(replay, name, NULL);
     /* An environment that was moved still has its own interpreter, which no other can replace. */
     const char *beside =
         path_from(replay->arena, path_folder(replay->arena, obstacle_needer(obstacle)), name);
@@ -160,13 +160,14 @@ static void find_interpreter(struct load_replay *replay, struct obstacle *obstac
     if (on_path && offer_interpreter(replay, obstacle,
                                      (struct found_file){on_path, name, {.reason = "on PATH"}}))
         return;
-    struct scan scan = scan_for_program(replay, name, obstacle_needer(obstacle));
+    struct scan scan = places_for_program(replay, name, obstacle_needer(obstacle));
     struct found_file it;
     for (size_t i = 0; !obstacle_clue(obstacle, CLUE_SYSTEM_LOADER) && scan_at(&scan, i, &it); i++)
         if (text_equal(it.name, name) && offer_interpreter(replay, obstacle, it))
             return;
     /* python is gone from many systems that have python3. */
-    const char *numbered = exec_search(replay, arena_printf(replay->arena, "%s3", name), NULL);
+    const char *numbered =
+        load_replay_which(replay, arena_printf(replay->arena, "%s3", name), NULL);
     if (numbered)
         vec_add(replay->arena, &obstacle->copies, {.path = numbered, .place = "on PATH"});
 }
@@ -184,9 +185,9 @@ void details_collect(struct load_replay *replay, struct obstacle *obstacle, int 
                                 .call = call,
                                 .baseline = load_replay_up_to(replay, &replay->inputs, call)};
     if (obstacle->kind == OBSTACLE_STATIC_TLS)
-        limits_explain_tls(replay, &search.baseline, obstacle);
+        tunables_explain_tls(replay, search.baseline.link, obstacle);
     else if (obstacle->kind == OBSTACLE_EXECUTABLE_STACK)
-        limits_explain_stack(replay, &search.baseline, obstacle);
+        tunables_explain_stack(replay, search.baseline.link, obstacle);
     else if (find_link_error(&search))
         explain_link_error(&search);
 }

@@ -1,46 +1,17 @@
-/* Obstacles to exec: the process's own, and those of the commands that it tried to run. */
+/* The kernel gives a bare errno, so each exec that may have failed is followed in the model. */
+#include "load/detect_exec.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "elf/soundness.h"
 #include "ldso/exec.h"
-#include "ldso/limits.h"
-#include "load/detect.h"
+#include "load/fix/script.h"
+#include "load/image_size.h"
 
-enum { OBSTACLE_LIMIT = 32, SCRIPT_HEAD = 4096 };
-
-void detect_add(struct detection *detection, struct obstacle obstacle, enum occasion occasion,
-                int call)
-{
-    struct load_replay *replay = detection->replay;
-    const struct abi *abi = replay->inputs.loader ? replay->inputs.loader->abi : abi_native();
-    if (!obstacle.kind)
-        return;
-    obstacle.occasion = occasion;
-    if (obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_LIBRARY)
-        obstacle_note(replay->arena, &obstacle,
-                      (struct clue){CLUE_HOST_CPU,
-                                    cpu_words(replay->arena, abi->machine, abi->bits), NULL, 0});
-    /* The latest are the likeliest to matter. */
-    if (detection->obstacles.count == OBSTACLE_LIMIT)
-        detection->calls.count = --detection->obstacles.count;
-    vec_add(replay->arena, &detection->obstacles, obstacle);
-    vec_add(replay->arena, &detection->calls, call);
-}
-
-struct attempt detect_attempt(const struct process *process, int call)
-{
-    const struct call *it = &process->calls.at[call];
-    struct attempt attempt = {.request = it->text, .caller = it->caller, .last = true};
-    for (size_t i = call + 1; i < process->calls.count && attempt.last; i++)
-        attempt.last = process->calls.at[i].kind == CALL_DLERROR || !process->calls.at[i].text;
-    for (size_t i = it->objects_before; i < process->objects.count; i++)
-        attempt.loaded_after += object_stayed_loaded(&process->objects.at[i]);
-    return attempt;
-}
+enum { SCRIPT_HEAD = 4096 };
 
 /* --no-run takes a library too, which needs no permission to be run, however damaged it is. */
 static bool is_taken_as_library(const struct process *process)
@@ -56,12 +27,13 @@ static struct execution follow_own_exec(struct load_replay *replay)
     const struct library *library = file_cache_get(&replay->files, process->path);
     struct execution execution = {.program = process->path};
     if (process->exec_error)
-        return exec_follow(replay, process->path);
+        return load_replay_exec(replay, process->path);
     /* A process that ran had all the permissions that it needed. */
     if (process->pid)
-        return library->abi && library->file.flaw ? exec_follow(replay, process->path) : execution;
+        return library->abi && library->file.flaw ? load_replay_exec(replay, process->path)
+                                                  : execution;
     if (!is_taken_as_library(process))
-        return exec_follow(replay, process->script ? process->script : process->path);
+        return load_replay_exec(replay, process->script ? process->script : process->path);
     if (library->file.flaw)
         execution.obstacle =
             (struct obstacle){link_error_kind(library->file.flaw), .file = library->file};
@@ -78,13 +50,13 @@ bool detect_in_exec(struct detection *detection)
         return false;
     struct execution execution = follow_own_exec(replay);
     if (!execution.obstacle.kind)
-        limits_check_file(replay, execution.program, false, &execution.obstacle);
+        image_size_check_file(replay, execution.program, false, &execution.obstacle);
     if (!execution.obstacle.kind && process->exec_error == ETXTBSY)
         execution.obstacle =
             (struct obstacle){OBSTACLE_PERMISSION, .file = {execution.program, .flaw = FLAW_BUSY}};
     if (process->exec_error)
         execution.obstacle.message = strerror(process->exec_error);
-    detect_add(detection, execution.obstacle, OCCASION_EXEC, AT_START);
+    detection_add(detection, execution.obstacle, OCCASION_EXEC, AT_START);
     return execution.obstacle.kind;
 }
 
@@ -101,10 +73,10 @@ static void check_script(struct detection *detection)
 {
     struct load_replay *replay = detection->replay;
     const struct process *process = replay->process;
-    const char *script = exec_script_of(replay->arena, process);
+    const char *script = script_of(replay->arena, process);
     if (!script || process->forked || process->outcome.ending != ENDING_EXIT)
         return;
-    struct obstacle obstacle = exec_follow(replay, script).obstacle;
+    struct obstacle obstacle = load_replay_exec(replay, script).obstacle;
     bool by_env = text_ends(process->path, "/env") && process->script;
     bool misread = obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_DAMAGE ||
                    obstacle.kind == OBSTACLE_NOT_A_PROGRAM ||
@@ -114,7 +86,7 @@ static void check_script(struct detection *detection)
                    (obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN) &&
                     (process->script || has_more_carriage_returns(replay->arena, script)));
     if (by_env || (misread && exec_is_shell(process->path)))
-        detect_add(detection, obstacle, OCCASION_EXEC, AT_START);
+        detection_add(detection, obstacle, OCCASION_EXEC, AT_START);
 }
 
 /* Past its point of no return, an exec that fails kills the caller, in no function of its own. */
@@ -128,7 +100,7 @@ static bool was_killed_in_exec(const struct process *process)
 static struct obstacle obstacle_to_command(struct load_replay *replay, const struct call *call,
                                            const char *path)
 {
-    struct execution execution = exec_follow(replay, path);
+    struct execution execution = load_replay_exec(replay, path);
     struct obstacle obstacle = execution.obstacle;
     bool falls_back_to_shell = call->flags || exec_is_shell(replay->process->path);
     if (!obstacle.kind && !falls_back_to_shell && obstacle_clue(&obstacle, CLUE_NO_SHEBANG)) {
@@ -136,7 +108,7 @@ static struct obstacle obstacle_to_command(struct load_replay *replay, const str
         vec_add(replay->arena, &obstacle.chain, path);
     }
     if (!obstacle.kind && was_killed_in_exec(replay->process))
-        limits_check_file(replay, execution.program, true, &obstacle);
+        image_size_check_file(replay, execution.program, true, &obstacle);
     return obstacle;
 }
 
@@ -145,7 +117,7 @@ static bool check_command(struct detection *detection, const struct call *call)
     struct load_replay *replay = detection->replay;
     const struct process *process = replay->process;
     const char *directory = call->directory ? call->directory : process->directory;
-    const char *path = call->flags ? exec_search(replay, call->text, directory)
+    const char *path = call->flags ? load_replay_which(replay, call->text, directory)
                                    : path_from(replay->arena, directory, call->text);
     if (!path || file_cache_get(&replay->files, path)->file.flaw == FLAW_ABSENT)
         return false;
@@ -153,10 +125,10 @@ static bool check_command(struct detection *detection, const struct call *call)
     bool killed = process->outcome.signal == SIGSEGV &&
                   (obstacle.kind == OBSTACLE_SIZE ||
                    (obstacle.kind == OBSTACLE_DAMAGE && was_killed_in_exec(process)));
-    obstacle.attempt = detect_attempt(process, (int)(call - process->calls.at));
+    obstacle.attempt = detection_attempt(process, (int)(call - process->calls.at));
     obstacle.attempt.caller = process_name(process);
     obstacle.attempt.file_exists = obstacle.attempt.last = true;
-    detect_add(detection, obstacle, killed ? OCCASION_EXEC : OCCASION_CHILD_EXEC, AT_START);
+    detection_add(detection, obstacle, killed ? OCCASION_EXEC : OCCASION_CHILD_EXEC, AT_START);
     return true;
 }
 

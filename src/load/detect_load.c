@@ -1,11 +1,13 @@
-/* Obstacles in the loader. The model names them, and the loader's message, where there is one,
+/* The model names the obstacles, and the loader's message, where there is one,
  * says which of them it met. If the two disagree, the message is believed. */
+#include "load/detect_load.h"
+
 #include <dlfcn.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "ldso/limits.h"
-#include "load/detect.h"
+#include "load/image_size.h"
 #include "load/loader_error.h"
 #include "load/missing_library.h"
 #include "load/undefined_symbol.h"
@@ -93,9 +95,10 @@ static struct obstacle of_loader_error(struct load_replay *replay, struct link_m
     struct dso *dso = dso_called(link, loader_error->object);
     struct obstacle obstacle = {0};
     if (loader_error->kind == OBSTACLE_SIZE)
-        return limits_check_link(replay, link, true, &obstacle) ? obstacle : (struct obstacle){0};
+        return image_size_check_link(replay, link, true, &obstacle) ? obstacle
+                                                                    : (struct obstacle){0};
     if (loader_error->kind == OBSTACLE_STATIC_TLS && !dso)
-        dso = limits_tls_overflow(replay, link, first);
+        dso = limits_tls_overflow(link, first);
     obstacle = of_dso(link, loader_error->kind, dso);
     obstacle.kind = loader_error->kind;
     obstacle.name = loader_error->name;
@@ -112,8 +115,8 @@ static struct obstacle of_loader_error(struct load_replay *replay, struct link_m
     return obstacle;
 }
 
-static struct obstacle diagnose(struct load_replay *replay, struct link_map *link, size_t first,
-                                const struct link_errors *errors, const char *message)
+static struct obstacle obstacle_of(struct load_replay *replay, struct link_map *link, size_t first,
+                                   const struct link_errors *errors, const char *message)
 {
     struct loader_error loader_error = loader_error_parse(replay->arena, message);
     const struct link_error *error = choose(errors, &loader_error);
@@ -122,7 +125,7 @@ static struct obstacle diagnose(struct load_replay *replay, struct link_map *lin
         obstacle = of_link_error(link, errors, error);
     else if (loader_error.kind)
         obstacle = of_loader_error(replay, link, first, &loader_error);
-    else if (!limits_check_link(replay, link, false, &obstacle))
+    else if (!image_size_check_link(replay, link, false, &obstacle))
         obstacle = (struct obstacle){0};
     obstacle.message = message;
     return obstacle;
@@ -138,8 +141,8 @@ static void add_deferred(struct detection *detection, struct link_map *link,
         if (!it->deferred || *done || (of_file && !dso_is_preloaded(it->provider)))
             continue;
         *done = true;
-        detect_add(detection, of_link_error(link, errors, it),
-                   of_file ? OCCASION_PRELOAD : OCCASION_FIRST_CALL, call);
+        detection_add(detection, of_link_error(link, errors, it),
+                      of_file ? OCCASION_PRELOAD : OCCASION_FIRST_CALL, call);
     }
 }
 
@@ -165,18 +168,17 @@ void detect_at_start(struct detection *detection, struct link_map *link, bool th
         thorough ? link_errors_find(link, 0) : link_errors_of_files(link, 0);
     if (link->inputs.hostless)
         defer_host_symbols(detection, link, &errors);
-    struct obstacle obstacle = diagnose(replay, link, 0, &errors, message);
+    struct obstacle obstacle = obstacle_of(replay, link, 0, &errors, message);
     if (!obstacle.kind && link->inputs.hostless)
-        obstacle = of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, 0));
+        obstacle = of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(link, 0));
     /* A program that got further shows that the model is wrong, or that files have changed. */
     if (thorough || obstacle.file.flaw == FLAW_TRUNCATED)
-        detect_add(detection, obstacle, OCCASION_START, AT_START);
+        detection_add(detection, obstacle, OCCASION_START, AT_START);
     if (!obstacle.kind && !link->inputs.hostless && (!process->pid || !process->traced) && thorough)
         add_deferred(detection, link, &errors, AT_START);
     if (!obstacle.kind && link->inputs.hostless)
-        detect_add(detection,
-                   of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, 0)),
-                   OCCASION_NO_HOST, AT_START);
+        detection_add(detection, of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(link, 0)),
+                      OCCASION_NO_HOST, AT_START);
 }
 
 static void on_failed_dlopen(void *context, struct link_map *link, int call, size_t first)
@@ -188,17 +190,16 @@ static void on_failed_dlopen(void *context, struct link_map *link, int call, siz
     struct link_errors errors = link_errors_find(link, first);
     vec_each (it, &errors)
         it->deferred &= (process->calls.at[call].flags & RTLD_BINDING_MASK) == RTLD_LAZY;
-    struct obstacle obstacle = diagnose(replay, link, first, &errors, message);
+    struct obstacle obstacle = obstacle_of(replay, link, first, &errors, message);
     if (!obstacle.kind)
-        obstacle =
-            of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(replay, link, first));
+        obstacle = of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(link, first));
     if (!obstacle.kind)
-        obstacle = of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(replay, link, first));
+        obstacle = of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(link, first));
     obstacle.message = message;
-    obstacle.attempt = detect_attempt(process, call);
+    obstacle.attempt = detection_attempt(process, call);
     obstacle.attempt.error_read = message != NULL;
     obstacle.attempt.file_exists = link->dsos.at[first]->library || obstacle.copies.count;
-    detect_add(detection, obstacle, OCCASION_DLOPEN, call);
+    detection_add(detection, obstacle, OCCASION_DLOPEN, call);
 }
 
 /* A failed assertion names no object. */
@@ -225,7 +226,7 @@ static void check_first_call(struct detection *detection, struct link_map *link)
     struct obstacle obstacle = error ? of_link_error(load.link, &load.errors, error)
                                      : of_loader_error(replay, link, 0, &loader_error);
     obstacle.message = message;
-    detect_add(detection, obstacle, OCCASION_FIRST_CALL, call);
+    detection_add(detection, obstacle, OCCASION_FIRST_CALL, call);
 }
 
 /* Asking for an optional symbol is normal, so only a near miss makes a failed dlsym an obstacle. */
@@ -243,12 +244,12 @@ static void check_dlsym(struct detection *detection, struct link_map *link)
     struct obstacle obstacle = of_dso(link, OBSTACLE_SYMBOL, dso);
     obstacle.name = loader_error.name;
     obstacle.message = call->text;
-    obstacle.attempt = detect_attempt(process, (int)(call - process->calls.at));
+    obstacle.attempt = detection_attempt(process, (int)(call - process->calls.at));
     obstacle.attempt.request = NULL;
     obstacle.attempt.error_read = true;
     undefined_symbol_spellings(replay, dso, &obstacle);
     if (obstacle.clues.count)
-        detect_add(detection, obstacle, OCCASION_DLSYM, AT_START);
+        detection_add(detection, obstacle, OCCASION_DLSYM, AT_START);
 }
 
 /* Opening a library that is already loaded adds no object, but is a fallback that worked. */

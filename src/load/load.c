@@ -1,31 +1,19 @@
-/* The order of an investigation: cheap detection first, then the costly evidence for
- * one obstacle. */
+/* Until load_finish, the process's obstacles are the detection's own, in scratch memory. */
 #include "load/load.h"
 
-#include "ldso/exec.h"
+#include "ldso/ldso.h"
 #include "load/annotate.h"
 #include "load/deep_copy.h"
 #include "load/details.h"
-#include "load/detect.h"
-#include "rules/load/blame.h"
+#include "load/detect_exec.h"
+#include "load/detect_load.h"
 
-static void conclude(struct arena *arena, struct process *process, struct detection *detection,
-                     bool search_fix)
+static void begin(struct load *load, struct arena *arena, struct process *process)
 {
-    struct obstacles *found = &detection->obstacles;
-    process->loading.obstacles = *found;
-    const struct obstacle *blamed = blame_obstacle(process, !process->pid && !process->exec_error);
-    size_t index = blamed ? (size_t)(blamed - found->at) : 0;
-    if (search_fix && (blamed || (found->count && !process->pid)))
-        details_collect(detection->replay, &found->at[index], detection->calls.at[index]);
-    const struct obstacle *earlier = blame_earlier_name(process, blamed);
-    if (earlier) {
-        index = earlier - found->at;
-        details_collect(detection->replay, &found->at[index], detection->calls.at[index]);
-    }
-    process->loading.obstacles = (struct obstacles){0};
-    vec_each (obstacle, found)
-        vec_add(arena, &process->loading.obstacles, deep_copy_obstacle(arena, obstacle));
+    *load = (struct load){.arena = arena,
+                          .process = process,
+                          .replay = load_replay_of(&load->scratch, process),
+                          .detection.replay = &load->replay};
 }
 
 static bool may_have_started_badly(const struct process *process)
@@ -43,57 +31,86 @@ static bool called_loader(const struct process *process)
     return process->loading.loader_message != NULL;
 }
 
-static void detect_in_loader(struct arena *arena, struct process *process,
-                             struct detection *detection)
+static void detect_in_loader(struct load *load)
 {
-    struct load_replay *replay = detection->replay;
+    struct process *process = load->process;
     bool early = may_have_started_badly(process),
          crashed = process->outcome.ending == ENDING_SIGNAL;
-    if (!(early || crashed || called_loader(process)) || !load_replay_prepare(replay))
+    if (!(early || crashed || called_loader(process)) || !load_replay_prepare(&load->replay))
         return;
     if (early || crashed) {
-        struct link_map *link = link_start(replay->arena, &replay->inputs);
-        detect_at_start(detection, link, early);
-        annotate_cycle_and_cache(arena, &process->loading, link);
+        struct link_map *link = ldso_start(&load->scratch, &load->replay.inputs);
+        detect_at_start(&load->detection, link, early);
+        annotate_cycle_and_cache(load->arena, &process->loading, link);
     }
     if (called_loader(process))
-        detect_later(detection);
+        detect_later(&load->detection);
 }
 
-void loading_investigate(struct arena *arena, struct process *process, const struct processes *run,
-                         bool search_fix)
+void load_detect(struct load *load, struct arena *arena, struct process *process,
+                 const struct processes *run)
 {
-    if (!process->exec_error && !outcome_failed(&process->outcome))
-        return;
-    SCRATCH_ARENA(scratch);
-    AUTO_LOAD_REPLAY(replay, &scratch, process);
-    struct detection detection = {.replay = &replay};
-    replay.run = run;
-    if (!detect_in_exec(&detection) && !process->exec_error) {
-        detect_in_commands(&detection);
-        detect_in_loader(arena, process, &detection);
+    begin(load, arena, process);
+    load->replay.run = run;
+    if (!detect_in_exec(&load->detection) && !process->exec_error) {
+        detect_in_commands(&load->detection);
+        detect_in_loader(load);
     }
-    conclude(arena, process, &detection, search_fix);
+    process->loading.obstacles = load->detection.obstacles;
+}
+
+void load_predict(struct load *load, struct arena *arena, struct process *process,
+                  bool with_choices)
+{
+    begin(load, arena, process);
+    if (!detect_in_exec(&load->detection) && load_replay_prepare(&load->replay)) {
+        struct link_map *link = ldso_start(&load->scratch, &load->replay.inputs);
+        detect_at_start(&load->detection, link, true);
+        annotate_prediction(arena, process, link, with_choices);
+    }
+    process->loading.obstacles = load->detection.obstacles;
+}
+
+void load_complete(struct load *load, const struct obstacle *obstacle)
+{
+    struct detection *detection = &load->detection;
+    size_t index = obstacle - detection->obstacles.at;
+    details_collect(&load->replay, &detection->obstacles.at[index], detection->calls.at[index]);
+}
+
+void load_finish(struct load *load)
+{
+    struct process *process = load->process;
+    process->loading.obstacles = (struct obstacles){0};
+    vec_each (obstacle, &load->detection.obstacles)
+        vec_add(load->arena, &process->loading.obstacles,
+                deep_copy_obstacle(load->arena, obstacle));
+    load_replay_close(&load->replay);
+    arena_free(&load->scratch);
 }
 
 void load_resolve(struct arena *arena, struct process *process)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
-    struct execution execution = exec_follow(&replay, process->path);
+    struct execution execution = load_replay_exec(&replay, process->path);
     process->script = arena_strdup(arena, execution.script);
     process->path = arena_strdup(arena, execution.program);
 }
 
-void load_predict(struct arena *arena, struct process *process, bool with_choices)
+struct strings load_object_paths(struct arena *arena, const struct process *process)
 {
-    SCRATCH_ARENA(scratch);
-    AUTO_LOAD_REPLAY(replay, &scratch, process);
-    struct detection detection = {.replay = &replay};
-    if (!detect_in_exec(&detection) && load_replay_prepare(&replay)) {
-        struct link_map *link = link_start(&scratch, &replay.inputs);
-        detect_at_start(&detection, link, true);
-        annotate_prediction(arena, process, link, with_choices);
+    struct strings paths = {0};
+    vec_each (object, &process->objects)
+        vec_add(arena, &paths, object->path);
+    AUTO_LOAD_REPLAY(replay, arena, process);
+    if (!paths.count && load_replay_prepare(&replay)) {
+        const struct link_map *link = load_replay_all(&replay, NULL);
+        vec_each (dso, &link->dsos)
+            if ((*dso)->library)
+                vec_add(arena, &paths, (*dso)->file.path);
     }
-    conclude(arena, process, &detection, true);
+    if (!paths.count)
+        vec_add(arena, &paths, process->path);
+    return paths;
 }

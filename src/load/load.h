@@ -1,18 +1,32 @@
-/* The collector for exec and the dynamic loader. It reads files, and runs nothing. */
+/* Why a process did not load, or would not. It reads files, and runs nothing.
+ * Detecting is cheap and completing is not, so the caller chooses in between:
+ * load_detect or load_predict, then load_complete for a few obstacles, then load_finish. */
 #pragma once
 
-#include "model/process.h"
+#include "load/detection.h"
 
-/* Fills `needed_by` and `found_by` of each object, and the choices behind --tree. */
-void loading_annotate(struct arena *arena, struct process *process);
+/* What the steps share, so that no file is read twice. It must not be moved. */
+struct load {
+    struct arena *arena, scratch;
+    struct process *process;
+    struct load_replay replay;
+    struct detection detection;
+};
 
-/* Finds the obstacles that a failed process met. `run` is the whole run, which shows what a
- * script did to the environment. With `search_fix`, searches the disk for a way round. */
-void loading_investigate(struct arena *arena, struct process *process, const struct processes *run,
-                         bool search_fix);
+/* Gives a failed process the obstacles that it met. `run` shows what the scripts above it did to
+ * the environment. */
+void load_detect(struct load *load, struct arena *arena, struct process *process,
+                 const struct processes *run);
+/* Gives a process that was not run the objects that it would load and the obstacles that it would
+ * meet. */
+void load_predict(struct load *load, struct arena *arena, struct process *process,
+                  bool with_choices);
+/* Adds to one of those obstacles its causes, and searches the disk for a way round it. */
+void load_complete(struct load *load, const struct obstacle *obstacle);
+/* Moves the obstacles into the arena, and releases the rest. */
+void load_finish(struct load *load);
 
 /* Follows #! lines from `process->path`, and leaves there the file that the kernel would map. */
 void load_resolve(struct arena *arena, struct process *process);
-/* Gives a process that was not run the objects that it would load and the obstacles that it would
- * meet. */
-void load_predict(struct arena *arena, struct process *process, bool with_choices);
+/* The paths of the objects that were seen; else of those that the loader would have mapped. */
+struct strings load_object_paths(struct arena *arena, const struct process *process);

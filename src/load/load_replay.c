@@ -10,6 +10,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "ldso/ldso.h"
+
+struct load_replay load_replay_of(struct arena *scratch, const struct process *process)
+{
+    return (struct load_replay){.arena = scratch, .files = {.arena = scratch}, .process = process};
+}
 
 void load_replay_close(struct load_replay *replay)
 {
@@ -19,6 +25,24 @@ void load_replay_close(struct load_replay *replay)
 const char *load_replay_getenv(const struct load_replay *replay, const char *name)
 {
     return strings_value(&replay->process->private_environment, name);
+}
+
+static struct exec_inputs exec_inputs_of(struct load_replay *replay, const char *directory)
+{
+    return (struct exec_inputs){&replay->files, directory ? directory : replay->process->directory,
+                                load_replay_getenv(replay, "PATH")};
+}
+
+struct execution load_replay_exec(struct load_replay *replay, const char *path)
+{
+    struct exec_inputs inputs = exec_inputs_of(replay, NULL);
+    return exec_follow(&inputs, path);
+}
+
+const char *load_replay_which(struct load_replay *replay, const char *name, const char *directory)
+{
+    struct exec_inputs inputs = exec_inputs_of(replay, directory);
+    return exec_search(&inputs, name);
 }
 
 /* Of two settings getenv takes the first, and the loader the last. */
@@ -135,7 +159,7 @@ static bool is_load(const struct call *call)
 static struct dso *open_as(struct link_map *link, const struct call *call)
 {
     struct dso *caller = call->caller ? link_at(link, call->caller) : NULL;
-    return link_open(link, caller && caller->library ? caller : link->program, call->text,
+    return ldso_open(link, caller && caller->library ? caller : link->program, call->text,
                      call->directory);
 }
 
@@ -160,7 +184,7 @@ static void add_implicit(struct load_replay *replay, struct link_map *link, size
         const char *path = objects->at[*implicit].path;
         if (object_stayed_loaded(&objects->at[*implicit]) && *path == '/' && !link_at(link, path) &&
             file_cache_get(&replay->files, path)->abi)
-            link_open(link, link->program, path, NULL)->implicit = true;
+            ldso_open(link, link->program, path, NULL)->implicit = true;
     }
 }
 
@@ -224,7 +248,7 @@ static void follow_call(struct load_replay *replay, struct link_map *link, int i
 struct link_map *load_replay_all(struct load_replay *replay, const struct dlopen_callback *callback)
 {
     const struct process *process = replay->process;
-    struct link_map *link = link_start(replay->arena, &replay->inputs);
+    struct link_map *link = ldso_start(replay->arena, &replay->inputs);
     size_t implicit = 0;
     index_objects(replay);
     vec_each (call, &process->calls) {
@@ -240,7 +264,7 @@ struct link_map *load_replay_all(struct load_replay *replay, const struct dlopen
 struct replayed_load load_replay_up_to(struct load_replay *replay, const struct link_inputs *inputs,
                                        int call)
 {
-    struct link_map *link = link_start(replay->arena, inputs);
+    struct link_map *link = ldso_start(replay->arena, inputs);
     struct replayed_load load = {link, 0, link_errors_find(link, 0)};
     for (int i = 0; i <= call; i++) {
         const struct call *earlier = &replay->process->calls.at[i];

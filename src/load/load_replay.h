@@ -1,6 +1,7 @@
 /* One process under examination, and the model's replay of what it loaded. */
 #pragma once
 
+#include "ldso/exec.h"
 #include "ldso/link_error.h"
 #include "model/process.h"
 
@@ -17,12 +18,19 @@ struct load_replay {
     int64_t deadline_ns;         /* of the search for a fix */
 };
 
+struct load_replay load_replay_of(struct arena *scratch, const struct process *process);
 void load_replay_close(struct load_replay *replay);
-#define AUTO_LOAD_REPLAY(name, scratch, of)                                                        \
-    __attribute__((cleanup(load_replay_close))) struct load_replay name = {                        \
-        .arena = (scratch), .files.arena = (scratch), .process = (of)}
+#define AUTO_LOAD_REPLAY(name, scratch, process)                                                   \
+    __attribute__((cleanup(load_replay_close))) struct load_replay name =                          \
+        load_replay_of(scratch, process)
 
 const char *load_replay_getenv(const struct load_replay *replay, const char *name);
+
+/* The model of exec, in the process's folder and with its PATH. */
+struct execution load_replay_exec(struct load_replay *replay, const char *path);
+/* Likewise for execvp's search. `directory` is NULL for the process's own. */
+const char *load_replay_which(struct load_replay *replay, const char *name, const char *directory);
+
 /* False if the process's program is not one that a dynamic loader brings up. */
 bool load_replay_prepare(struct load_replay *replay);
 

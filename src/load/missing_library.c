@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "ldso/search.h"
 #include "load/fix/path_origin.h"
+#include "load/fix/places.h"
 
 enum { SEARCHED_LIMIT = 64 };
 
@@ -71,7 +72,7 @@ static void add_seen_search(struct fix_search *search)
 
 static const char *piece_that_holds(struct fix_search *search, const char *entry)
 {
-    struct strings pieces = scan_pieces(search->replay->arena, entry);
+    struct strings pieces = places_mistyped(search->replay->arena, entry);
     vec_each (piece, &pieces)
         if (holds(search,
                   path_from(search->replay->arena, search->replay->inputs.directory, *piece)))
@@ -85,7 +86,7 @@ static void check_absent_entry(struct fix_search *search, const struct search_pa
     struct load_replay *replay = search->replay;
     const char *origin =
         via->owner ? path_folder(replay->arena, via->owner->file.path) : replay->inputs.origin;
-    const char *meant = scan_meaning(replay, folder->entry, origin),
+    const char *meant = places_expanded(replay, folder->entry, origin),
                *piece = piece_that_holds(search, folder->entry);
     if (meant && holds(search, meant))
         note(search, CLUE_LITERAL_ENTRY, folder->entry, meant, via->source);

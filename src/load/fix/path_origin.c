@@ -50,11 +50,11 @@ static bool has_entry(struct arena *arena, const struct process *process, const 
 static struct assignment assignment_in(struct load_replay *replay, const struct process *process,
                                        const char *variable)
 {
-    const char *script = exec_script_of(replay->arena, process);
+    const char *script = script_of(replay->arena, process);
     if (script)
         return script_assignment(replay->arena, process, script, variable);
     const struct process *caller = predecessor(replay, process);
-    script = caller ? exec_script_of(replay->arena, caller) : NULL;
+    script = caller ? script_of(replay->arena, caller) : NULL;
     return (struct assignment){.script = script ? arena_printf(replay->arena, "%s (run by %s)",
                                                                path_base(process->path), script)
                                                 : process->path};
@@ -130,7 +130,7 @@ void path_origin_limit(struct load_replay *replay, struct obstacle *obstacle, co
 {
     struct assignment by = {0};
     for (const struct process *it = replay->process; it && !by.line; it = predecessor(replay, it)) {
-        const char *script = exec_script_of(replay->arena, it);
+        const char *script = script_of(replay->arena, it);
         if (script)
             by = script_limit(replay->arena, it, script, option);
     }
@@ -208,7 +208,7 @@ void path_origin_change(struct load_replay *replay, struct obstacle *obstacle, s
          top = earlier) {
         if (passes_through(replay, earlier, top, &change))
             continue;
-        change.script = exec_script_of(arena, earlier);
+        change.script = script_of(arena, earlier);
         change.by_program = !change.script || !exec_is_shell(earlier->path);
         if (!change.script)
             change.script = assignment_in(replay, earlier, change.variable).script;

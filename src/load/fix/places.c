@@ -1,14 +1,15 @@
-/* Where libraries and interpreters live, when the search path does not lead to them. */
+/* Only lists the places: none is read until the scan gets to it. */
+#include "load/fix/places.h"
+
 #include <ctype.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "ldso/exec.h"
 #include "ldso/search.h"
 #include "load/fix/modulefiles.h"
 #include "load/fix/path_origin.h"
-#include "load/fix/scan.h"
+#include "load/fix/script.h"
 
 enum { PREFIX_DEPTH = 4, SIBLING_DEPTH = 2, DEEP = 5, SPACK_DEPTH = 6 };
 
@@ -48,7 +49,7 @@ static const char *variable_at(struct load_replay *replay, const char **text, co
     return value ? value : "";
 }
 
-const char *scan_meaning(struct load_replay *replay, const char *entry, const char *origin)
+const char *places_expanded(struct load_replay *replay, const char *entry, const char *origin)
 {
     struct arena *arena = replay->arena;
     const char *home = load_replay_getenv(replay, "HOME"), *meant = "", *rest = entry;
@@ -70,7 +71,7 @@ const char *scan_meaning(struct load_replay *replay, const char *entry, const ch
     return literal ? arena_printf(arena, "%s%s", meant, rest) : NULL;
 }
 
-struct strings scan_pieces(struct arena *arena, const char *entry)
+struct strings places_mistyped(struct arena *arena, const char *entry)
 {
     static const char stray[] = " \t\r\n,\"'";
     struct strings pieces = {0},
@@ -96,10 +97,10 @@ static void add_listed(struct scan *scan, const struct folder_list *list, const 
         return;
     vec_each (folder, &list->folders) {
         add(scan, folder->path, 0, reason);
-        add(scan, scan_meaning(scan->replay, folder->entry, origin), 0,
+        add(scan, places_expanded(scan->replay, folder->entry, origin), 0,
             "where an unexpanded entry was meant to lead");
         struct strings pieces =
-            scan_pieces(scan->replay->arena, folder->exists ? "" : folder->entry);
+            places_mistyped(scan->replay->arena, folder->exists ? "" : folder->entry);
         vec_each (piece, &pieces)
             add(scan, *piece, 0, "where a mistyped entry was meant to lead");
     }
@@ -208,7 +209,8 @@ static void add_usual(struct scan *scan)
     add(scan, "/opt", DEEP, "under /opt");
 }
 
-struct scan scan_for_library(struct load_replay *replay, struct link_map *link, struct dso *needer)
+struct scan places_for_library(struct load_replay *replay, struct link_map *link,
+                               struct dso *needer)
 {
     struct scan scan = {.replay = replay, .module_variable = "LD_LIBRARY_PATH"};
     const struct folder_list *own = search_own_list(link, needer);
@@ -219,7 +221,7 @@ struct scan scan_for_library(struct load_replay *replay, struct link_map *link, 
     if (needer != link->program)
         add_around(&scan, needer->file.path, "near the library that needs it");
     add_around(&scan, path_from(replay->arena, link->inputs.origin, "program"), "near the program");
-    add_around(&scan, exec_script_of(replay->arena, replay->process), "near the script");
+    add_around(&scan, script_of(replay->arena, replay->process), "near the script");
     add_siblings(&scan, link->library_path, 2);
     add_siblings(&scan, own, 2);
     add_usual(&scan);
@@ -228,7 +230,7 @@ struct scan scan_for_library(struct load_replay *replay, struct link_map *link, 
     return scan;
 }
 
-struct scan scan_for_program(struct load_replay *replay, const char *name, const char *script)
+struct scan places_for_program(struct load_replay *replay, const char *name, const char *script)
 {
     struct scan scan = {.replay = replay, .wanted = name, .module_variable = "PATH"};
     struct drops drops = path_origin_dropped(replay, "PATH");

@@ -27,13 +27,5 @@ struct scan {
     struct VEC(struct found_file) found;
 };
 
-/* The likeliest places come first. */
-struct scan scan_for_library(struct load_replay *replay, struct link_map *link, struct dso *needer);
-struct scan scan_for_program(struct load_replay *replay, const char *name, const char *script);
 /* Reads folders only as far as it must. False past the last file. */
 bool scan_at(struct scan *scan, size_t index, struct found_file *found);
-
-/* What an entry with stray quotes, blanks or commas may have been meant to be. */
-struct strings scan_pieces(struct arena *arena, const char *entry);
-/* What an entry such as ~/lib or $HOME/lib was meant to be; NULL if it holds nothing to expand. */
-const char *scan_meaning(struct load_replay *replay, const char *entry, const char *origin);

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "ldso/exec.h"
 
 enum { SCRIPT_LIMIT = 1 << 18, FILE_LIMIT = 16, WORD_LIMIT = 12 };
 
@@ -22,6 +23,15 @@ struct script_text {
     struct VEC(struct line) lines;
     int files;
 };
+
+const char *script_of(struct arena *arena, const struct process *process)
+{
+    const char *script = process->script;
+    if (!script && exec_is_shell(process->path) && process->arguments.count > 1 &&
+        *process->arguments.at[1] != '-')
+        script = process->arguments.at[1];
+    return script ? path_from(arena, process->directory, script) : NULL;
+}
 
 static bool is_file(const char *path)
 {

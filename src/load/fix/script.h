@@ -1,7 +1,11 @@
-/* The line of a shell script, or of a file that it sources, that sets a variable or a limit. */
+/* A process's script, and the line of it, or of a file that it sources, that sets a variable or a
+ * limit. */
 #pragma once
 
 #include "model/process.h"
+
+/* The script that the process was interpreting, named by #! or as a shell's argument, or NULL. */
+const char *script_of(struct arena *arena, const struct process *process);
 
 struct assignment {
     const char *script;

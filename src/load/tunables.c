@@ -1,0 +1,68 @@
+/* Where the loader is too old for the tunable, preloading the object has the same effect. */
+#include "load/tunables.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "ldso/limits.h"
+#include "load/fix/path_origin.h"
+
+enum { TLS_MARGIN = 1024 };
+
+static void add_tunable(struct load_replay *replay, struct obstacle *obstacle, const char *setting)
+{
+    path_origin_change(replay, obstacle,
+                       (struct change){.variable = "GLIBC_TUNABLES", .back = setting});
+}
+
+static void add_preload(struct load_replay *replay, struct obstacle *obstacle,
+                        const struct dso *dso)
+{
+    if (dso && !strpbrk(dso->file.path, " :"))
+        path_origin_change(replay, obstacle,
+                           (struct change){.variable = "LD_PRELOAD", .back = dso->file.path});
+}
+
+void tunables_explain_tls(struct load_replay *replay, struct link_map *link,
+                          struct obstacle *obstacle)
+{
+    uint64_t used = 0;
+    const struct dso *culprit = obstacle->file.path ? link_at(link, obstacle->file.path) : NULL;
+    vec_each (it, &link->dsos) {
+        const struct dso *dso = *it;
+        if (!dso_is_sound(dso) || (dso != culprit && !limits_takes_tls_surplus(link, dso)))
+            continue;
+        int64_t size = limits_clamp(dso->library->layout.tls_size);
+        used += size;
+        if (dso == culprit)
+            obstacle->wanted_bytes = size;
+        else
+            obstacle_note(replay->arena, obstacle,
+                          (struct clue){CLUE_TLS_USER, dso->file.path, NULL, size});
+    }
+    struct tls_surplus surplus = limits_tls_surplus(link);
+    obstacle->allowed_bytes = limits_clamp(surplus.total);
+    uint64_t enough = roundup(used + surplus.optional + TLS_MARGIN, TLS_MARGIN);
+    if (loader_mentions(link->inputs.loader, TLS_TUNABLE))
+        add_tunable(replay, obstacle,
+                    arena_printf(replay->arena, TLS_TUNABLE "=%llu", (unsigned long long)enough));
+    else
+        add_preload(replay, obstacle, culprit);
+}
+
+void tunables_explain_stack(struct load_replay *replay, struct link_map *link,
+                            struct obstacle *obstacle)
+{
+    const struct loader *loader = link->inputs.loader;
+    const struct dso *culprit = obstacle->file.path ? link_at(link, obstacle->file.path) : NULL;
+    if (culprit && !culprit->library->layout.has_stack_note)
+        obstacle_note(replay->arena, obstacle,
+                      (struct clue){CLUE_NO_STACK_NOTE, culprit->file.path, NULL, 0});
+    obstacle_note(replay->arena, obstacle,
+                  (struct clue){CLUE_LOADER, loader->path, NULL, loader->release});
+    /* The value 2 came with glibc 2.42 and with updates of 2.41, as did this message. */
+    if (loader_mentions(loader, "executable stack as tunable requires"))
+        add_tunable(replay, obstacle, STACK_TUNABLE "=2");
+    else if (loader->release >= RELEASE_STRICT_STACK)
+        add_preload(replay, obstacle, culprit);
+}

@@ -1,6 +1,7 @@
 /* Each call resolves its path under the root, in memory that lasts no longer than the call. */
 #include "base/root_file.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,11 +40,23 @@ DIR *root_opendir(const struct root *root, const char *path)
     return opendir(root_path(&scratch, root, path));
 }
 
+int root_open(const struct root *root, const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    return open(root_path(&scratch, root, path), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+}
+
 char *root_read(struct arena *arena, const struct root *root, const char *path, size_t limit,
                 size_t *size)
 {
     SCRATCH_ARENA(scratch);
     return file_read(arena, root_path(&scratch, root, path), limit, size);
+}
+
+const char *root_readlink(struct arena *arena, const struct root *root, const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    return file_link_target(arena, root_link_path(&scratch, root, path));
 }
 
 bool root_same_file(const struct root *root, const char *a, const char *b)

@@ -1,31 +1,27 @@
 /* Opens ELF files with libelf, and finds things in them as the loader would: by segment. */
 #include "elf/binary.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 
-bool binary_open(struct binary *binary, const char *path, struct error *error)
+bool binary_open(struct binary *binary, const char *path, const struct root *root)
 {
-    *binary = (struct binary){0};
+    *binary = (struct binary){.root = root};
     struct stat status;
-    if (!path)
-        return error_set(error, "no file");
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    if (fd < 0 || fstat(fd, &status))
-        return error_set(error, "%m");
-    if (!S_ISREG(status.st_mode))
-        return error_set(error, "not a regular file");
+    AUTO_CLOSE int fd = path ? root_open(root, path) : -1;
+    if (fd < 0 || fstat(fd, &status) || !S_ISREG(status.st_mode))
+        return false;
     elf_version(EV_CURRENT);
     binary->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     if (elf_kind(binary->elf) != ELF_K_ELF || !gelf_getehdr(binary->elf, &binary->header) ||
         elf_cntl(binary->elf, ELF_C_FDREAD)) {
         binary_close(binary);
-        return error_set(error, "not an ELF file");
+        return false;
     }
     binary->bytes = (const unsigned char *)elf_rawfile(binary->elf, &binary->size);
     binary->word_size = gelf_getclass(binary->elf) == ELFCLASS32 ? 4 : 8;

@@ -5,19 +5,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/root.h"
 
 /* Pointers into the file last until it is closed. */
 struct binary {
     Elf *elf;
+    const struct root *root; /* under which the files that it names are found */
     GElf_Ehdr header;
     const unsigned char *bytes;
     size_t size, segment_count;
     size_t word_size;
 };
 
-/* Holds no descriptor afterwards. */
-bool binary_open(struct binary *binary, const char *path, struct error *error);
+/* `path` may be NULL, and is spelled as under `root`. Holds no descriptor afterwards. */
+bool binary_open(struct binary *binary, const char *path, const struct root *root);
 void binary_close(struct binary *binary);
 #define AUTO_BINARY(name) __attribute__((cleanup(binary_close))) struct binary name = {0}
 

@@ -10,6 +10,7 @@ struct debug_file {
     Dwfl_Module *module; /* NULL if the file cannot be read; the calls below then find nothing */
 };
 
+/* `path` is one that we can open: see root_path. */
 void debug_open(struct debug_file *file, const char *path);
 void debug_close(struct debug_file *file);
 

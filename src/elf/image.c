@@ -25,12 +25,12 @@ static enum image_kind kind_without_interpreter(const struct dynamic *dynamic)
     return dynamic->entries ? IMAGE_LIBRARY : IMAGE_UNKNOWN;
 }
 
-static bool is_native_glibc_loader(const char *path)
+static bool is_native_glibc_loader(const struct root *root, const char *path)
 {
     AUTO_BINARY(loader);
     struct dynamic dynamic;
     return text_equal(path_base(path), arch.loader_name) ||
-           (binary_open(&loader, path, NULL) && dynamic_open(&dynamic, &loader) &&
+           (binary_open(&loader, path, root) && dynamic_open(&dynamic, &loader) &&
             text_equal(dynamic_string(&dynamic, DT_SONAME), arch.loader_name));
 }
 
@@ -60,7 +60,7 @@ static void find_traits(const struct dynamic *dynamic, const struct image *image
     *traits = (struct traits){
         .uses_native_glibc = image->interpreter && image->bits == 64 &&
                              dynamic->binary->header.e_machine == arch.machine &&
-                             is_native_glibc_loader(image->interpreter),
+                             is_native_glibc_loader(dynamic->binary->root, image->interpreter),
         .starts_through_libc = dynamic_imports(dynamic, "__libc_start_main"),
         .uses_ptrace = dynamic_imports(dynamic, "ptrace"),
         .checks_leaks = has_leak_checker_inside(dynamic),

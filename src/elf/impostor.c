@@ -4,7 +4,7 @@
 #include <elf.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 
 enum { HEAD_SIZE = 2048, LINK_LIMIT = 256 };
@@ -92,10 +92,10 @@ static void identify_broken_elf(struct copy *file, size_t size)
     }
 }
 
-void impostor_identify(struct arena *arena, struct copy *file)
+void impostor_identify(struct arena *arena, const struct root *root, struct copy *file)
 {
     size_t size = 0;
-    const char *head = file_read(arena, file->path, HEAD_SIZE, &size);
+    const char *head = root_read(arena, root, file->path, HEAD_SIZE, &size);
     file->flaw = !head ? FLAW_UNREADABLE : size ? FLAW_NOT_ELF : FLAW_EMPTY;
     if (!head || !size)
         return;

@@ -1,10 +1,10 @@
 /* Sums up the program headers. */
 #include "elf/layout.h"
 
-#include <fcntl.h>
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "base/root_file.h"
 
 static struct layout read_layout(Elf *elf, const GElf_Ehdr *header)
 {
@@ -35,10 +35,10 @@ struct layout layout_of(const struct binary *binary)
     return read_layout(binary->elf, &binary->header);
 }
 
-bool layout_of_unmapped(const char *path, struct layout *layout)
+bool layout_of_unmapped(const struct root *root, const char *path, struct layout *layout)
 {
     GElf_Ehdr header;
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    AUTO_CLOSE int fd = root_open(root, path);
     Elf *elf = fd < 0 ? NULL : elf_begin(fd, ELF_C_READ, NULL);
     bool is_elf = elf_kind(elf) == ELF_K_ELF && gelf_getehdr(elf, &header);
     if (is_elf)

@@ -11,4 +11,4 @@ struct layout {
 
 struct layout layout_of(const struct binary *binary);
 /* For a file that is too large to map under our own memory limit. False if it is not ELF. */
-bool layout_of_unmapped(const char *path, struct layout *layout);
+bool layout_of_unmapped(const struct root *root, const char *path, struct layout *layout);

@@ -3,7 +3,7 @@
 
 #include <sys/param.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "elf/cuda_reach.h"
 #include "elf/fatbin.h"
@@ -22,11 +22,12 @@ static void read_frames(struct cuda_call *call)
     call->through = cuda_mark_plumbing(&call->backtrace);
 }
 
-static void read_embedded_image(struct arena *arena, struct cuda_call *call)
+static void read_embedded_image(struct arena *arena, const struct root *root,
+                                struct cuda_call *call)
 {
     AUTO_BINARY(binary);
     size_t size;
-    if (!call->raw.image_object || !binary_open(&binary, call->raw.image_object, NULL))
+    if (!call->raw.image_object || !binary_open(&binary, call->raw.image_object, root))
         return;
     const unsigned char *bytes = binary_bytes_at(&binary, call->raw.image_offset, &size);
     if (bytes && fatbin_read_image(arena, bytes, size, &call->code))
@@ -39,10 +40,11 @@ static void read_image(struct arena *arena, const struct process *process, struc
     const struct cuda_state_image *copy = call->raw.image;
     const char *path = call->file ? path_from(arena, process->directory, call->file) : NULL;
     size_t size;
-    const char *bytes = path ? file_read(&scratch, path, IMAGE_FILE_LIMIT, &size) : NULL;
+    const char *bytes =
+        path ? root_read(&scratch, process->root, path, IMAGE_FILE_LIMIT, &size) : NULL;
     if (bytes && fatbin_read_image(arena, (const unsigned char *)bytes, size, &call->code))
         call->code.object = path;
-    read_embedded_image(arena, call);
+    read_embedded_image(arena, process->root, call);
     if (copy && !call->code.object)
         fatbin_read_image(arena, copy->bytes, MIN(copy->size, sizeof copy->bytes), &call->code);
 }
@@ -62,7 +64,7 @@ static void describe(struct arena *arena, struct process *process, struct cuda_c
 
 /* A static runtime refuses a variable that is not registered yet, and tells the driver nothing.
  * So the code is searched, from each of the constructor's frames at the start of CUDA. */
-static void find_variable_call(struct arena *arena, struct cuda_use *cuda)
+static void find_variable_call(struct arena *arena, const struct root *root, struct cuda_use *cuda)
 {
     size_t searched = 0;
     if (!cuda->setups.count || !cuda->setups.at->constructor_object)
@@ -74,7 +76,7 @@ static void find_variable_call(struct arena *arena, struct cuda_use *cuda)
         if (frame->in_runtime || frame->inlined || !frame->object)
             continue;
         searched++;
-        if (binary_open(&binary, frame->object, NULL))
+        if (binary_open(&binary, frame->object, root))
             cuda->variable_call = reach_variable_call(arena, &binary, frame->offset);
     }
 }
@@ -86,5 +88,5 @@ void driver_calls_complete(struct arena *arena, struct process *process, const c
     vec_each (call, &process->cuda.failures)
         describe(arena, process, call, auditor);
     describe(arena, process, &process->cuda.inherited, auditor);
-    find_variable_call(arena, &process->cuda);
+    find_variable_call(arena, process->root, &process->cuda);
 }

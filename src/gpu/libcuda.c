@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/root_file.h"
 #include "base/text.h"
 #include "elf/cuda_traits.h"
@@ -23,11 +22,13 @@ static const char *const usual_folders[] = {"/usr/lib64",
                                             "/run/nvidia/driver/usr/lib*",
                                             "/cm/local/apps/cuda*/libs/current/lib64"};
 
-static struct driver_file driver_at(struct arena *arena, struct copy file, const char *entry)
+static struct driver_file driver_at(struct arena *arena, const struct root *root, struct copy file,
+                                    const char *entry)
 {
     static const char prefix[] = "libcuda.so.";
     AUTO_BINARY(binary);
-    const char *real = file_real_path(arena, file.path), *name = real ? path_base(real) : NULL;
+    const char *real = root_real_path(arena, root, file.path),
+               *name = real ? path_base(real) : NULL;
     struct driver_file driver = {
         .file = {.path = arena_strdup(arena, file.path),
                  .source = file.source,
@@ -35,22 +36,23 @@ static struct driver_file driver_at(struct arena *arena, struct copy file, const
         .flaw = file.flaw ? arena_strdup(arena, copy_flaw_words(arena, &file)) : NULL,
         .entry = arena_strdup(arena, entry)};
     driver.file.real_path = text_equal(real, file.path) ? NULL : real;
-    driver.stub = binary_open(&binary, file.path, NULL) && traits_is_stub_driver(&binary);
+    driver.stub = binary_open(&binary, file.path, root) && traits_is_stub_driver(&binary);
     if (name && text_starts(name, prefix) &&
         strtol(name + strlen(prefix), NULL, 10) >= FIRST_DRIVER_RELEASE)
         driver.version = name + strlen(prefix);
     return driver;
 }
 
-static void add_other(struct arena *arena, struct driver_search *search, struct copy file,
-                      const char *entry)
+static void add_other(struct arena *arena, const struct root *root, struct driver_search *search,
+                      struct copy file, const char *entry)
 {
     const char *chosen = search->chosen.file.path;
     vec_each (other, &search->others)
-        if (file_same(other->file.path, file.path))
+        if (root_same_file(root, other->file.path, file.path))
             return;
-    if (search->others.count < OTHER_DRIVER_LIMIT && !(chosen && file_same(chosen, file.path)))
-        vec_add(arena, &search->others, driver_at(arena, file, entry));
+    if (search->others.count < OTHER_DRIVER_LIMIT &&
+        !(chosen && root_same_file(root, chosen, file.path)))
+        vec_add(arena, &search->others, driver_at(arena, root, file, entry));
 }
 
 static bool was_opened_by_path(const struct process *process)
@@ -64,6 +66,7 @@ static bool was_opened_by_path(const struct process *process)
 static void follow_search(struct arena *arena, const struct process *process, struct link_map *link,
                           struct driver_search *search)
 {
+    const struct root *root = process->root;
     const struct cuda_use *cuda = &process->cuda;
     struct dso *opener = cuda->opener ? link_at(link, cuda->opener) : NULL;
     const struct dso *loaded = cuda->libcuda ? link_at(link, cuda->libcuda) : NULL;
@@ -72,25 +75,26 @@ static void follow_search(struct arena *arena, const struct process *process, st
     /* A forked child, or a running process, does not show the name that the driver was asked by. */
     if (winner && (!cuda->libcuda || text_equal(winner->file.path, cuda->libcuda)) &&
         !(loaded && loaded->file.source != SOURCE_PATH) && !was_opened_by_path(process))
-        search->chosen = driver_at(arena, winner->file, winner->entry);
+        search->chosen = driver_at(arena, root, winner->file, winner->entry);
     else if (loaded)
-        search->chosen = driver_at(arena, loaded->file, loaded->entry);
+        search->chosen = driver_at(arena, root, loaded->file, loaded->entry);
     vec_each (candidate, &all.candidates)
-        add_other(arena, search, candidate->file, candidate->entry);
+        add_other(arena, root, search, candidate->file, candidate->entry);
 }
 
 void libcuda_find(struct arena *arena, const struct process *process, struct link_map *link,
                   struct driver_search *search)
 {
     SCRATCH_ARENA(scratch);
+    const struct root *root = process->root;
     if (process->cuda.libcuda)
-        search->chosen = driver_at(arena, (struct copy){.path = process->cuda.libcuda}, NULL);
+        search->chosen = driver_at(arena, root, (struct copy){.path = process->cuda.libcuda}, NULL);
     if ((search->done = link != NULL))
         follow_search(arena, process, link, search);
     for (size_t i = 0; i < COUNT_OF(usual_folders); i++) {
-        struct strings found = root_glob(&scratch, process->root,
-                                         path_from(&scratch, usual_folders[i], "libcuda.so.1"));
+        struct strings found =
+            root_glob(&scratch, root, path_from(&scratch, usual_folders[i], "libcuda.so.1"));
         vec_each (path, &found)
-            add_other(arena, search, (struct copy){.path = *path}, NULL);
+            add_other(arena, root, search, (struct copy){.path = *path}, NULL);
     }
 }

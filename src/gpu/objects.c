@@ -21,7 +21,7 @@ void gpu_objects_classify(struct process *process, const struct strings *paths)
     vec_each (path, paths) {
         AUTO_BINARY(binary);
         GElf_Shdr header;
-        if (!binary_open(&binary, *path, NULL))
+        if (!binary_open(&binary, *path, process->root))
             continue;
         cuda->used |= traits_needs_cuda(&binary) || binary_section(&binary, ".nv_fatbin", &header);
         sanitized |= text_starts(path_base(*path), "libasan");
@@ -62,7 +62,8 @@ void gpu_objects_find_runtime(struct arena *arena, struct process *process,
 {
     vec_each (path, paths) {
         AUTO_BINARY(binary);
-        if (!binary_open(&binary, *path, NULL) || !may_hold_runtime(process, &binary, *path))
+        if (!binary_open(&binary, *path, process->root) ||
+            !may_hold_runtime(process, &binary, *path))
             continue;
         int version = traits_runtime_version(&binary);
         if (version > process->cuda.runtime_version) {
@@ -78,7 +79,7 @@ void gpu_objects_read_code(struct arena *arena, struct process *process,
     vec_each (path, paths) {
         AUTO_BINARY(binary);
         struct device_code code = {0};
-        if (!cuda_is_driver(*path) && binary_open(&binary, *path, NULL))
+        if (!cuda_is_driver(*path) && binary_open(&binary, *path, process->root))
             fatbin_read_all(arena, &binary, &code);
         if (!code.groups.count && !code.incomplete)
             continue;

@@ -1,12 +1,9 @@
 /* Reads the formats of ld.so.cache: the old one, the new one, and the new one behind the old. */
 #include "ldso/cache.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 
 #define OLD_MAGIC "ld.so-1.7.0"
@@ -114,12 +111,12 @@ static void read_entries(struct arena *arena, struct cache *cache, const struct 
     }
 }
 
-struct cache cache_read(struct arena *arena, const char *path, const struct abi *abi,
-                        const struct hwcaps *hwcaps)
+struct cache cache_read(struct arena *arena, const struct root *root, const char *path,
+                        const struct abi *abi, const struct hwcaps *hwcaps)
 {
     struct cache cache = {.file.path = path};
     struct reader reader = {0};
-    reader.bytes = file_read(arena, path, SIZE_LIMIT, &reader.size);
+    reader.bytes = root_read(arena, root, path, SIZE_LIMIT, &reader.size);
     if (!reader.bytes) {
         cache.file.flaw = FLAW_ABSENT;
     } else if (!find_entries(&reader)) {
@@ -139,22 +136,16 @@ const char *cache_find(const struct cache *cache, const char *name)
     return entry ? entry->path : NULL;
 }
 
-/* Not glob(3), which would bring NSS into a static program. */
-static void add_matches(struct arena *arena, const char *pattern, struct strings *files)
+static void add_included(struct arena *arena, const struct root *root, const char *pattern,
+                         struct strings *files)
 {
-    struct dirent **names;
-    const char *folder = path_folder(arena, pattern);
-    int count = scandir(folder, &names, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        if (fnmatch(path_base(pattern), names[i]->d_name, FNM_PERIOD) == 0)
-            vec_add(arena, files, path_from(arena, folder, names[i]->d_name));
-        free(names[i]);
-    }
-    if (count >= 0)
-        free(names);
+    struct strings matches = root_glob(arena, root, pattern);
+    vec_each (path, &matches)
+        vec_add(arena, files, *path);
 }
 
-struct strings cache_configured_folders(struct arena *arena, const char *cache_path)
+struct strings cache_configured_folders(struct arena *arena, const struct root *root,
+                                        const char *cache_path)
 {
     struct strings files = {0}, folders = {0};
     struct map seen = {0};
@@ -163,14 +154,15 @@ struct strings cache_configured_folders(struct arena *arena, const char *cache_p
         const char *file = files.at[i];
         if (!map_mark(arena, &seen, file))
             continue;
-        struct strings lines = text_split(arena, file_read(arena, file, CONF_LIMIT, NULL), "\n");
+        struct strings lines =
+            text_split(arena, root_read(arena, root, file, CONF_LIMIT, NULL), "\n");
         vec_each (line, &lines) {
             const char *text = *line + strspn(*line, " \t");
             bool includes = text_starts(text, "include ");
             text += includes ? strlen("include") + strspn(text + strlen("include"), " \t") : 0;
             text = arena_strndup(arena, text, strcspn(text, "# \t\r"));
             if (includes)
-                add_matches(arena, path_from(arena, path_folder(arena, file), text), &files);
+                add_included(arena, root, path_from(arena, path_folder(arena, file), text), &files);
             else if (*text == '/')
                 vec_add(arena, &folders, text);
         }

@@ -3,6 +3,7 @@
 
 #include "arch/abi.h"
 #include "base/map.h"
+#include "base/root.h"
 #include "model/loading.h"
 
 struct cache {
@@ -17,9 +18,10 @@ struct cache_entry {
 };
 
 /* Keeps the entries that a loader with this ABI and these capabilities would take. */
-struct cache cache_read(struct arena *arena, const char *path, const struct abi *abi,
-                        const struct hwcaps *hwcaps);
+struct cache cache_read(struct arena *arena, const struct root *root, const char *path,
+                        const struct abi *abi, const struct hwcaps *hwcaps);
 const char *cache_find(const struct cache *cache, const char *name);
 
 /* The folders in the ld.so.conf beside the cache, and in the files that it includes. */
-struct strings cache_configured_folders(struct arena *arena, const char *cache_path);
+struct strings cache_configured_folders(struct arena *arena, const struct root *root,
+                                        const char *cache_path);

@@ -1,12 +1,10 @@
 /* Follows a file as the kernel's fs/exec.c, binfmt_script.c and binfmt_elf.c do. */
 #include "ldso/exec.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "elf/image.h"
 #include "elf/soundness.h"
@@ -19,6 +17,7 @@ enum { LINE_LIMIT = 255, HEAD_SIZE = 4096, DEPTH_LIMIT = 6 };
 struct walk {
     const struct exec_inputs *inputs;
     struct arena *arena;
+    const struct root *root;
     struct execution result;
 };
 
@@ -38,6 +37,7 @@ static const char *path_variable(const struct exec_inputs *inputs)
 const char *exec_search(const struct exec_inputs *inputs, const char *name)
 {
     struct arena *arena = inputs->files->arena;
+    const struct root *root = inputs->files->root;
     struct stat status;
     const char *refused = NULL;
     if (strchr(name, '/'))
@@ -45,9 +45,9 @@ const char *exec_search(const struct exec_inputs *inputs, const char *name)
     struct strings folders = text_split(arena, path_variable(inputs), ":");
     vec_each (folder, &folders) {
         const char *path = path_from(arena, path_from(arena, inputs->directory, *folder), name);
-        if (stat(path, &status) || S_ISDIR(status.st_mode))
+        if (root_stat(root, path, &status) || S_ISDIR(status.st_mode))
             continue;
-        if (access(path, X_OK) == 0)
+        if (root_access(root, path, X_OK) == 0)
             return path;
         refused = refused ? refused : path;
     }
@@ -68,17 +68,19 @@ static void note(struct walk *walk, enum clue_kind kind, const char *subject, co
     obstacle_note(walk->arena, &walk->result.obstacle, (struct clue){kind, subject, detail, 0});
 }
 
-static struct copy permission_of(struct arena *arena, struct copy file)
+static struct copy permission_of(const struct walk *walk, struct copy file)
 {
     struct stat status;
-    if (file.flaw == FLAW_DIRECTORY || file.flaw == FLAW_SPECIAL || stat(file.path, &status))
+    if (file.flaw == FLAW_DIRECTORY || file.flaw == FLAW_SPECIAL ||
+        root_stat(walk->root, file.path, &status))
         return file;
-    struct copy verdict = {.path = file.path, .detail = noexec_mount(arena, file.path)};
+    struct copy verdict = {.path = file.path,
+                           .detail = noexec_mount(walk->inputs->files, file.path)};
     if (verdict.detail) {
         verdict.flaw = FLAW_NOEXEC_MOUNT;
-    } else if (access(file.path, X_OK)) {
+    } else if (root_access(walk->root, file.path, X_OK)) {
         verdict.flaw = FLAW_NO_EXECUTE;
-        verdict.detail = arena_printf(arena, "%04o", status.st_mode & ALLPERMS);
+        verdict.detail = arena_printf(walk->arena, "%04o", status.st_mode & ALLPERMS);
     }
     return verdict;
 }
@@ -92,7 +94,7 @@ static bool may_run(struct walk *walk, struct copy file, const char *written)
         refuse(walk, OBSTACLE_INTERPRETER, file, written);
     else if (gone && file.flaw != FLAW_ABSENT)
         refuse(walk, OBSTACLE_PERMISSION, file, NULL);
-    else if (!gone && (file = permission_of(walk->arena, file)).flaw)
+    else if (!gone && (file = permission_of(walk, file)).flaw)
         refuse(walk, OBSTACLE_PERMISSION, file, written);
     return !gone && !walk->result.obstacle.kind;
 }
@@ -154,7 +156,7 @@ static void check_blanks(struct walk *walk, const char *script, const char *line
     line += strspn(line, "\"'");
     for (size_t end = strlen(line); end > strcspn(line, " \t"); end--) {
         const char *meant = arena_strndup(walk->arena, line, end);
-        if (strchr(" \t\"'", line[end]) && access(meant, X_OK) == 0) {
+        if (strchr(" \t\"'", line[end]) && root_access(walk->root, meant, X_OK) == 0) {
             note(walk, CLUE_BLANK_IN_SHEBANG, script, meant);
             return;
         }
@@ -214,7 +216,7 @@ static bool names_shell(struct arena *arena, const char *line)
 /* Returns false if the file is not a script. */
 static bool follow_text(struct walk *walk, const char *path)
 {
-    const char *head = file_read(walk->arena, path, HEAD_SIZE, NULL);
+    const char *head = root_read(walk->arena, walk->root, path, HEAD_SIZE, NULL);
     if (!head)
         return false;
     const char *start = text_without_mark(head);
@@ -246,7 +248,7 @@ static void check_kind(struct walk *walk, struct library *library, struct copy f
     image_describe(walk->arena, file_cache_tables(walk->inputs->files, library)->binary, &image,
                    NULL);
     if (image.kind == IMAGE_OBJECT_FILE ||
-        (image.kind == IMAGE_LIBRARY && access(file.path, X_OK))) {
+        (image.kind == IMAGE_LIBRARY && root_access(walk->root, file.path, X_OK))) {
         file.detail = image.kind == IMAGE_LIBRARY ? "a shared library" : "an object file";
         refuse(walk, OBSTACLE_NOT_A_PROGRAM, file, NULL);
     }
@@ -278,7 +280,7 @@ static void follow(struct walk *walk, const char *path, const char *written)
 
 struct execution exec_follow(const struct exec_inputs *inputs, const char *path)
 {
-    struct walk walk = {inputs, inputs->files->arena, {.program = path}};
+    struct walk walk = {inputs, inputs->files->arena, inputs->files->root, {.program = path}};
     follow(&walk, path, NULL);
     return walk.result;
 }

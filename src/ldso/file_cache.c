@@ -4,11 +4,9 @@
 #include <errno.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "elf/impostor.h"
 #include "elf/soundness.h"
@@ -40,7 +38,7 @@ const struct dynamic *file_cache_tables(struct file_cache *files, struct library
     binary_close(&open_file->binary);
     open_file->library = library;
     library->open_file = open_file;
-    if (!binary_open(&open_file->binary, library->file.path, NULL))
+    if (!binary_open(&open_file->binary, library->file.path, files->root))
         open_file->binary.word_size = sizeof(void *);
     dynamic_open(&open_file->dynamic, &open_file->binary);
     return &open_file->dynamic;
@@ -71,8 +69,8 @@ static void read_file(struct file_cache *files, struct library *library)
     struct layout *layout = &library->layout;
     if (dynamic->binary->elf) {
         *layout = layout_of(dynamic->binary);
-    } else if (!(library->opaque = layout_of_unmapped(library->file.path, layout))) {
-        impostor_identify(files->arena, &library->file);
+    } else if (!(library->opaque = layout_of_unmapped(files->root, library->file.path, layout))) {
+        impostor_identify(files->arena, files->root, &library->file);
         return;
     }
     library->abi = abi_find(layout->machine, layout->bits);
@@ -87,15 +85,19 @@ static void read_file(struct file_cache *files, struct library *library)
     }
 }
 
-const char *noexec_mount(struct arena *arena, const char *path)
+const char *noexec_mount(const struct file_cache *files, const char *path)
 {
+    struct arena *arena = files->arena;
     struct statvfs mount;
     struct stat here, above;
-    if (statvfs(path, &mount) || !(mount.f_flag & ST_NOEXEC) || stat(path, &here))
+    if (root_statvfs(files->root, path, &mount) || !(mount.f_flag & ST_NOEXEC) ||
+        root_stat(files->root, path, &here))
         return NULL;
-    const char *point = file_real_path(arena, path);
-    while (point && !text_equal(point, "/") && stat(path_folder(arena, point), &above) == 0 &&
-           above.st_dev == here.st_dev && statvfs(path_folder(arena, point), &mount) == 0 &&
+    const char *point = root_real_path(arena, files->root, path);
+    while (point && !text_equal(point, "/") &&
+           root_stat(files->root, path_folder(arena, point), &above) == 0 &&
+           above.st_dev == here.st_dev &&
+           root_statvfs(files->root, path_folder(arena, point), &mount) == 0 &&
            mount.f_flag & ST_NOEXEC)
         point = path_folder(arena, point);
     return point;
@@ -108,7 +110,7 @@ static void check_mount(struct file_cache *files, struct library *library, dev_t
                                    path_folder(files->arena, library->file.path));
     void **known = map_place(files->arena, &files->mounts, key);
     if (!*known) {
-        const char *point = noexec_mount(files->arena, library->file.path);
+        const char *point = noexec_mount(files, library->file.path);
         *known = (void *)(point ? point : "");
     }
     if (*(const char *)*known) {
@@ -135,26 +137,28 @@ static struct library *read_new(struct file_cache *files, const char *path,
     return library;
 }
 
-static const char *last_target(struct arena *arena, const char *path)
+static const char *last_target(const struct file_cache *files, const char *path)
 {
+    struct arena *arena = files->arena;
     const char *target;
-    for (int i = 0; i < LINK_LIMIT && (target = file_link_target(arena, path)); i++)
+    for (int i = 0; i < LINK_LIMIT && (target = root_readlink(arena, files->root, path)); i++)
         path = path_from(arena, path_folder(arena, path), target);
     return path;
 }
 
-static struct library *unreachable(struct arena *arena, const char *path, int reason, bool is_link)
+static struct library *unreachable(const struct file_cache *files, const char *path, int reason,
+                                   bool is_link)
 {
     static struct library absent = {.file.flaw = FLAW_ABSENT, .as_library.flaw = FLAW_ABSENT};
     if (!is_link && reason != EACCES && reason != ELOOP)
         return &absent;
-    struct library *library = arena_alloc(arena, sizeof *library);
+    struct library *library = arena_alloc(files->arena, sizeof *library);
     library->file.path = path;
     library->file.flaw = reason == ELOOP    ? FLAW_LINK_LOOP
                          : reason == EACCES ? FLAW_UNREADABLE
                                             : FLAW_DANGLING;
     if (library->file.flaw == FLAW_DANGLING)
-        library->file.detail = last_target(arena, path);
+        library->file.detail = last_target(files, path);
     library->as_library = library->file;
     return library;
 }
@@ -162,10 +166,10 @@ static struct library *unreachable(struct arena *arena, const char *path, int re
 static struct library *look_up(struct file_cache *files, const char *path)
 {
     struct stat status = {0};
-    if (lstat(path, &status))
-        return unreachable(files->arena, path, errno, false);
-    if (S_ISLNK(status.st_mode) && stat(path, &status))
-        return unreachable(files->arena, path, errno, true);
+    if (root_lstat(files->root, path, &status))
+        return unreachable(files, path, errno, false);
+    if (S_ISLNK(status.st_mode) && root_stat(files->root, path, &status))
+        return unreachable(files, path, errno, true);
     const char *identity =
         arena_printf(files->arena, "%llx:%llx", (unsigned long long)status.st_dev,
                      (unsigned long long)status.st_ino);

@@ -36,6 +36,7 @@ struct open_file {
 
 struct file_cache {
     struct arena *arena;
+    const struct root *root; /* every path in this folder is spelled as under it */
     struct map by_path, by_identity, mounts;
     struct open_file *open_files;
     size_t opened, capacity;
@@ -54,4 +55,4 @@ const struct dynamic *file_cache_tables(struct file_cache *files, struct library
 struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,
                             const struct abi *abi);
 /* The mount point, if `path` is on a file system mounted noexec. */
-const char *noexec_mount(struct arena *arena, const char *path);
+const char *noexec_mount(const struct file_cache *files, const char *path);

@@ -2,11 +2,10 @@
  * quadratic time, so a long list that is asked often is read once into an index. */
 #include "ldso/folders.h"
 
-#include <dirent.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/root_file.h"
 #include "base/text.h"
 
 enum { LONG_LIST = 16, MANY_LOOKUPS = 16 };
@@ -16,7 +15,9 @@ static bool is_folder(struct loader *loader, const char *path)
     struct stat status;
     void **known = map_place(loader->files->arena, &loader->folders, path);
     if (!*known)
-        *known = stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "yes" : "";
+        *known = root_stat(loader->files->root, path, &status) == 0 && S_ISDIR(status.st_mode)
+                     ? "yes"
+                     : "";
     return *(const char *)*known;
 }
 
@@ -47,7 +48,7 @@ static void add_subfolders(struct loader *loader, struct folder_list *list, cons
 static bool ends_list(const struct loader *loader, const char *path, const char *entry)
 {
     return !loader->musl && loader->release < RELEASE_SKIPS_FILE_ENTRIES && !strchr("/$", *entry) &&
-           access(path, F_OK) == 0;
+           root_access(loader->files->root, path, F_OK) == 0;
 }
 
 void folders_add(struct loader *loader, struct folder_list *list, struct map *seen,
@@ -68,9 +69,10 @@ void folders_add(struct loader *loader, struct folder_list *list, struct map *se
     append(arena, list, (struct folder){path, entry, exists, false});
 }
 
-static bool index_folder(struct arena *arena, struct folder_list *list, size_t position)
+static bool index_folder(struct loader *loader, struct folder_list *list, size_t position)
 {
-    DIR *folder = opendir(list->folders.at[position].path);
+    struct arena *arena = loader->files->arena;
+    DIR *folder = root_opendir(loader->files->root, list->folders.at[position].path);
     if (!folder)
         return false;
     for (const struct dirent *file; (file = readdir(folder));) {
@@ -89,7 +91,7 @@ struct positions folders_holding(struct loader *loader, struct folder_list *list
         /* A folder may be searchable but not listable. The index is then of no use. */
         list->indexed = true;
         vec_each (position, &list->existing)
-            list->indexed = list->indexed && index_folder(loader->files->arena, list, *position);
+            list->indexed = list->indexed && index_folder(loader, list, *position);
     }
     if (!list->indexed)
         return list->existing;

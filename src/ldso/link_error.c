@@ -1,7 +1,7 @@
 /* Checks files, then versions, then symbols. */
 #include "ldso/link_error.h"
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/binding.h"
 
@@ -40,11 +40,12 @@ struct link_errors link_errors_of_files(struct link_map *link, size_t first)
 
 static bool is_beside_loader(const struct link_map *link, const struct dso *dso)
 {
-    const char *loader = file_real_path(link->arena, link->inputs.loader->path);
+    const struct root *root = link->inputs.loader->files->root;
+    const char *loader = root_real_path(link->arena, root, link->inputs.loader->path);
     return dso == link->interpreter ||
-           (loader &&
-            file_same(dso->file.path, path_from(link->arena, path_folder(link->arena, loader),
-                                                path_base(dso->name))));
+           (loader && root_same_file(root, dso->file.path,
+                                     path_from(link->arena, path_folder(link->arena, loader),
+                                               path_base(dso->name))));
 }
 
 static bool is_part_of_glibc(const struct link_map *link, const struct dso *dso)

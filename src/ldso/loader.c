@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 
 #define CACHE_TLS (UINT64_C(1) << 63)
@@ -64,7 +64,8 @@ int glibc_release(struct file_cache *files, struct library *library)
     if (at && in.end - at > (ptrdiff_t)sizeof banner)
         return parse_release(files->arena, at + strlen(banner), 2);
     /* Older loaders have no banner, but are installed as ld-2.17.so. */
-    const char *real = library->file.path ? file_real_path(files->arena, library->file.path) : NULL;
+    const char *real =
+        library->file.path ? root_real_path(files->arena, files->root, library->file.path) : NULL;
     at = real ? strstr(path_base(real), "-2.") : NULL;
     return at ? parse_release(files->arena, at + 3, 2) : 0;
 }
@@ -135,10 +136,12 @@ static void read_hwcaps(struct arena *arena, struct loader *loader)
     }
 }
 
-static struct strings read_list(struct arena *arena, const char *path)
+static struct strings read_list(const struct file_cache *files, const char *path)
 {
+    struct arena *arena = files->arena;
     struct strings list = {0};
-    struct strings lines = text_split(arena, file_read(arena, path, LIST_LIMIT, NULL), "\n");
+    struct strings lines =
+        text_split(arena, root_read(arena, files->root, path, LIST_LIMIT, NULL), "\n");
     vec_each (line, &lines) {
         struct strings words =
             text_split(arena, arena_strndup(arena, *line, strcspn(*line, "#")), " \t:");
@@ -160,11 +163,11 @@ static void read_glibc(struct arena *arena, struct loader *loader, const char *d
     loader->default_folders = strings_join(arena, &folders, ":");
     loader->lib_token = lib_token(arena, in, folders.at[0]);
     const char *cache = find_path(in, "/ld.so.cache"), *preload = find_path(in, "/ld.so.preload");
-    loader->cache =
-        cache_read(arena, path_from(arena, directory, cache ? cache : "/etc/ld.so.cache"),
-                   loader->abi, &loader->hwcaps);
+    loader->cache = cache_read(arena, loader->files->root,
+                               path_from(arena, directory, cache ? cache : "/etc/ld.so.cache"),
+                               loader->abi, &loader->hwcaps);
     if (preload)
-        loader->preloads = read_list(arena, path_from(arena, directory, preload));
+        loader->preloads = read_list(loader->files, path_from(arena, directory, preload));
 }
 
 /* PREFIX/lib/ld-musl-CPU.so.1 takes its folders from PREFIX/etc/ld-musl-CPU.path. */
@@ -172,8 +175,9 @@ static void read_musl(struct arena *arena, struct loader *loader)
 {
     const char *name = path_base(loader->path);
     const char *prefix = path_folder(arena, path_folder(arena, loader->path));
-    struct strings folders = read_list(
-        arena, arena_printf(arena, "%s/etc/%.*s.path", prefix, (int)strcspn(name, "."), name));
+    struct strings folders =
+        read_list(loader->files,
+                  arena_printf(arena, "%s/etc/%.*s.path", prefix, (int)strcspn(name, "."), name));
     loader->default_folders =
         folders.count ? strings_join(arena, &folders, ":") : "/lib:/usr/local/lib:/usr/lib";
 }

@@ -1,7 +1,6 @@
-/* Deep copies. */
+/* An obstacle's files also get their real paths here, once the search has no more to add. */
 #include "load/deep_copy.h"
 
-#include "base/file.h"
 #include "base/text.h"
 
 static void duplicate_texts(struct arena *arena, const char **const *texts)
@@ -26,16 +25,18 @@ struct copy deep_copy_file(struct arena *arena, const struct copy *copy)
     return kept;
 }
 
-static struct copy copy_with_real_path(struct arena *arena, const struct copy *copy)
+static struct copy copy_with_real_path(struct arena *arena, const struct root *root,
+                                       const struct copy *copy)
 {
     struct copy kept = deep_copy_file(arena, copy);
-    const char *real = kept.path ? file_real_path(arena, kept.path) : NULL;
+    const char *real = kept.path ? root_real_path(arena, root, kept.path) : NULL;
     if (real && !text_equal(path_base(real), path_base(kept.path)))
         kept.real_path = real;
     return kept;
 }
 
-struct obstacle deep_copy_obstacle(struct arena *arena, const struct obstacle *obstacle)
+struct obstacle deep_copy_obstacle(struct arena *arena, const struct root *root,
+                                   const struct obstacle *obstacle)
 {
     struct obstacle kept = *obstacle;
     DUPLICATE(arena, &kept.name, &kept.version, &kept.library, &kept.message, &kept.attempt.request,
@@ -43,12 +44,12 @@ struct obstacle deep_copy_obstacle(struct arena *arena, const struct obstacle *o
     kept.chain = deep_copy_strings(arena, &obstacle->chain);
     kept.others = deep_copy_strings(arena, &obstacle->others);
     kept.searched = deep_copy_strings(arena, &obstacle->searched);
-    kept.file = copy_with_real_path(arena, &obstacle->file);
+    kept.file = copy_with_real_path(arena, root, &obstacle->file);
     kept.copies = (struct copies){0};
     kept.clues = (struct clues){0};
     kept.changes = (struct changes){0};
     vec_each (copy, &obstacle->copies)
-        vec_add(arena, &kept.copies, copy_with_real_path(arena, copy));
+        vec_add(arena, &kept.copies, copy_with_real_path(arena, root, copy));
     vec_each (clue, &obstacle->clues)
         obstacle_note(arena, &kept, *clue);
     vec_each (change, &obstacle->changes) {

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/demangle.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/binding.h"
 #include "load/fix/path_origin.h"
@@ -131,7 +132,8 @@ static bool offer_interpreter(struct load_replay *replay, struct obstacle *obsta
                               struct found_file it)
 {
     struct arena *arena = replay->arena;
-    if (access(it.path, X_OK) || load_replay_exec(replay, it.path).obstacle.kind)
+    if (root_access(replay->files.root, it.path, X_OK) ||
+        load_replay_exec(replay, it.path).obstacle.kind)
         return false;
     vec_add(arena, &obstacle->copies, {.path = it.path, .place = it.place.reason, .fits = true});
     if (it.place.module)

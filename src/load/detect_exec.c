@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/exec.h"
 #include "load/fix/script.h"
@@ -61,9 +61,9 @@ bool detect_in_exec(struct detection *detection)
 }
 
 /* A shell that is given the file by name skips the #! line, but not the ends of the others. */
-static bool has_more_carriage_returns(struct arena *arena, const char *script)
+static bool has_more_carriage_returns(struct load_replay *replay, const char *script)
 {
-    const char *text = file_read(arena, script, SCRIPT_HEAD, NULL),
+    const char *text = root_read(replay->arena, replay->files.root, script, SCRIPT_HEAD, NULL),
                *rest = text ? strchr(text, '\n') : NULL;
     return rest && strstr(rest, "\r\n");
 }
@@ -84,7 +84,7 @@ static void check_script(struct detection *detection)
                    obstacle_clue(&obstacle, CLUE_LATE_SHEBANG) ||
                    obstacle_clue(&obstacle, CLUE_LONG_SHEBANG) ||
                    (obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN) &&
-                    (process->script || has_more_carriage_returns(replay->arena, script)));
+                    (process->script || has_more_carriage_returns(replay, script)));
     if (by_env || (misread && exec_is_shell(process->path)))
         detection_add(detection, obstacle, OCCASION_EXEC, AT_START);
 }

@@ -84,7 +84,7 @@ void load_finish(struct load *load)
     process->loading.obstacles = (struct obstacles){0};
     vec_each (obstacle, &load->detection.obstacles)
         vec_add(load->arena, &process->loading.obstacles,
-                deep_copy_obstacle(load->arena, obstacle));
+                deep_copy_obstacle(load->arena, process->root, obstacle));
     load_replay_close(&load->replay);
     arena_free(&load->scratch);
 }

@@ -8,13 +8,13 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "ldso/ldso.h"
 
 struct load_replay load_replay_of(struct arena *scratch, const struct process *process)
 {
-    return (struct load_replay){.arena = scratch, .files = {.arena = scratch}, .process = process};
+    return (struct load_replay){
+        .arena = scratch, .files = {.arena = scratch, .root = process->root}, .process = process};
 }
 
 void load_replay_close(struct load_replay *replay)
@@ -55,9 +55,11 @@ static const char *loader_variable(const struct load_replay *replay, const char 
 }
 
 /* File capabilities count too, except for root, who gains nothing by them. */
-static bool gains_privileges(const struct library *program, const char *path)
+static bool gains_privileges(struct load_replay *replay, const struct library *program,
+                             const char *path)
 {
     struct statvfs mount;
+    path = root_path(replay->arena, replay->files.root, path);
     return (program->changes_identity ||
             (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)) &&
            statvfs(path, &mount) == 0 && !(mount.f_flag & ST_NOSUID);
@@ -95,7 +97,7 @@ static const char *find_loader(struct load_replay *replay, struct link_inputs *i
         inputs->program = program_of_loader(replay, inputs);
         return inputs->program ? loader : NULL;
     }
-    inputs->secure = gains_privileges(program, inputs->program);
+    inputs->secure = gains_privileges(replay, program, inputs->program);
     inputs->hostless = !program->interpreter && program->abi && program->layout.type == ET_DYN &&
                        !(program->flags_1 & DF_1_PIE) && !replay->process->pid;
     return inputs->hostless ? program->abi->loader : program->interpreter;
@@ -140,7 +142,7 @@ bool load_replay_prepare(struct load_replay *replay)
     if (!abi)
         return false;
     /* The kernel resolves the program's links; the loader resolves none. */
-    const char *real = file_real_path(replay->arena, inputs.program);
+    const char *real = root_real_path(replay->arena, process->root, inputs.program);
     bool by_kernel = real && !inputs.hostless && inputs.program == process->path;
     inputs.origin = path_folder(replay->arena, by_kernel ? real : inputs.program);
     inputs.loader =

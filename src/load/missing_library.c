@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/search.h"
 #include "load/fix/path_origin.h"
@@ -94,7 +94,7 @@ static void check_absent_entry(struct fix_search *search, const struct search_pa
         note(search, CLUE_STRAY_ENTRY, folder->entry, piece, via->source);
     else if (meant)
         note(search, CLUE_IDLE_LITERAL, folder->entry, NULL, via->source);
-    else if (access(folder->path, F_OK) == 0)
+    else if (root_access(replay->files.root, folder->path, F_OK) == 0)
         note(search, CLUE_FILE_ENTRY, folder->entry, NULL, via->source);
     else if (!strchr("/$", *folder->entry))
         note(search, CLUE_RELATIVE_ENTRY, folder->entry, replay->inputs.directory, via->source);
@@ -156,10 +156,10 @@ static void check_cache(struct fix_search *search)
         note(search, CLUE_NODEFLIB, search->link_error.needer->file.path, NULL, 0);
         return;
     }
-    if (listed && access(listed, F_OK))
+    if (listed && root_access(loader->files->root, listed, F_OK))
         note(search, CLUE_CACHE_OUTDATED, listed, loader->cache.file.path, 0);
-    struct strings folders =
-        cache_configured_folders(search->replay->arena, loader->cache.file.path);
+    struct strings folders = cache_configured_folders(search->replay->arena, loader->files->root,
+                                                      loader->cache.file.path);
     vec_each (folder, &folders)
         if (holds(search, *folder))
             note(search, CLUE_CACHE_LACKS, *folder, loader->cache.file.path, 0);

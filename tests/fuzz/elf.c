@@ -48,7 +48,7 @@ static void examine(const char *path)
     struct traits traits;
     uint64_t size;
     fuzz_use_text(library->as_library.detail);
-    layout_of_unmapped(path, &(struct layout){0});
+    layout_of_unmapped(NULL, path, &(struct layout){0});
     if (!binary->elf)
         return;
     image_describe(&arena, binary, &image, &traits);

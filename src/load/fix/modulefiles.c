@@ -1,11 +1,10 @@
 /* Module files are Tcl or Lua programs. Only paths that they spell out are understood. */
 #include "load/fix/modulefiles.h"
 
-#include <dirent.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 
 enum { FILE_LIMIT = 1 << 16, FILE_BUDGET = 2000, NAME_DEPTH = 3 };
@@ -25,9 +24,10 @@ static struct strings words_of(struct arena *arena, const char *text)
 }
 
 /* The file names the entry, or the prefix just above it. */
-static bool file_mentions(struct arena *arena, const char *file, const char *entry)
+static bool file_mentions(struct arena *arena, const struct root *root, const char *file,
+                          const char *entry)
 {
-    struct strings words = words_of(arena, file_read(arena, file, FILE_LIMIT, NULL));
+    struct strings words = words_of(arena, root_read(arena, root, file, FILE_LIMIT, NULL));
     const char *prefix = path_folder(arena, entry);
     return strings_contain(&words, entry) ||
            (strlen(prefix) > 1 && strings_contain(&words, prefix));
@@ -51,7 +51,8 @@ const char *modulefiles_setting(struct load_replay *replay, const char *entry)
     struct strings modules = text_split(arena, load_replay_getenv(replay, "LOADEDMODULES"), ":");
     struct strings files = text_split(arena, load_replay_getenv(replay, "_LMFILES_"), ":");
     for (size_t i = modules.count; i--;)
-        if (files.count == modules.count && file_mentions(arena, files.at[i], entry))
+        if (files.count == modules.count &&
+            file_mentions(arena, replay->files.root, files.at[i], entry))
             return modules.at[i];
     vec_each_reversed (module, &modules)
         if (path_mentions(arena, *module, entry))
@@ -94,14 +95,15 @@ static void read_modulefile(struct module_walk *walk, const char *text, const ch
 static void walk_folder(struct module_walk *walk, const char *top, const char *name, int depth)
 {
     SCRATCH_ARENA(scratch);
+    const struct root *root = walk->replay->files.root;
     const char *path = name ? path_from(&scratch, top, name) : top;
     if (walk->files++ >= FILE_BUDGET || clock_now_ns() > walk->replay->deadline_ns)
         return;
-    DIR *folder = opendir(path);
+    DIR *folder = root_opendir(root, path);
     if (!folder) {
         size_t length = name ? strlen(name) - (text_ends(name, ".lua") ? strlen(".lua") : 0) : 0;
         if (name)
-            read_modulefile(walk, file_read(&scratch, path, FILE_LIMIT, NULL),
+            read_modulefile(walk, root_read(&scratch, root, path, FILE_LIMIT, NULL),
                             arena_strndup(walk->replay->arena, name, length));
         return;
     }
@@ -116,6 +118,7 @@ struct module_folders modulefiles_offering(struct load_replay *replay, const cha
     struct module_walk walk = {.replay = replay, .variable = variable};
     struct strings tops = text_split(replay->arena, load_replay_getenv(replay, "MODULEPATH"), ":");
     vec_each (top, &tops)
-        walk_folder(&walk, *top, NULL, 0);
+        if (**top)
+            walk_folder(&walk, *top, NULL, 0);
     return walk.found;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/exec.h"
 #include "load/fix/modulefiles.h"
@@ -73,7 +73,7 @@ static const char *installation_of(struct load_replay *replay, const char *path)
             return arena_printf(arena, "the active conda environment %s (CONDA_PREFIX)", path);
         for (size_t i = 0;
              i < COUNT_OF(marks) && !text_equal(path, load_replay_getenv(replay, "HOME")); i++)
-            if (access(path_from(arena, path, marks[i][0]), F_OK) == 0)
+            if (root_access(replay->files.root, path_from(arena, path, marks[i][0]), F_OK) == 0)
                 return arena_printf(arena, "%s %s", marks[i][1], path);
         vec_each (variable, &replay->process->private_environment) {
             const char *name = arena_strndup(arena, *variable, strcspn(*variable, "="));
@@ -87,7 +87,8 @@ static const char *installation_of(struct load_replay *replay, const char *path)
 void path_origin_installation(struct load_replay *replay, struct obstacle *obstacle,
                               const char *path)
 {
-    const char *folder = file_real_path(replay->arena, path_folder(replay->arena, path));
+    const char *folder =
+        root_real_path(replay->arena, replay->files.root, path_folder(replay->arena, path));
     if (folder && strstr(path, "/../"))
         path = path_from(replay->arena, folder, path_base(path));
     const char *installation = installation_of(replay, path);

@@ -4,7 +4,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text.h"
 #include "ldso/search.h"
 #include "load/fix/modulefiles.h"
@@ -20,14 +19,16 @@ static void add(struct scan *scan, const char *folder, int depth, const char *re
         return;
     folder = path_from(replay->arena, replay->process->directory, folder);
     /* A fix should not print the dots of $ORIGIN/../lib. */
-    const char *real = strstr(folder, "/.") ? file_real_path(replay->arena, folder) : NULL;
+    const char *real =
+        strstr(folder, "/.") ? root_real_path(replay->arena, replay->files.root, folder) : NULL;
     vec_add(replay->arena, &scan->places, {real ? real : folder, depth, reason, NULL});
 }
 
 static const char *above(struct scan *scan, const char *path, int levels)
 {
     struct arena *arena = scan->replay->arena;
-    const char *real = path && strstr(path, "/.") ? file_real_path(arena, path) : NULL;
+    const char *real =
+        path && strstr(path, "/.") ? root_real_path(arena, scan->replay->files.root, path) : NULL;
     for (path = real ? real : path; path && levels--;)
         path = path_folder(arena, path);
     return path;
@@ -126,10 +127,12 @@ static void add_named(struct scan *scan, struct link_map *link)
     vec_each (folder, &ignored)
         add(scan, *folder, 0, "on LD_LIBRARY_PATH");
     add_listed(scan, link->default_path, NULL, "in a system folder");
-    add(scan, above(scan, file_real_path(replay->arena, loader->path), 1), 0, "beside the loader");
+    add(scan, above(scan, root_real_path(replay->arena, replay->files.root, loader->path), 1), 0,
+        "beside the loader");
     struct strings configured =
-        loader->musl ? (struct strings){0}
-                     : cache_configured_folders(replay->arena, loader->cache.file.path);
+        loader->musl
+            ? (struct strings){0}
+            : cache_configured_folders(replay->arena, replay->files.root, loader->cache.file.path);
     vec_each (folder, &configured)
         add(scan, *folder, 0, "in a folder that ld.so.conf names");
 }

@@ -2,12 +2,11 @@
  * entries and watches the clock. */
 #include "load/fix/scan.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "load/fix/modulefiles.h"
 
@@ -48,7 +47,8 @@ static enum visit claim(struct scan *scan, const struct place *place)
 {
     struct stat status;
     struct arena *arena = scan->replay->arena;
-    if (stat(place->folder, &status) || !S_ISDIR(status.st_mode) || is_off_limits(place, &status))
+    if (root_stat(scan->replay->files.root, place->folder, &status) || !S_ISDIR(status.st_mode) ||
+        is_off_limits(place, &status))
         return VISIT_NONE;
     void **known = map_place(arena, &scan->visited,
                              arena_printf(arena, "%llx:%llx", (unsigned long long)status.st_dev,
@@ -70,7 +70,7 @@ static struct strings list_folder(struct scan *scan, const char *path, size_t li
 {
     struct arena *arena = scan->replay->arena;
     struct strings names = {0};
-    DIR *folder = opendir(path);
+    DIR *folder = root_opendir(scan->replay->files.root, path);
     for (const struct dirent *it; folder && scan->entries < limit && (it = readdir(folder));) {
         scan->entries++;
         bool matters = is_library_name(it->d_name) || text_equal(it->d_name, scan->wanted);

@@ -3,9 +3,8 @@
 
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/exec.h"
 
@@ -33,10 +32,10 @@ const char *script_of(struct arena *arena, const struct process *process)
     return script ? path_from(arena, process->directory, script) : NULL;
 }
 
-static bool is_file(const char *path)
+static bool is_file(const struct script_text *source, const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return root_stat(source->process->root, path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 static struct strings words_of(struct arena *arena, const char *text)
@@ -79,7 +78,7 @@ static const char *sourced_file(const struct script_text *source, const char *sc
     struct strings words = words_of(source->arena, strchr(text, ' '));
     for (words.count = MIN(words.count, WORD_LIMIT); words.count; words.count--) {
         const char *path = path_meant(source, script, strings_join(source->arena, &words, " "));
-        if (is_file(path))
+        if (is_file(source, path))
             return path;
     }
     return NULL;
@@ -88,9 +87,10 @@ static const char *sourced_file(const struct script_text *source, const char *sc
 static void read_script(struct script_text *source, const char *script)
 {
     struct arena *arena = source->arena;
-    if (source->files++ >= FILE_LIMIT || !is_file(script))
+    if (source->files++ >= FILE_LIMIT || !is_file(source, script))
         return;
-    struct strings lines = text_split(arena, file_read(arena, script, SCRIPT_LIMIT, NULL), "\n");
+    struct strings lines = text_split(
+        arena, root_read(arena, source->process->root, script, SCRIPT_LIMIT, NULL), "\n");
     vec_each (line, &lines) {
         const char *text = *line + strspn(*line, " \t"),
                    *sourced = sourced_file(source, script, text);

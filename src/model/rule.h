@@ -1,44 +1,62 @@
-/* A rule recognises one kind of fault in the evidence. It does no I/O. */
+/* A rule recognises one kind of fault in the evidence, and writes the finding. It does no I/O. */
 #pragma once
 
 #include "model/finding.h"
 
 /* Of the rules that fit a process, the one nearest the top gives the finding. */
 enum precedence {
-    RANK_NOT_A_PROGRAM,
-    RANK_EXEC,
-    RANK_LOAD_CAUSE, /* one that also shows as a plainer loading error */
-    RANK_CUDA,       /* libcuda can be the missing library; these rules yield where it is not */
-    RANK_LOAD,
-    RANK_DUPLICATE_RUNTIME,
-    RANK_SYMBOL_CLASH,
-    RANK_INIT_ORDER,
-    RANK_FAULT,
-    RANK_CONSTRUCTOR,
-    RANK_CRASH,
-    RANK_UNSPECIFIC,
+    PRECEDENCE_NOT_A_PROGRAM,
+    PRECEDENCE_EXEC,
+    PRECEDENCE_LOAD_CAUSE, /* one that also shows as a plainer loading error */
+    PRECEDENCE_CUDA, /* libcuda can be the missing library; these rules yield where it is not */
+    PRECEDENCE_LOAD,
+    PRECEDENCE_DUPLICATE_RUNTIME,
+    PRECEDENCE_SYMBOL_CLASH,
+    PRECEDENCE_INIT_ORDER,
+    PRECEDENCE_FAULT,
+    PRECEDENCE_CONSTRUCTOR,
+    PRECEDENCE_CRASH,
+    PRECEDENCE_UNSPECIFIC,
 };
 
-/* What a rule is asked about. */
-struct inquiry {
+enum question {
+    /* Why did this process fail or, under --no-run, why would it? The finding starts as an error.
+     */
+    ASK_FAILURE = 1,
+    /* Is anything else amiss in this process, healthy or not? The finding starts as a warning. */
+    ASK_WARNING = 2,
+    /* What is amiss in the run or the job as a whole? There is no process. It starts as an error.
+     */
+    ASK_RUN = 4,
+    /* No rule has a verdict: what is there to say? The finding is a note. */
+    ASK_DEFAULT = 8,
+};
+
+/* One question to one rule, and its answer so far. The answer is dropped unless the rule fits. */
+struct context {
     struct arena *arena;
     const struct evidence *evidence;
     const struct process *process;
+    enum question question;
+
+    /* What the rule is about, once obstacle_match or cuda_match has found it. */
+    const struct obstacle *obstacle;
+    const struct cuda_failure *cuda;
+
+    struct finding finding;
+    struct strings caveats, key_parts;
+    bool key_omits_subject; /* the same cause can show in different files */
 };
 
 struct rule {
     const char *id;
-    enum precedence rank;
+    bool (*check)(struct context *it); /* returns whether the rule fits */
+    unsigned questions;                /* that it is asked */
+    enum precedence precedence;
+    enum actor actor;        /* unless `check` finds that someone else can fix this case */
     const char *summary;     /* one line, for the list of ids */
     const char *explanation; /* for --explain and the manual; a newline starts a paragraph */
-    /* Fills in the finding if the rule explains why the process failed or, under --no-run, why
-     * it would. May be NULL. */
-    bool (*explain)(const struct inquiry *inquiry, struct finding *finding);
-    /* Asked about every process, healthy or not. The finding starts as a warning. May be NULL. */
-    bool (*warn)(const struct inquiry *inquiry, struct finding *finding);
-    /* Asked, with no process, why the probe or a link mode did not succeed. May be NULL. */
-    bool (*explain_stack)(const struct inquiry *inquiry, struct finding *finding);
 };
 
-/* Every rule, then NULL. make generates it: src/rules/some-id.c defines rule_some_id. */
+/* Every rule, then NULL. make generates it: some-id.c defines rule_some_id. */
 extern const struct rule *const rule_registry[];

@@ -1,60 +1,30 @@
 /* One cause gives one finding: each process gets the most specific rule that fits it. */
 #include "rules/judge.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 #include "rules/job/process_tree.h"
+#include "rules/length.h"
 
 enum { FINDING_LIMIT = 20 };
-
-extern const struct rule rule_ok;
 
 struct conclusion {
     const struct rule *rule; /* NULL if none fits */
     struct finding finding;
 };
 
-const struct rule *rules_find(const char *id)
-{
-    for (const struct rule *const *rule = rule_registry; *rule; rule++)
-        if (strcasecmp((*rule)->id, id) == 0)
-            return *rule;
-    return NULL;
-}
-
-bool rules_name_cause(const char *id)
-{
-    return rules_find(id)->rank != RANK_UNSPECIFIC;
-}
-
-static struct finding blank(const struct inquiry *inquiry, const struct rule *rule,
-                            enum severity severity)
-{
-    const struct process *process = inquiry->process;
-    return (struct finding){.id = rule->id,
-                            .severity = severity,
-                            .pid = process ? process->pid : 0,
-                            .subject = process ? process_name(process) : NULL};
-}
-
-static struct conclusion conclude(const struct inquiry *inquiry)
+static struct conclusion conclude(struct context question)
 {
     struct conclusion best = {0};
-    for (const struct rule *const *rule = rule_registry; *rule; rule++) {
-        bool (*ask)(const struct inquiry *, struct finding *) =
-            inquiry->process ? (*rule)->explain : (*rule)->explain_stack;
-        struct finding finding = blank(inquiry, *rule, SEVERITY_ERROR);
-        if (*rule != &rule_ok && ask && (!best.rule || (*rule)->rank < best.rule->rank) &&
-            ask(inquiry, &finding))
-            best = (struct conclusion){*rule, finding};
-    }
+    for (const struct rule *const *rule = rule_registry; *rule; rule++)
+        if ((!best.rule || (*rule)->precedence < best.rule->precedence) &&
+            rules_ask(question, *rule, &best.finding))
+            best.rule = *rule;
     return best;
 }
 
 static bool is_specific(const struct conclusion *conclusion)
 {
-    return conclusion->rule && conclusion->rule->rank != RANK_UNSPECIFIC;
+    return conclusion->rule && conclusion->rule->precedence != PRECEDENCE_UNSPECIFIC;
 }
 
 /* After a timeout: one that is still starting, then the user's own, then one that uses the CPU. */
@@ -96,6 +66,7 @@ static void add_finding(struct arena *arena, struct report *report, struct findi
     vec_each (known, &report->findings)
         if (text_equal(known->id, finding.id) && text_equal(known->subject, finding.subject))
             return;
+    length_bound(arena, &finding);
     if (report->findings.count < FINDING_LIMIT)
         vec_add(arena, &report->findings, finding);
     else
@@ -120,12 +91,11 @@ static void add_side_findings(struct arena *arena, struct report *report,
             process->outcome.ending != ENDING_TIMEOUT &&
             !process_tree_is_ancestor(evidence, process, chosen))
             add_finding(arena, report, as_warning(conclusion->finding));
-        for (const struct rule *const *rule = rule_registry; *rule; rule++) {
-            struct inquiry inquiry = {arena, evidence, process};
-            struct finding finding = blank(&inquiry, *rule, SEVERITY_WARNING);
-            if ((*rule)->warn && *rule != conclusion->rule && (*rule)->warn(&inquiry, &finding))
+        struct finding finding;
+        for (const struct rule *const *rule = rule_registry; *rule; rule++)
+            if (*rule != conclusion->rule &&
+                rules_ask(rules_question(arena, evidence, process, ASK_WARNING), *rule, &finding))
                 add_finding(arena, report, finding);
-        }
     }
 }
 
@@ -138,27 +108,26 @@ void rules_judge(struct arena *arena, struct report *report)
         const struct process *process = &evidence->processes.at[i];
         if (outcome_failed(&process->outcome) ||
             (process->outcome.ending == ENDING_UNSEEN && evidence->mode != MODE_RUN))
-            conclusions[i] = conclude(&(struct inquiry){arena, evidence, process});
+            conclusions[i] = conclude(rules_question(arena, evidence, process, ASK_FAILURE));
     }
-    struct conclusion stack = conclude(&(struct inquiry){arena, evidence, NULL});
+    struct conclusion whole = conclude(rules_question(arena, evidence, NULL, ASK_RUN));
 
     const struct process *chosen = choose_process(evidence, conclusions);
-    struct conclusion verdict = chosen ? conclusions[chosen - evidence->processes.at] : stack;
-    if (!verdict.rule) {
-        struct inquiry inquiry = {arena, evidence, chosen};
-        verdict.finding = blank(&inquiry, &rule_ok, SEVERITY_NOTE);
-        rule_ok.explain(&inquiry, &verdict.finding);
-    }
+    struct conclusion verdict = chosen ? conclusions[chosen - evidence->processes.at] : whole;
+    if (!verdict.rule)
+        verdict = conclude(rules_question(arena, evidence, chosen, ASK_DEFAULT));
+    struct context it = rules_question(arena, evidence, chosen, ASK_FAILURE);
+    it.finding = verdict.finding;
     if (chosen)
-        process_tree_tell_doubt(&(struct inquiry){arena, evidence, chosen}, &verdict.finding);
-    report->verdict = verdict.finding;
+        process_tree_describe_doubt(&it);
     report->verdict_process = chosen ? (int)(chosen - evidence->processes.at) : -1;
     report->findings.count = report->findings_left_out = 0;
-    add_finding(arena, report, verdict.finding);
+    add_finding(arena, report, it.finding);
+    report->verdict = report->findings.at[0];
     /* A program that ran has its own verdict, and one that succeeded has no errors. */
-    if (chosen && stack.rule)
+    if (chosen && whole.rule)
         add_finding(arena, report,
-                    evidence->mode == MODE_LINK_MODES ? stack.finding : as_warning(stack.finding));
+                    evidence->mode == MODE_LINK_MODES ? whole.finding : as_warning(whole.finding));
     add_side_findings(arena, report, conclusions, chosen);
     if (chosen) {
         evidence->outcome.stage = chosen->outcome.stage;

@@ -3,8 +3,6 @@
 
 #include "base/text.h"
 
-enum { NAME_LIMIT = 120, MESSAGE_LIMIT = 400 };
-
 bool cause_may_be_named(const struct process *process)
 {
     const struct culprit *culprit = &process->culprit;
@@ -12,52 +10,45 @@ bool cause_may_be_named(const struct process *process)
            !(culprit->known && culprit->constructor.kind == CONSTRUCTOR_IFUNC_RESOLVER);
 }
 
-const char *cause_name(struct arena *arena, const char *name)
+const char *cause_place(struct context *it)
 {
-    return text_shorten(arena, name, NAME_LIMIT);
-}
-
-const char *cause_place(const struct inquiry *inquiry)
-{
-    const struct frame *frame = fault_frame(inquiry->process);
-    return frame ? frame_words(inquiry->arena, frame) : path_base(process_name(inquiry->process));
+    const struct frame *frame = frames_suspect(&it->process->backtrace);
+    return frame ? frame_words(it->arena, frame) : path_base(process_name(it->process));
 }
 
 const char *cause_object(const struct process *process)
 {
-    const struct frame *frame = fault_frame(process);
+    const struct frame *frame = frames_suspect(&process->backtrace);
     return path_base(frame ? frame->object : process->path);
 }
 
-const char *cause_exception_words(struct arena *arena, const struct exception *exception)
+const char *cause_exception_words(struct context *it, const struct exception *exception)
 {
-    const char *type = cause_name(arena, exception->type);
+    const char *type = brief_symbol(it, exception->type);
     const char *text = exception->what ? exception->what : exception->value;
-    return text ? arena_printf(arena, "%s: %s", type, text_shorten(arena, text, MESSAGE_LIMIT))
-                : type;
+    return text ? arena_printf(it->arena, "%s: %s", type, brief(it, text)) : type;
 }
 
-void cause_tell_place(const struct inquiry *inquiry, struct finding *finding)
+void cause_describe_place(struct context *it)
 {
-    const struct frame *frame = fault_frame(inquiry->process);
+    const struct frame *frame = frames_suspect(&it->process->backtrace);
     if (frame)
-        finding->subject = frame->object;
-    fault_tell_constructor(inquiry, finding);
-    fault_tell_frames(inquiry->arena, finding, &inquiry->process->backtrace);
+        it->finding.subject = frame->object;
+    fault_describe_constructor(it);
+    frames_describe(it, &it->process->backtrace);
 }
 
-void cause_tell_symptom(const struct inquiry *inquiry, struct finding *finding)
+void cause_describe_symptom(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     if (process->crash.exception.type)
-        finding_evidence(arena, finding, "It ended with an uncaught %s",
-                         cause_exception_words(arena, &process->crash.exception));
+        add_evidence(it, "It ended with an uncaught %s",
+                     cause_exception_words(it, &process->crash.exception));
     else if (process->crash.overrun.size)
-        finding_evidence(arena, finding, "It ended with a stack overflow.");
+        add_evidence(it, "It ended with a stack overflow.");
     else if (process->fault.signal)
-        return fault_tell(inquiry, finding);
-    cause_tell_place(inquiry, finding);
+        return fault_describe(it);
+    cause_describe_place(it);
 }
 
 const char *cause_tie_words(enum fault_tie tie)

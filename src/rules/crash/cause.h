@@ -5,17 +5,16 @@
 
 /* The process brought about its own end, outside an IFUNC resolver. */
 bool cause_may_be_named(const struct process *process);
-/* A name of the user's, short enough for a finding. */
-const char *cause_name(struct arena *arena, const char *name);
-/* The frame of the fault, or `fault_frame` if that is in the runtime; else the program's name. */
-const char *cause_place(const struct inquiry *inquiry);
+
+/* The frame of the fault, or its nearest caller outside the runtime; else the program's name. */
+const char *cause_place(struct context *it);
 /* The file to rebuild. */
 const char *cause_object(const struct process *process);
 /* "std::out_of_range: map::at" */
-const char *cause_exception_words(struct arena *arena, const struct exception *exception);
+const char *cause_exception_words(struct context *it, const struct exception *exception);
 /* Evidence: the constructor and the frames. Also sets the subject. */
-void cause_tell_place(const struct inquiry *inquiry, struct finding *finding);
+void cause_describe_place(struct context *it);
 /* Likewise, after the fault or the exception in words. */
-void cause_tell_symptom(const struct inquiry *inquiry, struct finding *finding);
+void cause_describe_symptom(struct context *it);
 /* How a value led to the fault, for the three ties that follow one: "the faulting address came". */
 const char *cause_tie_words(enum fault_tie tie);

@@ -5,8 +5,9 @@
 #include <signal.h>
 
 #include "base/text.h"
+#include "rules/remedy.h"
 
-enum { NULL_PAGES = 65536, FRAME_LIMIT = 10, OUTER_FRAMES = 3, FRAME_CHARACTERS = 220 };
+enum { NULL_PAGES = 65536 };
 
 bool fault_is_own(const struct process *process)
 {
@@ -52,23 +53,6 @@ static bool fault_is_null_pointer(const struct process *process)
     const struct fault *fault = &process->fault;
     return fault->signal == SIGSEGV && fault->memory == MEMORY_UNMAPPED &&
            fault->address < NULL_PAGES;
-}
-
-const struct frame *fault_frame(const struct process *process)
-{
-    /* These are listed like any library, but only carry out a STOP or an I/O statement. */
-    static const char *const fortran[] = {"libgfortran", "libifcore", "libflang", "libnvf.", NULL};
-    vec_each (frame, &process->backtrace)
-        if (frame->object && !frame->in_runtime &&
-            !text_starts_any(path_base(frame->object), fortran))
-            return frame;
-    vec_each (frame, &process->backtrace)
-        if (frame->object && !frame->in_runtime)
-            return frame;
-    vec_each (frame, &process->backtrace)
-        if (frame->object)
-            return frame;
-    return NULL;
 }
 
 const char *fault_constructor_words(struct arena *arena, const struct process *process)
@@ -167,20 +151,17 @@ static const char *array_words(struct arena *arena, const struct constructor *co
                                                                     : "DT_PREINIT_ARRAY");
 }
 
-static void tell_origin(const struct inquiry *inquiry, struct finding *finding,
-                        const struct object *object)
+static void describe_origin(struct context *it, const struct object *object)
 {
-    struct arena *arena = inquiry->arena;
     const char *name = path_base(object->path);
     if (object->preloaded)
-        finding_evidence(arena, finding, "%s came from LD_PRELOAD: the program did not ask for it.",
-                         name);
+        add_evidence(it, "%s came from LD_PRELOAD: the program did not ask for it.", name);
     else if (object->opened_later)
-        finding_evidence(arena, finding, "%s was being loaded by dlopen%s%s.", name,
-                         object->needed_by ? ", for " : "",
-                         object->needed_by ? path_base(object->needed_by) : "");
+        add_evidence(it, "%s was being loaded by dlopen%s%s.", name,
+                     object->needed_by ? ", for " : "",
+                     object->needed_by ? path_base(object->needed_by) : "");
     else if (object->needed_by)
-        finding_evidence(arena, finding, "%s is needed by %s.", name, object->needed_by);
+        add_evidence(it, "%s is needed by %s.", name, object->needed_by);
 }
 
 /* MPI_Init asks for hundreds of optional variables, so in a rank the last one means nothing. */
@@ -191,150 +172,119 @@ static bool may_lack_variable(const struct process *process)
             (fault_is_null_pointer(process) && !process->rank.launcher));
 }
 
-void fault_tell_constructor(const struct inquiry *inquiry, struct finding *finding)
+void fault_describe_constructor(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct culprit *culprit = &process->culprit;
-    const char *name = culprit->known ? constructor_words(arena, &culprit->constructor) : NULL;
+    const char *name = culprit->known ? constructor_words(it->arena, &culprit->constructor) : NULL;
     if (!culprit->known) {
         if (process->outcome.stage == STAGE_INIT)
-            finding_evidence(arena, finding,
-                             "main had not begun. Which constructor was running is not known.");
+            add_evidence(it, "main had not begun. Which constructor was running is not known.");
     } else if (culprit->constructor.kind == CONSTRUCTOR_IFUNC_RESOLVER) {
-        finding_evidence(arena, finding,
-                         "The IFUNC resolver %s of %s was called while %s was being relocated.",
-                         name, culprit->constructor.object,
-                         culprit->relocating ? culprit->relocating : "an object");
+        add_evidence(it, "The IFUNC resolver %s of %s was called while %s was being relocated.",
+                     name, culprit->constructor.object,
+                     culprit->relocating ? culprit->relocating : "an object");
     } else {
-        finding_evidence(arena, finding, "%s %s, %s of %s%s.",
-                         culprit->on_other_thread ? "Another thread was running the constructor"
-                                                  : "The running constructor was",
-                         name, array_words(arena, &culprit->constructor),
-                         culprit->constructor.object,
-                         process->outcome.stage < STAGE_MAIN ? "; main had not begun" : "");
+        add_evidence(it, "%s %s, %s of %s%s.",
+                     culprit->on_other_thread ? "Another thread was running the constructor"
+                                              : "The running constructor was",
+                     name, array_words(it->arena, &culprit->constructor),
+                     culprit->constructor.object,
+                     process->outcome.stage < STAGE_MAIN ? "; main had not begun" : "");
     }
     const struct object *object =
         culprit->known ? process_object(process, culprit->constructor.object) : NULL;
+    add_fact(it, "constructor", culprit->known ? culprit->constructor.symbol : NULL);
     if (object)
-        tell_origin(inquiry, finding, object);
+        describe_origin(it, object);
     if (may_lack_variable(process))
-        finding_evidence(arena, finding, "Before that, getenv(\"%s\") had returned null.",
-                         culprit->null_variable);
+        add_evidence(it, "Before that, getenv(\"%s\") had returned null.", culprit->null_variable);
 }
 
-static bool is_worth_listing(const struct frame *frame, bool runtime_too)
+void fault_identify(struct context *it)
 {
-    return frame->object && (runtime_too || !frame->in_runtime);
+    const struct process *process = it->process;
+    const struct frame *frame = frames_suspect(&process->backtrace);
+    if (process->fault.signal)
+        add_key_fact(it, "signal", text_signal(it->arena, process->fault.signal));
+    else
+        add_key_fact(it, "status", decimal(it, process->outcome.exit_code));
+    frames_identify(it, frame, TO_THE_LINE);
+    if (process->culprit.known && (!frame || frame->in_runtime))
+        add_to_key(it, constructor_words(it->arena, &process->culprit.constructor));
 }
 
-void fault_tell_frames(struct arena *arena, struct finding *finding, const struct frames *frames)
+void fault_describe(struct context *it)
 {
-    size_t total = 0, seen = 0;
-    vec_each (frame, frames)
-        total += is_worth_listing(frame, false);
-    bool runtime_too = total == 0;
-    vec_each (frame, frames)
-        total += runtime_too && frame->object;
-    vec_each (frame, frames) {
-        bool shown = seen < FRAME_LIMIT - OUTER_FRAMES || seen + OUTER_FRAMES >= total;
-        if (is_worth_listing(frame, runtime_too)) {
-            if (shown)
-                finding_evidence(arena, finding, "  %s %s%s", seen ? "from" : "in  ",
-                                 text_shorten(arena, frame_words(arena, frame), FRAME_CHARACTERS),
-                                 frame->inlined ? ", inlined" : "");
-            else if (seen == FRAME_LIMIT - OUTER_FRAMES)
-                finding_evidence(arena, finding, "  (more frames: see -v)");
-            seen++;
-        }
-        if (frame->repeats && shown && seen)
-            finding_evidence(arena, finding, "  (%s)", frame_repeat_words(arena, frame));
-    }
-}
-
-void fault_tell(const struct inquiry *inquiry, struct finding *finding)
-{
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
-    const struct frame *frame = fault_frame(process), *innermost = process->backtrace.at;
+    const struct process *process = it->process;
+    const struct frame *frame = frames_suspect(&process->backtrace),
+                       *innermost = process->backtrace.at;
     bool in_library_call = frame && innermost != frame && innermost->function &&
                            fault_is_accident(process) && process->fault.signal != SIGABRT;
     if (frame)
-        finding->subject = frame->object;
-    finding_evidence(
-        arena, finding, "%s came from %s%s%s.", text_signal(arena, process->fault.signal),
-        fault_words(arena, process), in_library_call ? ", inside " : "",
-        in_library_call ? text_shorten(arena, innermost->function, FRAME_CHARACTERS) : "");
+        it->finding.subject = frame->object;
+    add_evidence(it, "%s came from %s%s%s.", text_signal(it->arena, process->fault.signal),
+                 fault_words(it->arena, process), in_library_call ? ", inside " : "",
+                 in_library_call ? brief_symbol(it, innermost->function) : "");
     if (process->fault.handled)
-        finding_evidence(arena, finding,
-                         "The program's handler took the signal and did not recover: it %s.",
-                         outcome_words(arena, &process->outcome));
-    fault_tell_constructor(inquiry, finding);
-    fault_tell_frames(arena, finding, &process->backtrace);
+        add_evidence(it, "The program's handler took the signal and did not recover: it %s.",
+                     outcome_words(it->arena, &process->outcome));
+    fault_describe_constructor(it);
+    frames_describe(it, &process->backtrace);
     if (!process->backtrace.count)
-        finding_evidence(arena, finding, "There is no backtrace: cudiag could not look inside it.");
+        add_evidence(it, "There is no backtrace: cudiag could not look inside it.");
 }
 
-static void fix_preload(const struct inquiry *inquiry, struct finding *finding,
-                        const struct object *object)
+static void advise_preload(struct context *it, const struct object *object)
 {
-    struct arena *arena = inquiry->arena;
-    struct strings others = {0};
-    struct strings entries =
-        text_split(arena, strings_value(&inquiry->process->environment, "LD_PRELOAD"), ": ");
-    vec_each (entry, &entries)
-        if (**entry && !text_equal(path_base(*entry), path_base(object->path)))
-            vec_add(arena, &others, *entry);
-    const char *value = strings_join(arena, &others, ":");
-    finding_fix(arena, finding, "run without %s: %s%s", path_base(object->path),
-                *value ? "export LD_PRELOAD=" : "unset LD_PRELOAD",
-                *value ? text_quote(arena, value) : "");
-    vec_add(arena, &finding->remedy.variables,
-            *value ? arena_printf(arena, "LD_PRELOAD=%s", value) : "LD_PRELOAD");
+    const char *list = strings_value(&it->process->environment, "LD_PRELOAD"), *entry = NULL;
+    struct strings entries = text_split(it->arena, list, ": ");
+    vec_each (each, &entries)
+        entry = text_equal(path_base(*each), path_base(object->path)) ? *each : entry;
+    struct change change = remedy_without_entry(it, "LD_PRELOAD", list, entry);
+    add_fix(it, "run without %s: %s", path_base(object->path), remedy_command(it, &change));
+    remedy_set_variable(it, change.variable, change.value);
 }
 
-void fault_fix_constructor(const struct inquiry *inquiry, struct finding *finding)
+void fault_advise_constructor(struct context *it)
 {
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct culprit *culprit = &process->culprit;
     const struct object *object =
         culprit->known ? process_object(process, culprit->constructor.object) : NULL;
-    if (may_lack_variable(process))
-        finding_fix(inquiry->arena, finding, "if it needs the variable %s, set that",
-                    culprit->null_variable);
+    if (may_lack_variable(process)) {
+        add_fix(it, "if it needs the variable %s, set that", culprit->null_variable);
+        add_fact(it, "variable", culprit->null_variable);
+    }
     if (object && object->preloaded)
-        fix_preload(inquiry, finding, object);
+        advise_preload(it, object);
 }
 
-void fault_fix_by_debugging(const struct inquiry *inquiry, struct finding *finding)
+void fault_advise_debugging(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
-    const struct frame *frame = fault_frame(process);
+    const struct process *process = it->process;
+    const struct frame *frame = frames_suspect(&process->backtrace);
     if (process->fault.signal == SIGABRT && damage_words(process))
-        finding_fix(arena, finding,
-                    "the damage was done earlier: -fsanitize=address or valgrind finds where");
+        add_fix(it, "the damage was done earlier: -fsanitize=address or valgrind finds where");
     if (!frame)
-        finding_fix(arena, finding,
-                    "get a backtrace from a core file (ulimit -c unlimited), or from the program's "
+        add_fix(it, "get a backtrace from a core file (ulimit -c unlimited), or from the program's "
                     "own report");
     else if (frame->in_runtime)
-        finding_fix(arena, finding,
-                    "the caller left no frame: rebuild %s with -g -fno-optimize-sibling-calls",
-                    process->culprit.known ? path_base(process->culprit.constructor.object)
-                                           : "the program and its libraries");
+        add_fix(it, "the caller left no frame: rebuild %s with -g -fno-optimize-sibling-calls",
+                process->culprit.known ? path_base(process->culprit.constructor.object)
+                                       : "the program and its libraries");
     else if (frame->file)
-        finding_fix(arena, finding, "start from %s:%d", frame->file, frame->line);
+        add_fix(it, "start from %s:%d", frame->file, frame->line);
     else if (frame->function)
-        finding_fix(
-            arena, finding,
+        add_fix(
+            it,
             "start from %s; rebuild %s with -g for the source line, or send its maker this report",
-            text_shorten(arena, frame->function, FRAME_CHARACTERS), path_base(frame->object));
+            brief_symbol(it, frame->function), path_base(frame->object));
     else
-        finding_fix(
-            arena, finding,
-            "%s is stripped: install its debug symbols, or send its maker the offset 0x%" PRIx64
-            "%s%s",
-            path_base(frame->object), frame->offset, frame->build_id ? " and the build id " : "",
-            frame->build_id ? frame->build_id : "");
+        add_fix(it,
+                "%s is stripped: install its debug symbols, or send its maker the offset 0x%" PRIx64
+                "%s%s",
+                path_base(frame->object), frame->offset,
+                frame->build_id ? " and the build id " : "",
+                frame->build_id ? frame->build_id : "");
 }

@@ -21,75 +21,61 @@ static bool is_tied(const struct process *process)
     }
 }
 
-static const char *builder_words(struct arena *arena, const struct early_use *use)
+static const char *builder_words(struct context *it, const struct early_use *use)
 {
     if (use->same_constructor)
         return "the same constructor further on: it is defined later in the same source file";
-    return arena_printf(arena, "the constructor %s of %s, which had not run yet",
-                        cause_name(arena, use->constructor), path_base(use->object));
+    return arena_printf(it->arena, "the constructor %s of %s, which had not run yet",
+                        brief_symbol(it, use->constructor), path_base(use->object));
 }
 
-static void advise(const struct inquiry *inquiry, struct finding *finding)
+static void advise(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct early_use *use = &process->crash.early_use;
     const char *user = process->culprit.known ? process->culprit.constructor.object : use->object;
     if (use->same_constructor)
-        finding_fix(arena, finding, "move its definition above that of the global that uses it");
+        add_fix(it, "move its definition above that of the global that uses it");
     else if (text_equal(user, use->object))
-        finding_fix(arena, finding,
-                    "link the file that defines it ahead of the one that uses it, or give it an "
+        add_fix(it, "link the file that defines it ahead of the one that uses it, or give it an "
                     "earlier init_priority");
     else if (!text_equal(use->object, process->path))
-        finding_fix(arena, finding,
-                    "link %s against %s: the loader initialises a library's dependencies first",
-                    path_base(user), path_base(use->object));
-    finding_fix(arena, finding,
-                "to be safe in any order, make %s a static inside a function that returns it",
-                cause_name(arena, use->variable));
+        add_fix(it, "link %s against %s: the loader initialises a library's dependencies first",
+                path_base(user), path_base(use->object));
+    add_fix(it, "to be safe in any order, make %s a static inside a function that returns it",
+            brief_symbol(it, use->variable));
 }
 
-static bool is_suspected(const struct process *process)
+static bool check(struct context *it)
 {
-    return cause_may_be_named(process) && process->crash.early_use.variable;
-}
-
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
-{
-    struct arena *arena = inquiry->arena;
-    const struct early_use *use = &inquiry->process->crash.early_use;
-    if (!is_suspected(inquiry->process) || !is_tied(inquiry->process))
+    const struct process *process = it->process;
+    const struct early_use *use = &process->crash.early_use;
+    bool tied = it->question == ASK_FAILURE;
+    if (!cause_may_be_named(process) || !use->variable || is_tied(process) != tied)
         return false;
-    const char *variable = cause_name(arena, use->variable);
-    finding_summary(arena, finding, "%s used %s before it was constructed",
-                    fault_constructor_words(arena, inquiry->process), variable);
-    finding_evidence(arena, finding, "%s is set up by %s.", variable, builder_words(arena, use));
-    finding_evidence(arena, finding, "%s from it, while it still held zeros.",
-                     cause_tie_words(use->tie));
-    cause_tell_symptom(inquiry, finding);
-    advise(inquiry, finding);
-    return true;
-}
-
-static bool warn(const struct inquiry *inquiry, struct finding *finding)
-{
-    struct arena *arena = inquiry->arena;
-    const struct early_use *use = &inquiry->process->crash.early_use;
-    if (!is_suspected(inquiry->process) || is_tied(inquiry->process))
-        return false;
-    finding_summary(arena, finding, "%s may have read %s before it was constructed",
-                    fault_constructor_words(arena, inquiry->process),
-                    cause_name(arena, use->variable));
-    finding_evidence(arena, finding, "It is set up by %s. Nothing ties it to the failure.",
-                     builder_words(arena, use));
-    advise(inquiry, finding);
+    const char *variable = brief_symbol(it, use->variable);
+    set_summary(it, "%s %s %s before it was constructed",
+                fault_constructor_words(it->arena, process), tied ? "used" : "may have read",
+                variable);
+    if (tied) {
+        add_evidence(it, "%s is set up by %s.", variable, builder_words(it, use));
+        add_evidence(it, "%s from it, while it still held zeros.", cause_tie_words(use->tie));
+        cause_describe_symptom(it);
+    } else {
+        add_evidence(it, "It is set up by %s. Nothing ties it to the failure.",
+                     builder_words(it, use));
+    }
+    add_key_fact(it, "symbol", use->variable);
+    advise(it);
     return true;
 }
 
 const struct rule rule_init_order = {
     .id = "init-order",
-    .rank = RANK_INIT_ORDER,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_INIT_ORDER,
+    .actor = ACTOR_DEVELOPER,
     .summary = "a constructor used a global that had not been constructed yet",
     .explanation =
         "Globals are constructed in the order of their definitions within a source file, in link "
@@ -98,6 +84,4 @@ const struct rule rule_init_order = {
         "cudiag retraces the code that led to the fault. The verdict needs the bad pointer, the "
         "zero divisor or the test before an abort to come from a global that a constructor still "
         "to run would have set. If such a global was only read on the way, this is a warning.",
-    .explain = explain,
-    .warn = warn,
 };

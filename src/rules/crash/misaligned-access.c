@@ -4,56 +4,56 @@
 
 #include "rules/crash/cause.h"
 
-static void advise(const struct inquiry *inquiry, struct finding *finding)
+static void advise(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct aligned_access *access = &inquiry->process->crash.access;
+    const struct aligned_access *access = &it->process->crash.access;
     if (access->in_frame) {
-        finding_fix(arena, finding,
-                    "the stack itself is misaligned: correct the caller that left it so, or "
-                    "rebuild %s with -mstackrealign",
-                    cause_object(inquiry->process));
+        add_fix(it,
+                "the stack itself is misaligned: correct the caller that left it so, or rebuild %s "
+                "with -mstackrealign",
+                cause_object(it->process));
         return;
     }
-    finding_fix(arena, finding,
-                "align the data to %d bytes (alignas, aligned_alloc, posix_memalign), or access it "
-                "with memcpy or the unaligned intrinsics (loadu, storeu)",
-                access->alignment);
-    finding_fix(arena, finding, "-fsanitize=alignment finds a cast that promised the alignment");
+    add_fix(it,
+            "align the data to %d bytes (alignas, aligned_alloc, posix_memalign), or access it "
+            "with memcpy or the unaligned intrinsics (loadu, storeu)",
+            access->alignment);
+    add_fix(it, "-fsanitize=alignment finds a cast that promised the alignment");
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct aligned_access *access = &process->crash.access;
     /* A wild pointer gives the same signal, and is misaligned more often than not. */
     if (!cause_may_be_named(process) || process->fault.signal != SIGSEGV ||
         process->fault.code != SI_KERNEL || access->alignment <= 0 || !access->mapped ||
         access->address % access->alignment == 0 || !process->crash.instruction)
         return false;
-    finding_summary(arena, finding, "%s made an aligned access to an unaligned address",
-                    cause_place(inquiry));
-    finding_evidence(arena, finding,
-                     "SIGSEGV came from the instruction %s, which needs %d-byte alignment. The "
-                     "address 0x%" PRIx64 " is valid, but %d past such a boundary.",
-                     process->crash.instruction, access->alignment, access->address,
-                     (int)(access->address % access->alignment));
-    cause_tell_place(inquiry, finding);
-    advise(inquiry, finding);
+    set_summary(it, "%s made an aligned access to an unaligned address", cause_place(it));
+    add_evidence(it,
+                 "SIGSEGV came from the instruction %s, which needs %d-byte alignment. The address "
+                 "0x%" PRIx64 " is valid, but %d past such a boundary.",
+                 process->crash.instruction, access->alignment, access->address,
+                 (int)(access->address % access->alignment));
+    cause_describe_place(it);
+    fault_identify(it);
+    advise(it);
     return true;
 }
 
 const struct rule rule_misaligned_access = {
     .id = "misaligned-access",
-    .rank = RANK_FAULT,
+    .check = check,
+    .questions = ASK_FAILURE,
+    .precedence = PRECEDENCE_FAULT,
+    .actor = ACTOR_DEVELOPER,
     .summary = "an aligned vector access was given an unaligned address",
     .explanation =
-        "movaps, vmovdqa and most SSE instructions fault unless their address is a multiple of "
-        "the vector's size. The kernel reports that as SIGSEGV at address 0, so it looks like a "
-        "null pointer. cudiag works the real address out from the instruction and the registers.\n"
+        "movaps, vmovdqa and most SSE instructions fault unless their address is a multiple of the "
+        "vector's size. The kernel reports that as SIGSEGV at address 0, so it looks like a null "
+        "pointer. cudiag works the real address out from the instruction and the registers.\n"
         "The usual causes are a cast from a byte buffer or a packed structure, memory from malloc "
-        "or an old operator new for a type that needs 32 or 64 bytes, and assembly code that "
-        "calls a function with the stack misaligned.",
-    .explain = explain,
+        "or an old operator new for a type that needs 32 or 64 bytes, and assembly code that calls "
+        "a function with the stack misaligned.",
 };

@@ -1,9 +1,11 @@
 /* A fault just past the end of the failing thread's stack. */
 #include <inttypes.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "base/text.h"
 #include "rules/crash/cause.h"
+#include "rules/remedy.h"
 
 enum { MEGABYTE = 1 << 20, FEWEST_REPEATS = 8, DEEP = 200, PROBED_MARGIN = 16 };
 #define LARGEST_SENSIBLE (INT64_C(1) << 40)
@@ -26,7 +28,7 @@ static bool is_recursion(const struct process *process)
 }
 
 /* A main thread's stack grows on demand, so it may not have come near its limit. */
-static int64_t room(const struct overrun *overrun)
+static int64_t capacity(const struct overrun *overrun)
 {
     return overrun->owner == STACK_MAIN && overrun->limit > 0 ? overrun->limit : overrun->size;
 }
@@ -42,35 +44,33 @@ static bool ran_out_of_memory(const struct overrun *overrun)
 static int64_t megabytes_to_ask(const struct overrun *overrun)
 {
     int64_t megabytes = 1, needed = overrun->needed;
-    bool probed = needed - room(overrun) < MEGABYTE / 16;
+    bool probed = needed - capacity(overrun) < MEGABYTE / 16;
     while (needed < LARGEST_SENSIBLE &&
            megabytes * MEGABYTE < needed * (probed ? PROBED_MARGIN : 2))
         megabytes *= 2;
     return megabytes;
 }
 
-static void advise_limit(const struct inquiry *inquiry, struct finding *finding, const char *lead)
+static void advise_limit(struct context *it, const char *lead)
 {
-    struct arena *arena = inquiry->arena;
-    const struct overrun *overrun = &inquiry->process->crash.overrun;
+    const struct overrun *overrun = &it->process->crash.overrun;
     int64_t megabytes = megabytes_to_ask(overrun);
     if (ran_out_of_memory(overrun)) {
-        finding_fix(arena, finding, "%sgive the job more memory, or raise ulimit -v", lead);
+        add_fix(it, "%sgive the job more memory, or raise ulimit -v", lead);
+        it->finding.actor = ACTOR_USER;
     } else if (overrun->owner == STACK_OPENMP) {
-        finding_fix(arena, finding, "%sexport OMP_STACKSIZE=%" PRId64 "M", lead, megabytes);
-        vec_add(arena, &finding->remedy.variables,
-                arena_printf(arena, "OMP_STACKSIZE=%" PRId64 "M", megabytes));
+        add_fix(it, "%sexport OMP_STACKSIZE=%" PRId64 "M", lead, megabytes);
+        remedy_set_variable(it, "OMP_STACKSIZE",
+                            arena_printf(it->arena, "%" PRId64 "M", megabytes));
     } else if (overrun->owner == STACK_OTHER) {
-        finding_fix(arena, finding, "%senlarge the stack that the program set up for this code",
-                    lead);
+        add_fix(it, "%senlarge the stack that the program set up for this code", lead);
     } else {
-        finding_fix(arena, finding, "%sulimit -s %" PRId64 "%s", lead, megabytes * 1024,
-                    overrun->owner == STACK_MAIN
-                        ? " (or unlimited), in the job script"
-                        : " if the thread has the default size (unlimited gives it only 2 MB), "
-                          "else ask for more in pthread_attr_setstacksize");
-        finding->remedy = (struct remedy){
-            .sets_limit = true, .resource = RLIMIT_STACK, .limit = megabytes * MEGABYTE};
+        add_fix(it, "%sulimit -s %" PRId64 "%s", lead, megabytes * 1024,
+                overrun->owner == STACK_MAIN
+                    ? " (or unlimited), in the job script"
+                    : " if the thread has the default size (unlimited gives it only 2 MB), else "
+                      "ask for more in pthread_attr_setstacksize");
+        remedy_set_limit(it, "-s", RLIMIT_STACK, megabytes * MEGABYTE);
     }
 }
 
@@ -84,79 +84,96 @@ static const char *stack_words(struct arena *arena, const struct overrun *overru
     };
     if (ran_out_of_memory(overrun))
         return "the main thread's stack, which found no memory to grow into";
-    return arena_printf(arena, "%s of %s", owners[overrun->owner], text_size(arena, room(overrun)));
+    return arena_printf(arena, "%s of %s", owners[overrun->owner],
+                        text_size(arena, capacity(overrun)));
 }
 
-static void explain_recursion(const struct inquiry *inquiry, struct finding *finding)
+/* The stack can run out anywhere in the cycle, or in something that it calls. The function whose
+ * name sorts first is the same every time. */
+static void identify_cycle(struct context *it, const struct frame *last)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct frame *first = NULL;
+    for (int back = 0; last && back < last->cycle && back <= last - it->process->backtrace.at;
+         back++) {
+        const struct frame *frame = last - back;
+        if (!frame->in_runtime &&
+            (!first || strcmp(frame_words(it->arena, frame), frame_words(it->arena, first)) < 0))
+            first = frame;
+    }
+    frames_identify(it, first, TO_THE_FUNCTION);
+    it->key_omits_subject = first != NULL;
+}
+
+static void describe_recursion(struct context *it)
+{
+    const struct process *process = it->process;
     const struct frame *frame = longest_cycle(process);
+    identify_cycle(it, frame);
     for (int left = frame ? frame->cycle : 0;
          left > 1 && frame->in_runtime && frame > process->backtrace.at; left--)
         frame--;
-    finding_summary(arena, finding, "recursion through %s overflowed %s",
-                    frame ? frame_words(arena, frame) : cause_place(inquiry),
-                    stack_words(arena, &process->crash.overrun));
-    finding_evidence(arena, finding,
-                     "SIGSEGV came at the end of the stack, %" PRId64 " calls deep.",
-                     process->crash.overrun.depth);
-    finding_fix(arena, finding, "see why the recursion does not end: no stack is enough for that");
-    advise_limit(inquiry, finding, "if it is meant to go this deep: ");
+    set_summary(it, "recursion through %s overflowed %s",
+                frame ? frame_words(it->arena, frame) : cause_place(it),
+                stack_words(it->arena, &process->crash.overrun));
+    add_evidence(it, "SIGSEGV came at the end of the stack, %" PRId64 " calls deep.",
+                 process->crash.overrun.depth);
+    add_fix(it, "see why the recursion does not end: no stack is enough for that");
+    advise_limit(it, "if it is meant to go this deep: ");
+    it->finding.actor = ACTOR_DEVELOPER;
 }
 
-static void explain_large_frame(const struct inquiry *inquiry, struct finding *finding)
+static void describe_large_frame(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct overrun *overrun = &process->crash.overrun;
     bool measured =
         overrun->largest_frame > 0 && (size_t)overrun->largest_at < process->backtrace.count;
-    const char *place = measured ? frame_words(arena, &process->backtrace.at[overrun->largest_at])
-                                 : cause_place(inquiry);
-    finding_summary(arena, finding, "the local variables of %s overflowed %s", place,
-                    stack_words(arena, overrun));
-    finding_evidence(arena, finding,
-                     "SIGSEGV came past the end of the stack: at least %s was needed%s%s.",
-                     text_size(arena, overrun->needed), measured ? ", and that frame takes " : "",
-                     measured ? text_size(arena, overrun->largest_frame) : "");
+    const struct frame *frame = measured ? &process->backtrace.at[overrun->largest_at]
+                                         : frames_suspect(&process->backtrace);
+    const char *place = frame ? frame_words(it->arena, frame) : cause_place(it);
+    frames_identify(it, frame, TO_THE_FUNCTION);
+    set_summary(it, "the local variables of %s overflowed %s", place,
+                stack_words(it->arena, overrun));
+    add_evidence(it, "SIGSEGV came past the end of the stack: at least %s was needed%s%s.",
+                 text_size(it->arena, overrun->needed), measured ? ", and that frame takes " : "",
+                 measured ? text_size(it->arena, overrun->largest_frame) : "");
     if (overrun->needed < LARGEST_SENSIBLE)
-        advise_limit(inquiry, finding, "");
+        advise_limit(it, "");
     else
-        finding_fix(arena, finding, "check the size of its arrays, which looks uninitialised");
-    finding_fix(arena, finding,
-                "or put its large arrays on the heap (in Fortran: allocatable, -fno-stack-arrays "
+        add_fix(it, "check the size of its arrays, which looks uninitialised");
+    add_fix(it, "or put its large arrays on the heap (in Fortran: allocatable, -fno-stack-arrays "
                 "or -heap-arrays)");
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     if (!cause_may_be_named(process) || process->crash.overrun.size <= 0 ||
         process->crash.overrun.needed <= 0)
         return false;
     if (is_recursion(process))
-        explain_recursion(inquiry, finding);
+        describe_recursion(it);
     else
-        explain_large_frame(inquiry, finding);
+        describe_large_frame(it);
     if (process->crash.overrun.owner == STACK_OPENMP)
-        finding_evidence(inquiry->arena, finding,
-                         "The OpenMP runtime sizes its threads' stacks by OMP_STACKSIZE; ulimit -s "
+        add_evidence(it, "The OpenMP runtime sizes its threads' stacks by OMP_STACKSIZE; ulimit -s "
                          "unlimited does not help them.");
-    cause_tell_place(inquiry, finding);
+    cause_describe_place(it);
     return true;
 }
 
 const struct rule rule_stack_overflow = {
     .id = "stack-overflow",
-    .rank = RANK_FAULT,
+    .check = check,
+    .questions = ASK_FAILURE,
+    .precedence = PRECEDENCE_FAULT,
+    .actor = ACTOR_DEVELOPER,
     .summary = "a large frame or a recursion used up a stack",
     .explanation =
         "The fault lay between the stack pointer and the end of the thread's stack. Either one "
-        "function has large local arrays, as Fortran's automatic arrays and temporaries often "
-        "are, or a recursion went too deep.\n"
+        "function has large local arrays, as Fortran's automatic arrays and temporaries often are, "
+        "or a recursion went too deep.\n"
         "Each kind of stack has its own setting. The main thread's is ulimit -s, which a batch "
-        "system may not pass on to the job. OpenMP threads follow OMP_STACKSIZE. Other threads "
-        "get what their creator asked for, or else ulimit -s, but only 2 MB if that is unlimited.",
-    .explain = explain,
+        "system may not pass on to the job. OpenMP threads follow OMP_STACKSIZE. Other threads get "
+        "what their creator asked for, or else ulimit -s, but only 2 MB if that is unlimited.",
 };

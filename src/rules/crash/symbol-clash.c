@@ -10,18 +10,10 @@ static bool is_tied(const struct clash *clash)
            (clash->tie && !clash->ambiguous && !clash->alike);
 }
 
-static const struct clash *find_tied(const struct process *process)
-{
-    vec_each (clash, &process->crash.clashes)
-        if (is_tied(clash))
-            return clash;
-    return NULL;
-}
-
-static const char *binding_words(struct arena *arena, const struct clash *clash)
+static const char *binding_words(struct context *it, const struct clash *clash)
 {
     return arena_printf(
-        arena, "%s of %s was bound to the one in %s%s%s", cause_name(arena, clash->symbol),
+        it->arena, "%s of %s was bound to the one in %s%s%s", brief_symbol(it, clash->symbol),
         path_base(clash->user), path_base(clash->winner),
         text_equal(clash->loser, clash->user) ? ", not to its own" : ", not that in ",
         text_equal(clash->loser, clash->user) ? "" : path_base(clash->loser));
@@ -42,32 +34,30 @@ static const char *tie_words(struct arena *arena, const struct clash *clash)
     }
 }
 
-static void advise(struct arena *arena, struct finding *finding, const struct clash *clash)
+static void advise(struct context *it, const struct clash *clash)
 {
-    finding_fix(arena, finding,
-                "rename one of the two, or keep it from being exported: static, "
+    add_fix(it, "rename one of the two, or keep it from being exported: static, "
                 "-fvisibility=hidden or a version script");
     if (text_equal(clash->loser, clash->user))
-        finding_fix(arena, finding, "or link %s with -Wl,-Bsymbolic, so that it uses its own",
-                    path_base(clash->user));
+        add_fix(it, "or link %s with -Wl,-Bsymbolic, so that it uses its own",
+                path_base(clash->user));
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+/* Returns the clash that it is about, or NULL. */
+static const struct clash *describe_tied(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct clash *clash = find_tied(inquiry->process);
-    if (!clash || !cause_may_be_named(inquiry->process))
-        return false;
-    finding_summary(arena, finding, "the %s %s", clash->is_data ? "variable" : "function",
-                    binding_words(arena, clash));
-    finding_evidence(arena, finding,
-                     "Both %s and %s define it, and the loader takes the first that it finds.",
+    vec_each (clash, &it->process->crash.clashes) {
+        if (!is_tied(clash) || !cause_may_be_named(it->process))
+            continue;
+        set_summary(it, "the %s %s", clash->is_data ? "variable" : "function",
+                    binding_words(it, clash));
+        add_evidence(it, "Both %s and %s define it, and the loader takes the first that it finds.",
                      clash->winner, clash->loser);
-    finding_evidence(arena, finding, "%s", tie_words(arena, clash));
-    cause_tell_symptom(inquiry, finding);
-    finding->subject = clash->user;
-    advise(arena, finding, clash);
-    return true;
+        add_evidence(it, "%s", tie_words(it->arena, clash));
+        cause_describe_symptom(it);
+        return clash;
+    }
+    return NULL;
 }
 
 /* Two copies of a library clash on every name, and have a finding of their own. */
@@ -81,30 +71,42 @@ static bool is_between_copies(const struct crash *crash, const struct clash *cla
     return false;
 }
 
-static bool warn(const struct inquiry *inquiry, struct finding *finding)
+static const struct clash *describe_untied(struct context *it)
 {
     enum { SHOWN = 4 };
-    struct arena *arena = inquiry->arena;
-    const struct crash *crash = &inquiry->process->crash;
+    const struct crash *crash = &it->process->crash;
     const struct clash *first = NULL;
     vec_each (clash, &crash->clashes) {
-        if (clash->alike || is_between_copies(crash, clash) || finding->evidence.count == SHOWN)
+        if (clash->alike || is_between_copies(crash, clash) || it->finding.evidence.count == SHOWN)
             continue;
         first = first ? first : clash;
-        finding_evidence(arena, finding, "The name %s.", binding_words(arena, clash));
+        add_evidence(it, "The name %s.", binding_words(it, clash));
     }
-    if (!first)
-        return false;
-    finding->subject = first->user;
-    finding_summary(arena, finding, "%s uses a name that two objects define, which may be harmless",
+    if (first)
+        set_summary(it, "%s uses a name that two objects define, which may be harmless",
                     path_base(first->user));
-    advise(arena, finding, first);
+    return first;
+}
+
+static bool check(struct context *it)
+{
+    const struct clash *clash =
+        it->question == ASK_FAILURE ? describe_tied(it) : describe_untied(it);
+    if (!clash)
+        return false;
+    it->finding.subject = clash->user;
+    add_key_fact(it, "symbol", clash->symbol);
+    add_fact(it, "other_path", clash->winner);
+    advise(it, clash);
     return true;
 }
 
 const struct rule rule_symbol_clash = {
     .id = "symbol-clash",
-    .rank = RANK_SYMBOL_CLASH,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_SYMBOL_CLASH,
+    .actor = ACTOR_DEVELOPER,
     .summary = "a name was bound to another object's definition, and that led to the crash",
     .explanation =
         "The loader binds each exported name to the first definition that it finds, searching the "
@@ -112,8 +114,6 @@ const struct rule rule_symbol_clash = {
         "its own functions, so two libraries that happen to share a name share one definition.\n"
         "The verdict needs a tie: the crash came within the misdirected call, or from its result "
         "or a shared variable, or from state that the bypassed function would have set. Other "
-        "contested names in the objects on the stack make a warning. Allocators, weak defaults "
-        "and preloaded wrappers are replaced by design, and are not reported.",
-    .explain = explain,
-    .warn = warn,
+        "contested names in the objects on the stack make a warning. Allocators, weak defaults and "
+        "preloaded wrappers are replaced by design, and are not reported.",
 };

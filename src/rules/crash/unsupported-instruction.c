@@ -4,28 +4,25 @@
 #include "base/text.h"
 #include "rules/crash/cause.h"
 
-static void advise(const struct inquiry *inquiry, struct finding *finding,
-                   const struct needed_extension *missing, const char *object)
+static void advise(struct context *it, const struct needed_extension *missing, const char *object)
 {
-    const char *level = inquiry->process->crash.processor_level;
-    finding_fix(inquiry->arena, finding,
-                "rebuild %s for this CPU: -march=%s, or -march=native on this node, and without "
-                "-m%s",
-                object, level ? level : "x86-64", missing->option);
-    finding_fix(inquiry->arena, finding, "or run it on a node whose CPU has %s", missing->name);
+    const char *level = it->process->crash.processor_level;
+    add_fix(it,
+            "rebuild %s for this CPU: -march=%s, or -march=native on this node, and without -m%s",
+            object, level ? level : "native", missing->option);
+    add_fix(it, "or run it on a node whose CPU has %s", missing->name);
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct crash *crash = &process->crash;
     const struct needed_extension *missing = NULL;
     struct strings needs = {0}, lacks = {0};
     vec_each (extension, &crash->extensions) {
-        vec_add(arena, &needs, extension->name);
+        vec_add(it->arena, &needs, extension->name);
         if (!extension->usable)
-            vec_add(arena, &lacks, extension->name);
+            vec_add(it->arena, &lacks, extension->name);
         missing = missing || extension->usable ? missing : extension;
     }
     if (!cause_may_be_named(process) || process->fault.signal != SIGILL || !missing ||
@@ -33,31 +30,34 @@ static bool explain(const struct inquiry *inquiry, struct finding *finding)
         return false;
     /* The file to rebuild is the one that holds the instruction, be it the runtime's. */
     const struct frame *frame = process->backtrace.at;
-    finding_summary(arena, finding, "%s uses %s, which this CPU lacks", frame_words(arena, frame),
-                    missing->name);
-    finding_evidence(arena, finding, "SIGILL came from the instruction %s, which needs %s.",
-                     crash->instruction, strings_join(arena, &needs, " and "));
-    finding_evidence(arena, finding, "This CPU (%s) lacks %s.",
-                     crash->processor ? crash->processor : "unnamed",
-                     strings_join(arena, &lacks, " and "));
-    cause_tell_place(inquiry, finding);
-    finding->subject = frame->object ? frame->object : finding->subject;
-    advise(inquiry, finding, missing,
+    set_summary(it, "%s uses %s, which this CPU lacks", frame_words(it->arena, frame),
+                missing->name);
+    add_evidence(it, "SIGILL came from the instruction %s, which needs %s.", crash->instruction,
+                 strings_join(it->arena, &needs, " and "));
+    add_evidence(it, "This CPU (%s) lacks %s.", crash->processor ? crash->processor : "unnamed",
+                 strings_join(it->arena, &lacks, " and "));
+    cause_describe_place(it);
+    add_key_fact(it, "extension", missing->name);
+    add_fact(it, "function", frame->function);
+    it->finding.subject = frame->object ? frame->object : it->finding.subject;
+    advise(it, missing,
            frame->object ? path_base(frame->object) : "the code that was generated at run time");
     return true;
 }
 
 const struct rule rule_unsupported_instruction = {
     .id = "unsupported-instruction",
-    .rank = RANK_FAULT,
+    .check = check,
+    .questions = ASK_FAILURE,
+    .precedence = PRECEDENCE_FAULT,
+    .actor = ACTOR_DEVELOPER,
     .summary = "the code was built for a CPU with an extension that this one lacks",
     .explanation =
         "The faulting instruction belongs to an extension, such as AVX2, a subset of AVX-512 or "
         "AMX, that this CPU does not have or its kernel has not enabled. Usually the file was "
         "built with -march=native or -xHost on a newer node, or on one from another maker.\n"
-        "The report gives the instruction's bytes, the extension, and the best portable -march "
-        "for this CPU. On a cluster with several kinds of node, build for the oldest. Compilers "
-        "before GCC 11 and clang 12 do not know the x86-64-v levels: nehalem, haswell and "
-        "skylake-avx512 are close to v2, v3 and v4.",
-    .explain = explain,
+        "The report gives the instruction's bytes, the extension, and the best portable -march for "
+        "this CPU. On a cluster with several kinds of node, build for the oldest. Compilers before "
+        "GCC 11 and clang 12 do not know the x86-64-v levels: nehalem, haswell and skylake-avx512 "
+        "are close to v2, v3 and v4.",
 };

@@ -1,6 +1,6 @@
 /* A kernel faulted on the GPU. The host hears of it only at some later call. */
 #include "base/text.h"
-#include "rules/cuda/cuda_words.h"
+#include "rules/cuda/words.h"
 
 static const char *fault_of(int error)
 {
@@ -25,58 +25,63 @@ static const char *fault_of(int error)
 }
 
 /* The kernel at fault, if only one can be. */
-static const char *culprit_of(const struct cuda_case *it, bool blocking)
+static const char *culprit_of(struct context *it, bool blocking)
 {
-    const struct cuda_use *cuda = it->cuda;
-    if (it->call.kernel && (blocking || !cuda->kernels.count))
-        return it->call.kernel;
+    const struct cuda_use *cuda = it->cuda->use;
+    if (it->cuda->call.kernel && (blocking || !cuda->kernels.count))
+        return it->cuda->call.kernel;
     vec_each (kernel, &cuda->kernels)
         if (!text_equal(kernel->name, cuda->kernels.at->name))
             return NULL;
     return cuda->kernels.count && !cuda->more_kernels ? cuda->kernels.at->name : NULL;
 }
 
-static void tell(const struct cuda_case *it)
+static bool check(struct context *it)
 {
-    bool blocking = cuda_variable_is_on(it->process, "CUDA_LAUNCH_BLOCKING") && it->call.kernel;
+    if (!cuda_match(it, CAUSE_KERNEL_FAULT))
+        return false;
+    bool blocking =
+        cuda_variable_is_on(it->process, "CUDA_LAUNCH_BLOCKING") && it->cuda->call.kernel;
     const char *culprit = culprit_of(it, blocking);
-    HEADLINE(it, "%s%s %s on the GPU", culprit ? "kernel " : "a kernel of ",
-             culprit ? cuda_text(it, culprit) : cuda_program(it), fault_of(it->call.result));
-    cuda_tell_call(it);
+    set_summary(it, "%s%s %s on the GPU", culprit ? "kernel " : "a kernel of ",
+                culprit ? brief_symbol(it, culprit) : cuda_program(it),
+                fault_of(it->cuda->call.result));
+    cuda_describe_call(it);
+    add_to_key(it, decimal(it, it->cuda->call.result));
+    add_key_fact(it, "kernel", culprit);
     if (blocking)
-        SAY(it,
+        add_evidence(
+            it,
             "With CUDA_LAUNCH_BLOCKING=1 each launch waits for its kernel, so this is the one.");
     else
-        cuda_tell_kernels(it, "That call only reported the fault. Launched since the last good "
-                              "synchronisation, the latest last:");
-    if (it->call.result == CUDA_MISALIGNED_ADDRESS)
-        SAY(it,
-            "A GPU needs each access aligned to its size; a cast of a byte pointer that works on "
-            "the CPU faults there.");
-    cuda_tell_driver(it);
-    cuda_tell_actor(it, ACTOR_DEVELOPER);
+        cuda_describe_kernels(it, "That call only reported the fault. Launched since the last good "
+                                  "synchronisation, the latest last:");
+    if (it->cuda->call.result == CUDA_MISALIGNED_ADDRESS)
+        add_evidence(it, "A GPU needs each access aligned to its size; a cast of a byte pointer "
+                         "that works on the CPU faults there.");
+    cuda_describe_driver(it);
+    cuda_describe_actor(it, ACTOR_DEVELOPER);
     if (!blocking)
-        ADVISE(it, "%s: CUDA_LAUNCH_BLOCKING=1 cudiag %s",
-               culprit ? "find the launch that faults" : "narrow it to one kernel",
-               cuda_command(it));
-    ADVISE(it, "for the source line, build with nvcc -lineinfo and run: compute-sanitizer %s",
-           cuda_command(it));
+        add_fix(it, "%s: CUDA_LAUNCH_BLOCKING=1 cudiag %s",
+                culprit ? "find the launch that faults" : "narrow it to one kernel",
+                cuda_command(it));
+    add_fix(it, "for the source line, build with nvcc -lineinfo and run: compute-sanitizer %s",
+            cuda_command(it));
+    return true;
 }
-
-CUDA_HOOKS(CAUSE_KERNEL_FAULT, tell)
 
 const struct rule rule_cuda_kernel_fault = {
     .id = "cuda-kernel-fault",
-    .rank = RANK_CUDA,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_CUDA,
+    .actor = ACTOR_DEVELOPER,
     .summary = "a kernel faulted on the GPU",
-    .explanation =
-        "A kernel used an illegal or misaligned address, ran an illegal instruction or failed an "
-        "assertion. Launches do not wait, so the error comes from whichever call is next, and "
-        "from every call after it. The report lists the kernels that had been launched and not "
-        "yet waited for; one of them is at fault.\n"
-        "With CUDA_LAUNCH_BLOCKING=1 each launch waits, and cudiag names the kernel. "
-        "compute-sanitizer then gives the thread, the address and the line. If the program "
-        "ignores the error and ends well, this is a warning.",
-    .explain = explain,
-    .warn = warn,
+    .explanation = "A kernel used an illegal or misaligned address, ran an illegal instruction or "
+                   "failed an assertion. Launches do not wait, so the error comes from whichever "
+                   "call is next, and from every call after it. The report lists the kernels that "
+                   "had been launched and not yet waited for; one of them is at fault.\n"
+                   "With CUDA_LAUNCH_BLOCKING=1 each launch waits, and cudiag names the kernel. "
+                   "compute-sanitizer then gives the thread, the address and the line. If the "
+                   "program ignores the error and ends well, this is a warning.",
 };

@@ -4,15 +4,15 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "rules/crash/fault.h"
-#include "rules/cuda/cuda_words.h"
+#include "rules/cuda/advice.h"
+#include "rules/frames.h"
 
 static const char variable[] = "CUDA_VISIBLE_DEVICES";
 
-static const char *visible_list(const struct cuda_case *it)
+static const char *visible_list(struct context *it)
 {
     return it->process ? cuda_variable(it->process, variable)
-                       : strings_value(&it->node->environment, variable);
+                       : strings_value(&it->cuda->node->environment, variable);
 }
 
 static int usable_gpus(const struct gpu_node *node)
@@ -23,10 +23,10 @@ static int usable_gpus(const struct gpu_node *node)
     return count;
 }
 
-static const char *flaw_of(const struct cuda_case *it, const char *list)
+static const char *flaw_of(struct context *it, const char *list)
 {
     struct strings seen = {0}, entries = text_split(it->arena, list, ",");
-    int gpus = usable_gpus(it->node);
+    int gpus = usable_gpus(it->cuda->node);
     if (!*list)
         return "is empty, which hides every GPU";
     vec_each (entry, &entries) {
@@ -44,95 +44,105 @@ static const char *flaw_of(const struct cuda_case *it, const char *list)
     return "leaves no GPU visible: it is out of range, or there is none";
 }
 
-static void tell_variable(const struct cuda_case *it, const char *list)
+static void describe_variable(struct context *it, const char *list)
 {
-    HEADLINE(it, "%s sees no GPU: %s=%s %s", cuda_program(it), variable,
-             cuda_text(it, text_quote(it->arena, list)), flaw_of(it, list));
-    cuda_tell_call(it);
+    set_summary(it, "%s sees no GPU: %s=%s %s", cuda_program(it), variable,
+                brief(it, text_quote(it->arena, list)), flaw_of(it, list));
+    add_key_fact(it, "variable", variable);
+    cuda_describe_call(it);
     if (it->process && !text_equal(list, strings_value(&it->process->environment, variable)))
-        SAY(it, "The program set that value itself, after it had started.");
+        add_evidence(it, "The program set that value itself, after it had started.");
     /* In a job, the variable may be all that keeps it off the GPUs of other jobs. */
-    if (it->node->in_job)
-        ADVISE(it, "leave %s as %s sets it: within a job, GPUs are numbered from 0", variable,
-               it->node->scheduler);
+    if (it->cuda->node->in_job)
+        add_fix(it, "leave %s as %s sets it: within a job, GPUs are numbered from 0", variable,
+                it->cuda->node->scheduler);
     else
-        cuda_fix_unset(it, variable);
-    if (it->node->in_job || !usable_gpus(it->node))
-        cuda_fix_surroundings(it);
+        cuda_advise_unset(it, variable);
+    if (it->cuda->node->in_job || !usable_gpus(it->cuda->node))
+        cuda_advise_surroundings(it);
 }
 
-static void tell_ordinal(const struct cuda_case *it, const char *list)
+static void describe_ordinal(struct context *it, const char *list)
 {
-    int count = it->cuda->counted ? it->cuda->gpu_count : (int)it->probe->devices.count;
-    const char *which =
-        it->call.amount ? arena_printf(it->arena, "GPU %lld", (long long)it->call.amount) : "a GPU";
-    HEADLINE(it, "%s asks for %s beyond those that it can see: %d %s visible", cuda_program(it),
-             which, count, count == 1 ? "GPU is" : "GPUs are");
-    cuda_tell_call(it);
-    if (!it->call.name) {
-        SAY(it, "cudaSetDevice started the driver and then made no context. That is how it refuses "
+    add_to_key(it, "ordinal");
+    int count =
+        it->cuda->use->counted ? it->cuda->use->gpu_count : (int)it->cuda->probe->devices.count;
+    const char *which = it->cuda->call.amount
+                            ? arena_printf(it->arena, "GPU %lld", (long long)it->cuda->call.amount)
+                            : "a GPU";
+    set_summary(it, "%s asks for %s beyond those that it can see: %d %s visible", cuda_program(it),
+                which, count, count == 1 ? "GPU is" : "GPUs are");
+    cuda_describe_call(it);
+    if (!it->cuda->call.name) {
+        add_evidence(
+            it, "cudaSetDevice started the driver and then made no context. That is how it refuses "
                 "an ordinal: \"invalid device ordinal\", or CUDA_ERROR_INVALID_DEVICE.");
-        fault_tell_frames(it->arena, it->finding, &it->cuda->setups.at->backtrace);
+        frames_describe(it, &it->cuda->use->setups.at->backtrace);
     }
-    SAY(it, "Ordinals count from 0 among the visible GPUs, and %s is %s.", variable,
-        list ? cuda_text(it, text_quote(it->arena, list)) : "not set");
-    ADVISE(it,
-           "choose an ordinal below %d, such as the local rank modulo cudaGetDeviceCount; or "
-           "give the job more GPUs",
-           count);
+    add_evidence(it, "Ordinals count from 0 among the visible GPUs, and %s is %s.", variable,
+                 list ? brief(it, text_quote(it->arena, list)) : "not set");
+    add_fix(it,
+            "choose an ordinal below %d, such as the local rank modulo cudaGetDeviceCount; or give "
+            "the job more GPUs",
+            count);
 }
 
-static void tell_suspicion(const struct cuda_case *it)
+static void describe_suspicion(struct context *it)
 {
-    HEADLINE(it, "%s found %d GPU%s, and ended without using any", cuda_program(it),
-             it->cuda->gpu_count, text_plural(it->cuda->gpu_count));
-    SAY(it, "It may have wanted more, or given cudaSetDevice an ordinal beyond them. A static "
-            "runtime refuses that without a driver call.");
-    ADVISE(it,
-           "if it says \"invalid device ordinal\", choose one below %d, or give the job more GPUs",
-           it->cuda->gpu_count);
+    set_summary(it, "%s found %d GPU%s, and ended without using any", cuda_program(it),
+                it->cuda->use->gpu_count, text_plural(it->cuda->use->gpu_count));
+    add_evidence(it, "It may have wanted more, or given cudaSetDevice an ordinal beyond them. A "
+                     "static runtime refuses that without a driver call.");
+    add_fix(it,
+            "if it says \"invalid device ordinal\", choose one below %d, or give the job more GPUs",
+            it->cuda->use->gpu_count);
 }
 
-static void tell_absence(const struct cuda_case *it)
+static void describe_absence(struct context *it)
 {
-    const struct device_file *device = cuda_blocking_device(it->node);
-    HEADLINE(it, "%s sees no GPU: the driver finds none that it may use", cuda_program(it));
-    cuda_tell_call(it);
-    SAY(it, "%s is not set, so it hides none.", variable);
+    const struct device_file *device = cuda_blocking_device(it->cuda->node);
+    set_summary(it, "%s sees no GPU: the driver finds none that it may use", cuda_program(it));
+    cuda_describe_call(it);
+    add_evidence(it, "%s is not set, so it hides none.", variable);
     if (device)
-        SAY(it, "%s %s.", device->path,
-            device->state == DEVICE_ABSENT ? "does not exist" : "may not be opened");
-    if (!cuda_fix_surroundings(it))
-        ADVISE(it, "run it on a node with a GPU, where nvidia-smi -L lists one");
+        add_evidence(it, "%s %s.", device->path,
+                     device->state == DEVICE_ABSENT ? "does not exist" : "may not be opened");
+    if (!cuda_advise_surroundings(it))
+        add_fix(it, "run it on a node with a GPU, where nvidia-smi -L lists one");
 }
 
-static bool is_about_ordinal(const struct cuda_case *it)
+static bool is_about_ordinal(struct context *it)
 {
-    if (!it->call.name)
-        return it->cuda->setups.count && (!it->cuda->counted || it->cuda->gpu_count);
-    return it->call.result == CUDA_INVALID_DEVICE && !text_equal(it->call.name, "cuInit");
+    if (!it->cuda->call.name)
+        return it->cuda->use->setups.count && (!it->cuda->use->counted || it->cuda->use->gpu_count);
+    return it->cuda->call.result == CUDA_INVALID_DEVICE &&
+           !text_equal(it->cuda->call.name, "cuInit");
 }
 
-static void tell(const struct cuda_case *it)
+static bool check(struct context *it)
 {
+    if (!cuda_match(it, CAUSE_NO_DEVICE))
+        return false;
     const char *list = visible_list(it);
-    if (it->doubtful && it->basis == BASIS_SEEN)
-        tell_suspicion(it);
+    if (it->cuda->doubtful && it->cuda->basis == BASIS_SEEN)
+        describe_suspicion(it);
     else if (is_about_ordinal(it))
-        tell_ordinal(it, list);
+        describe_ordinal(it, list);
     else if (list)
-        tell_variable(it, list);
+        describe_variable(it, list);
     else
-        tell_absence(it);
-    cuda_tell_driver(it);
-    cuda_tell_actor(it, ACTOR_USER);
+        describe_absence(it);
+    cuda_describe_driver(it);
+    cuda_describe_actor(it, ACTOR_USER);
+    return true;
 }
-
-CUDA_HOOKS(CAUSE_NO_DEVICE, tell)
 
 const struct rule rule_cuda_no_device = {
     .id = "cuda-no-device",
-    .rank = RANK_CUDA,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
+    .precedence = PRECEDENCE_CUDA,
+    .actor = ACTOR_USER,
     .summary = "the GPU that the program wants is not visible",
     .explanation =
         "The driver loaded, but showed the program no GPU, or fewer than it counted on. "
@@ -141,7 +151,4 @@ const struct rule rule_cuda_no_device = {
         "cuInit, which the program may have set itself.\n"
         "Ordinals count among the visible GPUs only: with CUDA_VISIBLE_DEVICES=2,3 they are 0 and "
         "1. In a batch job or a container, the GPUs that were not asked for do not exist.",
-    .explain = explain,
-    .warn = warn,
-    .explain_stack = explain,
 };

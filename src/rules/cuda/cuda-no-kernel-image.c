@@ -1,17 +1,19 @@
 /* Device code that was built for other GPUs than this one. */
 #include "base/text.h"
-#include "rules/cuda/cuda_words.h"
+#include "rules/cuda/advice.h"
 
 /* The variable without which the code would run, or NULL. */
-static const char *variable_in_the_way(const struct cuda_case *it)
+static const char *variable_in_the_way(struct context *it)
 {
-    struct gpu_setting plain = {it->setting.capability, it->setting.driver_version, false, false};
-    if (it->code && device_code_fit(it->code, &plain).worst > FIT_UNKNOWN)
+    struct gpu_setting plain = {it->cuda->setting.capability, it->cuda->setting.driver_version,
+                                false, false};
+    if (it->cuda->code && device_code_fit(it->cuda->code, &plain).worst > FIT_UNKNOWN)
         return NULL;
-    if (it->setting.ptx_only)
+    if (it->cuda->setting.ptx_only)
         return "CUDA_FORCE_PTX_JIT";
-    return it->setting.no_ptx || it->call.result == CUDA_JIT_DISABLED ? "CUDA_DISABLE_PTX_JIT"
-                                                                      : NULL;
+    return it->cuda->setting.no_ptx || it->cuda->call.result == CUDA_JIT_DISABLED
+               ? "CUDA_DISABLE_PTX_JIT"
+               : NULL;
 }
 
 static const char *reason_of(const struct gpu_target *target, int capability)
@@ -26,38 +28,43 @@ static const char *reason_of(const struct gpu_target *target, int capability)
            "(compute_) that the driver could compile for this one.";
 }
 
-static void tell_reason(const struct cuda_case *it)
+static void describe_reason(struct context *it)
 {
-    struct gpu_targets targets = device_code_targets(it->arena, it->code, &it->setting);
+    struct gpu_targets targets = device_code_targets(it->arena, it->cuda->code, &it->cuda->setting);
     if (targets.count)
-        SAY(it, "%s", reason_of(vec_last(&targets), it->setting.capability));
+        add_evidence(it, "%s", reason_of(vec_last(&targets), it->cuda->setting.capability));
 }
 
-static void tell(const struct cuda_case *it)
+static bool check(struct context *it)
 {
+    if (!cuda_match(it, CAUSE_NO_IMAGE))
+        return false;
     const char *variable = variable_in_the_way(it);
-    HEADLINE(it, "%s has %s for %s", cuda_code_words(it),
-             it->doubtful ? "kernels with no code" : "no kernel image", cuda_gpu_words(it));
-    cuda_tell_call(it);
-    cuda_tell_code(it);
+    set_summary(it, "%s has %s for %s", cuda_code_words(it),
+                it->cuda->doubtful ? "kernels with no code" : "no kernel image",
+                cuda_gpu_words(it));
+    cuda_describe_call(it);
+    cuda_describe_code(it);
     if (variable) {
-        SAY(it, "%s is set, so the driver ignores all %s.", variable,
-            it->setting.ptx_only ? "machine code" : "PTX");
-        cuda_fix_unset(it, variable);
-    } else if (it->code) {
-        tell_reason(it);
+        add_evidence(it, "%s is set, so the driver ignores all %s.", variable,
+                     it->cuda->setting.ptx_only ? "machine code" : "PTX");
+        cuda_advise_unset(it, variable);
+    } else if (it->cuda->code) {
+        describe_reason(it);
     }
-    cuda_tell_driver(it);
-    cuda_tell_actor(it, variable ? ACTOR_USER : ACTOR_DEVELOPER);
-    if (!variable || !it->setting.ptx_only)
-        cuda_fix_target(it);
+    cuda_describe_driver(it);
+    cuda_describe_actor(it, variable ? ACTOR_USER : ACTOR_DEVELOPER);
+    if (!variable || !it->cuda->setting.ptx_only)
+        cuda_advise_target(it);
+    return true;
 }
-
-CUDA_HOOKS(CAUSE_NO_IMAGE, tell)
 
 const struct rule rule_cuda_no_kernel_image = {
     .id = "cuda-no-kernel-image",
-    .rank = RANK_CUDA,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_CUDA,
+    .actor = ACTOR_DEVELOPER,
     .summary = "the device code was built for other GPUs",
     .explanation =
         "Each source file with kernels carries machine code for some GPUs (sm_80) and perhaps PTX "
@@ -67,6 +74,4 @@ const struct rule rule_cuda_no_kernel_image = {
         "family.\n"
         "Kernels are loaded when they are first used, so one badly built library can fail late in "
         "a run. cudiag --no-run checks every library beforehand, and -v lists what each holds.",
-    .explain = explain,
-    .warn = warn,
 };

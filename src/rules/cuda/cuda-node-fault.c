@@ -1,6 +1,6 @@
 /* The node's CUDA stack is at fault, whatever the program. */
 #include "base/text.h"
-#include "rules/cuda/cuda_words.h"
+#include "rules/cuda/words.h"
 
 static const struct {
     int error;
@@ -19,20 +19,20 @@ static const struct {
      "see in nvidia-smi what is using it"},
 };
 
-static const char *advise(const struct cuda_case *it, const char *meaning, const char *fix)
+static const char *advise(struct context *it, const char *meaning, const char *fix)
 {
-    ADVISE(it, "have the administrator %s", fix);
+    add_fix(it, "have the administrator %s", fix);
     return meaning;
 }
 
-static const char *blame_mode(const struct cuda_case *it)
+static const char *blame_mode(struct context *it)
 {
-    const struct probe_device *device = cuda_device(it->process, it->probe);
+    const struct probe_device *device = cuda_device(it->process, it->cuda->probe);
     const char *mode = device ? device->compute_mode : NULL;
     if (text_equal(mode, "prohibited"))
         return advise(it, "the GPU's compute mode is prohibited",
                       "allow its use: nvidia-smi -c DEFAULT");
-    ADVISE(it, "give each process a GPU of its own, or wait for the one that nvidia-smi shows");
+    add_fix(it, "give each process a GPU of its own, or wait for the one that nvidia-smi shows");
     return advise(it,
                   text_starts(mode, "exclusive")
                       ? "the GPU is in exclusive mode, and another process holds it"
@@ -40,9 +40,9 @@ static const char *blame_mode(const struct cuda_case *it)
                   "let processes share it: nvidia-smi -c DEFAULT, or MPS");
 }
 
-static const char *blame_files(const struct cuda_case *it)
+static const char *blame_files(struct context *it)
 {
-    const struct gpu_node *node = it->node;
+    const struct gpu_node *node = it->cuda->node;
     const struct device_file *device = cuda_blocking_device(node);
     if (!node->gpus && !node->module_version)
         return NULL;
@@ -62,9 +62,9 @@ static const char *blame_files(const struct cuda_case *it)
 }
 
 /* Adds the fix, and returns the fault in words; NULL if the evidence does not name one. */
-static const char *blame(const struct cuda_case *it)
+static const char *blame(struct context *it)
 {
-    int error = it->call.result;
+    int error = it->cuda->call.result;
     for (size_t i = 0; i < COUNT_OF(meanings); i++)
         if (meanings[i].error == error)
             return advise(it, meanings[i].meaning, meanings[i].fix);
@@ -76,31 +76,37 @@ static const char *blame(const struct cuda_case *it)
     return error ? blame_files(it) : NULL;
 }
 
-static void tell(const struct cuda_case *it)
+static bool check(struct context *it)
 {
+    if (!cuda_match(it, CAUSE_NODE))
+        return false;
     const char *fault = blame(it);
-    bool probe_failed = it->probe->status == PROBE_FAILED;
+    bool probe_failed = it->cuda->probe->status == PROBE_FAILED;
     if (!fault)
-        fault = probe_failed ? it->probe->reason : "the driver cannot be initialised";
-    HEADLINE(it, "CUDA does not work on this node: %s", cuda_text(it, fault));
-    cuda_tell_call(it);
-    if (it->wait && !it->call.name)
-        SAY(it, "The program %s inside %s.", outcome_words(it->arena, &it->process->outcome),
-            it->wait->call);
-    cuda_tell_driver(it);
-    if (probe_failed && !it->call_is_probes)
-        SAY(it, "The probe, which needs nothing but the driver, failed: %s.",
-            cuda_text(it, it->probe->reason));
-    cuda_tell_actor(it, ACTOR_ADMINISTRATOR);
-    ADVISE(it,
-           "use another node, and send this one's administrator the output of cudiag --probe -v");
+        fault = probe_failed ? it->cuda->probe->reason : "the driver cannot be initialised";
+    set_summary(it, "CUDA does not work on this node: %s", brief(it, fault));
+    cuda_describe_call(it);
+    add_to_key(it, it->cuda->call.name ? decimal(it, it->cuda->call.result)
+                                       : it->cuda->probe->fault.step);
+    if (it->cuda->wait && !it->cuda->call.name)
+        add_evidence(it, "The program %s inside %s.",
+                     outcome_words(it->arena, &it->process->outcome), it->cuda->wait->call);
+    cuda_describe_driver(it);
+    if (probe_failed && !it->cuda->call_is_probes)
+        add_evidence(it, "The probe, which needs nothing but the driver, failed: %s.",
+                     brief(it, it->cuda->probe->reason));
+    cuda_describe_actor(it, ACTOR_ADMINISTRATOR);
+    add_fix(it,
+            "use another node, and send this one's administrator the output of cudiag --probe -v");
+    return true;
 }
-
-CUDA_HOOKS(CAUSE_NODE, tell)
 
 const struct rule rule_cuda_node_fault = {
     .id = "cuda-node-fault",
-    .rank = RANK_CUDA,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
+    .precedence = PRECEDENCE_CUDA,
+    .actor = ACTOR_ADMINISTRATOR,
     .summary = "the node's driver or GPU does not work",
     .explanation =
         "Something that every CUDA program needs is missing or broken: the nvidia-uvm module, the "
@@ -109,7 +115,4 @@ const struct rule rule_cuda_node_fault = {
         "error, crashed, hung or computed a wrong result.\n"
         "nvidia-smi can look healthy all the while, as it neither uses nvidia-uvm nor runs a "
         "kernel. Nothing in the program or its environment will help.",
-    .explain = explain,
-    .warn = warn,
-    .explain_stack = explain,
 };

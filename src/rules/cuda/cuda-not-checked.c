@@ -1,24 +1,24 @@
 /* The probe was all that the user asked for, and it could not run. That must not read as `ok`. */
-#include "model/rule.h"
+#include "rules/writers.h"
 
-static bool explain_stack(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    const struct probe *probe = &inquiry->evidence->probe;
-    if (inquiry->evidence->mode != MODE_PROBE || probe->status != PROBE_SKIPPED)
+    const struct probe *probe = &it->evidence->probe;
+    if (it->evidence->mode != MODE_PROBE || probe->status != PROBE_SKIPPED)
         return false;
-    finding->severity = SEVERITY_WARNING;
-    finding_summary(inquiry->arena, finding, "no kernel was run: %s", probe->reason);
-    finding_fix(inquiry->arena, finding,
-                "run it again on a node with a GPU, inside a job that has been given one");
+    it->finding.severity = SEVERITY_WARNING;
+    set_summary(it, "no kernel was run: %s", probe->reason);
+    add_fix(it, "run it again on a node with a GPU, inside a job that has been given one");
     return true;
 }
 
 const struct rule rule_cuda_not_checked = {
     .id = "cuda-not-checked",
-    .rank = RANK_UNSPECIFIC,
+    .check = check,
+    .questions = ASK_RUN,
+    .precedence = PRECEDENCE_UNSPECIFIC,
+    .actor = ACTOR_USER,
     .summary = "the CUDA stack could not be checked",
     .explanation = "The check that was asked for was skipped, for the reason given. The CUDA stack "
-                   "is known neither to "
-                   "work nor to be broken, so this is a warning.",
-    .explain_stack = explain_stack,
+                   "is known neither to work nor to be broken, so this is a warning.",
 };

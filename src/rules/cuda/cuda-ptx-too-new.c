@@ -1,58 +1,61 @@
 /* The only code for this GPU is PTX from a newer toolkit than the driver. */
 #include "base/text.h"
-#include "rules/cuda/cuda_words.h"
+#include "rules/cuda/advice.h"
 
-static int ptx_version(const struct cuda_case *it)
+static int ptx_version(struct context *it)
 {
     int newest = 0;
     struct gpu_targets targets = {0};
-    if (it->code)
-        targets = device_code_targets(it->arena, it->code, NULL);
+    if (it->cuda->code)
+        targets = device_code_targets(it->arena, it->cuda->code, NULL);
     vec_each (target, &targets)
         newest = target->ptx_version > newest ? target->ptx_version : newest;
     return newest;
 }
 
-static const char *ptx_words(const struct cuda_case *it, int version)
+static const char *ptx_words(struct context *it, int version)
 {
     return version ? arena_printf(it->arena, "PTX %d.%d", version / 10, version % 10) : "PTX";
 }
 
-static void tell(const struct cuda_case *it)
+static bool check(struct context *it)
 {
-    int ptx = ptx_version(it), driver = it->setting.driver_version;
+    if (!cuda_match(it, CAUSE_NEW_PTX))
+        return false;
+    int ptx = ptx_version(it), driver = it->cuda->setting.driver_version;
     int limit = cuda_newest_ptx(driver), needed = ptx ? cuda_version_for_ptx(ptx) : 0;
-    HEADLINE(it, "%s has only %s for %s, and that is newer than the driver can compile",
-             cuda_code_words(it), ptx_words(it, ptx), cuda_gpu_words(it));
-    cuda_tell_call(it);
-    cuda_tell_code(it);
+    set_summary(it, "%s has only %s for %s, and that is newer than the driver can compile",
+                cuda_code_words(it), ptx_words(it, ptx), cuda_gpu_words(it));
+    cuda_describe_call(it);
+    cuda_describe_code(it);
     if (driver)
-        SAY(it, "The driver is for CUDA %s%s%s. Minor-version compatibility does not cover PTX.",
+        add_evidence(
+            it, "The driver is for CUDA %s%s%s. Minor-version compatibility does not cover PTX.",
             cuda_version_words(it->arena, driver), limit ? ", and compiles up to " : "",
             limit ? ptx_words(it, limit) : "");
-    cuda_tell_driver(it);
-    cuda_tell_actor(it, it->setting.ptx_only ? ACTOR_USER : ACTOR_DEVELOPER);
-    if (it->setting.ptx_only)
-        cuda_fix_unset(it, "CUDA_FORCE_PTX_JIT");
-    cuda_fix_target(it);
+    cuda_describe_driver(it);
+    cuda_describe_actor(it, it->cuda->setting.ptx_only ? ACTOR_USER : ACTOR_DEVELOPER);
+    if (it->cuda->setting.ptx_only)
+        cuda_advise_unset(it, "CUDA_FORCE_PTX_JIT");
+    cuda_advise_target(it);
     if (needed > driver)
-        ADVISE(it, "or use a node with driver %s (CUDA %s) or later", cuda_driver_release(needed),
-               cuda_version_words(it->arena, needed));
+        add_fix(it, "or use a node with driver %s (CUDA %s) or later", cuda_driver_release(needed),
+                cuda_version_words(it->arena, needed));
     else
-        ADVISE(it, "or build it with a toolkit that is no newer than the driver");
+        add_fix(it, "or build it with a toolkit that is no newer than the driver");
+    return true;
 }
-
-CUDA_HOOKS(CAUSE_NEW_PTX, tell)
 
 const struct rule rule_cuda_ptx_too_new = {
     .id = "cuda-ptx-too-new",
-    .rank = RANK_CUDA,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_CUDA,
+    .actor = ACTOR_DEVELOPER,
     .summary = "the PTX is newer than the driver can compile",
     .explanation =
         "The program has no machine code for this GPU, so the driver must compile its PTX. A "
-        "driver knows PTX only up to that of its own CUDA version, even where it runs the "
-        "programs of a later minor version.\n"
+        "driver knows PTX only up to that of its own CUDA version, even where it runs the programs "
+        "of a later minor version.\n"
         "Machine code for the GPU avoids the compilation, and also shortens the first start.",
-    .explain = explain,
-    .warn = warn,
 };

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "base/text.h"
+#include "model/known_object.h"
 
 enum { RELEASED_SHOWN = 3 };
 
@@ -27,13 +28,14 @@ static bool in_same_launch(const struct rank *one, const struct rank *other)
 static const struct process *launcher_of(const struct evidence *evidence,
                                          const struct process *process)
 {
-    const struct process *elder = process->rank.launcher ? process : NULL;
-    while (elder && in_same_launch(&elder->rank, &process->rank))
-        elder = parent_of(evidence, elder);
+    const struct process *ancestor = process->rank.launcher ? process : NULL;
+    while (ancestor && in_same_launch(&ancestor->rank, &process->rank))
+        ancestor = parent_of(evidence, ancestor);
     /* Hydra's proxy tells its launcher over a socket, and then succeeds. */
-    return elder && text_starts(path_base(elder->path), "hydra_") && parent_of(evidence, elder)
-               ? parent_of(evidence, elder)
-               : elder;
+    return ancestor && known_object_is(ancestor->path, KNOWN_LAUNCHER_PROXY) &&
+                   parent_of(evidence, ancestor)
+               ? parent_of(evidence, ancestor)
+               : ancestor;
 }
 
 static bool follows_another_failure(const struct evidence *evidence, const struct process *process)
@@ -65,10 +67,10 @@ bool process_tree_is_victim(const struct evidence *evidence, const struct proces
             was_killed_by_launcher(evidence, process));
 }
 
-bool process_tree_is_ancestor(const struct evidence *evidence, const struct process *elder,
+bool process_tree_is_ancestor(const struct evidence *evidence, const struct process *ancestor,
                               const struct process *process)
 {
-    while (process && process != elder)
+    while (process && process != ancestor)
         process = parent_of(evidence, process);
     return process != NULL;
 }
@@ -137,40 +139,30 @@ const struct process *process_tree_first_failed_rank(const struct evidence *evid
     return first;
 }
 
-bool process_tree_tell_released(const struct inquiry *inquiry, struct finding *finding)
+bool process_tree_describe_released(struct context *it)
 {
-    const struct evidence *evidence = inquiry->evidence;
+    const struct evidence *evidence = it->evidence;
     size_t count = 0;
     vec_each (child, &evidence->processes)
-        if (child != inquiry->process && !child->traced && child->unseen.count &&
+        if (child != it->process && !child->traced && child->unseen.count &&
             child->outcome.ending == ENDING_UNSEEN &&
-            process_tree_is_ancestor(evidence, inquiry->process, child) && count++ < RELEASED_SHOWN)
-            finding_evidence(
-                inquiry->arena, finding,
-                "The cause may lie in its child %s, which cudiag had to let go of: see -v.",
+            process_tree_is_ancestor(evidence, it->process, child) && count++ < RELEASED_SHOWN)
+            add_evidence(
+                it, "The cause may lie in its child %s, which cudiag had to let go of: see -v.",
                 child->path);
     return count > 0;
 }
 
-static bool is_launcher(const struct process *process)
+bool process_tree_describe_launcher(struct context *it)
 {
-    static const char *const names[] = {"srun",    "mpirun", "mpiexec", "orterun",
-                                        "prterun", "aprun",  NULL};
-    return text_starts_any(path_base(process_name(process)), names);
-}
-
-bool process_tree_tell_launcher(const struct inquiry *inquiry, struct finding *finding)
-{
-    if (!is_launcher(inquiry->process))
+    if (!known_object_is(process_name(it->process), KNOWN_LAUNCHER))
         return false;
-    finding_evidence(inquiry->arena, finding,
-                     "No rank was seen to fail by itself. One may have called MPI_Abort; and those "
+    add_evidence(it, "No rank was seen to fail by itself. One may have called MPI_Abort; and those "
                      "on other nodes, or under Slurm's daemon, are not watched from here.");
-    finding_fix(inquiry->arena, finding,
-                "read the launcher's messages; to watch every rank, put cudiag after the "
-                "launcher's options: %s ... cudiag PROGRAM",
-                inquiry->process->arguments.count ? path_base(*inquiry->process->arguments.at)
-                                                  : "mpirun");
+    add_fix(it,
+            "read the launcher's messages; to watch every rank, put cudiag after the launcher's "
+            "options: %s ... cudiag PROGRAM",
+            it->process->arguments.count ? path_base(*it->process->arguments.at) : "mpirun");
     return true;
 }
 
@@ -183,18 +175,17 @@ static bool died_with_other_ranks(const struct evidence *evidence, const struct 
     return false;
 }
 
-void process_tree_tell_doubt(const struct inquiry *inquiry, struct finding *finding)
+void process_tree_describe_doubt(struct context *it)
 {
-    const struct process *top = evidence_top(inquiry->evidence), *process = inquiry->process;
+    const struct process *top = evidence_top(it->evidence), *process = it->process;
     bool as_bare_signal =
         process->outcome.signal && top->outcome.exit_code == process->outcome.signal;
-    if (died_with_other_ranks(inquiry->evidence, process))
-        finding_evidence(inquiry->arena, finding,
-                         "Other ranks died of SIGKILL too. The launcher's messages tell better "
+    if (died_with_other_ranks(it->evidence, process))
+        add_evidence(it, "Other ranks died of SIGKILL too. The launcher's messages tell better "
                          "which was the first.");
     if (top != process && !passes_on(top, process) && !as_bare_signal)
-        finding_evidence(
-            inquiry->arena, finding,
+        add_evidence(
+            it,
             "%s then %s, which is not this process's status: the link between the two is inferred.",
-            path_base(process_name(top)), outcome_words(inquiry->arena, &top->outcome));
+            path_base(process_name(top)), outcome_words(it->arena, &top->outcome));
 }

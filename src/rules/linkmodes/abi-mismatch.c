@@ -1,45 +1,47 @@
 /* Code from classic ICC that passes cuDoubleComplex by value to cuBLAS, which GCC built. */
 #include "base/text.h"
-#include "model/rule.h"
+#include "rules/writers.h"
 
 enum { CALLERS_SHOWN = 4 };
 
-static void tell_caller(struct arena *arena, const struct legacy_caller *caller,
-                        struct finding *finding, struct strings *calls)
+static void describe_caller(struct context *it, const struct legacy_caller *caller,
+                            struct strings *calls)
 {
-    finding_evidence(arena, finding, "%s calls %s, and bears the mark of classic ICC: %s.",
-                     caller->object, strings_join(arena, &caller->calls, ", "), caller->compiler);
+    add_evidence(it, "%s calls %s, and bears the mark of classic ICC: %s.", caller->object,
+                 strings_join(it->arena, &caller->calls, ", "), caller->compiler);
     vec_each (call, &caller->calls)
         if (!strings_contain(calls, *call))
-            vec_add(arena, calls, *call);
+            vec_add(it->arena, calls, *call);
 }
 
-static bool warn(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct build *build = &inquiry->process->build;
+    const struct build *build = &it->process->build;
     struct strings calls = {0};
     if (!build->legacy_callers.count)
         return false;
-    finding->subject = build->legacy_callers.at[0].object;
-    finding_summary(arena, finding,
-                    "%s, built by classic ICC, passes cuDoubleComplex by value to legacy cuBLAS",
-                    path_base(finding->subject));
+    it->finding.subject = build->legacy_callers.at[0].object;
+    set_summary(it, "%s, built by classic ICC, passes cuDoubleComplex by value to legacy cuBLAS",
+                path_base(it->finding.subject));
+    add_fact(it, "call",
+             build->legacy_callers.at[0].calls.count ? build->legacy_callers.at[0].calls.at[0]
+                                                     : NULL);
     for (size_t i = 0; i < build->legacy_callers.count && i < CALLERS_SHOWN; i++)
-        tell_caller(arena, &build->legacy_callers.at[i], finding, &calls);
-    finding_evidence(arena, finding,
-                     "Old versions of ICC pass 16-byte-aligned values otherwise than GCC-built "
+        describe_caller(it, &build->legacy_callers.at[i], &calls);
+    add_evidence(it, "Old versions of ICC pass 16-byte-aligned values otherwise than GCC-built "
                      "code expects. This is read from the file: no wrong call was seen.");
-    finding_fix(arena, finding,
-                "include cublas_v2.h and call %s_v2, where the scalars go by reference",
-                strings_join(arena, &calls, "_v2, "));
-    finding_fix(arena, finding, "or test the compiler: CC=icc cudiag --link-modes=abi");
+    add_fix(it, "include cublas_v2.h and call %s_v2, where the scalars go by reference",
+            strings_join(it->arena, &calls, "_v2, "));
+    add_fix(it, "or test the compiler: CC=icc cudiag --link-modes=abi");
     return true;
 }
 
 const struct rule rule_abi_mismatch = {
     .id = "abi-mismatch",
-    .rank = RANK_UNSPECIFIC,
+    .check = check,
+    .questions = ASK_WARNING,
+    .precedence = PRECEDENCE_UNSPECIFIC,
+    .actor = ACTOR_DEVELOPER,
     .summary = "classic ICC code passes 16-byte-aligned values to legacy cuBLAS",
     .explanation =
         "The legacy interface of cublas.h takes cuDoubleComplex scalars by value. That type is "
@@ -47,5 +49,4 @@ const struct rule rule_abi_mismatch = {
         "values as GCC does, so cuBLAS could get wrong scalars or pointers. Which versions are "
         "affected is not known, so this is a warning.\n"
         "The calls of cublas_v2.h take their scalars by reference, and are safe with any compiler.",
-    .warn = warn,
 };

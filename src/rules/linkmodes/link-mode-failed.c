@@ -1,10 +1,10 @@
 /* A row of the link-mode table failed, and not for want of a driver or a GPU. */
 #include "base/text.h"
-#include "model/rule.h"
+#include "rules/writers.h"
 
 /* Rows that failed for one reason share a line. */
-static void tell_row(struct arena *arena, const struct link_modes *rows,
-                     const struct link_mode *row, struct finding *finding)
+static void describe_row(struct context *it, const struct link_modes *rows,
+                         const struct link_mode *row)
 {
     struct strings names = {0};
     vec_each (other, rows) {
@@ -12,36 +12,34 @@ static void tell_row(struct arena *arena, const struct link_modes *rows,
             continue;
         if (other < row)
             return;
-        vec_add(arena, &names, other->mode);
+        vec_add(it->arena, &names, other->mode);
     }
-    finding_evidence(arena, finding, "%s: %s", strings_join(arena, &names, ", "), row->reason);
+    add_evidence(it, "%s: %s", strings_join(it->arena, &names, ", "), row->reason);
     if (row->diagnosis.id)
-        finding_evidence(arena, finding, "  [%s] %s", row->diagnosis.id, row->diagnosis.summary);
+        add_evidence(it, "  [%s] %s", row->diagnosis.id, row->diagnosis.summary);
 }
 
-static void offer_fix(struct arena *arena, const struct link_mode *failed,
-                      const struct link_mode *working, struct finding *finding)
+static void offer_fix(struct context *it, const struct link_mode *failed,
+                      const struct link_mode *working)
 {
     if (failed->diagnosis.fix.count)
-        finding_fix(arena, finding, "%s", failed->diagnosis.fix.at[0]);
+        add_fix(it, "%s", failed->diagnosis.fix.at[0]);
     else if (!link_mode_passed(failed, LINK_COLUMN_BUILT))
-        finding_fix(arena, finding,
-                    "run the command of %s by hand for the whole error, or choose another compiler "
-                    "with CC, CXX or NVCC",
-                    failed->mode);
+        add_fix(it,
+                "run the command of %s by hand for the whole error, or choose another compiler "
+                "with CC, CXX or NVCC",
+                failed->mode);
     else if (text_equal(failed->mode, "abi"))
-        finding_fix(arena, finding,
-                    "pass such values by reference between code from different compilers");
+        add_fix(it, "pass such values by reference between code from different compilers");
     else if (working)
-        finding_fix(arena, finding, "build as in %s, which works", working->mode);
+        add_fix(it, "build as in %s, which works", working->mode);
     else
-        finding_fix(arena, finding, "check the driver apart from the toolchain: cudiag --probe");
+        add_fix(it, "check the driver apart from the toolchain: cudiag --probe");
 }
 
-static bool explain_stack(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct link_modes *rows = &inquiry->evidence->link_modes;
+    const struct link_modes *rows = &it->evidence->link_modes;
     const struct link_mode *first = NULL, *working = NULL;
     struct strings names = {0};
     vec_each (row, rows) {
@@ -50,21 +48,26 @@ static bool explain_stack(const struct inquiry *inquiry, struct finding *finding
         if (row->status != LINK_FAILED)
             continue;
         first = first ? first : row;
-        vec_add(arena, &names, row->mode);
-        tell_row(arena, rows, row, finding);
+        vec_add(it->arena, &names, row->mode);
+        describe_row(it, rows, row);
     }
     if (!first)
         return false;
-    finding->subject = first->mode;
-    finding_summary(arena, finding, "%zu link mode%s failed: %s", names.count,
-                    text_plural(names.count), strings_join(arena, &names, ", "));
-    offer_fix(arena, first, working, finding);
+    it->finding.subject = first->mode;
+    add_fact(it, "mode", first->mode);
+    add_to_key(it, first->diagnosis.id);
+    set_summary(it, "%zu link mode%s failed: %s", names.count, text_plural(names.count),
+                strings_join(it->arena, &names, ", "));
+    offer_fix(it, first, working);
     return true;
 }
 
 const struct rule rule_link_mode_failed = {
     .id = "link-mode-failed",
-    .rank = RANK_CRASH,
+    .check = check,
+    .questions = ASK_RUN,
+    .precedence = PRECEDENCE_CRASH,
+    .actor = ACTOR_USER,
     .summary = "a program that is known to be sound fails with this toolchain and driver",
     .explanation =
         "Under --link-modes, a row did not build, did not start, or gave a wrong result. Its "
@@ -72,5 +75,4 @@ const struct rule rule_link_mode_failed = {
         "or the environment. Below the table are the diagnosis of each such row and its commands.\n"
         "A row that lacks only a compiler, a driver or a GPU has not failed. Nor have the two that "
         "are wrong on purpose, shared-as-program and fully-static.",
-    .explain_stack = explain_stack,
 };

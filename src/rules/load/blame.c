@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/known_object.h"
 
 enum tie { TIE_NONE, TIE_ERROR_READ, TIE_FILE_EXISTS, TIE_NOTHING_AFTER, TIE_CERTAIN };
 
@@ -35,8 +36,7 @@ static bool called_null(const struct process *process)
 /* The CUDA driver probes for optional parts of itself. Their absence is not the program's error. */
 static bool is_drivers_probe(const struct attempt *attempt)
 {
-    static const char *const driver[] = {"libcuda.so", "libnvidia-", NULL};
-    return attempt->caller && text_starts_any(path_base(attempt->caller), driver);
+    return known_object_is(attempt->caller, KNOWN_CUDA_DRIVER | KNOWN_CUDA_DRIVER_PART);
 }
 
 /* An exception says for itself whether it is about the dlopen. */

@@ -1,56 +1,57 @@
 /* A part of glibc comes from another installation than the loader. */
 #include "base/text.h"
+#include "rules/load/advice.h"
 #include "rules/load/obstacle.h"
 
-static void tell_releases(const struct telling *it)
+static void describe_releases(struct context *it)
 {
     const struct clue *loader = obstacle_clue(it->obstacle, CLUE_LOADER);
     const struct clue *libc = obstacle_clue(it->obstacle, CLUE_RELEASE);
     if (loader && libc && loader->amount && libc->amount && loader->amount != libc->amount)
-        SAY(it, "It is from glibc %s, and the loader %s is from glibc %s.",
-            tell_release(it, libc->amount), tell_text(it, loader->subject),
-            tell_release(it, loader->amount));
+        add_evidence(it, "It is from glibc %s, and the loader %s is from glibc %s.",
+                     obstacle_release_words(it, libc->amount), brief(it, loader->subject),
+                     obstacle_release_words(it, loader->amount));
     else if (loader)
-        SAY(it, "It disagrees with the installation of the loader %s over %s.",
-            tell_text(it, loader->subject), tell_text(it, it->obstacle->name));
-    SAY(it,
+        add_evidence(it, "It disagrees with the installation of the loader %s over %s.",
+                     brief(it, loader->subject), brief(it, it->obstacle->name));
+    add_evidence(
+        it,
         "The loader and the parts of glibc share private interfaces, and work only as one build.");
 }
 
-static void tell(const struct telling *it)
+static bool check(struct context *it)
 {
+    if (!obstacle_match(it, OBSTACLE_LIBC))
+        return false;
     const struct copy *file = &it->obstacle->file;
-    HEADLINE(it, "%s does not belong to the program's dynamic loader", tell_text(it, file->path));
-    tell_chain(it);
-    tell_winner(it);
-    tell_releases(it);
-    tell_copies(it);
-    if (!tell_cure(it) && !it->obstacle->copies.count)
-        ADVISE(it, "keep %s out of the search, so that the loader's own copy is found",
-               tell_text(it, file->path));
-    if (file->path && (!it->finding->fix.count ||
+    set_summary(it, "%s does not belong to the program's dynamic loader", brief(it, file->path));
+    obstacle_describe_chain(it);
+    obstacle_describe_winner(it);
+    describe_releases(it);
+    obstacle_describe_copies(it);
+    if (!obstacle_advise_copy(it) && !it->obstacle->copies.count)
+        add_fix(it, "keep %s out of the search, so that the loader's own copy is found",
+                brief(it, file->path));
+    if (file->path && (!it->finding.fix.count ||
                        (file->source != SOURCE_CACHE && file->source != SOURCE_DEFAULT)))
-        ADVISE(
+        add_fix(
             it,
             "to use that glibc, start the program through its own loader, with --library-path %s",
-            tell_quoted(it, path_folder(it->arena, file->path)));
+            quoted(it, path_folder(it->arena, file->path)));
+    return true;
 }
-
-OBSTACLE_HOOKS(OBSTACLE_LIBC, tell)
 
 const struct rule rule_mismatched_libc = {
     .id = "mismatched-libc",
-    .rank = RANK_LOAD_CAUSE,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_LOAD_CAUSE,
+    .actor = ACTOR_USER,
     .summary = "libc comes from another installation than the loader",
-    .explanation =
-        "A program names its loader by an absolute path, but libc.so.6 is searched for like any "
-        "library. A bundle, "
-        "sysroot or container image on the library path therefore pairs one glibc's loader with "
-        "another's libc. "
-        "The result is an error about GLIBC_PRIVATE or a missing version, or a crash before main.\n"
-        "Take that folder off the path. A program that really needs the other glibc must be "
-        "started through that "
-        "glibc's own loader.",
-    .explain = explain,
-    .warn = warn,
+    .explanation = "A program names its loader by an absolute path, but libc.so.6 is searched for "
+                   "like any library. A bundle, sysroot or container image on the library path "
+                   "therefore pairs one glibc's loader with another's libc. The result is an error "
+                   "about GLIBC_PRIVATE or a missing version, or a crash before main.\n"
+                   "Take that folder off the path. A program that really needs the other glibc "
+                   "must be started through that glibc's own loader.",
 };

@@ -13,94 +13,88 @@ static bool is_meant_as_command(const struct process *process)
 }
 
 /* A library with an entry point of its own can run. --no-run also takes one for its own sake. */
-static bool fits(const struct inquiry *inquiry)
+static bool fits(struct context *it)
 {
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     if (process->image.kind != IMAGE_LIBRARY)
         return process->image.kind == IMAGE_OBJECT_FILE;
-    if (inquiry->evidence->mode == MODE_NO_RUN)
+    if (it->evidence->mode == MODE_NO_RUN)
         return is_meant_as_command(process);
     return process->exec_error || signal_is_crash(process->outcome.signal);
 }
 
-static void explain_library(struct arena *arena, const struct process *process,
-                            struct finding *finding)
+static void describe_library(struct context *it, const struct process *process)
 {
     if (process->outcome.signal)
-        finding_evidence(arena, finding,
-                         "It has no program interpreter, so the kernel jumped into it with nothing "
+        add_evidence(it, "It has no program interpreter, so the kernel jumped into it with nothing "
                          "loaded or relocated.");
     else
-        finding_evidence(arena, finding,
-                         "It has no program interpreter, so nothing would load or relocate it.");
-    finding_evidence(
-        arena, finding, "No constructor ran and no library was loaded: %s not involved.",
-        process->image.has_device_code ? "libcuda, libcudart and the other libraries are"
-                                       : "its libraries are");
+        add_evidence(it, "It has no program interpreter, so nothing would load or relocate it.");
+    add_evidence(it, "No constructor ran and no library was loaded: %s not involved.",
+                 process->image.has_device_code ? "libcuda, libcudart and the other libraries are"
+                                                : "its libraries are");
     if (process->image.defines_main) {
-        finding_evidence(arena, finding, "It defines main, so it was meant to be a program.");
-        finding_fix(arena, finding,
-                    "link again without -shared; for shared runtimes the flags are -shared-libgcc "
+        add_evidence(it, "It defines main, so it was meant to be a program.");
+        add_fix(it, "link again without -shared; for shared runtimes the flags are -shared-libgcc "
                     "and -shared-intel");
     } else {
-        finding_evidence(arena, finding, "It shows no main%s%s.",
-                         process->image.soname ? ", and has the soname " : "",
-                         process->image.soname ? process->image.soname : "");
-        finding_fix(arena, finding,
-                    "run the program that uses this library; if this was meant to be one, link it "
+        it->finding.actor = ACTOR_USER;
+        add_evidence(it, "It shows no main%s%s.",
+                     process->image.soname ? ", and has the soname " : "",
+                     process->image.soname ? process->image.soname : "");
+        add_fix(it, "run the program that uses this library; if this was meant to be one, link it "
                     "without -shared");
     }
 }
 
 /* Behind a launcher, whose exec was refused. */
-static void tell(const struct telling *it)
+static bool check_child(struct context *it)
 {
+    if (!obstacle_match(it, OBSTACLE_NOT_A_PROGRAM))
+        return false;
     const struct copy *file = &it->obstacle->file;
-    HEADLINE(it, "%s is %s, not a program", tell_text(it, file->path), tell_text(it, file->detail));
-    tell_chain(it);
-    ADVISE(it, "run the program that is built from it; if this was meant to be one, link it "
-               "without -c and -shared");
+    set_summary(it, "%s is %s, not a program", brief(it, file->path), brief(it, file->detail));
+    obstacle_describe_chain(it);
+    add_fix(it, "run the program that is built from it; if this was meant to be one, link it "
+                "without -c and -shared");
+    return true;
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
-    if (!fits(inquiry))
-        return obstacle_explain(inquiry, finding, OBSTACLE_NOT_A_PROGRAM, tell);
+    const struct process *process = it->process;
+    if (!fits(it))
+        return check_child(it);
     bool library = process->image.kind == IMAGE_LIBRARY;
     const char *called = process->arguments.count ? process->arguments.at[0] : process->path;
     bool renamed = !text_equal(path_base(called), path_base(process->path));
-    finding_summary(arena, finding, "%s is %s, not a program", renamed ? process->path : called,
-                    library ? "a shared library" : "an object file");
+    set_summary(it, "%s is %s, not a program", renamed ? process->path : called,
+                library ? "a shared library" : "an object file");
     if (renamed)
-        finding_evidence(arena, finding, "The command %s leads to it.", called);
+        add_evidence(it, "The command %s leads to it.", called);
     if (library) {
-        explain_library(arena, process, finding);
+        describe_library(it, process);
         return true;
     }
-    finding_evidence(arena, finding, "It has been compiled but not linked, as happens with -c.");
+    add_evidence(it, "It has been compiled but not linked, as happens with -c.");
     if (process->image.defines_main)
-        finding_fix(arena, finding, "link it, without -c: cc %s -o program",
-                    text_quote(arena, process->path));
+        add_fix(it, "link it, without -c: cc %s -o program", text_quote(it->arena, process->path));
     else
-        finding_fix(arena, finding,
-                    "link it, without -c, together with the file that defines main");
+        add_fix(it, "link it, without -c, together with the file that defines main");
     return true;
 }
 
 const struct rule rule_not_a_program = {
     .id = "not-a-program",
-    .rank = RANK_NOT_A_PROGRAM,
+    .check = check,
+    .questions = ASK_FAILURE,
+    .precedence = PRECEDENCE_NOT_A_PROGRAM,
+    .actor = ACTOR_DEVELOPER,
     .summary = "a shared library or object file was run as a program",
     .explanation = "The flag -shared does not mean \"use shared libraries\": it makes the output a "
-                   "library. A library names "
-                   "no program interpreter, so the kernel jumps straight into it, and it faults at "
-                   "once. The dynamic loader "
-                   "never runs, so none of the libraries that ldd lists can be the cause. Look for "
-                   "-shared in LDFLAGS.\n"
+                   "library. A library names no program interpreter, so the kernel jumps straight "
+                   "into it, and it faults at once. The dynamic loader never runs, so none of the "
+                   "libraries that ldd lists can be the cause. Look for -shared in LDFLAGS.\n"
                    "An object file (from -c) is refused by the kernel. A static PIE, and a library "
-                   "with an interpreter such "
-                   "as libc.so.6, are programs.",
-    .explain = explain,
+                   "with an interpreter such as libc.so.6, are programs.",
 };

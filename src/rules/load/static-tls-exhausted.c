@@ -1,10 +1,11 @@
 /* dlopen found no room for an object's initial-exec thread-local data. */
 #include "base/text.h"
 #include "rules/load/obstacle.h"
+#include "rules/remedy.h"
 
 enum { USERS_SHOWN = 6 };
 
-static void tell_users(const struct telling *it)
+static void describe_users(struct context *it)
 {
     struct strings users = {0};
     vec_each (clue, &it->obstacle->clues)
@@ -13,46 +14,47 @@ static void tell_users(const struct telling *it)
                     arena_printf(it->arena, "%s (%s)", path_base(clue->subject),
                                  text_size(it->arena, clue->amount)));
     if (users.count)
-        SAY(it, "The space is also used by: %s.", tell_list(it, &users, USERS_SHOWN));
+        add_evidence(it, "The space is also used by: %s.", brief_list(it, &users, USERS_SHOWN));
     else
-        SAY(it, "No other library that dlopen loaded has initial-exec data.");
+        add_evidence(it, "No other library that dlopen loaded has initial-exec data.");
 }
 
-static void tell(const struct telling *it)
+static bool check(struct context *it)
 {
+    if (!obstacle_match(it, OBSTACLE_STATIC_TLS))
+        return false;
     const struct obstacle *obstacle = it->obstacle;
-    const char *path = tell_text(it, obstacle->file.path);
-    HEADLINE(it, "the thread-local data of %s does not fit in the static TLS block",
-             path_base(path));
-    tell_chain(it);
+    const char *path = brief(it, obstacle->file.path);
+    set_summary(it, "the thread-local data of %s does not fit in the static TLS block",
+                path_base(path));
+    obstacle_describe_chain(it);
     if (obstacle->wanted_bytes) {
-        SAY(it,
-            "%s has %s of initial-exec data, and glibc keeps about %s for all that is loaded after "
-            "start-up.",
-            path, text_size(it->arena, obstacle->wanted_bytes),
-            text_size(it->arena, obstacle->allowed_bytes));
-        tell_users(it);
+        add_evidence(it,
+                     "%s has %s of initial-exec data, and glibc keeps about %s for all that is "
+                     "loaded after start-up.",
+                     path, text_size(it->arena, obstacle->wanted_bytes),
+                     text_size(it->arena, obstacle->allowed_bytes));
+        describe_users(it);
     }
-    bool changed = tell_changes(it);
+    bool changed = remedy_advise(it, &it->obstacle->changes);
     if (!changed || !text_equal(obstacle->changes.at->variable, "LD_PRELOAD"))
-        ADVISE(it, "%sload it at start-up, when the block is sized to fit: LD_PRELOAD=%s",
-               changed ? "or " : "", tell_quoted(it, obstacle->file.path));
-    ADVISE(it, "or rebuild %s with -fPIC and without the initial-exec TLS model", path_base(path));
+        add_fix(it, "%sload it at start-up, when the block is sized to fit: LD_PRELOAD=%s",
+                changed ? "or " : "", quoted(it, obstacle->file.path));
+    add_fix(it, "or rebuild %s with -fPIC and without the initial-exec TLS model", path_base(path));
+    return true;
 }
-
-OBSTACLE_HOOKS(OBSTACLE_STATIC_TLS, tell)
 
 const struct rule rule_static_tls_exhausted = {
     .id = "static-tls-exhausted",
-    .rank = RANK_LOAD,
+    .check = check,
+    .questions = ASK_FAILURE | ASK_WARNING,
+    .precedence = PRECEDENCE_LOAD,
+    .actor = ACTOR_USER,
     .summary = "dlopen has no room for a library's initial-exec thread-local data",
     .explanation = "Initial-exec thread-local data lies at a fixed offset in every thread, in a "
-                   "block that is sized at "
-                   "start-up. glibc keeps under 2 KiB of it spare for dlopen. OpenMP runtimes, "
-                   "allocators and sanitizers use "
-                   "this model, so the order of imports can decide whether one fits.\n"
+                   "block that is sized at start-up. glibc keeps under 2 KiB of it spare for "
+                   "dlopen. OpenMP runtimes, allocators and sanitizers use this model, so the "
+                   "order of imports can decide whether one fits.\n"
                    "Preload the library, or from glibc 2.32 enlarge the spare room with "
                    "glibc.rtld.optional_static_tls.",
-    .explain = explain,
-    .warn = warn,
 };

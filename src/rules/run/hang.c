@@ -3,7 +3,7 @@
 #include "rules/crash/fault.h"
 #include "rules/job/process_tree.h"
 
-enum { GROUP_LIMIT = 4, FRAME_LIMIT = 5, LINE_CHARACTERS = 150 };
+enum { GROUP_LIMIT = 4, FRAME_LIMIT = 5 };
 
 /* Blocked on a lock that the loader's own code, or a dl* function, asked for. */
 static bool waits_for_loader(const struct thread_group *group)
@@ -32,40 +32,39 @@ static bool is_deadlocked(const struct stall *stall)
     return stall->threads.count > 0;
 }
 
-static void tell_group(struct arena *arena, struct finding *finding,
-                       const struct thread_group *group)
+static void describe_group(struct context *it, const struct thread_group *group)
 {
     int shown = 0;
-    finding_evidence(arena, finding, "Here, %s%s.", thread_group_words(arena, group),
-                     waits_for_loader(group) ? ", waiting for the loader's lock" : "");
+    add_evidence(it, "Here, %s%s.", thread_group_words(it->arena, group),
+                 waits_for_loader(group) ? ", waiting for the loader's lock" : "");
     vec_each (frame, &group->backtrace) {
         bool called_by_user = frame->in_runtime && !shown &&
                               frame + 1 < group->backtrace.at + group->backtrace.count &&
                               !frame[1].in_runtime && frame->function;
         if ((called_by_user || (frame->object && !frame->in_runtime)) && shown < FRAME_LIMIT)
-            finding_evidence(arena, finding, "  %s %s", shown++ ? "from" : "in  ",
-                             text_shorten(arena, frame_words(arena, frame), LINE_CHARACTERS));
+            add_evidence(it, "  %s %s", shown++ ? "from" : "in  ",
+                         brief_symbol(it, frame_words(it->arena, frame)));
     }
 }
 
-/* Returns whether a thread waits for the loader. Such a thread is always among those told, and so
+/* Returns whether a thread waits for the loader. Such a thread is always among those shown, and so
  * is one that runs: idle helpers can be many. */
-static bool tell_threads(struct arena *arena, struct finding *finding, const struct stall *stall)
+static bool describe_threads(struct context *it, const struct stall *stall)
 {
     const struct thread_group *waiter = NULL, *runner = NULL;
     vec_each_reversed (group, &stall->threads) {
         waiter = waits_for_loader(group) ? group : waiter;
         runner = group->activity == ACTIVITY_RUNNING ? group : runner;
     }
-    size_t told = 0;
-    int room = GROUP_LIMIT - (waiter != NULL) - (runner != NULL);
+    size_t shown = 0;
+    int others = GROUP_LIMIT - (waiter != NULL) - (runner != NULL);
     vec_each (group, &stall->threads)
-        if (group == waiter || group == runner || room-- > 0) {
-            tell_group(arena, finding, group);
-            told++;
+        if (group == waiter || group == runner || others-- > 0) {
+            describe_group(it, group);
+            shown++;
         }
-    if (told < stall->threads.count)
-        finding_evidence(arena, finding, "(%zu more stacks: see -v)", stall->threads.count - told);
+    if (shown < stall->threads.count)
+        add_evidence(it, "(%zu more stacks: see -v)", stall->threads.count - shown);
     return waiter != NULL;
 }
 
@@ -81,8 +80,8 @@ static const char *advice(const struct process *process, bool loader_lock)
 {
     if (loader_lock)
         return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
-               "loader's lock until the "
-               "constructor returns. Move that work into a function that is called later";
+               "loader's lock until the constructor returns. Move that work into a function that "
+               "is called later";
     if (is_deadlocked(&process->stall))
         return "find the lock that is taken twice, or taken in two orders, in the frames above";
     if (any_is(&process->stall, ACTIVITY_STOPPED))
@@ -106,36 +105,41 @@ static const char *state_words(const struct stall *stall)
                                            : "still running";
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct process *process = inquiry->process;
+    const struct process *process = it->process;
     const struct stall *stall = &process->stall;
     bool found_stuck = process->outcome.ending == ENDING_UNSEEN && stall->threads.count &&
                        ((process_is_starting(process) && !stall->moving) || is_deadlocked(stall));
     if (process->outcome.ending != ENDING_TIMEOUT && !found_stuck)
         return false;
-    finding_summary(arena, finding, "%s %s %s %s", path_base(process_name(process)),
-                    found_stuck ? "is" : "was", state_words(stall),
-                    process->culprit.known
-                        ? arena_printf(arena, "in %s", fault_constructor_words(arena, process))
-                        : outcome_when_words(&process->outcome));
-    fault_tell_constructor(inquiry, finding);
-    bool loader_lock = tell_threads(arena, finding, stall);
-    process_tree_tell_released(inquiry, finding);
-    finding_fix(arena, finding, "%s", advice(process, loader_lock));
+    set_summary(it, "%s %s %s %s", path_base(process_name(process)), found_stuck ? "is" : "was",
+                state_words(stall),
+                process->culprit.known
+                    ? arena_printf(it->arena, "in %s", fault_constructor_words(it->arena, process))
+                    : outcome_when_words(&process->outcome));
+    fault_describe_constructor(it);
+    bool loader_lock = describe_threads(it, stall);
+    process_tree_describe_released(it);
+    /* A loop is found at another line each time. */
+    frames_identify(it, frames_suspect(&process->backtrace),
+                    any_is(stall, ACTIVITY_RUNNING) ? TO_THE_FUNCTION : TO_THE_LINE);
+    if (loader_lock || is_deadlocked(stall))
+        it->finding.actor = ACTOR_DEVELOPER;
+    add_fix(it, "%s", advice(process, loader_lock));
     return true;
 }
 
 const struct rule rule_hang = {
     .id = "hang",
-    .rank = RANK_FAULT,
+    .check = check,
+    .questions = ASK_FAILURE,
+    .precedence = PRECEDENCE_FAULT,
+    .actor = ACTOR_USER,
     .summary = "the program is stuck, or ran out of time",
     .explanation = "The time given to --timeout ran out; or --pid found the process still starting "
-                   "on two looks half a second "
-                   "apart, or with every thread waiting for another one. The report shows where "
-                   "each thread is, with equal "
-                   "stacks merged, and whether it is blocked or using the CPU.\n"
+                   "on two looks half a second apart, or with every thread waiting for another "
+                   "one. The report shows where each thread is, with equal stacks merged, and "
+                   "whether it is blocked or using the CPU.\n"
                    "One look cannot tell an endless loop from a long computation.",
-    .explain = explain,
 };

@@ -1,6 +1,6 @@
 /* The verdict when no other rule has one. */
 #include "base/text.h"
-#include "model/rule.h"
+#include "rules/writers.h"
 
 static const char *live_words(const struct process *process)
 {
@@ -12,34 +12,33 @@ static const char *live_words(const struct process *process)
                                           : "past start-up, and running";
 }
 
-static bool explain(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
-    const struct evidence *evidence = inquiry->evidence;
-    const struct process *process = inquiry->process;
+    const struct evidence *evidence = it->evidence;
+    const struct process *process = it->process;
+    it->key_omits_subject = true;
     if (!process)
-        finding_summary(arena, finding,
-                        evidence->mode == MODE_PROBE ? "the CUDA stack works"
-                                                     : "no link mode failed");
+        set_summary(it,
+                    evidence->mode == MODE_PROBE ? "the CUDA stack works" : "no link mode failed");
     else if (evidence->mode == MODE_NO_RUN)
-        finding_summary(arena, finding, "nothing in the files should keep %s from loading%s%s",
-                        evidence->program, evidence->other_node.name ? " on " : "",
-                        evidence->other_node.name ? evidence->other_node.name : "");
+        set_summary(it, "nothing in the files should keep %s from loading%s%s", evidence->program,
+                    evidence->other_node.name ? " on " : "",
+                    evidence->other_node.name ? evidence->other_node.name : "");
     else if (process->outcome.ending == ENDING_UNSEEN)
-        finding_summary(arena, finding, "%s is %s", evidence->program, live_words(process));
+        set_summary(it, "%s is %s", evidence->program, live_words(process));
     else
-        finding_summary(arena, finding, "%s %s", evidence->program,
-                        outcome_words(arena, &process->outcome));
+        set_summary(it, "%s %s", evidence->program, outcome_words(it->arena, &process->outcome));
     return true;
 }
 
 const struct rule rule_ok = {
     .id = "ok",
-    .rank = RANK_UNSPECIFIC,
+    .check = check,
+    .questions = ASK_DEFAULT,
+    .precedence = PRECEDENCE_UNSPECIFIC,
+    .actor = ACTOR_USER,
     .summary = "the program succeeded",
-    .explanation =
-        "The program exited with status 0, or reached main under --stop-at=main. In the modes "
-        "that run no program, none of the checks that were made failed.\n"
-        "It says nothing of what the report lists as not seen or as skipped.",
-    .explain = explain,
+    .explanation = "The program exited with status 0, or reached main under --stop-at=main. In the "
+                   "modes that run no program, none of the checks that were made failed.\n"
+                   "It says nothing of what the report lists as not seen or as skipped.",
 };

@@ -1,34 +1,33 @@
 /* A running process whose files have changed under it. */
 #include "base/text.h"
-#include "model/rule.h"
+#include "rules/writers.h"
 
 enum { FILE_LIMIT = 10 };
 
-static bool warn(const struct inquiry *inquiry, struct finding *finding)
+static bool check(struct context *it)
 {
-    struct arena *arena = inquiry->arena;
     size_t count = 0;
-    vec_each (object, &inquiry->process->objects) {
+    vec_each (object, &it->process->objects) {
         if (object->on_disk == DISK_UNCHANGED || count++ >= FILE_LIMIT)
             continue;
-        finding->subject = count == 1 ? object->path : finding->subject;
-        finding_evidence(arena, finding, "%s has been %s.", object->path,
-                         object->on_disk == DISK_DELETED ? "deleted" : "replaced");
+        it->finding.subject = count == 1 ? object->path : it->finding.subject;
+        add_evidence(it, "%s has been %s.", object->path,
+                     object->on_disk == DISK_DELETED ? "deleted" : "replaced");
     }
-    finding_summary(arena, finding,
-                    "it still uses %zu file%s that changed on disk after being loaded", count,
-                    text_plural(count));
-    finding_fix(arena, finding, "restart it to use what is on disk now");
+    set_summary(it, "it still uses %zu file%s that changed on disk after being loaded", count,
+                text_plural(count));
+    add_fix(it, "restart it to use what is on disk now");
     return count > 0;
 }
 
 const struct rule rule_replaced_file = {
     .id = "replaced-file",
-    .rank = RANK_UNSPECIFIC,
+    .check = check,
+    .questions = ASK_WARNING,
+    .precedence = PRECEDENCE_UNSPECIFIC,
+    .actor = ACTOR_USER,
     .summary = "a loaded file was deleted or replaced",
     .explanation = "A rebuild or an upgrade changed the program or a library while the process was "
-                   "running. It keeps the old "
-                   "contents, so a new run may behave differently, and a plug-in that it loads "
-                   "later may not match.",
-    .warn = warn,
+                   "running. It keeps the old contents, so a new run may behave differently, and a "
+                   "plug-in that it loads later may not match.",
 };

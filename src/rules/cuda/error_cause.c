@@ -1,46 +1,21 @@
-/* What one error of the driver means, given the node and the probe. */
+/* An error is the node's fault or the program's by whether the probe meets it too. */
+#include "rules/cuda/error_cause.h"
+
 #include "base/text.h"
-#include "rules/cuda/cuda_case.h"
 
-int64_t cuda_address_limit(const struct cuda_case *it)
+static bool hides_gpus(const struct cuda_failure *failure)
 {
-    if (it->cuda->setups.count)
-        return it->cuda->address_limit;
-    return it->process ? it->process->limits.address_space : it->node->address_limit;
-}
-
-bool cuda_driver_is_too_old(const struct cuda_case *it)
-{
-    int driver = it->setting.driver_version;
-    return driver > 0 && driver < cuda_oldest_driver_for(it->cuda->runtime_version);
-}
-
-const struct device_file *cuda_blocking_device(const struct gpu_node *node)
-{
-    const struct device_file *gpu = NULL;
-    vec_each (device, &node->devices) {
-        bool shared = text_ends(device->path, "ctl") || text_ends(device->path, "-uvm");
-        if (shared && device->state != DEVICE_USABLE)
-            return device;
-        if (!shared && device->state == DEVICE_USABLE)
-            return NULL;
-        gpu = shared || gpu ? gpu : device;
-    }
-    return gpu;
-}
-
-static bool hides_gpus(const struct cuda_case *it)
-{
-    const char *visible = it->process ? cuda_variable(it->process, "CUDA_VISIBLE_DEVICES") : NULL;
+    const char *visible =
+        failure->process ? cuda_variable(failure->process, "CUDA_VISIBLE_DEVICES") : NULL;
     return visible && !text_starts(visible, "0");
 }
 
 /* Containers and jobs without a GPU are kept from the device files on purpose. */
-static bool node_withholds_gpus(const struct cuda_case *it)
+static bool node_withholds_gpus(const struct cuda_failure *failure)
 {
-    const struct gpu_node *node = it->node;
+    const struct gpu_node *node = failure->node;
     return node->gpus && cuda_blocking_device(node) && !node->container &&
-           (!node->in_job || node->job_has_gpus) && !hides_gpus(it);
+           (!node->in_job || node->job_has_gpus) && !hides_gpus(failure);
 }
 
 static bool is_start(const struct cuda_call *call)
@@ -49,9 +24,9 @@ static bool is_start(const struct cuda_call *call)
            text_equal(call->name, "cuDevicePrimaryCtxRetain");
 }
 
-static bool has_restricted_mode(const struct cuda_case *it)
+static bool has_restricted_mode(const struct cuda_failure *failure)
 {
-    const struct probe_device *device = cuda_device(it->process, it->probe);
+    const struct probe_device *device = cuda_device(failure->process, failure->probe);
     return device && device->compute_mode && !text_equal(device->compute_mode, "default");
 }
 
@@ -64,27 +39,29 @@ static bool is_unregistered(const struct cuda_call *call)
             text_starts(call->name, "cuOccupancy"));
 }
 
-static bool was_forked(const struct cuda_case *it, const struct cuda_call *call)
+static bool was_forked(const struct cuda_failure *failure, const struct cuda_call *call)
 {
-    return call->pid || it->cuda->inherited.name;
+    return call->pid || failure->use->inherited.name;
 }
 
 /* An error with no meaning of its own is the node's if it stops the probe as well. */
-static enum cuda_cause node_or_other(const struct cuda_case *it, const struct cuda_call *call)
+static enum cuda_cause node_or_other(const struct cuda_failure *failure,
+                                     const struct cuda_call *call)
 {
-    const struct probe *probe = it->probe;
+    const struct probe *probe = failure->probe;
     bool vague = call->result == CUDA_UNKNOWN || call->result == CUDA_OPERATING_SYSTEM ||
                  call->result == CUDA_NOT_INITIALIZED;
     if (probe->status == PROBE_FAILED && probe->fault.error == call->result)
-        return is_start(call) || vague || it->call_is_probes ? CAUSE_NODE : CAUSE_OTHER;
+        return is_start(call) || vague || failure->call_is_probes ? CAUSE_NODE : CAUSE_OTHER;
     return probe->status != PROBE_OK && vague && text_equal(call->name, "cuInit") ? CAUSE_NODE
                                                                                   : CAUSE_OTHER;
 }
 
-static enum cuda_cause cause_of_code_error(const struct cuda_case *it, const struct cuda_call *call)
+static enum cuda_cause cause_of_code_error(const struct cuda_failure *failure,
+                                           const struct cuda_call *call)
 {
-    enum fit fit = device_code_fit(&call->code, &it->setting).best;
-    if (it->call_is_probes)
+    enum fit fit = device_code_fit(&call->code, &failure->setting).best;
+    if (failure->call_is_probes)
         return call->result == CUDA_JIT_DISABLED ? CAUSE_NONE : CAUSE_NODE;
     if (call->result == CUDA_UNSUPPORTED_PTX_VERSION || fit == FIT_PTX_TOO_NEW)
         return CAUSE_NEW_PTX;
@@ -94,10 +71,10 @@ static enum cuda_cause cause_of_code_error(const struct cuda_case *it, const str
                : CAUSE_OTHER;
 }
 
-static bool lacks_address_space(const struct cuda_case *it, const struct cuda_call *call)
+static bool lacks_address_space(const struct cuda_failure *failure, const struct cuda_call *call)
 {
-    int64_t limit = cuda_address_limit(it);
-    return text_equal(call->name, "cuInit") ? limit > 0 || it->cuda->address_sanitizer
+    int64_t limit = cuda_address_limit(failure);
+    return text_equal(call->name, "cuInit") ? limit > 0 || failure->use->address_sanitizer
                                             : limit > 0 && is_start(call);
 }
 
@@ -109,12 +86,12 @@ static bool is_always_the_nodes(int error)
            (error >= CUDA_MPS_FIRST && error <= CUDA_MPS_LAST);
 }
 
-enum cuda_cause cuda_cause_of(const struct cuda_case *it, const struct cuda_call *call)
+enum cuda_cause cuda_cause_of(const struct cuda_failure *failure, const struct cuda_call *call)
 {
     if (cuda_error_is_kernel_fault(call->result))
-        return it->call_is_probes ? CAUSE_NODE : CAUSE_KERNEL_FAULT;
+        return failure->call_is_probes ? CAUSE_NODE : CAUSE_KERNEL_FAULT;
     if (cuda_error_may_be_about_code(call->result))
-        return cause_of_code_error(it, call);
+        return cause_of_code_error(failure, call);
     switch (call->result) {
     case CUDA_OLD_STUB:
     case CUDA_STUB_LIBRARY:
@@ -125,17 +102,18 @@ enum cuda_cause cuda_cause_of(const struct cuda_case *it, const struct cuda_call
     case CUDA_COMPAT_NOT_SUPPORTED:
         return CAUSE_MISMATCH;
     case CUDA_NO_DEVICE:
-        return node_withholds_gpus(it) ? CAUSE_NODE : CAUSE_NO_DEVICE;
+        return node_withholds_gpus(failure) ? CAUSE_NODE : CAUSE_NO_DEVICE;
     case CUDA_INVALID_DEVICE:
-        return is_start(call) && has_restricted_mode(it) ? CAUSE_NODE : CAUSE_NO_DEVICE;
+        return is_start(call) && has_restricted_mode(failure) ? CAUSE_NODE : CAUSE_NO_DEVICE;
     case CUDA_OUT_OF_MEMORY:
-        return lacks_address_space(it, call) ? CAUSE_ADDRESS_SPACE : node_or_other(it, call);
+        return lacks_address_space(failure, call) ? CAUSE_ADDRESS_SPACE
+                                                  : node_or_other(failure, call);
     case CUDA_NOT_INITIALIZED:
-        return was_forked(it, call) ? CAUSE_AFTER_FORK : node_or_other(it, call);
+        return was_forked(failure, call) ? CAUSE_AFTER_FORK : node_or_other(failure, call);
     case CUDA_INVALID_HANDLE:
     case CUDA_INVALID_SYMBOL:
         return is_unregistered(call) ? CAUSE_BEFORE_MAIN : CAUSE_OTHER;
     default:
-        return is_always_the_nodes(call->result) ? CAUSE_NODE : node_or_other(it, call);
+        return is_always_the_nodes(call->result) ? CAUSE_NODE : node_or_other(failure, call);
     }
 }

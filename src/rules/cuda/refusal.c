@@ -1,14 +1,16 @@
 /* The runtime refuses some things by itself, and then no driver call fails. What shows is a driver
  * call that should have come, and did not. */
+#include "rules/cuda/refusal.h"
+
 #include "base/text.h"
-#include "rules/cuda/cuda_case.h"
+#include "model/known_object.h"
 
 enum { FIRST_EAGER_SET_DEVICE = 12000, FIRST_TO_LOG_REFUSALS = 13000 };
 
 static bool is_vendors_own_start(const struct process *process, const struct call *call)
 {
     vec_each (constructor, &process->constructors)
-        if (constructor->finished && cuda_is_vendor_library(constructor->object) &&
+        if (constructor->finished && known_object_is(constructor->object, KNOWN_CUDA_LIBRARY) &&
             (uint64_t)call->time_ns - constructor->start_ns <= (uint64_t)constructor->duration_ns)
             return true;
     return false;
@@ -19,22 +21,24 @@ static bool is_vendors_own_start(const struct process *process, const struct cal
 static int64_t last_request_ns(const struct process *process)
 {
     vec_each_reversed (call, &process->calls)
-        if (call->kind == CALL_DLOPEN && cuda_is_driver(call->text) &&
+        if (call->kind == CALL_DLOPEN && known_object_is(call->text, KNOWN_CUDA_DRIVER) &&
             !is_vendors_own_start(process, call))
             return call->time_ns;
     return 0;
 }
 
-static bool find_unfit_driver(struct cuda_case *it)
+static bool find_unfit_driver(struct cuda_failure *failure)
 {
-    const struct cuda_use *cuda = it->cuda;
-    it->call.time_ns = last_request_ns(it->process);
+    const struct cuda_use *cuda = failure->use;
+    failure->call.time_ns = last_request_ns(failure->process);
     if (!cuda->libcuda)
-        return cuda->opener && cuda_lacks_driver(it) &&
-               cuda_settle(it, CAUSE_NO_DRIVER, !it->call.time_ns);
+        return cuda->opener && cuda_lacks_driver(failure) &&
+               cuda_settle(failure, CAUSE_NO_DRIVER, !failure->call.time_ns);
     if (cuda->launches)
-        return it->probe->fault.cause == PROBE_WRONG_RESULT && cuda_settle(it, CAUSE_NODE, false);
-    return cuda_driver_is_too_old(it) && cuda_settle(it, CAUSE_OLD_DRIVER, !it->call.time_ns);
+        return failure->probe->fault.cause == PROBE_WRONG_RESULT &&
+               cuda_settle(failure, CAUSE_NODE, false);
+    return cuda_driver_is_too_old(failure) &&
+           cuda_settle(failure, CAUSE_OLD_DRIVER, !failure->call.time_ns);
 }
 
 static bool stopped_after_init(const struct cuda_use *cuda)
@@ -63,27 +67,30 @@ static bool refused_variable(const struct process *process)
     return false;
 }
 
-bool cuda_find_refusal(struct cuda_case *it)
+bool cuda_find_refusal(struct cuda_failure *failure)
 {
-    const struct cuda_use *cuda = it->cuda;
-    if (find_unfit_driver(it) || !cuda->setups.count)
-        return it->cause != CAUSE_NONE;
-    it->call.time_ns = cuda->setups.at->time_ns;
-    if (refused_variable(it->process))
-        return cuda_settle(it, CAUSE_BEFORE_MAIN, false);
+    const struct cuda_use *cuda = failure->use;
+    if (find_unfit_driver(failure) || !cuda->setups.count)
+        return failure->cause != CAUSE_NONE;
+    failure->call.time_ns = cuda->setups.at->time_ns;
+    if (refused_variable(failure->process))
+        return cuda_settle(failure, CAUSE_BEFORE_MAIN, false);
     return (refused_device(cuda) || (cuda->counted && !cuda->gpu_count)) &&
-           cuda_settle(it, CAUSE_NO_DEVICE, false);
+           cuda_settle(failure, CAUSE_NO_DEVICE, false);
 }
 
 /* PyTorch notices a fork by itself. A static runtime's cudaSetDevice cannot be watched. */
-bool cuda_find_suspicion(struct cuda_case *it)
+bool cuda_find_suspicion(struct cuda_failure *failure)
 {
-    const struct cuda_use *cuda = it->cuda;
-    if (it->process->outcome.ending != ENDING_EXIT || !outcome_failed(&it->process->outcome))
+    const struct cuda_use *cuda = failure->use;
+    if (failure->process->outcome.ending != ENDING_EXIT ||
+        !outcome_failed(&failure->process->outcome))
         return false;
-    if (cuda->inherited.name && !cuda->watched && process_has_object(it->process, "libtorch_cuda"))
-        return cuda_settle(it, CAUSE_AFTER_FORK, true);
+    if (cuda->inherited.name && !cuda->watched &&
+        process_has_known(failure->process, KNOWN_TORCH_CUDA))
+        return cuda_settle(failure, CAUSE_AFTER_FORK, true);
     return stopped_after_init(cuda) && cuda->runtime_version >= FIRST_EAGER_SET_DEVICE &&
            cuda->runtime_version < FIRST_TO_LOG_REFUSALS &&
-           !process_has_object(it->process, "libcudart") && cuda_settle(it, CAUSE_NO_DEVICE, true);
+           !process_has_known(failure->process, KNOWN_CUDA_RUNTIME) &&
+           cuda_settle(failure, CAUSE_NO_DEVICE, true);
 }

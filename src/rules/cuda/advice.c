@@ -1,0 +1,162 @@
+/* Advice goes by how the driver was found, and by the container or scheduler around the run. */
+#include "rules/cuda/advice.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "model/known_object.h"
+#include "rules/remedy.h"
+
+static bool is_compat(const struct driver_file *driver)
+{
+    return strstr(driver->file.path, "compat") != NULL;
+}
+
+const struct driver_file *cuda_better_driver(struct context *it)
+{
+    const char *module = it->cuda->node->module_version;
+    const struct driver_file *fallback = NULL;
+    vec_each (other, &it->cuda->search->others) {
+        if (other->stub || other->flaw)
+            continue;
+        if (text_equal(other->version, module))
+            return other;
+        if (!fallback && !(module && other->version) && !is_compat(other))
+            fallback = other;
+    }
+    return fallback;
+}
+
+static const char *value_of(struct context *it, const char *name)
+{
+    return strings_value(it->process ? &it->process->environment : &it->cuda->node->environment,
+                         name);
+}
+
+static void put_in_front(struct context *it, struct change *change, const char *front)
+{
+    change->front = front;
+    change->value = change->value && *change->value
+                        ? arena_printf(it->arena, "%s:%s", front, change->value)
+                        : front;
+}
+
+/* An RPATH comes before LD_LIBRARY_PATH, so only a preload gets ahead of it. */
+static struct change change_for(struct context *it, const struct driver_file *better)
+{
+    const struct driver_file *chosen = &it->cuda->search->chosen;
+    enum source source = chosen->file.source;
+    const char *name =
+        source == SOURCE_PRELOAD || source == SOURCE_RPATH ? "LD_PRELOAD" : "LD_LIBRARY_PATH";
+    bool listed = chosen->entry && (source == SOURCE_PRELOAD || source == SOURCE_LIBRARY_PATH);
+    struct change change = {.variable = name, .value = value_of(it, name)};
+    if (listed)
+        change = remedy_without_entry(it, name, change.value, chosen->entry);
+    bool comes_next =
+        listed && better && better == it->cuda->search->others.at && better->file.source;
+    if (better && !comes_next)
+        put_in_front(it, &change,
+                     text_equal(name, "LD_PRELOAD") ? better->file.path
+                                                    : path_folder(it->arena, better->file.path));
+    return change;
+}
+
+bool cuda_advise_driver_choice(struct context *it)
+{
+    const struct driver_file *better = cuda_better_driver(it);
+    const struct copy *chosen = &it->cuda->search->chosen.file;
+
+    struct change change = change_for(it, better);
+    if (better)
+        add_evidence(it, "The node's own driver is %s%s%s.", brief(it, better->file.path),
+                     better->version ? ", version " : "", better->version ? better->version : "");
+    if (chosen->source != SOURCE_PATH && (change.removed || change.front))
+        remedy_advise(it, &(struct changes){.at = &change, .count = 1});
+    if (chosen->source == SOURCE_RPATH || chosen->source == SOURCE_RUNPATH)
+        add_fix(it, "for good, link %s again without %s in its -rpath",
+                brief(it, chosen->owner ? path_base(chosen->owner) : NULL),
+                brief(it, path_folder(it->arena, chosen->path)));
+    else if (chosen->source == SOURCE_PATH)
+        add_fix(it, "have the program ask for libcuda.so.1 by name, with no folder");
+    return it->finding.fix.count > 0;
+}
+
+static const char *container_flag(const char *kind)
+{
+    if (text_equal(kind, "Docker"))
+        return "docker run --gpus all";
+    if (text_equal(kind, "Podman"))
+        return "podman run --device nvidia.com/gpu=all";
+    if (text_equal(kind, "Kubernetes"))
+        return "set resources.limits.nvidia.com/gpu in the pod";
+    if (text_equal(kind, "Enroot"))
+        return "set NVIDIA_VISIBLE_DEVICES=all and NVIDIA_DRIVER_CAPABILITIES=compute";
+    return text_equal(kind, "Apptainer") ? "apptainer exec --nv" : "singularity exec --nv";
+}
+
+static const char *job_request(const char *scheduler)
+{
+    if (text_equal(scheduler, "Slurm"))
+        return "srun --gres=gpu:1, or #SBATCH --gres=gpu:1";
+    if (text_equal(scheduler, "PBS"))
+        return "qsub -l select=1:ngpus=1";
+    return text_equal(scheduler, "LSF") ? "bsub -gpu num=1" : "flux run --gpus-per-task=1";
+}
+
+bool cuda_advise_surroundings(struct context *it)
+{
+    const struct gpu_node *node = it->cuda->node;
+    bool needs_job = node->scheduler && !node->job_has_gpus;
+    bool needs_flag =
+        node->container && (cuda_blocking_device(node) || !cuda_driver_path(it->cuda));
+    if (needs_job && node->in_job)
+        add_evidence(it, "This %s job shows no sign of having been given a GPU.", node->scheduler);
+    else if (needs_job)
+        add_evidence(it, "%s is installed, and this is not a job: it looks like a login node.",
+                     node->scheduler);
+    if (needs_job)
+        add_fix(it, "run it in a job that asks for a GPU: %s", job_request(node->scheduler));
+    if (needs_flag) {
+        add_evidence(
+            it, "This is a %s container, which has the host's GPUs and driver only if it asks.",
+            node->container);
+        add_fix(it, "on a host with a GPU, start the container with access to it: %s",
+                container_flag(node->container));
+    }
+    return needs_job || needs_flag;
+}
+
+void cuda_advise_target(struct context *it)
+{
+    int capability = it->cuda->setting.capability;
+    if (!capability)
+        add_fix(it, "rebuild %s on this node with nvcc -arch=native", cuda_code_words(it));
+    else if (it->cuda->code && known_object_is(it->cuda->code->object, KNOWN_CUDA_LIBRARY))
+        add_fix(it, "install a release of %s that supports sm_%d", cuda_code_words(it), capability);
+    else if (it->cuda->code && !it->cuda->code->object)
+        add_fix(it, "have it compiled to a cubin for this GPU: -arch=sm_%d for nvcc and NVRTC",
+                capability);
+    else
+        add_fix(it,
+                "rebuild %s with nvcc -gencode arch=compute_%d,code=sm_%d (CMake: "
+                "-DCMAKE_CUDA_ARCHITECTURES=%d), or install a build that has sm_%d",
+                cuda_code_words(it), capability, capability, capability, capability);
+}
+
+void cuda_advise_unset(struct context *it, const char *name)
+{
+    const char *seen = it->process ? cuda_variable(it->process, name) : NULL;
+    add_fact(it, "variable", name);
+    if (seen && !text_equal(seen, value_of(it, name))) {
+        add_fix(it, "correct the value that the program itself gives to %s", name);
+        return;
+    }
+    const struct process *first = it->evidence->processes.at;
+    if (seen && !text_equal(seen, strings_value(&first->environment, name))) {
+        add_fix(it, "correct the value that %s, or a script that it runs, gives to %s",
+                brief(it, it->evidence->program), name);
+        return;
+    }
+    add_fix(it, "unset %s", name);
+    remedy_set_variable(it, name, NULL);
+}

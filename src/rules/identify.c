@@ -1,0 +1,53 @@
+/* A key cannot be had from a finding's words, so the saved evidence is judged again. */
+#include "rules/identify.h"
+
+#include "rules/ask.h"
+#include "rules/writers.h"
+
+/* Asks the finding's own rule again. A record of --collect keeps only a part of the evidence, which
+ * may now answer another question than it did. */
+static bool ask_again(struct arena *arena, const struct evidence *evidence,
+                      const struct process *process, const struct rule *rule,
+                      struct finding *finding)
+{
+    if (!process)
+        return rules_ask(rules_question(arena, evidence, NULL, ASK_RUN), rule, finding);
+    return rules_ask(rules_question(arena, evidence, process, ASK_FAILURE), rule, finding) ||
+           rules_ask(rules_question(arena, evidence, process, ASK_WARNING), rule, finding);
+}
+
+static void identify(struct arena *arena, const struct evidence *evidence,
+                     const struct process *process, struct finding *finding)
+{
+    const struct rule *rule = rules_find(finding->id);
+    struct finding again;
+    if (finding->key)
+        return;
+    if (!rule || !ask_again(arena, evidence, process, rule, &again)) {
+        struct context it = rules_question(arena, evidence, process, ASK_FAILURE);
+        it.finding = (struct finding){.id = finding->id,
+                                      .subject = finding->subject,
+                                      .actor = rule ? rule->actor : ACTOR_UNKNOWN};
+        again = finish_finding(&it);
+    }
+    finding->key = again.key;
+    finding->actor = again.actor;
+    finding->facts = again.facts;
+}
+
+void rules_identify(struct arena *arena, struct report *report)
+{
+    const struct evidence *evidence = &report->evidence;
+    const struct process *chosen =
+        report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
+    identify(arena, evidence, chosen, &report->verdict);
+    vec_each (finding, &report->findings) {
+        /* Of the programs that one process ran, the last. A merged report has only one run's. */
+        const struct process *process = finding == report->findings.at ? chosen : NULL;
+        if (finding > report->findings.at && evidence->mode != MODE_MERGED)
+            vec_each (each, &evidence->processes)
+                process = each->pid == finding->pid ? each : process;
+        bool has_evidence = finding == report->findings.at || evidence->mode != MODE_MERGED;
+        identify(arena, has_evidence ? evidence : &(struct evidence){0}, process, finding);
+    }
+}

@@ -1,0 +1,17 @@
+/* Fixes that change the environment or a limit. The user can make them, and so can --try-fix. */
+#pragma once
+
+#include "rules/writers.h"
+
+/* A fix of one command for all the changes, and its remedy. False if there are none. */
+bool remedy_advise(struct context *it, const struct changes *changes);
+/* The change that takes an entry off a list. `list` may be NULL. */
+struct change remedy_without_entry(struct context *it, const char *variable, const char *list,
+                                   const char *entry);
+/* "export NAME=value" or "unset NAME" */
+const char *remedy_command(struct context *it, const struct change *change);
+
+/* These are for a fix that the rule words itself. A NULL value unsets the variable. */
+void remedy_set_variable(struct context *it, const char *name, const char *value);
+/* `option` is that of ulimit, as "-s". */
+void remedy_set_limit(struct context *it, const char *option, int resource, uint64_t limit);

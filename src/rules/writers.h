@@ -1,0 +1,34 @@
+/* How every rule writes its finding. */
+#pragma once
+
+#include "model/rule.h"
+
+#define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
+
+/* A headline in lower case, which names the object and can stand alone. */
+void set_summary(struct context *it, const char *format, ...) PRINTF_LIKE(2);
+void add_evidence(struct context *it, const char *format, ...) PRINTF_LIKE(2);
+/* How far the finding can be trusted. It comes after all the evidence. */
+void add_caveat(struct context *it, const char *format, ...) PRINTF_LIKE(2);
+/* A command is a line of its own, so that it can be pasted. */
+void add_fix(struct context *it, const char *format, ...) PRINTF_LIKE(2);
+
+/* Passes over NULL, and over a name that the finding has already. docs/report.md lists the names.
+ * `program`, `path` and `library` otherwise follow from the process and the subject. */
+void add_fact(struct context *it, const char *name, const char *value);
+/* The key is the id, the file name of the subject unless that is the program, and these parts.
+ * They tell causes apart, so they hold no folder, rank, address or time. NULL is passed over. */
+void add_to_key(struct context *it, const char *part);
+/* Both at once. */
+void add_key_fact(struct context *it, const char *name, const char *value);
+/* Once the rule has fitted: the finding, with its caveats, its key and the remaining facts. */
+struct finding finish_finding(struct context *it);
+
+/* Users' text, short enough for a sentence. These give "?" for NULL. */
+const char *brief(struct context *it, const char *text);
+const char *brief_symbol(struct context *it, const char *symbol);
+/* The first few, and how many more there are. */
+const char *brief_list(struct context *it, const struct strings *items, size_t limit);
+/* One word of a command, whole. */
+const char *quoted(struct context *it, const char *word);
+const char *decimal(struct context *it, int64_t number);

@@ -9,13 +9,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "cli/help.h"
 #include "cli/print.h"
-#include "cli/saved.h"
+#include "diagnose/diagnose.h"
 #include "diagnose/launcher.h"
-#include "diagnose/session.h"
-#include "host/locate.h"
+#include "diagnose/program.h"
 
 static int complain(const struct error *error, int status)
 {
@@ -46,87 +45,63 @@ static void die_of(int number)
     kill(getpid(), number);
 }
 
-static int final_status(const struct session *session)
+static int final_status(const struct session *session, const struct printer *printer)
 {
-    const struct outcome *outcome = &session->report.evidence.outcome;
-    if (session->options.action == ACTION_ATTACH &&
-        evidence_top(&session->report.evidence)->stall.obstacle)
+    enum mode mode = session->options.mode;
+    const struct evidence *evidence = &session->report.evidence;
+    const struct outcome *outcome = &evidence->outcome;
+    /* A lost report is our failure, but it must not hide the program's, nor end a job. */
+    if (printer->failed) {
+        complain(&printer->error, 0);
+        if (mode != MODE_RUN || !(session->is_rank || outcome_failed(outcome)))
+            return EXIT_OWN_FAILURE;
+    }
+    if (mode == MODE_ATTACH && evidence_top(evidence)->stall.obstacle)
         return EXIT_OWN_FAILURE;
-    if (session->options.action != ACTION_RUN)
-        return session->options.action != ACTION_COMPARE && report_has_error(&session->report);
+    if (mode != MODE_RUN)
+        return mode != MODE_COMPARED && report_has_error(&session->report);
     if (outcome->ending == ENDING_SIGNAL)
         die_of(outcome->signal);
     return outcome_status(outcome);
 }
 
-static bool find_program(struct session *session, struct error *error)
+static int run_diagnosis(struct arena *arena, struct options *options)
 {
-    struct arena *arena = session->arena;
-    const struct options *options = &session->options;
-    if (!options->operands.count || options->action >= ACTION_REPORT)
-        return true;
-    const char *name = options->operands.at[0], *path = locate_program(arena, name);
-    const char *target = path ? NULL : file_link_target(arena, name);
-    if (path)
-        session->request = session_request(session, path, strings_array(arena, &options->operands));
-    else if (target)
-        error_set(error, "%s: not found: it is a link to %s, which does not exist", name, target);
-    else if (access(name, F_OK) == 0)
-        error_set(error, "%s: not found on PATH; for the file here, say ./%s", name, name);
-    else
-        error_set(error, "%s: not found", name);
-    return path != NULL;
-}
-
-static bool produce_report(struct session *session, struct error *error)
-{
-    if (session->options.action == ACTION_REPORT)
-        return saved_report(session, error);
-    return session->options.action == ACTION_COMPARE ? saved_compare(session, error)
-                                                     : session_diagnose(session, error);
-}
-
-static int act(struct session *session)
-{
-    const struct options *options = &session->options;
-    struct outputs outputs = {0};
+    struct session session = {.arena = arena, .options = options->session};
+    struct printer printer = {.options = options};
     struct error error;
-    if (options->action < ACTION_REPORT)
-        launcher_prepare(session);
-    if (!find_program(session, &error)) {
-        launcher_report_absence(session, &error);
+    if (!session_reads_reports(&session)) {
+        launcher_detect(&session);
+        destinations_expand(&printer.to, options, &session);
+    }
+    if (!program_find(&session, &error))
         return complain(&error, EXIT_NOT_FOUND);
-    }
-    if (!print_prepare(session, &outputs, &error))
+    if (!destinations_prepare(&printer.to, options, &session, &error) ||
+        !diagnose(&session, print_report, &printer, &error))
         return complain(&error, EXIT_OWN_FAILURE);
-    if (options->action >= ACTION_EXPLAIN)
-        return print_manual(session, &outputs, PACKAGE_VERSION, &error)
-                   ? 0
-                   : complain(&error, EXIT_OWN_FAILURE);
-    if (!produce_report(session, &error))
+    return final_status(&session, &printer);
+}
+
+static int run_help(struct arena *arena, const struct options *options)
+{
+    struct output output;
+    struct error error;
+    if (!output_prepare(arena, &output, options->text_path, STDOUT_FILENO, &error) ||
+        !help_print(arena, options, &output, PACKAGE_VERSION, &error))
         return complain(&error, EXIT_OWN_FAILURE);
-    bool printed = print_report(session, &outputs, &error);
-    if (launcher_probe(session))
-        printed &= print_report(session, &outputs, &error);
-    /* A lost report is our failure, but it must not hide the program's, nor end a job. */
-    if (!printed) {
-        complain(&error, 0);
-        if (options->action != ACTION_RUN ||
-            !(session->is_rank || outcome_failed(&session->report.evidence.outcome)))
-            return EXIT_OWN_FAILURE;
-    }
-    return final_status(session);
+    return 0;
 }
 
 int main(int argc, char **argv)
 {
     SCRATCH_ARENA(arena);
-    struct session session = {.arena = &arena};
+    struct options options = {0};
     struct error error;
     plug_closed_streams();
-    if (!options_parse(&arena, argc, argv, &session.options, &error))
+    if (!options_parse(&arena, argc, argv, &options, &error))
         return complain(&error, EXIT_OWN_FAILURE);
-    if (session.options.action >= ACTION_HELP)
-        session.options = (struct options){.action = session.options.action};
-    return act(&session);
+    if (options.action >= ACTION_HELP)
+        options = (struct options){.action = options.action};
+    return options.action >= ACTION_EXPLAIN ? run_help(&arena, &options)
+                                            : run_diagnosis(&arena, &options);
 }

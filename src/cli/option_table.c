@@ -13,11 +13,11 @@ const struct option_entry option_table[] = {
     {"no-run", .kind = OPTION_NOTHING, MODE(NO_RUN),
      .help = "Predict from the files alone. Nothing of PROGRAM or its interpreter is executed. "
              "PROGRAM may be a library."},
-    {"pid", .argument = "PID", SETS(PID, pid), MODE(ATTACH),
+    {"pid", .argument = "PID", SETS(PID, session.pid), MODE(ATTACH),
      .help = "Diagnose a running process, and leave it running."},
     {"probe", .kind = OPTION_NOTHING, MODE(PROBE),
      .help = "Check the CUDA stack alone: the driver, cuInit, and a kernel on each visible GPU."},
-    {"link-modes", .argument = "[LIST]", SETS(TEXT, link_modes), MODE(LINK_MODES),
+    {"link-modes", .argument = "[LIST]", SETS(TEXT, session.link_modes), MODE(LINK_MODES),
      .help = "Build and run the kernel under each way of linking, or under those in the "
              "comma-separated LIST; "
              "after the diagnosis of PROGRAM, if one is given."},
@@ -38,50 +38,50 @@ const struct option_entry option_table[] = {
     {"output", 'o', "FILE", SETS(TEXT, text_path), .valid = REPORTING | FOR(EXPLAIN),
      .help = "Write the text to FILE. It otherwise goes to standard error, or to standard output "
              "under --report, --compare and --explain."},
-    {"quiet", 'q', SETS(FLAG, quiet), .valid = REPORTING,
+    {"quiet", 'q', SETS(FLAG, session.quiet), .valid = REPORTING,
      .help = "Print nothing for a healthy run."},
-    {"verbose", 'v', SETS(FLAG, verbose), .valid = REPORTING,
+    {"verbose", 'v', SETS(FLAG, session.verbose), .valid = REPORTING,
      .help = "Print all the evidence: each process, its objects, and whole backtraces."},
     {"color", .argument = "WHEN", SETS(WHEN, color), .valid = REPORTING | FOR(EXPLAIN),
      .help =
          "Use colour: always, never, or auto, which means on a terminal unless NO_COLOR is set."},
-    {"constructors", SETS(FLAG, constructors), .valid = RUNNING | FOR(REPORT),
+    {"constructors", SETS(FLAG, session.constructors), .valid = RUNNING | FOR(REPORT),
      .help = "List every constructor in order, with its time, and point out the slowest."},
-    {"tree", SETS(FLAG, tree), .valid = REPORTING,
+    {"tree", SETS(FLAG, session.tree), .valid = REPORTING,
      .help = "Show each library, the rule that chose it, and the copies that it shadows."},
     {"timeline", .argument = "FILE", SETS(TEXT, timeline_path), .valid = RUNNING | FOR(REPORT),
      .help = "Write the start-up as a Chrome trace-event file, which Perfetto opens."},
-    {"timeout", .argument = "SECONDS", SETS(SECONDS, timeout_ns), .valid = RUNNING,
+    {"timeout", .argument = "SECONDS", SETS(SECONDS, session.timeout_ns), .valid = RUNNING,
      .help = "After this long, report where each thread is, and end the program and its children."},
-    {"stop-at", .argument = "main", SETS(MAIN, stop_at_main), .valid = RUNNING,
+    {"stop-at", .argument = "main", SETS(MAIN, session.stop_at_main), .valid = RUNNING,
      .help = "End the program, successfully, when it reaches main. Behind a script, the shell and "
              "the system's "
              "tools run on, and the program that the script starts is stopped."},
-    {"wait", SETS(FLAG, wait), .valid = FOR(ATTACH),
+    {"wait", SETS(FLAG, session.wait), .valid = FOR(ATTACH),
      .help = "With --pid: stay until the process ends, and diagnose that."},
-    {"audit", SETS(FLAG, audit), .valid = RUNNING | FOR(REPORT),
+    {"audit", SETS(FLAG, session.audit), .valid = RUNNING | FOR(REPORT),
      .help = "Keep rtld-audit on for the whole run, and show the paths searched and the objects "
              "opened, those of dlmopen "
              "too; with -v, the symbol bindings. Any audit module can break a program that has "
              "much static TLS."},
-    {"no-follow", SETS(FLAG, no_follow), .valid = RUNNING,
+    {"no-follow", SETS(FLAG, session.no_follow), .valid = RUNNING,
      .help = "Watch the first program only: not its children, nor what it becomes by exec."},
-    {"cuda", .argument = "WHEN", SETS(WHEN, cuda), .valid = DIAGNOSING,
+    {"cuda", .argument = "WHEN", SETS(WHEN, session.cuda), .valid = DIAGNOSING,
      .help = "Run the CUDA probe afterwards: always, never, or auto, which means if the program "
              "uses CUDA. With --no-run, --cuda=never also leaves out the checks of device code."},
-    {"try-fix", SETS(FLAG, try_fix), .valid = RUNNING,
+    {"try-fix", SETS(FLAG, session.try_fix), .valid = RUNNING,
      .help = "If the fix is a change of environment or of a limit, run the program again with it, "
              "and say whether it worked."},
-    {"collect", .argument = "DIR", SETS(TEXT, collect_folder), .valid = DIAGNOSING,
+    {"collect", .argument = "DIR", SETS(TEXT, session.collect_folder), .valid = DIAGNOSING,
      .help = "Add a record of this run to this node's file in DIR, for --report DIR to merge with "
              "those of other ranks or tests."},
-    {"for-node", .argument = "REPORT", SETS(TEXT, node_report), .valid = FOR(NO_RUN),
+    {"for-node", .argument = "REPORT", SETS(TEXT, session.node_report), .valid = FOR(NO_RUN),
      .help = "With --no-run: predict for the GPU, driver and glibc of the node on which REPORT was "
              "saved, as by --probe --json=REPORT."},
-    {"redact", SETS(FLAG, redact), .valid = REPORTING,
+    {"redact", SETS(FLAG, session.redact), .valid = REPORTING,
      .help =
          "Mask the arguments, the user's name and the home folder, in every form of the report."},
-    {"link-dir", .argument = "DIR", SETS(TEXT, link_folder), .valid = FOR(LINK_MODES),
+    {"link-dir", .argument = "DIR", SETS(TEXT, session.link_folder), .valid = FOR(LINK_MODES),
      .help = "With --link-modes: keep the programs in DIR. A later call with the same DIR runs "
              "them without a compiler."},
     {0},

@@ -121,7 +121,7 @@ static bool refuse(struct parser *parser, int key, const char *word)
 static bool check_operands(const struct parser *parser)
 {
     struct options *options = parser->options;
-    size_t count = options->operands.count, most = 0;
+    size_t count = options->session.operands.count, most = 0;
     if (!parser->mode || options->action == ACTION_NO_RUN)
         return count || error_set(parser->error, "no program given (see cudiag --help)");
     switch (options->action) {
@@ -132,7 +132,7 @@ static bool check_operands(const struct parser *parser)
                error_set(parser->error, "--compare needs two reports, the good one first");
     case ACTION_EXPLAIN:
         most = !options->explain_id;
-        options->explain_id = most && count ? options->operands.at[0] : options->explain_id;
+        options->explain_id = most && count ? options->session.operands.at[0] : options->explain_id;
         break;
     case ACTION_ATTACH:
     case ACTION_PROBE:
@@ -141,7 +141,7 @@ static bool check_operands(const struct parser *parser)
         return true;
     }
     return count <= most || error_set(parser->error, "--%s has no use for '%s'", parser->mode->name,
-                                      options->operands.at[most]);
+                                      options->session.operands.at[most]);
 }
 
 static bool check_combination(const struct parser *parser)
@@ -173,6 +173,20 @@ static const struct option *getopt_table(struct arena *arena, const char **lette
     return table.at;
 }
 
+static void derive_session(struct options *options)
+{
+    static const enum mode modes[ACTION_VERSION + 1] = {[ACTION_RUN] = MODE_RUN,
+                                                        [ACTION_NO_RUN] = MODE_NO_RUN,
+                                                        [ACTION_ATTACH] = MODE_ATTACH,
+                                                        [ACTION_PROBE] = MODE_PROBE,
+                                                        [ACTION_LINK_MODES] = MODE_LINK_MODES,
+                                                        [ACTION_REPORT] = MODE_MERGED,
+                                                        [ACTION_COMPARE] = MODE_COMPARED};
+    options->session.mode = modes[options->action];
+    options->session.json = options->json_path != NULL;
+    options->session.timeline = options->timeline_path != NULL;
+}
+
 bool options_parse(struct arena *arena, int argc, char **argv, struct options *options,
                    struct error *error)
 {
@@ -181,7 +195,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     const struct option *table = getopt_table(arena, &letters);
     for (int key; (key = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         if (key == OPERAND) {
-            vec_add(arena, &options->operands, optarg);
+            vec_add(arena, &options->session.operands, optarg);
             /* The rest belongs to the program. */
             if (options->action == ACTION_RUN || options->action == ACTION_LINK_MODES)
                 break;
@@ -192,6 +206,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
         }
     }
     while (optind < argc)
-        vec_add(arena, &options->operands, argv[optind++]);
+        vec_add(arena, &options->session.operands, argv[optind++]);
+    derive_session(options);
     return check_combination(&parser);
 }

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "base/vec.h"
+#include "diagnose/options.h"
 
 enum action {
     ACTION_RUN,
@@ -19,18 +19,12 @@ enum action {
     ACTION_VERSION,
 };
 
-enum when { WHEN_AUTO, WHEN_ALWAYS, WHEN_NEVER };
-
 struct options {
     enum action action;
-    struct strings operands; /* the command, or the files */
+    struct session_options session;
     const char *json_path, *text_path, *timeline_path;
-    const char *explain_id, *link_modes, *link_folder;
-    const char *collect_folder, *node_report;
-    enum when color, cuda;
-    int64_t timeout_ns;
-    int pid;
-    bool quiet, verbose, constructors, tree, audit, no_follow, stop_at_main, try_fix, wait, redact;
+    const char *explain_id;
+    enum when color;
 };
 
 enum option_kind {

@@ -1,17 +1,15 @@
-/* Sends each form of the report to where the options say. */
+/* Sends each form of the report to its destination. */
 #pragma once
 
-#include "cli/output.h"
-#include "diagnose/session.h"
+#include "cli/destinations.h"
 
-struct outputs {
-    struct output text, json, timeline;
+struct printer {
+    const struct options *options;
+    struct destinations to;
     struct run_record earlier; /* of what has been printed already */
+    bool failed;
+    struct error error; /* the last, if it failed */
 };
 
-bool print_prepare(const struct session *session, struct outputs *outputs, struct error *error);
-/* A second call prints what has changed. */
-bool print_report(const struct session *session, struct outputs *outputs, struct error *error);
-/* --explain, --help and --version. */
-bool print_manual(const struct session *session, const struct outputs *outputs, const char *version,
-                  struct error *error);
+/* `context` is a struct printer. A second call prints what has changed. */
+void print_report(const struct session *session, void *context);

@@ -4,26 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/saved.h"
 #include "host/glibc.h"
-
-bool for_node_load(struct session *session, struct error *error)
-{
-    const char *path = session->options.node_report;
-    struct report *report = arena_alloc(session->arena, sizeof *report);
-    if (!saved_load(session->arena, path, report, error))
-        return false;
-    const struct host *host = &report->evidence.host;
-    if (!host->name || report->evidence.mode >= MODE_MERGED)
-        return error_set(error,
-                         "%s does not describe one node: save a report there with cudiag --probe "
-                         "--json=FILE",
-                         path);
-    session->node = &report->evidence;
-    session->report.evidence.other_node =
-        (struct other_node){.name = host->name, .glibc = host->glibc};
-    return true;
-}
 
 /* The model stops at the first obstacle, so what lies behind this one stays unknown. */
 static void excuse_local_glibc(struct arena *arena, struct process *process)

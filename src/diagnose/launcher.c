@@ -1,10 +1,8 @@
-/* The launcher ends the job soon after a rank fails, so the verdict goes first and the
- * probe after. */
+/* A launcher may kill a rank at any moment, and all ranks of a node share one GPU stack. */
 #include "diagnose/launcher.h"
 
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -18,51 +16,15 @@
 #include "job/collect.h"
 #include "model/probe_wire.h"
 #include "report/json/redact.h"
-#include "rules/judge.h"
 
 enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };
 
-static const char *expansion(struct arena *arena, const struct rank *rank, char letter)
+void launcher_detect(struct session *session)
 {
-    switch (letter) {
-    case 'r':
-        return arena_printf(arena, "%d", rank->number);
-    case 'h':
-        return path_base(node_name(arena));
-    case 'p':
-        return arena_printf(arena, "%d", getpid());
-    default:
-        return letter == '%' ? "%" : NULL;
-    }
-}
-
-static const char *expand(struct arena *arena, const struct rank *rank, const char *path)
-{
-    for (const char *at = path ? strchr(path, '%') : NULL; at; at = strchr(at + 1, '%')) {
-        const char *value = expansion(arena, rank, at[1]);
-        if (value)
-            return arena_printf(arena, "%.*s%s%s", (int)(at - path), path, value,
-                                expand(arena, rank, at + 2));
-    }
-    return path;
-}
-
-void launcher_prepare(struct session *session)
-{
-    struct options *options = &session->options;
     struct strings environment = strings_of(session->arena, environ);
     struct rank rank = rank_from(session->arena, &environment);
-    const char **paths[] = {&options->json_path, &options->text_path, &options->timeline_path,
-                            &options->collect_folder};
     session->report.evidence.rank = rank;
-    session->is_rank = rank.launcher && options->action == ACTION_RUN;
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        const char *given = *paths[i];
-        *paths[i] = expand(session->arena, &rank, given);
-        if (session->is_rank && rank.size != 1 && given && !strstr(given, "%r") &&
-            !strstr(given, "%p"))
-            vec_add(session->arena, &session->shared_paths, *paths[i]);
-    }
+    session->is_rank = rank.launcher && session->options.mode == MODE_RUN;
 }
 
 /* A failure to write shows at the end, and must not keep the program from running. */
@@ -139,6 +101,5 @@ bool launcher_probe(struct session *session)
         if (process->private_environment.count)
             vec_add(session->arena, &process->private_environment, PROBE_SPARE_VARIABLE "=1");
     cuda_probe(session, evidence);
-    rules_judge(session->arena, &session->report);
     return evidence->probe.attempted;
 }

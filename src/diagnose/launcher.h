@@ -3,8 +3,8 @@
 
 #include "diagnose/session.h"
 
-/* Learns the rank, and expands %r, %h and %p in the paths of the reports. */
-void launcher_prepare(struct session *session);
+/* Learns the rank from our environment. */
+void launcher_detect(struct session *session);
 /* Under --collect: leaves a record that outlasts a SIGKILL. */
 void launcher_record_start(struct session *session);
 /* For a program that was not found: leaves a record, and adds the rank and host to `error`. */
@@ -12,5 +12,5 @@ void launcher_report_absence(struct session *session, struct error *error);
 /* If a signal ended the program, waits a moment to learn whether the whole job is being ended. */
 void launcher_await_own_signal(struct session *session);
 /* After a rank's verdict has been printed: runs the probe if this rank failed and is the first on
- * its node to do so, and judges again. Returns whether the probe ran. */
+ * its node to do so. Returns whether the probe ran. */
 bool launcher_probe(struct session *session);

@@ -9,5 +9,3 @@ struct process loading_sketch(struct session *session);
 bool loading_predict(struct session *session, struct error *error);
 /* Called for every process of a run, so a healthy one must be cheap. */
 void loading_examine(struct session *session, struct evidence *evidence, struct process *process);
-/* --try-fix: called once the report has been judged. */
-void loading_try_fix(struct session *session);

@@ -1,4 +1,4 @@
-/* --link-modes: recall or build each row, run it, and mark those that resemble the program. */
+/* Recalls or builds each row, then runs those that were built. */
 #include "linkmodes/link_modes.h"
 
 #include <stdlib.h>
@@ -6,49 +6,40 @@
 
 #include "base/text.h"
 #include "host/locate.h"
-#include "linkmodes/build.h"
-#include "linkmodes/legacy.h"
-#include "linkmodes/link_trial.h"
 #include "linkmodes/plan.h"
 #include "linkmodes/store.h"
-#include "rules/judge.h"
 
 /* The recipes and the rows run in step. */
 struct table {
-    struct session *session;
+    struct arena *arena;
     struct recipes recipes;
     struct link_modes *rows;
+    struct strings *unseen;
     struct store store;
     struct build_dir build_dir;
 };
 
-static bool prepare(struct session *session, struct table *table, struct error *error)
+static bool prepare(struct table *table, const char *list, const char *folder, struct error *error)
 {
-    const struct options *options = &session->options;
-    *table = (struct table){.session = session,
-                            .rows = &session->report.evidence.link_modes,
-                            .store.arena = session->arena,
-                            .build_dir.arena = session->arena};
-    table->build_dir.shows_progress =
-        isatty(STDERR_FILENO) && !options->quiet && !text_equal(getenv("TERM"), "dumb");
-    return recipes_choose(session->arena, options->link_modes, &table->recipes, error) &&
-           (!options->link_folder || store_open(&table->store, options->link_folder, error));
+    table->store.arena = table->build_dir.arena = table->arena;
+    return recipes_choose(table->arena, list, &table->recipes, error) &&
+           (!folder || store_open(&table->store, folder, error));
 }
 
-bool link_modes_check_options(struct session *session, struct error *error)
+bool link_modes_check(const char *list, const char *folder, struct error *error)
 {
-    struct table table;
-    return prepare(session, &table, error);
+    SCRATCH_ARENA(scratch);
+    return prepare(&(struct table){.arena = &scratch}, list, folder, error);
 }
 
 /* A kept row runs without any compiler, so it says nothing of one that is named now. */
 static void note_other_compiler(struct table *table, const struct plan *plan,
                                 const struct recipe *recipe, const struct link_mode *row)
 {
-    struct arena *arena = table->session->arena;
+    struct arena *arena = table->arena;
     const char *variable = plan_unused_variable(plan, recipe, row);
     if (variable)
-        vec_add(arena, &table->session->report.evidence.unseen,
+        vec_add(arena, table->unseen,
                 arena_printf(arena,
                              "%s with %s=%s: another compiler built the kept row; delete %s.built "
                              "to build it again",
@@ -74,7 +65,7 @@ static bool plan_row(struct table *table, struct plan *plan, const struct recipe
 
 static bool build_rows(struct table *table, struct error *error)
 {
-    struct arena *arena = table->session->arena;
+    struct arena *arena = table->arena;
     struct toolchain toolchain = {.arena = arena};
     struct plan plan = {&table->build_dir, &toolchain,
                         .sources = locate_part(arena, "cuda", "link-sources")};
@@ -96,9 +87,9 @@ static bool build_rows(struct table *table, struct error *error)
 }
 
 /* One at a time, since a GPU in exclusive mode takes one process. */
-static bool run_rows(struct table *table, struct error *error)
+static bool run_rows(struct table *table, const struct link_runner *runner, struct error *error)
 {
-    struct trials trials = {table->session, &table->build_dir,
+    struct trials trials = {table->arena, runner, &table->build_dir,
                             .folder =
                                 table->store.path ? table->store.path : table->build_dir.path};
     for (size_t i = 0; i < table->rows->count && !build_dir_interrupted(); i++) {
@@ -112,68 +103,24 @@ static bool run_rows(struct table *table, struct error *error)
     return true;
 }
 
-/* The child that ended as its launcher did: the last to use CUDA, or else the last to fail. */
-static struct process *child_behind(struct processes *processes, struct process *launcher)
+bool link_modes_run(struct arena *arena, const struct link_request *request,
+                    struct evidence *evidence, struct error *error)
 {
-    struct process *best = launcher;
-    bool failed = outcome_failed(&launcher->outcome);
-    vec_each (process, processes) {
-        bool alike =
-            process->outcome.ending != ENDING_EXEC && outcome_failed(&process->outcome) == failed;
-        if (process > launcher && alike && (process->cuda.used || (failed && !best->cuda.used)))
-            best = process;
-    }
-    return best;
-}
-
-static struct process *process_to_compare(struct session *session)
-{
-    struct report draft = {.evidence = session->report.evidence};
-    struct processes *processes = &session->report.evidence.processes;
-    rules_judge(session->arena, &draft);
-    if (draft.verdict_process < 0)
-        return NULL;
-    struct process *judged = &processes->at[draft.verdict_process];
-    bool unspecific = !rules_name_cause(draft.verdict.id);
-    return unspecific && !judged->cuda.used ? child_behind(processes, judged) : judged;
-}
-
-static void mark_matches(struct session *session)
-{
-    struct process *process = process_to_compare(session);
-    if (!process)
-        return;
-    build_describe(session->arena, process);
-    process->build.compared = true;
-    vec_each (row, &session->report.evidence.link_modes)
-        row->matches = strings_contain(&process->build.modes, row->mode);
-}
-
-bool link_modes_run(struct session *session, struct error *error)
-{
-    struct table table;
-    if (!prepare(session, &table, error))
+    struct table table = {arena, .rows = &evidence->link_modes, .unseen = &evidence->unseen};
+    if (!prepare(&table, request->list, request->folder, error))
         return false;
-    bool interrupted = link_trial_interruption(&session->report.evidence);
+    bool interrupted = link_trial_interruption(evidence);
     vec_each (recipe, &table.recipes)
-        vec_add(session->arena, table.rows,
+        vec_add(arena, table.rows,
                 (struct link_mode){.mode = (*recipe)->mode,
                                    .reason = interrupted ? "the run was interrupted" : NULL});
     if (interrupted)
         return true;
+    table.build_dir.shows_progress =
+        isatty(STDERR_FILENO) && !request->quiet && !text_equal(getenv("TERM"), "dumb");
     if (!build_dir_open(&table.build_dir, error))
         return false;
-    bool done = build_rows(&table, error) && run_rows(&table, error);
+    bool done = build_rows(&table, error) && run_rows(&table, &request->runner, error);
     build_dir_close(&table.build_dir);
-    mark_matches(session);
     return done;
-}
-
-void link_modes_examine(struct session *session, struct process *process)
-{
-    bool matters = process->pid == session->report.evidence.pid || process->image.has_device_code ||
-                   outcome_failed(&process->outcome);
-    legacy_find_callers(session->arena, process);
-    if (session->options.verbose || (session->options.json_path && matters))
-        build_describe(session->arena, process);
 }

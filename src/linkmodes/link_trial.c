@@ -12,7 +12,6 @@
 #include "host/locate.h"
 #include "linkmodes/command.h"
 #include "linkmodes/transcript.h"
-#include "rules/judge.h"
 
 /* cuInit alone can take many seconds on a node whose GPUs are idle. */
 enum { DEADLINE_S = 30 };
@@ -36,22 +35,24 @@ static bool observe(const struct trials *trials, const struct recipe_run *run,
                     struct run_result *result, struct error *error)
 {
     static const struct remedy no_core = {.sets_limit = true, .resource = RLIMIT_CORE};
-    struct session *session = trials->session;
-    struct arena *arena = session->arena;
+    const struct link_runner *runner = trials->runner;
+    struct arena *arena = trials->arena;
     char *argv[] = {
         arena_printf(arena, "./%s", run->program),
         run->argument ? arena_printf(arena, "%s/%s", trials->folder, run->argument) : NULL, NULL};
-    struct trace_request request =
-        session_request(session, path_from(arena, trials->folder, run->program), argv);
-    int64_t timeout_ns = session->options.timeout_ns;
+    struct trace_request request = runner->request;
     int log = command_open_log(trials->build_dir);
     if (!log)
         return error_set(error, "cannot create a file in %s", trials->build_dir->path);
-    request.timeout_ns = timeout_ns ? timeout_ns : DEADLINE_S * NS_PER_S;
+    request.path = path_from(arena, trials->folder, run->program);
+    request.argv = argv;
+    request.timeout_ns = request.timeout_ns ? request.timeout_ns : DEADLINE_S * NS_PER_S;
     request.streams[STDOUT_FILENO] = request.streams[STDERR_FILENO] = log;
     request.remedy = &no_core;
     *result = (struct run_result){.report.evidence = {.program = argv[0], .outcome.exit_code = -1}};
-    bool done = session_observe(session, &request, &result->report.evidence, error);
+    bool done = trace_run(arena, &request, &result->report.evidence, error);
+    if (done)
+        runner->complete(runner->context, &result->report.evidence);
     result->said = transcript_read(arena, command_read_log(arena, log));
     return done;
 }
@@ -92,7 +93,7 @@ static void set_marks(const struct recipe *recipe, const struct run_result *resu
 
 static const struct probe *probe_of(struct trials *trials)
 {
-    struct arena *arena = trials->session->arena;
+    struct arena *arena = trials->arena;
     struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe")};
     if (!trials->probed && request.program)
         probe_run(arena, &request, &trials->probe);
@@ -160,9 +161,9 @@ static void tell_failure(struct trials *trials, const struct recipe *recipe,
                          const struct recipe_run *run, struct run_result *result,
                          struct link_mode *row)
 {
-    struct arena *arena = trials->session->arena;
+    struct arena *arena = trials->arena;
     const struct finding *verdict = &result->report.verdict;
-    rules_judge(arena, &result->report);
+    trials->runner->judge(arena, &result->report);
     const char *want = want_of_gpu(trials, result);
     row->status = want                          ? LINK_BUILT
                   : is_expected(recipe, result) ? LINK_EXPECTED_FAILURE
@@ -229,6 +230,6 @@ bool link_trial(struct trials *trials, const struct recipe *recipe, struct link_
         tell_failure(trials, recipe, run, &result, row);
         break;
     }
-    add_why(trials->session->arena, recipe, row);
+    add_why(trials->arena, recipe, row);
     return true;
 }

@@ -1,13 +1,22 @@
 /* Runs the programs of one link mode under the tracer, and fills in its row. */
 #pragma once
 
-#include "diagnose/session.h"
 #include "linkmodes/build_dir.h"
 #include "linkmodes/recipes.h"
+#include "trace/trace.h"
+
+/* How a row's program is run, and the stages that the caller lends for it. */
+struct link_runner {
+    struct trace_request request; /* less the program */
+    void (*complete)(void *context, struct evidence *evidence);
+    void *context;
+    void (*judge)(struct arena *arena, struct report *report);
+};
 
 /* What the rows of one table share. */
 struct trials {
-    struct session *session;
+    struct arena *arena;
+    const struct link_runner *runner;
     const struct build_dir *build_dir;
     const char *folder; /* that holds the programs */
     bool probed;

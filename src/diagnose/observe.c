@@ -1,0 +1,127 @@
+/* Each mode has its own source of processes. The later stages treat them all alike. */
+#include "diagnose/observe.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "diagnose/launcher.h"
+#include "diagnose/loading.h"
+#include "host/locate.h"
+#include "job/saved.h"
+#include "linkmodes/link_modes.h"
+#include "model/wire.h"
+
+enum { SECOND_LOOK_MS = 500 };
+
+/* One line for each slow constructor: the program is writing to this terminal too. */
+static void show_progress(const struct constructor *running, void *shown_start_ns)
+{
+    SCRATCH_ARENA(scratch);
+    if (*(int64_t *)shown_start_ns == running->start_ns)
+        return;
+    *(int64_t *)shown_start_ns = running->start_ns;
+    const char *line =
+        arena_printf(&scratch, "cudiag: still starting, in constructor %s of %s",
+                     constructor_words(&scratch, running), path_base(running->object));
+    fprintf(stderr, "%s\n", text_printable(&scratch, line));
+}
+
+static bool run_program(struct session *session, struct error *error)
+{
+    const struct session_options *options = &session->options;
+    struct trace_request *request = &session->request;
+    request->follow = !options->no_follow;
+    request->stop_at_main = options->stop_at_main;
+    request->timeout_ns = options->timeout_ns;
+    if (options->audit &&
+        !(request->audit_module = locate_part(session->arena, "preload", AUDIT_MODULE_NAME)))
+        return error_set(error, "--audit needs " AUDIT_MODULE_NAME
+                                ", which is missing from this installation");
+    struct trace_request first = *request;
+    int64_t shown_start_ns = 0;
+    /* A launcher takes the closing of its socket for the rank's death, and kills us before we can
+     * speak. */
+    first.hand_over_descriptors = !options->try_fix && !session->is_rank;
+    first.stay_shielded = session->is_rank;
+    first.progress =
+        isatty(STDERR_FILENO) && !options->quiet && !session->is_rank ? show_progress : NULL;
+    first.progress_context = &shown_start_ns;
+    struct evidence *evidence = &session->report.evidence;
+    if (!trace_run(session->arena, &first, evidence, error))
+        return false;
+    if (options->audit && outcome_failed(&evidence->outcome))
+        vec_add(session->arena, &evidence->unseen,
+                "whether it fails without --audit too: any rtld-audit module upsets static TLS");
+    return true;
+}
+
+static bool look_at_process(struct session *session, struct evidence *evidence, struct error *error)
+{
+    struct trace_request request = session_request(session, NULL, NULL);
+    request.pid = session->options.pid;
+    request.wait = session->options.wait;
+    if (!trace_run(session->arena, &request, evidence, error))
+        return false;
+    evidence->program =
+        arena_printf(session->arena, "%s (pid %d)", evidence_top(evidence)->path, evidence->pid);
+    return true;
+}
+
+static bool is_same_place(const struct process *before, const struct process *after)
+{
+    const struct constructor *first = &before->culprit.constructor,
+                             *second = &after->culprit.constructor;
+    return before->objects.count == after->objects.count && first->offset == second->offset &&
+           (!first->object || text_equal(first->object, second->object));
+}
+
+/* A process that is merely passing through its start-up is not stuck in it. */
+static bool attach(struct session *session, struct error *error)
+{
+    struct evidence *evidence = &session->report.evidence, later = *evidence;
+    if (!look_at_process(session, evidence, error))
+        return false;
+    if (!session->options.wait && process_is_starting(evidence_top(evidence))) {
+        clock_sleep(SECOND_LOOK_MS * NS_PER_MS);
+        bool alive = look_at_process(session, &later, NULL);
+        bool moving = !alive || !is_same_place(evidence_top(evidence), evidence_top(&later));
+        *evidence = alive ? later : *evidence;
+        evidence->processes.at[0].stall.moving = moving;
+    }
+    return true;
+}
+
+static bool predict(struct session *session, struct error *error)
+{
+    const char *node_report = session->options.node_report;
+    if (node_report &&
+        !(session->node = saved_load_node(session->arena, node_report, &session->report, error)))
+        return false;
+    return loading_predict(session, error);
+}
+
+bool observe(struct session *session, struct error *error)
+{
+    const struct session_options *options = &session->options;
+    struct evidence *evidence = &session->report.evidence;
+    evidence->mode = options->mode;
+    evidence->outcome.exit_code = -1;
+    evidence->program = session->request.path ? options->operands.at[0] : NULL;
+    launcher_record_start(session);
+    evidence->host.time_ns = clock_wall_ns();
+    switch (options->mode) {
+    case MODE_NO_RUN:
+        return predict(session, error);
+    case MODE_ATTACH:
+        return attach(session, error);
+    case MODE_PROBE:
+        return true;
+    case MODE_LINK_MODES:
+        return link_modes_check(options->link_modes, options->link_folder, error) &&
+               (!session->request.path || run_program(session, error));
+    default:
+        return run_program(session, error);
+    }
+}

@@ -1,0 +1,24 @@
+/* What was asked of one diagnosis. src/cli fills it in from the command line. */
+#pragma once
+
+#include "model/evidence.h"
+
+enum when { WHEN_AUTO, WHEN_ALWAYS, WHEN_NEVER };
+
+struct session_options {
+    enum mode mode;
+    struct strings operands; /* the command, or the saved reports */
+
+    /* How to observe: */
+    int pid;
+    int64_t timeout_ns; /* 0: none */
+    bool wait, audit, no_follow, stop_at_main, try_fix;
+    enum when cuda;
+    const char *node_report;
+    const char *link_modes, *link_folder;
+
+    /* What will be printed, which decides how much evidence is worth collecting: */
+    bool quiet, verbose, constructors, tree, redact;
+    bool json, timeline;
+    const char *collect_folder;
+};

@@ -1,0 +1,68 @@
+/* The rerun is observed, completed and judged like the first run, into a report of its own. */
+#include "diagnose/try_fix.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "diagnose/complete.h"
+#include "rules/judge.h"
+
+static bool is_changed_by(const struct remedy *remedy, const char *variable)
+{
+    size_t length = strcspn(variable, "=");
+    vec_each (change, &remedy->variables)
+        if (strcspn(*change, "=") == length && strncmp(*change, variable, length) == 0)
+            return true;
+    return false;
+}
+
+static char **environment_with(struct arena *arena, char *const *environment,
+                               const struct remedy *remedy)
+{
+    struct strings variables = {0};
+    for (; *environment; environment++)
+        if (!is_changed_by(remedy, *environment))
+            vec_add(arena, &variables, *environment);
+    vec_each (change, &remedy->variables)
+        if (strchr(*change, '='))
+            vec_add(arena, &variables, *change);
+    return strings_array(arena, &variables);
+}
+
+static void run_again(struct session *session, struct finding *verdict)
+{
+    struct arena *arena = session->arena;
+    struct trace_request request = session->request;
+    struct report second = {
+        .evidence = {.program = session->report.evidence.program, .outcome.exit_code = -1}};
+    struct error error;
+    if (!verdict->remedy.program)
+        request.environment = environment_with(arena, request.environment, &verdict->remedy);
+    request.remedy = &verdict->remedy;
+    if (!trace_run(arena, &request, &second.evidence, &error)) {
+        finding_evidence(arena, verdict, "The fix could not be tried: %s", error.text);
+        return;
+    }
+    complete_processes(session, &second.evidence);
+    verdict->fix_verified = outcome_failed(&second.evidence.outcome) ? TRIAL_FAILED : TRIAL_WORKED;
+    rules_judge(arena, &second);
+    if (verdict->fix_verified == TRIAL_FAILED)
+        finding_evidence(arena, verdict, "With the fix, the verdict is %s: %s", second.verdict.id,
+                         second.verdict.summary);
+}
+
+void try_fix(struct session *session)
+{
+    struct report *report = &session->report;
+    struct finding *verdict = &report->verdict;
+    if (report->evidence.mode == MODE_NO_RUN || !session->request.path ||
+        verdict->severity != SEVERITY_ERROR)
+        return;
+    if (verdict->remedy.variables.count || verdict->remedy.sets_limit)
+        run_again(session, verdict);
+    else
+        vec_add(session->arena, &report->evidence.unseen,
+                "whether the fix works: it is not a change of environment or limit, so it was not "
+                "tried");
+    report->findings.at[0] = *verdict;
+}

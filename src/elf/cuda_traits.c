@@ -8,6 +8,7 @@
 #include "elf/symbols.h"
 #include "model/cuda.h"
 #include "model/cuda_error.h"
+#include "model/known_object.h"
 
 enum { STUB_FILE_LIMIT = 1 << 20, STUB_CODE = 16, SCAN_LIMIT = 64 << 20 };
 
@@ -46,12 +47,12 @@ bool traits_holds_text(const struct binary *binary, const char *text)
            memmem(data->d_buf, data->d_size, text, strlen(text));
 }
 
-/* These libraries bear the toolkit's version. */
+/* Some libraries bear the toolkit's version. */
 static int version_in_soname(const char *soname)
 {
-    static const char *const stems[] = {"libcudart.so.", "libcublas.so.", "libcublasLt.so.", NULL};
-    return text_starts_any(soname, stems) ? cuda_version_parse(strstr(soname, ".so.") + 4, 1000, 10)
-                                          : 0;
+    if (!known_object_is(soname, KNOWN_TOOLKIT_SONAME))
+        return 0;
+    return cuda_version_parse(strstr(soname, ".so.") + 4, 1000, 10);
 }
 
 /* A static runtime holds the names of the driver calls and the errors of its day. */
@@ -79,35 +80,25 @@ int traits_runtime_version(const struct binary *binary)
     return version ? version : version_of_static_runtime(binary);
 }
 
-static bool needs_any(const struct binary *binary, bool (*is_wanted)(const char *name))
+static bool needs_any(const struct binary *binary, uint64_t kinds)
 {
     SCRATCH_ARENA(scratch);
     struct dynamic dynamic;
     dynamic_open(&dynamic, binary);
     struct strings needed = dynamic_strings(&scratch, &dynamic, DT_NEEDED);
     vec_each (name, &needed)
-        if (is_wanted(*name))
+        if (known_object_is(*name, kinds))
             return true;
     return false;
 }
 
-static bool is_of_cuda(const char *name)
-{
-    return cuda_is_driver(name) || cuda_is_vendor_library(name) || text_starts(name, "libcudart");
-}
-
 bool traits_needs_cuda(const struct binary *binary)
 {
-    return needs_any(binary, is_of_cuda);
-}
-
-static bool is_address_sanitizer(const char *name)
-{
-    return text_starts(name, "libasan") || text_starts(name, "libclang_rt.asan");
+    return needs_any(binary, KNOWN_CUDA);
 }
 
 bool traits_has_address_sanitizer(const struct binary *binary)
 {
-    return needs_any(binary, is_address_sanitizer) ||
+    return needs_any(binary, KNOWN_ASAN) ||
            traits_holds_text(binary, "Shadow memory range interleaves");
 }

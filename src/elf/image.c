@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
+#include "model/known_object.h"
 
 static enum image_kind kind_without_interpreter(const struct dynamic *dynamic)
 {
@@ -32,13 +33,6 @@ static bool is_native_glibc_loader(const struct root *root, const char *path)
     return text_equal(path_base(path), arch.loader_name) ||
            (binary_open(&loader, path, root) && dynamic_open(&dynamic, &loader) &&
             text_equal(dynamic_string(&dynamic, DT_SONAME), arch.loader_name));
-}
-
-bool image_is_leak_checker(const char *library)
-{
-    static const char *const stems[] = {"libasan", "liblsan", "libhwasan", "libclang_rt.asan",
-                                        NULL};
-    return text_starts_any(path_base(library), stems);
 }
 
 /* A sanitizer that is linked in starts from DT_PREINIT_ARRAY, which little else uses. Its
@@ -67,7 +61,7 @@ static void find_traits(const struct dynamic *dynamic, const struct image *image
     };
     struct strings needed = dynamic_strings(&scratch, dynamic, DT_NEEDED);
     vec_each (library, &needed)
-        traits->checks_leaks |= image_is_leak_checker(*library);
+        traits->checks_leaks |= known_object_is(*library, KNOWN_LEAK_CHECKER);
 }
 
 void image_describe(struct arena *arena, const struct binary *binary, struct image *image,

@@ -15,5 +15,3 @@ struct traits {
 /* `traits` may be NULL. */
 void image_describe(struct arena *arena, const struct binary *binary, struct image *image,
                     struct traits *traits);
-/* Whether a library's name is that of a runtime with LeakSanitizer in it. */
-bool image_is_leak_checker(const char *library);

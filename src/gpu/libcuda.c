@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "elf/cuda_traits.h"
 #include "ldso/search.h"
+#include "model/known_object.h"
 
 enum { FIRST_DRIVER_RELEASE = 100, OTHER_DRIVER_LIMIT = 8 };
 
@@ -58,7 +59,7 @@ static void add_other(struct arena *arena, const struct root *root, struct drive
 static bool was_opened_by_path(const struct process *process)
 {
     vec_each (call, &process->calls)
-        if (call->kind == CALL_DLOPEN && cuda_is_driver(call->text))
+        if (call->kind == CALL_DLOPEN && known_object_is(call->text, KNOWN_CUDA_DRIVER))
             return text_equal(call->text, process->cuda.libcuda);
     return false;
 }

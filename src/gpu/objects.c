@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "elf/cuda_traits.h"
 #include "elf/fatbin.h"
+#include "model/known_object.h"
 
 static bool opens_shadow_gap(const char *options)
 {
@@ -24,7 +25,7 @@ void gpu_objects_classify(struct process *process, const struct strings *paths)
         if (!binary_open(&binary, *path, process->root))
             continue;
         cuda->used |= traits_needs_cuda(&binary) || binary_section(&binary, ".nv_fatbin", &header);
-        sanitized |= text_starts(path_base(*path), "libasan");
+        sanitized |= known_object_is(*path, KNOWN_ASAN);
         if (path != paths->at)
             continue;
         cuda->used |= traits_runtime_version(&binary) != 0;
@@ -40,7 +41,7 @@ void gpu_objects_classify(struct process *process, const struct strings *paths)
 static bool opened_driver(const struct process *process, const char *path)
 {
     vec_each (call, &process->calls)
-        if (call->kind == CALL_DLOPEN && cuda_is_driver(call->text) &&
+        if (call->kind == CALL_DLOPEN && known_object_is(call->text, KNOWN_CUDA_DRIVER) &&
             text_equal(call->caller, path))
             return true;
     return false;
@@ -53,7 +54,7 @@ static bool may_hold_runtime(const struct process *process, const struct binary 
     GElf_Shdr header;
     if (process->audited)
         return opened_driver(process, path);
-    return text_equal(path, process->path) || text_starts(path_base(path), "libcudart") ||
+    return text_equal(path, process->path) || known_object_is(path, KNOWN_CUDA_RUNTIME) ||
            binary_section(binary, ".nv_fatbin", &header);
 }
 
@@ -79,7 +80,8 @@ void gpu_objects_read_code(struct arena *arena, struct process *process,
     vec_each (path, paths) {
         AUTO_BINARY(binary);
         struct device_code code = {0};
-        if (!cuda_is_driver(*path) && binary_open(&binary, *path, process->root))
+        if (!known_object_is(*path, KNOWN_CUDA_DRIVER) &&
+            binary_open(&binary, *path, process->root))
             fatbin_read_all(arena, &binary, &code);
         if (!code.groups.count && !code.incomplete)
             continue;

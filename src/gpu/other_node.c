@@ -1,8 +1,8 @@
 /* The rules judge a prediction by the probe and the node, so those are simply exchanged. */
 #include "gpu/other_node.h"
 
-#include "base/text.h"
 #include "model/cuda_setting.h"
+#include "model/known_object.h"
 
 /* A run without a probe may still have met the GPU itself. */
 static struct gpu_setting setting_of(const struct evidence *node)
@@ -16,17 +16,13 @@ static struct gpu_setting setting_of(const struct evidence *node)
     return setting;
 }
 
-static bool comes_with_driver(const char *library)
-{
-    return text_equal(library, "libcuda.so.1") || text_starts(library, "libnvidia-");
-}
-
 /* The model stops at the first obstacle, so what lies behind this one stays unknown. */
 static void ignore_missing_driver(struct arena *arena, struct process *process)
 {
     struct obstacles *obstacles = &process->loading.obstacles;
     const struct obstacle *first = obstacles->count ? obstacles->at : NULL;
-    if (!first || first->kind != OBSTACLE_LIBRARY || !comes_with_driver(first->name))
+    if (!first || first->kind != OBSTACLE_LIBRARY ||
+        !known_object_is(first->name, KNOWN_CUDA_DRIVER | KNOWN_CUDA_DRIVER_PART))
         return;
     vec_add(arena, &process->unseen,
             arena_printf(arena, "later libraries, versions and symbols: there is no %s here",

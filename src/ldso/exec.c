@@ -9,6 +9,7 @@
 #include "elf/image.h"
 #include "elf/soundness.h"
 #include "ldso/link_error.h"
+#include "model/known_object.h"
 
 #define DEFAULT_PATH "/bin:/usr/bin"
 
@@ -22,12 +23,6 @@ struct walk {
 };
 
 static void follow(struct walk *walk, const char *path, const char *written);
-
-bool exec_is_shell(const char *path)
-{
-    return path && (text_ends(path, "sh") || text_ends(path, "/busybox")) &&
-           !text_ends(path, "ssh");
-}
 
 static const char *path_variable(const struct exec_inputs *inputs)
 {
@@ -181,13 +176,14 @@ static void follow_script(struct walk *walk, const char *script, const char *lin
     follow(walk, path_from(walk->arena, walk->inputs->directory, name), name);
     if (obstacle->kind && obstacle->chain.count == depth)
         check_blanks(walk, script, line);
-    const char *command = text_ends(name, "/env") ? command_of_env(walk->arena, argument) : NULL;
+    const char *command =
+        known_object_is(name, KNOWN_ENV) ? command_of_env(walk->arena, argument) : NULL;
     if (command && !obstacle->kind) {
         obstacle->chain.count = depth;
         follow_env(walk, script, command);
     }
     /* A shell takes "-e\r" for an unknown option. */
-    if (!obstacle->kind && exec_is_shell(name) && text_ends(argument, "\r")) {
+    if (!obstacle->kind && known_object_is(name, KNOWN_SHELL) && text_ends(argument, "\r")) {
         obstacle->chain.count = depth;
         refuse(walk, OBSTACLE_INTERPRETER, (struct copy){0}, line);
     }
@@ -208,7 +204,7 @@ static bool names_shell(struct arena *arena, const char *line)
 {
     struct strings words = text_split(arena, line, " \t");
     vec_each (word, &words)
-        if (exec_is_shell(*word))
+        if (known_object_is(*word, KNOWN_SHELL))
             return true;
     return false;
 }

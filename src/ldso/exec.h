@@ -20,4 +20,3 @@ struct execution {
 struct execution exec_follow(const struct exec_inputs *inputs, const char *path);
 /* The file that execvp would run, or else one that it would be refused; NULL if there is none. */
 const char *exec_search(const struct exec_inputs *inputs, const char *name);
-bool exec_is_shell(const char *path);

@@ -4,6 +4,7 @@
 #include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/binding.h"
+#include "model/known_object.h"
 
 #define LIBC_NAME "libc.so.6"
 
@@ -50,10 +51,8 @@ static bool is_beside_loader(const struct link_map *link, const struct dso *dso)
 
 static bool is_part_of_glibc(const struct link_map *link, const struct dso *dso)
 {
-    static const char *const parts[] = {"libc.so",   "libm.so",  "libmvec.so",   "libpthread.so",
-                                        "libdl.so",  "librt.so", "libresolv.so", "libutil.so",
-                                        "libanl.so", NULL};
-    return dso && (dso == link->interpreter || text_starts_any(dso->library->soname, parts));
+    return dso &&
+           (dso == link->interpreter || known_object_is(dso->library->soname, KNOWN_GLIBC_PART));
 }
 
 /* The parts of glibc share private interfaces, so a gap between two of them is a mismatch. */

@@ -1,7 +1,10 @@
 /* An object is known by each name that it was asked for, by its soname and by its inode. */
 #include "ldso/link_map.h"
 
+#include <string.h>
+
 #include "base/text.h"
+#include "model/known_object.h"
 
 static struct dso *live(struct dso *dso)
 {
@@ -16,12 +19,9 @@ void link_remember(struct link_map *link, struct map *map, const char *key, stru
 }
 
 /* musl is one file, which also answers to the names of the parts that glibc has. */
-static const char *const parts_of_musl[] = {"libc.",  "libpthread.", "librt.",   "libm.",
-                                            "libdl.", "libutil.",    "libxnet.", NULL};
-
 struct dso *link_named(const struct link_map *link, const char *name)
 {
-    if (link->inputs.loader->musl && text_starts_any(name, parts_of_musl))
+    if (link->inputs.loader->musl && !strchr(name, '/') && known_object_is(name, KNOWN_MUSL_ALIAS))
         return link->interpreter;
     return live(map_get(&link->names, name));
 }

@@ -6,6 +6,7 @@
 
 #include "base/root_file.h"
 #include "base/text.h"
+#include "model/known_object.h"
 
 #define CACHE_TLS (UINT64_C(1) << 63)
 #define PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-"
@@ -191,7 +192,7 @@ struct loader *loader_read(struct file_cache *files, const char *path, const str
                               .library = file_cache_get(files, path),
                               .abi = abi,
                               .tunables = tunables,
-                              .musl = text_starts(path_base(path), "ld-musl-")};
+                              .musl = known_object_is(path, KNOWN_MUSL)};
     if (loader->musl)
         read_musl(files->arena, loader);
     else

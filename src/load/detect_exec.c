@@ -10,6 +10,7 @@
 #include "ldso/exec.h"
 #include "load/fix/script.h"
 #include "load/image_size.h"
+#include "model/known_object.h"
 
 enum { SCRIPT_HEAD = 4096 };
 
@@ -77,7 +78,7 @@ static void check_script(struct detection *detection)
     if (!script || process->forked || process->outcome.ending != ENDING_EXIT)
         return;
     struct obstacle obstacle = load_replay_exec(replay, script).obstacle;
-    bool by_env = text_ends(process->path, "/env") && process->script;
+    bool by_env = known_object_is(process->path, KNOWN_ENV) && process->script;
     bool misread = obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_DAMAGE ||
                    obstacle.kind == OBSTACLE_NOT_A_PROGRAM ||
                    obstacle_clue(&obstacle, CLUE_BYTE_ORDER_MARK) ||
@@ -85,7 +86,7 @@ static void check_script(struct detection *detection)
                    obstacle_clue(&obstacle, CLUE_LONG_SHEBANG) ||
                    (obstacle_clue(&obstacle, CLUE_CARRIAGE_RETURN) &&
                     (process->script || has_more_carriage_returns(replay, script)));
-    if (by_env || (misread && exec_is_shell(process->path)))
+    if (by_env || (misread && known_object_is(process->path, KNOWN_SHELL)))
         detection_add(detection, obstacle, OCCASION_EXEC, AT_START);
 }
 
@@ -102,7 +103,7 @@ static struct obstacle obstacle_to_command(struct load_replay *replay, const str
 {
     struct execution execution = load_replay_exec(replay, path);
     struct obstacle obstacle = execution.obstacle;
-    bool falls_back_to_shell = call->flags || exec_is_shell(replay->process->path);
+    bool falls_back_to_shell = call->flags || known_object_is(replay->process->path, KNOWN_SHELL);
     if (!obstacle.kind && !falls_back_to_shell && obstacle_clue(&obstacle, CLUE_NO_SHEBANG)) {
         obstacle.kind = OBSTACLE_INTERPRETER;
         vec_add(replay->arena, &obstacle.chain, path);

@@ -9,6 +9,7 @@
 #include "ldso/binding.h"
 #include "ldso/search.h"
 #include "load/spelling.h"
+#include "model/known_object.h"
 
 enum { MOST_CLUES = 8, DEPENDENCY_LIMIT = 4, OPEN_BUDGET = 3000 };
 
@@ -82,10 +83,8 @@ static bool find_in_process(struct fix_search *search)
 
 static bool is_runtime(const struct link_map *link, const struct dso *dso)
 {
-    static const char *const runtimes[] = {"libc.so",       "libm.so",  "libdl.so",
-                                           "libpthread.so", "librt.so", "libstdc++.so",
-                                           "libgcc_s.so",   NULL};
-    return dso == link->interpreter || text_starts_any(dso->name, runtimes);
+    return dso == link->interpreter ||
+           known_object_is(dso->name, KNOWN_C_RUNTIME | KNOWN_LIBSTDCXX | KNOWN_LIBGCC);
 }
 
 static void note_dependencies(struct fix_search *search)
@@ -108,7 +107,7 @@ static void note_dependencies(struct fix_search *search)
 static bool may_be_linked(const struct library *library, const char *path)
 {
     const char *name = path_base(path);
-    return !library->as_library.flaw && !strstr(name, "san.so") && !strstr(name, "clang_rt.") &&
+    return !library->as_library.flaw && !known_object_is(name, KNOWN_SANITIZER) &&
            !strstr(path, "/stubs/") && (!library->soname || text_equal(library->soname, name));
 }
 

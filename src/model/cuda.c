@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/known_object.h"
 
 bool cuda_is_driver(const char *path)
 {
@@ -52,8 +53,7 @@ static bool is_plumbing(const struct frame *frame)
                                         "cudaError cuda",
                                         "__wrapper__device_stub",
                                         NULL};
-    return cuda_is_driver(frame->object) ||
-           (frame->object && text_starts(path_base(frame->object), "libcudart")) ||
+    return known_object_is(frame->object, KNOWN_CUDA_DRIVER | KNOWN_CUDA_RUNTIME) ||
            text_starts_any(frame->function, stems);
 }
 

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "elf/symbols.h"
+#include "model/known_object.h"
 #include "trace/privilege.h"
 #include "trace/start_block.h"
 
@@ -40,7 +41,7 @@ static bool checks_leaks(const struct process *process, const struct traits *tra
     struct strings preloads =
         text_split(&scratch, strings_value(&process->private_environment, "LD_PRELOAD"), ": ");
     vec_each (library, &preloads)
-        if (image_is_leak_checker(*library))
+        if (known_object_is(*library, KNOWN_LEAK_CHECKER))
             return true;
     return traits->checks_leaks;
 }

@@ -6,9 +6,9 @@
 
 #include "base/root_file.h"
 #include "base/text.h"
-#include "ldso/exec.h"
 #include "load/fix/modulefiles.h"
 #include "load/fix/script.h"
+#include "model/known_object.h"
 
 enum { PREFIX_DEPTH = 4 };
 
@@ -210,7 +210,7 @@ void path_origin_change(struct load_replay *replay, struct obstacle *obstacle, s
         if (passes_through(replay, earlier, top, &change))
             continue;
         change.script = script_of(arena, earlier);
-        change.by_program = !change.script || !exec_is_shell(earlier->path);
+        change.by_program = !change.script || !known_object_is(earlier->path, KNOWN_SHELL);
         if (!change.script)
             change.script = assignment_in(replay, earlier, change.variable).script;
     }

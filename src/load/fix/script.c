@@ -6,7 +6,7 @@
 
 #include "base/root_file.h"
 #include "base/text.h"
-#include "ldso/exec.h"
+#include "model/known_object.h"
 
 enum { SCRIPT_LIMIT = 1 << 18, FILE_LIMIT = 16, WORD_LIMIT = 12 };
 
@@ -26,7 +26,7 @@ struct script_text {
 const char *script_of(struct arena *arena, const struct process *process)
 {
     const char *script = process->script;
-    if (!script && exec_is_shell(process->path) && process->arguments.count > 1 &&
+    if (!script && known_object_is(process->path, KNOWN_SHELL) && process->arguments.count > 1 &&
         *process->arguments.at[1] != '-')
         script = process->arguments.at[1];
     return script ? path_from(arena, process->directory, script) : NULL;

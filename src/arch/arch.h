@@ -1,66 +1,16 @@
-/* What the supervisor needs to know of the CPU. One file for each family implements it. */
+/* One kind of program, as its ELF machine and class name it. Every CPU's folder is compiled on
+ * every CPU, so a build can reason about files that it cannot run. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/user.h>
+#include <sys/types.h>
 
-struct registers {
-    struct user_regs_struct raw;
-};
+#include "base/vec.h"
 
-enum system_call {
-    SYSTEM_CALL_OTHER,
-    SYSTEM_CALL_EXIT,
-    SYSTEM_CALL_EXECVE,
-    SYSTEM_CALL_PRCTL,
-    SYSTEM_CALL_CLONE,
-    SYSTEM_CALL_CLONE3
-};
-enum { ARCH_DWARF_REGISTERS = 17 };
-
-struct arch {
-    int machine;             /* of the programs that the auditor can enter */
-    const char *loader_name; /* the soname of their loader */
-    unsigned char breakpoint;
-};
-extern const struct arch arch;
-
-/* 4 in a 32-bit program. */
-size_t arch_word_size(const struct registers *registers);
-uint64_t arch_pc(const struct registers *registers);
-uint64_t arch_sp(const struct registers *registers);
-uint64_t arch_thread_pointer(const struct registers *registers);
-void arch_set_pc(struct registers *registers, uint64_t pc);
-void arch_set_sp(struct registers *registers, uint64_t sp);
-/* Returns how many there are. The last is the pc. */
-size_t arch_dwarf_registers(const struct registers *registers, uint64_t *values);
-
-/* The call that the thread is in. */
-enum system_call arch_system_call(const struct registers *registers);
-/* Its name if it can block, and NULL outside a call. */
-const char *arch_system_call_name(const struct registers *registers);
-uint64_t arch_system_call_argument(const struct registers *registers, int index);
-/* Registers as far as /proc/PID/syscall shows them: the call, its arguments, the stack pointer and
- * the pc. */
-struct registers arch_registers_in_call(size_t word_size, uint64_t number,
-                                        const uint64_t arguments[4], uint64_t sp, uint64_t pc);
-/* Whether stopping the thread could make its call return with part of the data. */
-bool arch_is_in_transfer(const struct registers *registers);
-/* The signal that the call sends, or 0. */
-int arch_signal_being_sent(const struct registers *registers);
-bool arch_at_system_call_entry(const struct registers *registers);
-/* At a call's entry: make this call instead. */
-void arch_replace_system_call(struct registers *registers, enum system_call call,
-                              const uint64_t arguments[3]);
-/* Given the registers of a call's entry: run that instruction again. */
-void arch_repeat_system_call(struct registers *registers);
-/* If a call has just failed with EINTR: restart it, unless a handler runs. */
-bool arch_restart_interrupted_call(struct registers *registers);
-
-bool arch_is_irelative(int machine, uint32_t relocation_type);
-bool arch_is_jump_slot(int machine, uint32_t relocation_type);
+struct decoder;
+struct registers;
 
 /* Machine code at its link-time address. */
 struct code {
@@ -69,7 +19,98 @@ struct code {
     uint64_t address;
 };
 
-/* Whether `code` seems to hold a direct jump into [start, end). */
-bool arch_jumps_into(const struct code *code, uint64_t start, uint64_t end);
-/* Reads main's address out of the start file's code. If `*indirect`, it is that of a pointer. */
-bool arch_find_main(const struct code *entry, size_t word_size, uint64_t *address, bool *indirect);
+/* The subfolders that glibc prefers on a processor. */
+struct hwcaps {
+    struct strings levels; /* of glibc-hwcaps, the best first */
+    struct strings legacy; /* capability names, in the order that they nest */
+    const char *platform;  /* $PLATFORM */
+    uint64_t legacy_bits;  /* the capabilities and platform, as ld.so.cache marks them */
+};
+
+struct relocation_kinds {
+    uint32_t copy, jump_slot, irelative, static_tls[2];
+};
+
+/* Where glibc keeps a thread's data, in bytes from the thread pointer. */
+struct tls_layout {
+    bool static_blocks_below; /* as in the ELF ABI's variant II; variant I has them above */
+    int dtv;
+    int keys_start, keys_end; /* around the values of the first 32 pthread keys */
+};
+
+struct breakpoint {
+    unsigned char bytes[4];
+    size_t size;
+    size_t pc_offset; /* how far past its address the kernel reports the pc */
+};
+
+enum { ARCH_CALL_ARGUMENTS = 4, ARCH_DWARF_REGISTERS = 33 };
+
+/* Indexes of the words of a struct registers. */
+struct register_layout {
+    uint8_t pc, sp, thread_pointer;
+    uint8_t call_number, call_arguments[ARCH_CALL_ARGUMENTS];
+    uint8_t dwarf[ARCH_DWARF_REGISTERS]; /* by DWARF number; the last is the pc */
+    size_t dwarf_count;
+    unsigned dwarf_sp; /* a DWARF number */
+};
+
+/* What registers.h cannot do from the layout alone. It documents each. */
+struct register_operations {
+    bool (*get)(pid_t thread, struct registers *registers);
+    bool (*set)(pid_t thread, const struct registers *registers);
+    void (*return_to_caller)(struct registers *registers, uint64_t top_of_stack);
+    bool (*at_system_call_entry)(const struct registers *registers);
+    void (*repeat_system_call)(struct registers *registers);
+    bool (*restart_interrupted_call)(struct registers *registers);
+};
+
+struct system_call_number {
+    const char *name; /* the kernel's; NULL ends a list */
+    int number;
+};
+
+/* How /proc/cpuinfo describes a processor. */
+struct cpuinfo_format {
+    const char *name_label, *flags_label;
+    const char *const *compiler_flags; /* how those begin that compilers use; NULL ends them */
+};
+
+struct arch {
+    int machine, bits;
+    bool runs_here; /* on the CPU that cudiag was built for */
+
+    const char *loader;                 /* glibc's usual PT_INTERP */
+    const char *default_folders;        /* for a loader whose own list cannot be read */
+    int cache_flags, other_cache_flags; /* that an entry of ld.so.cache may have */
+    struct relocation_kinds relocations;
+    /* Those of this processor, or the baseline unless `runs_here`. `named_platforms`: the loader,
+     * glibc 2.26 or later, names platforms beyond AT_PLATFORM. */
+    struct hwcaps (*hwcaps)(struct arena *arena, const char *tunables, bool named_platforms);
+
+    struct register_layout registers;
+    const struct register_operations *operations;
+    const struct system_call_number *system_calls; /* those that registers.c names */
+    size_t red_zone;                               /* bytes in use below the stack pointer */
+    struct tls_layout tls;
+    struct breakpoint breakpoint;
+    const struct cpuinfo_format *cpuinfo;
+
+    /* Reads main's address out of the start file's code. If `*indirect`, it is that of a pointer.
+     * Optional, as is the decoder, which instruction.h wraps. */
+    bool (*find_main)(const struct code *entry, uint64_t *address, bool *indirect);
+    const struct decoder *decoder;
+};
+
+/* NULL for a CPU that cudiag does not know. */
+const struct arch *arch_find(int machine, int bits);
+/* That of cudiag itself, and of the programs that the auditor can enter. */
+const struct arch *arch_native(void);
+/* That of this CPU's programs of 32 or 64 bits; the native one if it runs no such programs. */
+const struct arch *arch_running(int bits);
+/* "AArch64 (64-bit ARM, arm64)", also for a CPU that has no struct arch. */
+const char *arch_describe(struct arena *arena, int machine, int bits);
+
+/* Of the running kernel. No CPU has smaller pages than ARCH_SMALLEST_PAGE. */
+uint64_t arch_page_size(void);
+enum { ARCH_SMALLEST_PAGE = 4096 };

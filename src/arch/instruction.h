@@ -1,8 +1,8 @@
-/* Machine instructions, reduced to what is the same on every CPU. */
+/* Machine instructions, reduced to what is the same on every CPU. A CPU need not have a decoder:
+ * then nothing decodes, and the emulator stops at its first step. */
 #pragma once
 
-#include "arch/arch.h"
-#include "base/vec.h"
+#include "arch/registers.h"
 
 enum { LONGEST_INSTRUCTION = 15 };
 
@@ -77,30 +77,38 @@ struct instruction {
     const char *trap;   /* its mnemonic, if it is there to stop the program */
 };
 
-/* False if the bytes end too soon. */
-bool instruction_decode(const struct code *code, size_t word_size, struct instruction *instruction);
-/* Where a memory operand lies, given the registers. */
-uint64_t instruction_address(const struct operand *operand, const struct registers *registers);
-/* What thread-local operands count from, in a 32-bit program too. */
-uint64_t instruction_thread_base(const struct registers *registers);
-/* Where an integer argument is just before a call. */
-struct operand instruction_argument(size_t word_size, int index);
-bool instruction_call_preserves(size_t word_size, int number);
-unsigned instruction_dwarf_stack_register(size_t word_size);
-
 /* An optional part of the instruction set. */
 struct extension {
     const char *name;   /* "AVX-512 FP16" */
     const char *option; /* the compilers' -m option, without the -m */
-    int leaf, subleaf, word, bit;
-    unsigned state; /* the register sets that the kernel must have enabled */
 };
 struct extensions VEC(const struct extension *);
 
+struct decoder {
+    /* The functions below wrap these. */
+    bool (*decode)(const struct code *code, size_t word_size, struct instruction *instruction);
+    uint64_t (*address)(const struct operand *operand, const struct registers *registers);
+    struct operand (*argument)(size_t word_size, int index);
+    bool (*call_preserves)(size_t word_size, int number);
+    bool (*jumps_into)(const struct code *code, uint64_t start, uint64_t end);
+    struct extensions (*extensions)(struct arena *arena, const struct code *code, size_t word_size);
+    /* These describe the processor that cudiag runs on. */
+    bool (*is_usable)(const struct extension *extension);
+    const char *(*processor_name)(struct arena *arena);
+    const char *(*processor_level)(void); /* the best of the portable values of -march */
+};
+
+/* `arch` may be NULL in all of these. False also if the bytes end too soon. */
+bool instruction_decode(const struct arch *arch, const struct code *code,
+                        struct instruction *instruction);
+/* Where a memory operand lies, given the registers. */
+uint64_t instruction_address(const struct operand *operand, const struct registers *registers);
+/* Where an integer argument is just before a call. */
+struct operand instruction_argument(const struct arch *arch, int index);
+bool instruction_call_preserves(const struct arch *arch, int number);
+/* Whether `code` seems to hold a direct jump into [start, end). */
+bool instruction_jumps_into(const struct arch *arch, const struct code *code, uint64_t start,
+                            uint64_t end);
 /* What the instruction needs beyond the baseline, the most specific first. */
-struct extensions extensions_needed(struct arena *arena, const struct code *code, size_t word_size);
-/* These three describe the CPU that cudiag runs on. */
-bool extension_is_usable(const struct extension *extension);
-const char *processor_name(struct arena *arena);
-/* The best of the portable values of -march. */
-const char *processor_level(void);
+struct extensions instruction_extensions(struct arena *arena, const struct arch *arch,
+                                         const struct code *code);

@@ -9,13 +9,14 @@
 static void list_extensions(struct target *target, const struct code *code)
 {
     struct crash *crash = &target->process->crash;
-    struct extensions needed = extensions_needed(target->scratch, code, target->memory->word_size);
+    const struct arch *arch = target->memory->arch;
+    struct extensions needed = instruction_extensions(target->scratch, arch, code);
     vec_each (extension, &needed)
         vec_add(target->arena, &crash->extensions,
-                {(*extension)->name, (*extension)->option, extension_is_usable(*extension)});
+                {(*extension)->name, (*extension)->option, arch->decoder->is_usable(*extension)});
     if (needed.count) {
-        crash->processor = processor_name(target->arena);
-        crash->processor_level = processor_level();
+        crash->processor = arch->decoder->processor_name(target->arena);
+        crash->processor_level = arch->decoder->processor_level();
     }
 }
 
@@ -41,11 +42,11 @@ static void examine_instruction(struct target *target)
     struct crash *crash = &target->process->crash;
     unsigned char bytes[LONGEST_INSTRUCTION];
     struct instruction instruction;
-    /* A breakpoint, of one byte, is reported once it has run. */
-    bool is_past = fault->signal == SIGTRAP && fault->code == SI_KERNEL;
-    struct code code = target_code(target, arch_pc(target->registers) - is_past, bytes);
-    if (fault->sender != SENDER_KERNEL ||
-        !instruction_decode(&code, target->memory->word_size, &instruction))
+    const struct arch *arch = target->memory->arch;
+    bool at_breakpoint = fault->signal == SIGTRAP && fault->code == SI_KERNEL;
+    uint64_t pc = arch_pc(target->registers) - (at_breakpoint ? arch->breakpoint.pc_offset : 0);
+    struct code code = target_code(target, pc, bytes);
+    if (fault->sender != SENDER_KERNEL || !instruction_decode(arch, &code, &instruction))
         return;
     crash->instruction = text_hex(target->arena, bytes, instruction.size, " ");
     crash->trap = instruction.trap;
@@ -86,7 +87,7 @@ static void find_null_variable(struct target *target, const struct fault_path *f
         const char *name =
             memory_string(target->arena, target->memory, origin->address, NAME_LIMIT);
         if (name && *name && !strings_value(&process->private_environment, name) &&
-            process->fault.address < MEMORY_PAGE && process->fault.code != SI_KERNEL)
+            process->fault.address < arch_page_size() && process->fault.code != SI_KERNEL)
             process->culprit.null_variable = name;
     }
 }

@@ -9,7 +9,6 @@
 
 enum { UNWINDER_PART = 32, TEXT_LIMIT = 600, BASE_LIMIT = 16, WHAT_BUDGET = 2000 };
 enum { DYNAMIC_BLOCK = 128, MODULE_LIMIT = 256, STATIC_LIMIT = 1 << 20 };
-enum { KEYS_START = 0x300, KEYS_END = 0x520 }; /* around the first 32 in glibc's struct pthread */
 
 /* "GNUCC++" and "CLNGC++". The byte after them is 1 if std::rethrow_exception made the header. */
 #define GNU_CLASS UINT64_C(0x474e5543432b2b)
@@ -78,7 +77,9 @@ static uint64_t static_tls_size(struct target *target)
 static bool search_keys(struct target *target, uint64_t thread, struct thrown *thrown)
 {
     struct memory *memory = target->memory;
-    for (uint64_t at = thread + KEYS_START; at < thread + KEYS_END; at += memory->word_size) {
+    const struct tls_layout *tls = &memory->arch->tls;
+    for (uint64_t at = thread + tls->keys_start; at < thread + tls->keys_end;
+         at += memory->word_size) {
         uint64_t value = memory_word(memory, at);
         if (memory_kind_at(memory, value) == MEMORY_DATA && search(target, value, 1, thrown))
             return true;
@@ -87,13 +88,15 @@ static bool search_keys(struct target *target, uint64_t thread, struct thrown *t
 }
 
 /* The runtime keeps the current exception in a thread-local variable that has no symbol. That lies
- * below the thread pointer or, if the runtime came by dlopen, in a block that the DTV lists. */
+ * beside the thread pointer or, if the runtime came by dlopen, in a block that the DTV lists. */
 static bool find_thrown(struct target *target, struct thrown *thrown)
 {
     struct memory *memory = target->memory;
-    uint64_t thread = instruction_thread_base(target->registers), word = memory->word_size;
-    uint64_t size = static_tls_size(target), vector = memory_word(memory, thread + word);
-    if (search(target, thread - size, size, thrown) || search_keys(target, thread, thrown))
+    uint64_t thread = arch_thread_pointer(target->registers), word = memory->word_size;
+    const struct tls_layout *tls = &memory->arch->tls;
+    uint64_t size = static_tls_size(target), vector = memory_word(memory, thread + tls->dtv);
+    if (search(target, tls->static_blocks_below ? thread - size : thread, size, thrown) ||
+        search_keys(target, thread, thrown))
         return true;
     for (uint64_t i = 1; i <= MIN(memory_word(memory, vector - 2 * word), MODULE_LIMIT); i++) {
         uint64_t block = memory_word(memory, vector + 2 * i * word);
@@ -138,7 +141,7 @@ static const char *what_of(struct flow *flow, const struct thrown *thrown)
     enum { WHAT_SLOT = 2 };
     struct target *target = flow->emulation.target;
     struct memory *memory = target->memory;
-    struct operand first = instruction_argument(memory->word_size, 0);
+    struct operand first = instruction_argument(memory->arch, 0);
     struct machine machine;
     uint64_t object = thrown->object;
     if (!find_standard_base(target, thrown->type, &object, &(int){4 * BASE_LIMIT}))

@@ -35,7 +35,7 @@ static const struct mapping *find_stack(const struct target *target)
 static enum stack_owner owner_of(struct target *target, const struct mapping *stack)
 {
     static const char *const workers[] = {"gomp_thread_start", "__kmp_launch_thread", NULL};
-    uint64_t thread = instruction_thread_base(target->registers);
+    uint64_t thread = arch_thread_pointer(target->registers);
     if (text_equal(stack->name, "[stack]"))
         return STACK_MAIN;
     if (target->thread == target->process->pid ||

@@ -4,6 +4,7 @@
 
 #include <sys/param.h>
 
+#include "arch/instruction.h"
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
@@ -40,7 +41,7 @@ static bool add_resolver_symbol(const char *name, const GElf_Sym *symbol, void *
 static bool add_resolver_relocation(const struct relocation *relocation, void *context)
 {
     struct examined_file *file = context;
-    if (arch_is_irelative(file->binary.header.e_machine, relocation->type))
+    if (file->binary.arch && relocation->type == file->binary.arch->relocations.irelative)
         vec_add(file->arena, &file->entries,
                 {CONSTRUCTOR_IFUNC_RESOLVER, 0, relocation->addend, NULL});
     return false;
@@ -88,7 +89,7 @@ static bool jumps_to(const struct examined_file *file, uint64_t from, const stru
         return false;
     code.bytes = binary_bytes_at(&file->binary, from, &code.size);
     code.size = MIN(code.size, function->end - from);
-    return arch_jumps_into(&code, target->start, target->end);
+    return instruction_jumps_into(file->binary.arch, &code, target->start, target->end);
 }
 
 /* With several that jump there, we cannot tell which one did. */
@@ -109,7 +110,7 @@ static const struct entry_point *entry_point_for(const struct examined_file *fil
 
 struct import_search {
     const char *symbol;
-    int machine;
+    const struct arch *arch;
     bool binds_now;
 };
 
@@ -117,16 +118,16 @@ static bool is_eager_import(const struct relocation *relocation, void *context)
 {
     const struct import_search *search = context;
     return text_equal(relocation->symbol, search->symbol) &&
-           (search->binds_now || !arch_is_jump_slot(search->machine, relocation->type));
+           (search->binds_now || relocation->type != search->arch->relocations.jump_slot);
 }
 
 static bool binds_while_loading(const char *path, const char *symbol, bool forced)
 {
     AUTO_BINARY(binary);
     struct dynamic dynamic;
-    if (!binary_open(&binary, path, NULL) || !dynamic_open(&dynamic, &binary))
+    if (!binary_open(&binary, path, NULL) || !binary.arch || !dynamic_open(&dynamic, &binary))
         return false;
-    struct import_search search = {symbol, binary.header.e_machine,
+    struct import_search search = {symbol, binary.arch,
                                    forced || dynamic_value(&dynamic, DT_FLAGS) & DF_BIND_NOW ||
                                        dynamic_value(&dynamic, DT_FLAGS_1) & DF_1_NOW};
     return relocations_each(&binary, is_eager_import, &search);

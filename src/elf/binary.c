@@ -25,6 +25,7 @@ bool binary_open(struct binary *binary, const char *path, const struct root *roo
     }
     binary->bytes = (const unsigned char *)elf_rawfile(binary->elf, &binary->size);
     binary->word_size = gelf_getclass(binary->elf) == ELFCLASS32 ? 4 : 8;
+    binary->arch = arch_find(binary->header.e_machine, 8 * (int)binary->word_size);
     if (elf_getphdrnum(binary->elf, &binary->segment_count))
         binary->segment_count = 0;
     return true;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "arch/arch.h"
 #include "base/root.h"
 
 /* Pointers into the file last until it is closed. */
@@ -15,6 +16,7 @@ struct binary {
     const unsigned char *bytes;
     size_t size, segment_count;
     size_t word_size;
+    const struct arch *arch; /* NULL for a CPU that cudiag does not know */
 };
 
 /* `path` may be NULL, and is spelled as under `root`. Holds no descriptor afterwards. */

@@ -39,7 +39,7 @@ static void reach_callees(struct walk *walk, const struct binary *binary, struct
     if (!(code.bytes = binary_bytes_at(binary, code.address, &code.size)))
         return;
     code.size = MIN(code.size, visit.function->end - code.address);
-    while (code.size && instruction_decode(&code, sizeof(uint64_t), &it)) {
+    while (code.size && instruction_decode(binary->arch, &code, &it)) {
         if ((it.action == ACTION_CALL || it.action == ACTION_JUMP) &&
             it.source.kind == OPERAND_CONSTANT)
             reach(walk, it.source.number, visit.depth + 1);

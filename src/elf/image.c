@@ -30,9 +30,10 @@ static bool is_native_glibc_loader(const struct root *root, const char *path)
 {
     AUTO_BINARY(loader);
     struct dynamic dynamic;
-    return text_equal(path_base(path), arch.loader_name) ||
+    const char *soname = path_base(arch_native()->loader);
+    return text_equal(path_base(path), soname) ||
            (binary_open(&loader, path, root) && dynamic_open(&dynamic, &loader) &&
-            text_equal(dynamic_string(&dynamic, DT_SONAME), arch.loader_name));
+            text_equal(dynamic_string(&dynamic, DT_SONAME), soname));
 }
 
 /* A sanitizer that is linked in starts from DT_PREINIT_ARRAY, which little else uses. Its
@@ -52,8 +53,7 @@ static void find_traits(const struct dynamic *dynamic, const struct image *image
 {
     SCRATCH_ARENA(scratch);
     *traits = (struct traits){
-        .uses_native_glibc = image->interpreter && image->bits == 64 &&
-                             dynamic->binary->header.e_machine == arch.machine &&
+        .uses_native_glibc = image->interpreter && dynamic->binary->arch == arch_native() &&
                              is_native_glibc_loader(dynamic->binary->root, image->interpreter),
         .starts_through_libc = dynamic_imports(dynamic, "__libc_start_main"),
         .uses_ptrace = dynamic_imports(dynamic, "ptrace"),

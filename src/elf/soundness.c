@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { SMALLEST_PAGE = 4096 };
+#include "arch/arch.h"
 
 static uint64_t end_of(uint64_t offset, uint64_t size)
 {
@@ -38,7 +38,7 @@ static const char *segment_fault(const struct binary *binary)
         if (!gelf_getphdr(binary->elf, (int)i, &segment) || segment.p_type != PT_LOAD)
             continue;
         loads++;
-        if ((segment.p_vaddr - segment.p_offset) % SMALLEST_PAGE)
+        if ((segment.p_vaddr - segment.p_offset) % ARCH_SMALLEST_PAGE)
             return "a segment's address and file offset are not aligned alike";
         if (segment.p_filesz > segment.p_memsz)
             return "a segment is larger in the file than in memory";
@@ -129,34 +129,4 @@ void soundness_check_library(const struct dynamic *dynamic, struct copy *file)
         set_flaw(file, FLAW_NOT_A_LIBRARY, "a program");
     if (!dynamic->entries)
         set_flaw(file, FLAW_MALFORMED, "it has no dynamic section");
-}
-
-const char *cpu_words(struct arena *arena, int machine, int bits)
-{
-    static const struct {
-        int machine;
-        const char *words;
-    } cpus[] = {
-        {EM_386, "i386 (32-bit x86)"},
-        {EM_AARCH64, "AArch64 (64-bit ARM, arm64)"},
-        {EM_ARM, "32-bit ARM"},
-        {EM_PPC64, "64-bit PowerPC (ppc64, ppc64le)"},
-        {EM_PPC, "32-bit PowerPC"},
-        {EM_S390, "IBM Z (s390x)"},
-        {EM_MIPS, "MIPS"},
-        {EM_SPARCV9, "64-bit SPARC"},
-        {EM_IA_64, "Itanium"},
-        /* By number, since an old <elf.h> lacks them. */
-        {181, "Xeon Phi (k1om)"},
-        {190, "an NVIDIA GPU (CUDA device code)"},
-        {224, "an AMD GPU"},
-        {243, "RISC-V (riscv)"},
-        {258, "LoongArch"},
-    };
-    if (machine == EM_X86_64)
-        return bits == 64 ? "x86-64 (x86_64)" : "x32 (x86-64 with 32-bit pointers)";
-    for (size_t i = 0; i < COUNT_OF(cpus); i++)
-        if (cpus[i].machine == machine)
-            return cpus[i].words;
-    return arena_printf(arena, "ELF machine %d (%d-bit)", machine, bits);
 }

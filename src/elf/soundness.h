@@ -8,6 +8,3 @@
 void soundness_check(const struct dynamic *dynamic, struct copy *file);
 /* Sets the flaw of a sound file that glibc refuses as a library. */
 void soundness_check_library(const struct dynamic *dynamic, struct copy *file);
-
-/* "AArch64 (64-bit ARM)" */
-const char *cpu_words(struct arena *arena, int machine, int bits);

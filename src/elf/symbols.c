@@ -183,7 +183,8 @@ bool function_main(const struct binary *binary, uint64_t *address)
     struct code entry = {.address = binary->header.e_entry};
     entry.bytes = binary_bytes_at(binary, entry.address, &entry.size);
     entry.size = MIN(entry.size, START_CODE_SIZE);
-    if (!arch_find_main(&entry, binary->word_size, address, &indirect))
+    if (!binary->arch || !binary->arch->find_main ||
+        !binary->arch->find_main(&entry, address, &indirect))
         return false;
     if (indirect && !relocations_each(binary, take_addend, address))
         *address = word_in_file(binary, *address);

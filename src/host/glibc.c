@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "arch/abi.h"
+#include "arch/arch.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/versions.h"
@@ -25,7 +25,7 @@ static const char *release_in(struct arena *arena, const char *path)
 /* The loader is a tenth of libc's size, and has the banner from 2.33 on. */
 const char *glibc_of_system(struct arena *arena)
 {
-    const char *loader = file_real_path(arena, abi_native()->loader);
+    const char *loader = file_real_path(arena, arch_native()->loader);
     const char *release = loader ? release_in(arena, loader) : NULL;
     return release || !loader
                ? release

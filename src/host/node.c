@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -37,12 +38,9 @@ static const char *cpu_field(struct arena *arena, const char *text, const char *
 /* Those that compilers use; the rest differ between kernels and mean nothing to a program. */
 static struct strings instruction_sets(struct arena *arena, const char *flags)
 {
-    static const char *const families[] = {"sse",  "ssse",   "avx",  "amx",   "apx",    "fma",
-                                           "bmi",  "f16c",   "xop",  "abm",   "adx",    "aes",
-                                           "vaes", "sha_ni", "gfni", "movbe", "popcnt", NULL};
     struct strings all = text_split(arena, flags, " "), kept = {0};
     vec_each (flag, &all)
-        if (text_starts_any(*flag, families))
+        if (text_starts_any(*flag, arch_native()->cpuinfo->compiler_flags))
             vec_add(arena, &kept, *flag);
     return kept;
 }
@@ -94,8 +92,9 @@ void node_describe(struct arena *arena, struct host *host)
     host->home = getenv("HOME");
     host->kernel = arena_strdup(arena, system.release);
     host->glibc = glibc_of_system(arena);
-    host->cpu = cpu_field(arena, processor, "\nmodel name");
-    host->cpu_features = instruction_sets(arena, cpu_field(arena, processor, "\nflags"));
+    host->cpu = cpu_field(arena, processor, arch_native()->cpuinfo->name_label);
+    host->cpu_features =
+        instruction_sets(arena, cpu_field(arena, processor, arch_native()->cpuinfo->flags_label));
     host->driver = first_line(arena, file_read(arena, "/sys/module/nvidia/version", 64, NULL));
     host->limits = other_limits(arena);
     for (char **variable = environ; *variable; variable++)

@@ -66,7 +66,7 @@ static void add_references(struct link_map *link, struct dso *dso, struct refere
     unsigned char *seen = symbol_marks(&scratch, linkage.dynamic, &count);
     struct relocations walk = {.dynamic = linkage.dynamic};
     for (struct relocation it; relocations_next(&walk, &it);) {
-        unsigned char kind = it.type == dso->library->abi->copy_relocation ? 2 : 1;
+        unsigned char kind = it.type == dso->library->arch->relocations.copy ? 2 : 1;
         if (it.symbol < count && !(seen[it.symbol] & kind)) {
             seen[it.symbol] |= kind;
             add_reference(link, dso, &linkage, it.symbol, kind == 2, references);
@@ -156,7 +156,7 @@ static const unsigned char *uses_of(struct arena *arena, struct link_map *link, 
     bool may_wait =
         !dso->library->binds_now && !link->inputs.binds_now && !link->inputs.loader->musl;
     for (struct relocation it; relocations_next(&walk, &it);) {
-        bool lazy = may_wait && it.in_plt && it.type == dso->library->abi->lazy_relocation;
+        bool lazy = may_wait && it.in_plt && it.type == dso->library->arch->relocations.jump_slot;
         if (it.symbol < *count)
             uses[it.symbol] |= lazy ? USE_LAZY : USE_AT_LOAD;
     }
@@ -208,7 +208,7 @@ struct references binding_unbound(struct link_map *link, size_t first, const str
 static bool uses_static_tls(struct link_map *link, const struct dso *user, const struct dso *owner)
 {
     GElf_Sym symbol;
-    const uint32_t *types = user->library->abi->static_tls_relocations;
+    const uint32_t *types = user->library->arch->relocations.static_tls;
     struct relocations walk = {.dynamic = file_cache_tables(files_of(link), user->library)};
     struct strings imported = {0};
     for (struct relocation it; relocations_next(&walk, &it);) {

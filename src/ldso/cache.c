@@ -89,7 +89,7 @@ static long rank_of(const struct reader *reader, size_t entry, const struct hwca
 }
 
 static void read_entries(struct arena *arena, struct cache *cache, const struct reader *reader,
-                         const struct abi *abi, const struct hwcaps *hwcaps)
+                         const struct arch *arch, const struct hwcaps *hwcaps)
 {
     for (size_t i = 0; i < reader->count; i++) {
         size_t entry = reader->entries + i * reader->entry_size;
@@ -100,7 +100,7 @@ static void read_entries(struct arena *arena, struct cache *cache, const struct 
             cache->file.flaw = FLAW_MALFORMED;
             cache->file.detail = "its entries point outside the file";
         } else if (rank != UNUSABLE &&
-                   (flags == abi->cache_flags || flags == abi->other_cache_flags)) {
+                   (flags == arch->cache_flags || flags == arch->other_cache_flags)) {
             vec_add(arena, &cache->entries, {name, path, rank});
         }
     }
@@ -112,7 +112,7 @@ static void read_entries(struct arena *arena, struct cache *cache, const struct 
 }
 
 struct cache cache_read(struct arena *arena, const struct root *root, const char *path,
-                        const struct abi *abi, const struct hwcaps *hwcaps)
+                        const struct arch *arch, const struct hwcaps *hwcaps)
 {
     struct cache cache = {.file.path = path};
     struct reader reader = {0};
@@ -125,7 +125,7 @@ struct cache cache_read(struct arena *arena, const struct root *root, const char
     } else if (reader.entries + reader.count * reader.entry_size > reader.size) {
         cache.file.flaw = FLAW_TRUNCATED;
     } else {
-        read_entries(arena, &cache, &reader, abi, hwcaps);
+        read_entries(arena, &cache, &reader, arch, hwcaps);
     }
     return cache;
 }

@@ -1,7 +1,7 @@
 /* ld.so.cache, and the ld.so.conf that ldconfig builds it from. */
 #pragma once
 
-#include "arch/abi.h"
+#include "arch/arch.h"
 #include "base/map.h"
 #include "base/root.h"
 #include "model/loading.h"
@@ -19,7 +19,7 @@ struct cache_entry {
 
 /* Keeps the entries that a loader with this ABI and these capabilities would take. */
 struct cache cache_read(struct arena *arena, const struct root *root, const char *path,
-                        const struct abi *abi, const struct hwcaps *hwcaps);
+                        const struct arch *arch, const struct hwcaps *hwcaps);
 const char *cache_find(const struct cache *cache, const char *name);
 
 /* The folders in the ld.so.conf beside the cache, and in the files that it includes. */

@@ -106,7 +106,7 @@ static void check_elf_interpreter(struct walk *walk, const struct library *progr
     struct file_cache *files = walk->inputs->files;
     const char *path = path_from(walk->arena, walk->inputs->directory, program->interpreter);
     struct copy file =
-        library_as_copy(walk->arena, file_cache_get(files, path), path, program->abi);
+        library_as_copy(walk->arena, file_cache_get(files, path), path, program->arch);
     vec_add(walk->arena, &walk->result.obstacle.chain, walk->result.program);
     if (may_run(walk, file_at(walk, path), program->interpreter) && file.flaw &&
         file.flaw != FLAW_UNREADABLE && file.flaw != FLAW_NOT_A_LIBRARY)
@@ -114,9 +114,9 @@ static void check_elf_interpreter(struct walk *walk, const struct library *progr
     if (!walk->result.obstacle.kind)
         return;
     note(walk, CLUE_ELF_INTERPRETER, walk->result.program,
-         cpu_words(walk->arena, program->layout.machine, program->layout.bits));
-    if (!file_cache_get(files, program->abi->loader)->file.flaw)
-        note(walk, CLUE_SYSTEM_LOADER, program->abi->loader, NULL);
+         arch_describe(walk->arena, program->layout.machine, program->layout.bits));
+    if (!file_cache_get(files, program->arch->loader)->file.flaw)
+        note(walk, CLUE_SYSTEM_LOADER, program->arch->loader, NULL);
 }
 
 /* The kernel hands env all the rest of the line as one word, which only -S splits. */

@@ -73,10 +73,11 @@ static void read_file(struct file_cache *files, struct library *library)
         impostor_identify(files->arena, files->root, &library->file);
         return;
     }
-    library->abi = abi_find(layout->machine, layout->bits);
-    if (!library->abi) {
+    const struct arch *arch = arch_find(layout->machine, layout->bits);
+    library->arch = arch && arch->runs_here ? arch : NULL;
+    if (!library->arch) {
         library->file.flaw = FLAW_OTHER_CPU;
-        library->file.detail = cpu_words(files->arena, layout->machine, layout->bits);
+        library->file.detail = arch_describe(files->arena, layout->machine, layout->bits);
     } else if (!library->opaque) {
         soundness_check(dynamic, &library->file);
         library->as_library = library->file;
@@ -194,13 +195,13 @@ struct library *file_cache_get(struct file_cache *files, const char *path)
 }
 
 struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,
-                            const struct abi *abi)
+                            const struct arch *arch)
 {
     struct copy copy = library->as_library;
     copy.path = path;
-    if (library->abi && library->abi != abi) {
-        copy.flaw = library->layout.bits == abi->bits ? FLAW_OTHER_CPU : FLAW_OTHER_CLASS;
-        copy.detail = cpu_words(arena, library->layout.machine, library->layout.bits);
+    if (library->arch && library->arch != arch) {
+        copy.flaw = library->layout.bits == arch->bits ? FLAW_OTHER_CPU : FLAW_OTHER_CLASS;
+        copy.detail = arch_describe(arena, library->layout.machine, library->layout.bits);
     }
     return copy;
 }

@@ -1,7 +1,7 @@
 /* The files that the model has looked at. Each is read once, however it is named. */
 #pragma once
 
-#include "arch/abi.h"
+#include "arch/arch.h"
 #include "base/map.h"
 #include "elf/layout.h"
 #include "elf/linkage.h"
@@ -13,7 +13,7 @@ struct library {
     struct copy file;       /* with the flaw that it has for any use */
     struct copy as_library; /* with the flaw that it has as a library */
     struct layout layout;
-    const struct abi *abi; /* NULL for another CPU */
+    const struct arch *arch; /* NULL for another CPU */
     const char *interpreter, *soname, *rpath, *runpath;
     struct strings needed, optional; /* with DT_FILTER; DT_AUXILIARY */
     struct versions versions;
@@ -53,6 +53,6 @@ const struct dynamic *file_cache_tables(struct file_cache *files, struct library
 
 /* The file at `path`, with the flaw that it has for a loader of this ABI. */
 struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,
-                            const struct abi *abi);
+                            const struct arch *arch);
 /* The mount point, if `path` is on a file system mounted noexec. */
 const char *noexec_mount(const struct file_cache *files, const char *path);

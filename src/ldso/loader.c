@@ -124,7 +124,7 @@ static void add_legacy_subfolders(struct arena *arena, struct loader *loader)
 static void read_hwcaps(struct arena *arena, struct loader *loader)
 {
     loader->hwcaps =
-        loader->abi->hwcaps(arena, loader->tunables, loader_mentions(loader, "GLIBC_TUNABLES"));
+        loader->arch->hwcaps(arena, loader->tunables, loader_mentions(loader, "GLIBC_TUNABLES"));
     if (!loader_mentions(loader, "glibc-hwcaps"))
         loader->hwcaps.levels.count = 0;
     vec_each (level, &loader->hwcaps.levels)
@@ -160,13 +160,13 @@ static void read_glibc(struct arena *arena, struct loader *loader, const char *d
     struct bytes in = constants_of(loader->files, loader->library);
     struct strings folders = system_folders(arena, in);
     if (!folders.count)
-        folders = text_split(arena, loader->abi->default_folders, ":");
+        folders = text_split(arena, loader->arch->default_folders, ":");
     loader->default_folders = strings_join(arena, &folders, ":");
     loader->lib_token = lib_token(arena, in, folders.at[0]);
     const char *cache = find_path(in, "/ld.so.cache"), *preload = find_path(in, "/ld.so.preload");
     loader->cache = cache_read(arena, loader->files->root,
                                path_from(arena, directory, cache ? cache : "/etc/ld.so.cache"),
-                               loader->abi, &loader->hwcaps);
+                               loader->arch, &loader->hwcaps);
     if (preload)
         loader->preloads = read_list(loader->files, path_from(arena, directory, preload));
 }
@@ -183,14 +183,14 @@ static void read_musl(struct arena *arena, struct loader *loader)
         folders.count ? strings_join(arena, &folders, ":") : "/lib:/usr/local/lib:/usr/lib";
 }
 
-struct loader *loader_read(struct file_cache *files, const char *path, const struct abi *abi,
+struct loader *loader_read(struct file_cache *files, const char *path, const struct arch *arch,
                            const char *directory, const char *tunables)
 {
     struct loader *loader = arena_alloc(files->arena, sizeof *loader);
     *loader = (struct loader){.files = files,
                               .path = path,
                               .library = file_cache_get(files, path),
-                              .abi = abi,
+                              .arch = arch,
                               .tunables = tunables,
                               .musl = known_object_is(path, KNOWN_MUSL)};
     if (loader->musl)

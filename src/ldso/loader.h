@@ -16,7 +16,7 @@ struct loader {
     struct file_cache *files;
     const char *path;
     struct library *library;
-    const struct abi *abi;
+    const struct arch *arch;
     const char *tunables; /* GLIBC_TUNABLES; NULL if unset */
     bool musl;
     int release;                 /* 0 if unknown */
@@ -30,7 +30,7 @@ struct loader {
 };
 
 /* `directory` is the working directory. */
-struct loader *loader_read(struct file_cache *files, const char *path, const struct abi *abi,
+struct loader *loader_read(struct file_cache *files, const char *path, const struct arch *arch,
                            const char *directory, const char *tunables);
 bool loader_mentions(const struct loader *loader, const char *text);
 

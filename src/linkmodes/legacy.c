@@ -65,7 +65,7 @@ static void note_calls(const struct binary *binary, const struct extent *functio
     struct code code = {.address = function->start};
     code.bytes = binary_bytes_at(binary, function->start, &code.size);
     while (code.bytes && code.address < function->end &&
-           instruction_decode(&code, binary->word_size, &it)) {
+           instruction_decode(binary->arch, &code, &it)) {
         bool direct = (it.action == ACTION_CALL || it.action == ACTION_JUMP) &&
                       it.source.kind == OPERAND_CONSTANT && it.source.number;
         for (size_t i = 0; direct && i < COUNT_OF(routines); i++)

@@ -31,8 +31,8 @@ static struct execution follow_own_exec(struct load_replay *replay)
         return load_replay_exec(replay, process->path);
     /* A process that ran had all the permissions that it needed. */
     if (process->pid)
-        return library->abi && library->file.flaw ? load_replay_exec(replay, process->path)
-                                                  : execution;
+        return library->arch && library->file.flaw ? load_replay_exec(replay, process->path)
+                                                   : execution;
     if (!is_taken_as_library(process))
         return load_replay_exec(replay, process->script ? process->script : process->path);
     if (library->file.flaw)

@@ -9,14 +9,15 @@ void detection_add(struct detection *detection, struct obstacle obstacle, enum o
                    int call)
 {
     struct load_replay *replay = detection->replay;
-    const struct abi *abi = replay->inputs.loader ? replay->inputs.loader->abi : abi_native();
+    const struct arch *arch = replay->inputs.loader ? replay->inputs.loader->arch : arch_native();
     if (!obstacle.kind)
         return;
     obstacle.occasion = occasion;
     if (obstacle.kind == OBSTACLE_ARCHITECTURE || obstacle.kind == OBSTACLE_LIBRARY)
         obstacle_note(replay->arena, &obstacle,
                       (struct clue){CLUE_HOST_CPU,
-                                    cpu_words(replay->arena, abi->machine, abi->bits), NULL, 0});
+                                    arch_describe(replay->arena, arch->machine, arch->bits), NULL,
+                                    0});
     /* The latest are the likeliest to matter. */
     if (detection->obstacles.count == OBSTACLE_LIMIT)
         detection->calls.count = --detection->obstacles.count;

@@ -98,9 +98,9 @@ static const char *find_loader(struct load_replay *replay, struct link_inputs *i
         return inputs->program ? loader : NULL;
     }
     inputs->secure = gains_privileges(replay, program, inputs->program);
-    inputs->hostless = !program->interpreter && program->abi && program->layout.type == ET_DYN &&
+    inputs->hostless = !program->interpreter && program->arch && program->layout.type == ET_DYN &&
                        !(program->flags_1 & DF_1_PIE) && !replay->process->pid;
-    return inputs->hostless ? program->abi->loader : program->interpreter;
+    return inputs->hostless ? program->arch->loader : program->interpreter;
 }
 
 bool object_stayed_loaded(const struct object *object)
@@ -138,15 +138,15 @@ bool load_replay_prepare(struct load_replay *replay)
                                  .preload = loader_variable(replay, "LD_PRELOAD"),
                                  .binds_now = binds_now && *binds_now};
     const char *loader = inputs.program ? find_loader(replay, &inputs) : NULL;
-    const struct abi *abi = loader ? file_cache_get(&replay->files, inputs.program)->abi : NULL;
-    if (!abi)
+    const struct arch *arch = loader ? file_cache_get(&replay->files, inputs.program)->arch : NULL;
+    if (!arch)
         return false;
     /* The kernel resolves the program's links; the loader resolves none. */
     const char *real = root_real_path(replay->arena, process->root, inputs.program);
     bool by_kernel = real && !inputs.hostless && inputs.program == process->path;
     inputs.origin = path_folder(replay->arena, by_kernel ? real : inputs.program);
     inputs.loader =
-        loader_read(&replay->files, path_from(replay->arena, inputs.directory, loader), abi,
+        loader_read(&replay->files, path_from(replay->arena, inputs.directory, loader), arch,
                     inputs.directory, load_replay_getenv(replay, "GLIBC_TUNABLES"));
     replay->inputs = inputs;
     replay->worked = arena_alloc(replay->arena, process->calls.count);
@@ -185,7 +185,7 @@ static void add_implicit(struct load_replay *replay, struct link_map *link, size
     for (; *implicit < count && *implicit < objects->count; ++*implicit) {
         const char *path = objects->at[*implicit].path;
         if (object_stayed_loaded(&objects->at[*implicit]) && *path == '/' && !link_at(link, path) &&
-            file_cache_get(&replay->files, path)->abi)
+            file_cache_get(&replay->files, path)->arch)
             ldso_open(link, link->program, path, NULL)->implicit = true;
     }
 }

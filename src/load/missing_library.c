@@ -24,7 +24,7 @@ static bool holds(struct fix_search *search, const char *folder)
 {
     const char *path = path_from(search->replay->arena, folder, search->link_error.name);
     const struct library *library = file_cache_get(&search->replay->files, path);
-    return library->abi == search->replay->inputs.loader->abi;
+    return library->arch == search->replay->inputs.loader->arch;
 }
 
 void missing_library_passed_over(struct arena *arena, struct link_map *link,
@@ -199,7 +199,7 @@ static void find_other_sonames(struct fix_search *search)
             continue;
         const struct library *library = file_cache_get(&replay->files, it.path);
         struct copy copy =
-            library_as_copy(replay->arena, library, it.path, replay->inputs.loader->abi);
+            library_as_copy(replay->arena, library, it.path, replay->inputs.loader->arch);
         if (copy.flaw || strstr(it.path, "/stubs/"))
             continue;
         copy.detail = library->soname ? library->soname : it.name;

@@ -115,7 +115,7 @@ static bool offer_provider(struct fix_search *search, const char *path)
 {
     struct link_map *link = search->baseline.link;
     struct library *library = file_cache_get(&search->replay->files, path);
-    if (library->abi != link->inputs.loader->abi || !may_be_linked(library, path) ||
+    if (library->arch != link->inputs.loader->arch || !may_be_linked(library, path) ||
         link_named(link, path_base(path)) || link_at(link, path) || !defines(search, library))
         return false;
     note(search, CLUE_NOT_LINKED, path);
@@ -126,12 +126,10 @@ static bool offer_provider(struct fix_search *search, const char *path)
 /* Other libraries often export copies of what the runtimes have, so those are asked first. */
 static void find_unlinked_provider(struct fix_search *search)
 {
-    static const char *const runtimes[] = {"libm.so.6",  "libpthread.so.0", "libdl.so.2",
-                                           "librt.so.1", "libstdc++.so.6",  "libgomp.so.1"};
     struct found_file it;
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+    for (const char *const *soname = known_runtime_sonames; *soname; soname++) {
         struct search lookup =
-            search_first(search->baseline.link, search->link_error.needer, runtimes[i], NULL);
+            search_first(search->baseline.link, search->link_error.needer, *soname, NULL);
         if (lookup.found && offer_provider(search, search_winner(&lookup)->file.path))
             return;
     }

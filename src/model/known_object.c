@@ -189,6 +189,10 @@ static const struct known_object others[] = {
     {0},
 };
 
+const char *const known_runtime_sonames[] = {"libm.so.6",  "libpthread.so.0", "libdl.so.2",
+                                             "librt.so.1", "libstdc++.so.6",  "libgomp.so.1",
+                                             NULL};
+
 enum { LIB = sizeof "lib" - 1, SHORTEST_HASH = 8 };
 
 /* The length of "-1", ".2" or "-a34b3233" at the start. A word such as "-2d" or "-face" is 0. */

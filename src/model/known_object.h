@@ -63,6 +63,9 @@ struct known_object {
     const char *cuda_family; /* libraries of one family must come from one installation */
 };
 
+/* The sonames of the runtimes that a link most often leaves out. NULL ends them. */
+extern const char *const known_runtime_sonames[];
+
 /* Both take a path or a soname, which may be NULL. An unknown object gets a row of zeros. */
 const struct known_object *known_object(const char *path);
 /* Whether it is of any of these kinds. */

@@ -231,14 +231,14 @@ struct frames backtrace_describe(struct symbolizer *symbolizer, const struct raw
 
 struct raw_stack backtrace_unwind(struct memory *memory, const struct registers *registers)
 {
-    struct registers start = *registers;
+
     enum system_call call = arch_system_call(registers);
     /* libc's tables stop short of the clone call, where two threads share the code. The parent has
-     * only its return address on the stack. */
-    if ((call == SYSTEM_CALL_CLONE || call == SYSTEM_CALL_CLONE3) &&
-        memory_kind_at(memory, memory_word(memory, arch_sp(registers))) == MEMORY_CODE) {
-        arch_set_pc(&start, memory_word(memory, arch_sp(registers)) - 1);
-        arch_set_sp(&start, arch_sp(registers) + memory->word_size);
+     * made no frame. */
+    if (call == SYSTEM_CALL_CLONE || call == SYSTEM_CALL_CLONE3) {
+        struct registers caller = arch_caller(registers, memory_word(memory, arch_sp(registers)));
+        if (memory_kind_at(memory, arch_pc(&caller) + 1) == MEMORY_CODE)
+            return unwind_stack(&memory->arena, memory, &caller);
     }
-    return unwind_stack(&memory->arena, memory, &start);
+    return unwind_stack(&memory->arena, memory, registers);
 }

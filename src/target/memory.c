@@ -63,10 +63,12 @@ static uint64_t find_loader(struct memory *memory)
     return 0;
 }
 
-bool memory_open(struct memory *memory, pid_t thread, size_t word_size)
+bool memory_open(struct memory *memory, pid_t thread, const struct arch *arch)
 {
-    *memory =
-        (struct memory){.thread = thread, .word_size = word_size, .fd = proc_open_memory(thread)};
+    *memory = (struct memory){.thread = thread,
+                              .arch = arch,
+                              .word_size = arch->bits / 8,
+                              .fd = proc_open_memory(thread)};
     for (char *rest = (char *)proc_text(&memory->arena, thread, "maps"); rest;)
         add_mapping(memory, strsep(&rest, "\n"));
     memory->loader_start = find_loader(memory);
@@ -231,7 +233,7 @@ static const struct loaded_file *read_headers(struct memory *memory, const struc
                 .path = memory_without_deleted_mark(&memory->arena, first->name),
                 .readable_path = readable_path(memory, first),
                 .start = first->start,
-                .bias = first->start - (segment.p_vaddr & -(uint64_t)MEMORY_PAGE)};
+                .bias = first->start - (segment.p_vaddr & -arch_page_size())};
         } else if (file && segment.p_type == PT_GNU_EH_FRAME) {
             file->unwind_index = file->bias + segment.p_vaddr;
         } else if (file && segment.p_type == PT_DYNAMIC) {

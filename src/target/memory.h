@@ -26,12 +26,13 @@ struct frozen_range {
     const char *bytes;
 };
 
-enum { MEMORY_PAGE = 4096, MEMORY_CACHED_PAGES = 64 };
+enum { MEMORY_PAGE = ARCH_SMALLEST_PAGE, MEMORY_CACHED_PAGES = 64 };
 
 struct memory {
     struct arena arena; /* what lasts as long as the space is open */
     pid_t thread;
     int fd;
+    const struct arch *arch;
     size_t word_size;
     uint64_t loader_start;
     struct VEC(struct mapping) mappings;
@@ -39,7 +40,7 @@ struct memory {
     struct VEC(struct frozen_range) frozen;
 };
 
-bool memory_open(struct memory *memory, pid_t thread, size_t word_size);
+bool memory_open(struct memory *memory, pid_t thread, const struct arch *arch);
 void memory_close(struct memory *memory);
 #define AUTO_MEMORY(name) __attribute__((cleanup(memory_close))) struct memory name = {0}
 

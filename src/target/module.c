@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "arch/abi.h"
+#include "arch/arch.h"
 #include "base/text.h"
 #include "target/target.h"
 
@@ -58,7 +58,7 @@ bool module_needs(struct target *target, struct module *module, const struct mod
 struct slot_search {
     struct arena *arena;
     struct module *module;
-    const struct abi *abi;
+    const struct arch *arch;
 };
 
 static bool add_slot(const struct relocation *relocation, void *context)
@@ -67,7 +67,7 @@ static bool add_slot(const struct relocation *relocation, void *context)
     if (relocation->symbol && *relocation->symbol)
         vec_add(search->arena, &search->module->slots,
                 {search->module->object->bias + relocation->offset, relocation->symbol,
-                 search->abi && relocation->type == search->abi->copy_relocation});
+                 search->arch && relocation->type == search->arch->relocations.copy});
     return false;
 }
 
@@ -84,8 +84,7 @@ const struct slots *module_slots(struct target *target, struct module *module)
     if (module->has_slots)
         return slots;
     module->has_slots = true;
-    struct slot_search search = {target->scratch, module,
-                                 abi_find(binary->header.e_machine, 8 * (int)binary->word_size)};
+    struct slot_search search = {target->scratch, module, binary->arch};
     relocations_each(binary, add_slot, &search);
     if (slots->count)
         qsort(slots->at, slots->count, sizeof *slots->at, by_address);

@@ -106,16 +106,6 @@ int proc_open_memory(pid_t pid)
     return open(proc_path(&scratch, pid, "mem"), O_RDWR | O_CLOEXEC);
 }
 
-bool registers_get(pid_t thread, struct registers *registers)
-{
-    return ptrace(PTRACE_GETREGS, thread, NULL, &registers->raw) == 0;
-}
-
-bool registers_set(pid_t thread, const struct registers *registers)
-{
-    return ptrace(PTRACE_SETREGS, thread, NULL, &registers->raw) == 0;
-}
-
 bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *registers)
 {
     struct proc_status status;

@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "arch/arch.h"
+#include "arch/registers.h"
 #include "base/vec.h"
 
 /* False without /proc, and with that of another pid namespace, where our pids mean others. */
@@ -37,8 +37,7 @@ void proc_add_descendants(struct arena *arena, struct pids *family);
 
 /* A descriptor on which pread and pwrite take addresses, or -1. */
 int proc_open_memory(pid_t pid);
-bool registers_get(pid_t thread, struct registers *registers);
-bool registers_set(pid_t thread, const struct registers *registers);
+
 /* Waits for a traced thread to stop, and leaves its status to be collected. */
 bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *registers);
 /* The setting or tracer that most likely made ptrace fail on `pid` with that errno. */

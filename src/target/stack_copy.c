@@ -48,7 +48,8 @@ static bool read_memory(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, voi
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
     const struct walk *walk = context;
-    return dwfl_thread_state_registers(thread, 0, CUDA_STATE_REGISTERS, walk->copy->registers);
+    return dwfl_thread_state_registers(thread, 0, arch_native()->registers.dwarf_count,
+                                       walk->copy->registers);
 }
 
 static int add_frame(Dwfl_Frame *state, void *context)
@@ -97,7 +98,7 @@ static void add_objects(struct walk *walk, Dwfl *session, const struct process *
     const struct cuda_state_stack *copy = walk->copy;
     bool *added = arena_alloc(&walk->memory.arena, process->objects.count);
     for (size_t at = 0; at <= size_of(copy); at += sizeof(uint64_t)) {
-        uint64_t word = copy->registers[CUDA_STATE_REGISTERS - 1];
+        uint64_t word = copy->registers[arch_native()->registers.dwarf_count - 1];
         if (at)
             memcpy(&word, copy->bytes + at - sizeof word, sizeof word);
         const struct object *object = log_reader_object_holding(process, word);

@@ -155,5 +155,5 @@ bool target_decode(struct target *target, uint64_t address, struct instruction *
 {
     unsigned char bytes[LONGEST_INSTRUCTION];
     struct code code = target_code(target, address, bytes);
-    return instruction_decode(&code, target->memory->word_size, instruction);
+    return instruction_decode(target->memory->arch, &code, instruction);
 }

@@ -99,7 +99,7 @@ static int read_register(unw_addr_space_t addresses, unw_regnum_t number, unw_wo
                          int write, void *context)
 {
     (void)addresses;
-    if (write || number < 0 || number >= ARCH_DWARF_REGISTERS)
+    if (write || number < 0 || number >= (int)arch_native()->registers.dwarf_count)
         return -UNW_EBADREG;
     *value = ((struct walk *)context)->registers[number];
     return 0;
@@ -155,7 +155,7 @@ static struct raw_stack unwind_from_code(struct arena *arena, struct memory *mem
                                          const struct registers *registers)
 {
     struct raw_stack first = {0}, second = {0};
-    if (memory->word_size == sizeof(unw_word_t) &&
+    if (memory->arch == arch_native() &&
         (unwind_with_libunwind(arena, memory, registers, &first) || ends_in_loader(memory, &first)))
         return first;
     /* libdw also reads 32-bit programs, and tables that have no index or are not loaded. */
@@ -166,20 +166,19 @@ static struct raw_stack unwind_from_code(struct arena *arena, struct memory *mem
 struct raw_stack unwind_stack(struct arena *arena, struct memory *memory,
                               const struct registers *registers)
 {
-    uint64_t pc = arch_pc(registers), sp = arch_sp(registers), caller = memory_word(memory, sp);
+    uint64_t pc = arch_pc(registers), sp = arch_sp(registers);
     struct raw_stack stack = {0};
     if (memory_kind_at(memory, pc) == MEMORY_CODE)
         stack = unwind_from_code(arena, memory, registers);
     if (stack.frames.count)
         return stack;
     vec_add(arena, &stack.frames, {pc, sp, true});
+    /* A call through a bad pointer has left only its return address. Go on from within that call.
+     */
+    struct registers before = arch_caller(registers, memory_word(memory, sp));
+    uint64_t caller = arch_pc(&before) + 1;
     if (memory_kind_at(memory, caller) != MEMORY_CODE)
         return stack;
-    /* A call through a bad pointer has just pushed its return address. Go on from within
-     * that call. */
-    struct registers before = *registers;
-    arch_set_pc(&before, caller - 1);
-    arch_set_sp(&before, sp + memory->word_size);
     struct raw_stack rest = unwind_from_code(arena, memory, &before);
     vec_each (frame, &rest.frames)
         vec_add(arena, &stack.frames,

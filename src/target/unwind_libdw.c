@@ -2,7 +2,6 @@
 #include <elfutils/libdwfl.h>
 #include <elfutils/version.h>
 
-#include "arch/instruction.h"
 #include "target/unwind.h"
 
 struct walk {
@@ -41,7 +40,7 @@ static uint64_t stack_pointer_of(Dwfl_Frame *state, const struct walk *walk)
 {
     Dwarf_Word pointer = walk->stack->frames.count ? 0 : arch_sp(walk->registers);
 #if _ELFUTILS_PREREQ(0, 188)
-    if (dwfl_frame_reg(state, instruction_dwarf_stack_register(walk->memory->word_size), &pointer))
+    if (dwfl_frame_reg(state, walk->memory->arch->registers.dwarf_sp, &pointer))
         return 0;
 #else
     (void)state;

@@ -192,7 +192,8 @@ static void handle_signal(struct tracer *tracer, struct relay *relay, struct thr
         return forget_tracee(tracer, thread);
     }
     if (signal == SIGTRAP && tracee->breakpoint &&
-        arch_pc(&delivery.registers) == tracee->breakpoint + 1) {
+        arch_pc(&delivery.registers) ==
+            tracee->breakpoint + arch_of(&delivery.registers)->breakpoint.pc_offset) {
         tracee->process.outcome.stage = STAGE_MAIN;
         tracee->process.main_ns = tracer_now(tracer);
         return tracer_impose_end(tracer, ENDING_STOPPED_AT_MAIN);

@@ -188,8 +188,7 @@ static void perform(struct tracer *tracer, struct tracee *tracee, const struct d
     tracee_catch_up(tracer, tracee);
     if (tracee->process.outcome.stage == STAGE_EXEC)
         return;
-    if (!memory_open(&memory, delivery->thread, arch_word_size(&delivery->registers)) ||
-        memory.fd < 0) {
+    if (!memory_open(&memory, delivery->thread, arch_of(&delivery->registers)) || memory.fd < 0) {
         if (!tracee->process.unseen.count)
             tracee_note_unseen(
                 tracee,

@@ -143,7 +143,9 @@ static void break_at_main(struct tracer *tracer, struct tracee *tracee, const st
     if (function_main(binary, &address)) {
         tracee->breakpoint =
             address + start_block_auxiliary(block, AT_ENTRY) - binary->header.e_entry;
-        if (pwrite(memory, &arch.breakpoint, 1, (off_t)tracee->breakpoint) == 1)
+        const struct breakpoint *trap = &arch_running(tracee->process.image.bits)->breakpoint;
+        if (pwrite(memory, trap->bytes, trap->size, (off_t)tracee->breakpoint) ==
+            (ssize_t)trap->size)
             return;
     }
     refuse_to_run_past_main(tracer, &tracee->process, "it has no main that cudiag can find");

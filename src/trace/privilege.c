@@ -14,8 +14,6 @@
 #include "base/text.h"
 #include "trace/start_block.h"
 
-enum { RED_ZONE = 128 };
-
 /* False if the thread dies first. Its death is left for the supervisor to collect. */
 static bool run_to_system_call(pid_t pid, struct registers *registers)
 {
@@ -59,7 +57,7 @@ static void aim_at_exec(pid_t pid, const struct registers *start, struct registe
     const char *path = path_to_program(
         &scratch, pid, start_block_string(&block, start_block_auxiliary(&block, AT_EXECFN)));
     size_t size = strlen(path) + 1;
-    uint64_t place = arch_sp(call) - RED_ZONE - size;
+    uint64_t place = arch_sp(call) - arch_of(call)->red_zone - size;
     AUTO_CLOSE int memory = proc_open_memory(pid);
     if (pwrite(memory, path, size, (off_t)place) == (ssize_t)size)
         arch_replace_system_call(

@@ -52,7 +52,7 @@ void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on)
     struct process *process = &tracee->process;
     struct sample sample = stall_list_threads(&scratch, process->pid);
     memory_open(&memory, sample.count ? sample.at[0].id : process->pid,
-                process->image.bits == 32 ? 4 : 8);
+                arch_running(process->image.bits));
     /* The loader's list may be gone once the process is released. */
     if (lives_on)
         module_list_read(tracee, &memory);

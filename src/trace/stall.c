@@ -47,21 +47,21 @@ struct sample stall_list_threads(struct arena *arena, pid_t pid)
 }
 
 /* A stop would cut such a call short. The thread is not moving, so /proc tells enough. */
-static bool rests_in_transfer(struct sampled_thread *thread, size_t word_size)
+static bool rests_in_transfer(struct sampled_thread *thread, const struct arch *arch)
 {
     SCRATCH_ARENA(scratch);
     uint64_t words[9] = {0}; /* the number, six arguments, sp and pc */
     struct strings fields = text_split(&scratch, proc_text(&scratch, thread->id, "syscall"), " ");
     for (size_t i = 0; fields.count == COUNT_OF(words) && i < fields.count; i++)
         words[i] = strtoull(fields.at[i], NULL, 0);
-    thread->registers = arch_registers_in_call(word_size, words[0], words + 1, words[7], words[8]);
+    thread->registers = arch_registers_in_call(arch, words[0], words + 1, words[7], words[8]);
     return words[8] && arch_is_in_transfer(&thread->registers);
 }
 
 void stall_halt(struct sample *sample, struct memory *memory, bool lives_on)
 {
     vec_each (thread, sample)
-        thread->resting = lives_on && rests_in_transfer(thread, memory->word_size);
+        thread->resting = lives_on && rests_in_transfer(thread, memory->arch);
     vec_each (thread, sample)
         thread->halted = !thread->resting && ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL) == 0;
     int64_t deadline = clock_now_ns() + HALT_MS * NS_PER_MS;

@@ -37,8 +37,8 @@ static size_t read_list(struct arena *arena, const struct start_block *block, si
 bool start_block_read(struct arena *arena, struct arena *scratch, pid_t pid,
                       const struct registers *registers, struct start_block *block)
 {
-    *block =
-        (struct start_block){.address = arch_sp(registers), .word_size = arch_word_size(registers)};
+    *block = (struct start_block){.address = arch_sp(registers),
+                                  .word_size = arch_of(registers)->bits / 8};
     AUTO_CLOSE int memory = proc_open_memory(pid);
     /* The read comes up short where the stack ends. */
     for (size_t room = FIRST_READ; !block->bytes && room <= BLOCK_LIMIT; room *= 4) {

@@ -1,6 +1,7 @@
 /* Walks the x86 opcode space, and prints each encoding on which cudiag and Zydis disagree: its
  * length, the extensions that it needs, whether it is a trap, or the alignment that it demands. */
 #include <Zydis/Zydis.h>
+#include <elf.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@
 
 struct sweep {
     ZydisDecoder decoder;
-    size_t word_size;
+    const struct arch *arch;
     long compared, disagreed;
 };
 
@@ -98,10 +99,11 @@ static const char *expected_options(struct arena *arena, const ZydisDecodedInstr
                         text_equal(options, "avx512f") ? "" : " avx512f");
 }
 
-static const char *our_options(struct arena *arena, const struct code *code, size_t word_size)
+static const char *our_options(struct arena *arena, const struct code *code,
+                               const struct arch *arch)
 {
     struct strings options = {0};
-    struct extensions needed = extensions_needed(arena, code, word_size);
+    struct extensions needed = instruction_extensions(arena, arch, code);
     vec_each (extension, &needed)
         vec_add(arena, &options, (*extension)->option);
     return strings_join(arena, &options, " ");
@@ -135,8 +137,8 @@ static void compare(struct sweep *sweep, const struct code *code)
     static struct arena arena;
     struct instruction ours = {0};
     const char *wanted = expected_options(&arena, &theirs);
-    const char *got = our_options(&arena, code, sweep->word_size);
-    if (!instruction_decode(code, sweep->word_size, &ours) || ours.size != theirs.length ||
+    const char *got = our_options(&arena, code, sweep->arch);
+    if (!instruction_decode(sweep->arch, code, &ours) || ours.size != theirs.length ||
         !text_equal(wanted, got) || !ours.trap == is_trap(theirs.mnemonic) ||
         !agrees_on_alignment(&theirs, ours.alignment)) {
         sweep->disagreed++;
@@ -169,7 +171,7 @@ static void sweep_legacy(struct sweep *sweep)
     static const char *const maps[] = {"", "\x0f", "\x0f\x38", "\x0f\x3a"};
     for (size_t prefix = 0; prefix < COUNT_OF(prefixes); prefix++)
         for (size_t map = 0; map < COUNT_OF(maps); map++)
-            for (size_t wide = 0; wide < sweep->word_size / 4; wide++) {
+            for (size_t wide = 0; wide < (size_t)sweep->arch->bits / 32; wide++) {
                 char start[8];
                 int size = snprintf(start, sizeof start, "%s%s%s", prefixes[prefix],
                                     wide ? "\x48" : "", maps[map]);
@@ -198,7 +200,7 @@ static void sweep_vector(struct sweep *sweep, int fields)
 int main(int argc, char **argv)
 {
     bool narrow = argc > 1 && text_equal(argv[1], "32");
-    struct sweep sweep = {.word_size = narrow ? 4 : 8};
+    struct sweep sweep = {.arch = narrow ? arch_find(EM_386, 32) : arch_find(EM_X86_64, 64)};
     ZydisDecoderInit(&sweep.decoder,
                      narrow ? ZYDIS_MACHINE_MODE_LONG_COMPAT_32 : ZYDIS_MACHINE_MODE_LONG_64,
                      narrow ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);

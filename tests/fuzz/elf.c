@@ -59,7 +59,7 @@ static void examine(const char *path)
     examine_sections(&arena, binary, path);
     /* Reading a loader reads the system's cache too, which is slow. */
     if (image.kind == IMAGE_LOADER)
-        fuzz_use_text(loader_read(&files, path, abi_native(), NULL, NULL)->lib_token);
+        fuzz_use_text(loader_read(&files, path, arch_native(), NULL, NULL)->lib_token);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "arch/abi.h"
+#include "arch/arch.h"
 #include "base/file.h"
 #include "harness.h"
 #include "rules/judge.h"
@@ -51,7 +51,7 @@ static void unwind_copies(struct arena *arena, struct process *process)
 {
     struct process stand_in = {0};
     vec_each (object, &process->objects)
-        vec_add(arena, &stand_in.objects, {.path = abi_native()->loader, .bias = object->bias});
+        vec_add(arena, &stand_in.objects, {.path = arch_native()->loader, .bias = object->bias});
     vec_each (call, &process->cuda.failures)
         if (call->raw.stack)
             call->backtrace = stack_copy_unwind(arena, &stand_in, call->raw.stack, NULL);

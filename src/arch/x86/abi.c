@@ -1,130 +1,150 @@
-/* The search data of x86-64 and of its 32-bit programs. */
-#include "arch/abi.h"
-
-#include <cpuid.h>
+/* x86-64, and the 32-bit programs that it runs. */
 #include <elf.h>
-#include <string.h>
+#include <errno.h>
+#include <sys/ptrace.h>
 
-#include "base/text.h"
+#include "arch/registers.h"
+#include "arch/x86/instruction.h"
+#include "arch/x86/patterns.h"
+#include "arch/x86/processor.h"
+#include "arch/x86/registers.h"
 
-enum word { BASIC_ECX, EXTENDED_ECX, LEAF7_EBX, SAVED_STATE, WORDS };
-enum { AVX_STATE = 0x06, AVX512_STATE = 0xe6, TOP_LEVEL = 4 };
-enum { CACHE_SSE2 = 1, CACHE_X86_64 = 2, CACHE_AVX512_1 = 4 };
-#define CACHE_I686 (UINT64_C(1) << 49)
-#define CACHE_HASWELL (UINT64_C(1) << 50)
+enum { CODE_SEGMENT_32 = 0x23, SYSTEM_CALL_SIZE = 2, ERESTARTNOHAND = 514 };
+enum { GET_REGISTERS = 12, SET_REGISTERS = 13 }; /* requests that only x86's <sys/ptrace.h> has */
+_Static_assert((int)X86_WORDS <= (int)ARCH_REGISTER_WORDS, "ptrace fills them all");
 
-/* The psABI's levels, by the names that glibc.cpu.hwcaps can switch off. */
-static const struct feature {
-    int level;
-    const char *name;
-    enum word word;
-    uint32_t bits;
-} features[] = {
-    {2, "SSE3", BASIC_ECX, bit_SSE3},         {2, "SSSE3", BASIC_ECX, bit_SSSE3},
-    {2, "SSE4_1", BASIC_ECX, bit_SSE4_1},     {2, "SSE4_2", BASIC_ECX, bit_SSE4_2},
-    {2, "POPCNT", BASIC_ECX, bit_POPCNT},     {2, "CMPXCHG16B", BASIC_ECX, bit_CMPXCHG16B},
-    {2, "LAHF", EXTENDED_ECX, bit_LAHF_LM},   {3, "AVX", BASIC_ECX, bit_AVX},
-    {3, "F16C", BASIC_ECX, bit_F16C},         {3, "FMA", BASIC_ECX, bit_FMA},
-    {3, "MOVBE", BASIC_ECX, bit_MOVBE},       {3, "LZCNT", EXTENDED_ECX, bit_LZCNT},
-    {3, "AVX2", LEAF7_EBX, bit_AVX2},         {3, "BMI1", LEAF7_EBX, bit_BMI},
-    {3, "BMI2", LEAF7_EBX, bit_BMI2},         {3, "OSXSAVE", SAVED_STATE, AVX_STATE},
-    {4, "AVX512F", LEAF7_EBX, bit_AVX512F},   {4, "AVX512BW", LEAF7_EBX, bit_AVX512BW},
-    {4, "AVX512CD", LEAF7_EBX, bit_AVX512CD}, {4, "AVX512DQ", LEAF7_EBX, bit_AVX512DQ},
-    {4, "AVX512VL", LEAF7_EBX, bit_AVX512VL}, {4, "OSXSAVE", SAVED_STATE, AVX512_STATE},
+static bool get(pid_t thread, struct registers *registers)
+{
+    if (ptrace((int)GET_REGISTERS, thread, NULL, registers->words))
+        return false;
+    registers->arch = arch_running(registers->words[X86_CS] == CODE_SEGMENT_32 ? 32 : 64);
+    return true;
+}
+
+static bool set(pid_t thread, const struct registers *registers)
+{
+    return ptrace((int)SET_REGISTERS, thread, NULL, registers->words) == 0;
+}
+
+static void return_to_caller(struct registers *registers, uint64_t top_of_stack)
+{
+    registers->words[X86_RIP] = top_of_stack;
+    registers->words[X86_RSP] += arch_of(registers)->bits / 8;
+}
+
+static bool at_system_call_entry(const struct registers *registers)
+{
+    return (int)registers->words[X86_RAX] == -ENOSYS;
+}
+
+static void repeat_system_call(struct registers *registers)
+{
+    registers->words[X86_RAX] = registers->words[X86_ORIG_RAX];
+    registers->words[X86_ORIG_RAX] = -1;
+    registers->words[X86_RIP] -= SYSTEM_CALL_SIZE;
+}
+
+static bool restart_interrupted_call(struct registers *registers)
+{
+    if ((int)registers->words[X86_RAX] != -EINTR)
+        return false;
+    registers->words[X86_RAX] = -ERESTARTNOHAND;
+    return true;
+}
+
+static const struct register_operations operations = {
+    get, set, return_to_caller, at_system_call_entry, repeat_system_call, restart_interrupted_call};
+
+/* clang-format off */
+static const struct system_call_number calls_64[] = {
+    {"accept", 43}, {"accept4", 288}, {"clock_nanosleep", 230}, {"clone", 56}, {"clone3", 435},
+    {"close", 3}, {"connect", 42}, {"epoll_pwait", 281}, {"epoll_wait", 232}, {"execve", 59},
+    {"exit_group", 231}, {"fcntl", 72}, {"flock", 73}, {"futex", 202}, {"ioctl", 16}, {"kill", 62},
+    {"nanosleep", 35}, {"open", 2}, {"openat", 257}, {"pause", 34}, {"poll", 7}, {"ppoll", 271},
+    {"prctl", 157}, {"pselect6", 270}, {"read", 0}, {"recvfrom", 45}, {"recvmsg", 47},
+    {"restart_syscall", 219}, {"rt_sigsuspend", 130}, {"rt_sigtimedwait", 128}, {"sched_yield", 24},
+    {"select", 23}, {"sendfile", 40}, {"sendmsg", 46}, {"sendto", 44}, {"splice", 275},
+    {"tgkill", 234}, {"tkill", 200}, {"wait4", 61}, {"waitid", 247}, {"write", 1}, {"writev", 20},
+    {0}};
+
+/* Here fcntl and sendfile stand for their 64-bit forms, which glibc calls. */
+static const struct system_call_number calls_32[] = {
+    {"accept4", 364}, {"clock_nanosleep", 267}, {"clone", 120}, {"clone3", 435}, {"close", 6},
+    {"connect", 362}, {"epoll_pwait", 319}, {"epoll_wait", 256}, {"execve", 11},
+    {"exit_group", 252}, {"fcntl", 221}, {"flock", 143}, {"futex", 240}, {"ioctl", 54},
+    {"kill", 37}, {"nanosleep", 162}, {"open", 5}, {"openat", 295}, {"pause", 29}, {"poll", 168},
+    {"ppoll", 309}, {"prctl", 172}, {"pselect6", 308}, {"read", 3}, {"recvfrom", 371},
+    {"recvmsg", 372}, {"restart_syscall", 0}, {"rt_sigsuspend", 179}, {"rt_sigtimedwait", 177},
+    {"sched_yield", 158}, {"select", 142}, {"sendfile", 239}, {"sendmsg", 370}, {"sendto", 369},
+    {"splice", 313}, {"tgkill", 270}, {"tkill", 238}, {"wait4", 114}, {"waitid", 284}, {"write", 4},
+    {"writev", 146}, {0}};
+/* clang-format on */
+
+static const char *const compiler_flags[] = {"sse",  "ssse",   "avx",  "amx",   "apx",    "fma",
+                                             "bmi",  "f16c",   "xop",  "abm",   "adx",    "aes",
+                                             "vaes", "sha_ni", "gfni", "movbe", "popcnt", NULL};
+static const struct cpuinfo_format cpuinfo = {"\nmodel name", "\nflags", compiler_flags};
+
+const struct arch arch_x86_64 = {
+    .machine = EM_X86_64,
+    .bits = 64,
+    .runs_here = X86_RUNS_HERE,
+    .loader = "/lib64/ld-linux-x86-64.so.2",
+    .default_folders = "/lib64:/usr/lib64",
+    .cache_flags = 0x303,
+    .other_cache_flags = 0x303,
+    .relocations = {.copy = R_X86_64_COPY,
+                    .jump_slot = R_X86_64_JUMP_SLOT,
+                    .irelative = R_X86_64_IRELATIVE,
+                    .static_tls = {R_X86_64_TPOFF64, R_X86_64_TPOFF32}},
+    .hwcaps = x86_64_hwcaps,
+    .registers = {.pc = X86_RIP,
+                  .sp = X86_RSP,
+                  .thread_pointer = X86_FS_BASE,
+                  .call_number = X86_ORIG_RAX,
+                  .call_arguments = {X86_RDI, X86_RSI, X86_RDX, X86_R10},
+                  .dwarf = {X86_RAX, X86_RDX, X86_RCX, X86_RBX, X86_RSI, X86_RDI, X86_RBP, X86_RSP,
+                            X86_R8, X86_R9, X86_R10, X86_R11, X86_R12, X86_R13, X86_R14, X86_R15,
+                            X86_RIP},
+                  .dwarf_count = 17,
+                  .dwarf_sp = 7},
+    .operations = &operations,
+    .system_calls = calls_64,
+    .red_zone = 128,
+    .tls = {.static_blocks_below = true, .dtv = 8, .keys_start = 0x300, .keys_end = 0x520},
+    .breakpoint = {{0xcc}, .size = 1, .pc_offset = 1},
+    .cpuinfo = &cpuinfo,
+    .find_main = x86_64_find_main,
+    .decoder = &x86_decoder,
 };
 
-/* Returns whether the processor is Intel's. */
-static bool read_processor(uint32_t words[WORDS])
-{
-    unsigned a, b, c, d;
-    __cpuid(1, a, b, words[BASIC_ECX], d);
-    __cpuid(0x80000001, a, b, words[EXTENDED_ECX], d);
-    if (words[BASIC_ECX] & bit_OSXSAVE)
-        __asm__("xgetbv" : "=a"(words[SAVED_STATE]), "=d"(d) : "c"(0));
-    __cpuid(0, a, b, c, d);
-    if (a >= 7)
-        __cpuid_count(7, 0, a, words[LEAF7_EBX], c, d);
-    return b == signature_INTEL_ebx;
-}
-
-static int usable_level(struct arena *arena, const uint32_t words[WORDS], const char *tunables)
-{
-    struct strings settings = text_split(arena, tunables, ":");
-    struct strings masks = text_split(arena, strings_value(&settings, "glibc.cpu.hwcaps"), ",");
-    for (const struct feature *it = features; it < features + COUNT_OF(features); it++) {
-        bool masked = masks.count && strings_contain(&masks, arena_printf(arena, "-%s", it->name));
-        if (masked || (words[it->word] & it->bits) != it->bits)
-            return it->level - 1;
-    }
-    return TOP_LEVEL;
-}
-
-static struct hwcaps hwcaps_64(struct arena *arena, const char *tunables, bool named_platforms)
-{
-    uint32_t words[WORDS] = {0};
-    bool intel = read_processor(words);
-    int level = usable_level(arena, words, tunables);
-    struct hwcaps hwcaps = {.platform = "x86_64", .legacy_bits = CACHE_X86_64};
-    for (int i = level; i >= 2; i--)
-        vec_add(arena, &hwcaps.levels, arena_printf(arena, "x86-64-v%d", i));
-    if (!named_platforms)
-        return hwcaps;
-    if (intel && level >= 3) {
-        hwcaps.platform = "haswell";
-        hwcaps.legacy_bits |= CACHE_HASWELL;
-    }
-    if (intel && level >= 4) {
-        vec_add(arena, &hwcaps.legacy, "avx512_1");
-        hwcaps.legacy_bits |= CACHE_AVX512_1;
-    }
-    vec_add(arena, &hwcaps.legacy, "x86_64");
-    return hwcaps;
-}
-
-static struct hwcaps hwcaps_32(struct arena *arena, const char *tunables __attribute__((unused)),
-                               bool named_platforms __attribute__((unused)))
-{
-    struct hwcaps hwcaps = {.platform = "i686", .legacy_bits = CACHE_SSE2 | CACHE_I686};
-    vec_add(arena, &hwcaps.legacy, "sse2");
-    return hwcaps;
-}
-
-static const struct abi abis[] = {
-    {
-        .machine = EM_X86_64,
-        .bits = 64,
-        .cache_flags = 0x303,
-        .other_cache_flags = 0x303,
-        .loader = "/lib64/ld-linux-x86-64.so.2",
-        .default_folders = "/lib64:/usr/lib64",
-        .copy_relocation = R_X86_64_COPY,
-        .lazy_relocation = R_X86_64_JUMP_SLOT,
-        .static_tls_relocations = {R_X86_64_TPOFF64, R_X86_64_TPOFF32},
-        .hwcaps = hwcaps_64,
-    },
-    {
-        .machine = EM_386,
-        .bits = 32,
-        .cache_flags = 3,
-        .other_cache_flags = 1,
-        .loader = "/lib/ld-linux.so.2",
-        .default_folders = "/lib:/usr/lib",
-        .copy_relocation = R_386_COPY,
-        .lazy_relocation = R_386_JMP_SLOT,
-        .static_tls_relocations = {R_386_TLS_TPOFF, R_386_TLS_TPOFF32},
-        .hwcaps = hwcaps_32,
-    },
+const struct arch arch_i386 = {
+    .machine = EM_386,
+    .bits = 32,
+    .runs_here = X86_RUNS_HERE,
+    .loader = "/lib/ld-linux.so.2",
+    .default_folders = "/lib:/usr/lib",
+    .cache_flags = 3,
+    .other_cache_flags = 1,
+    .relocations = {.copy = R_386_COPY,
+                    .jump_slot = R_386_JMP_SLOT,
+                    .irelative = R_386_IRELATIVE,
+                    .static_tls = {R_386_TLS_TPOFF, R_386_TLS_TPOFF32}},
+    .hwcaps = i386_hwcaps,
+    .registers = {.pc = X86_RIP,
+                  .sp = X86_RSP,
+                  .thread_pointer = X86_GS_BASE,
+                  .call_number = X86_ORIG_RAX,
+                  .call_arguments = {X86_RBX, X86_RCX, X86_RDX, X86_RSI},
+                  .dwarf = {X86_RAX, X86_RCX, X86_RDX, X86_RBX, X86_RSP, X86_RBP, X86_RSI, X86_RDI,
+                            X86_RIP},
+                  .dwarf_count = 9,
+                  .dwarf_sp = 4},
+    .operations = &operations,
+    .system_calls = calls_32,
+    .tls = {.static_blocks_below = true, .dtv = 4, .keys_start = 0x300, .keys_end = 0x520},
+    .breakpoint = {{0xcc}, .size = 1, .pc_offset = 1},
+    .cpuinfo = &cpuinfo,
+    .find_main = i386_find_main,
+    .decoder = &x86_decoder,
 };
-
-const struct abi *abi_find(int machine, int bits)
-{
-    for (size_t i = 0; i < COUNT_OF(abis); i++)
-        if (abis[i].machine == machine && abis[i].bits == bits)
-            return &abis[i];
-    return NULL;
-}
-
-const struct abi *abi_native(void)
-{
-    return &abis[0];
-}

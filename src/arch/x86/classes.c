@@ -1,5 +1,7 @@
 /* Which extension each x86 opcode belongs to. tests/arch/instructions.test checks this against
  * Zydis. */
+#include "arch/x86/classes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -220,7 +222,8 @@ static void add(struct arena *arena, struct extensions *needed, enum x86_extensi
         vec_add(arena, needed, &x86_extensions[id]);
 }
 
-struct extensions extensions_needed(struct arena *arena, const struct code *code, size_t word_size)
+struct extensions x86_extensions_needed(struct arena *arena, const struct code *code,
+                                        size_t word_size)
 {
     static const struct row *const tables[] = {[X86_LEGACY] = legacy_rows,
                                                [X86_VEX] = vex_rows,

@@ -1,5 +1,11 @@
 /* What the x86 instructions that compilers commonly emit do to registers and memory. */
+#include "arch/x86/instruction.h"
+
+#include "arch/x86/classes.h"
 #include "arch/x86/encoding.h"
+#include "arch/x86/patterns.h"
+#include "arch/x86/processor.h"
+#include "arch/x86/registers.h"
 
 enum { RAX = 1, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R12 = 13 };
 
@@ -262,7 +268,7 @@ static void lower(const struct x86 *x86, uint64_t next, struct instruction *out)
         lower_integer(x86, out);
 }
 
-bool instruction_decode(const struct code *code, size_t word_size, struct instruction *instruction)
+static bool decode(const struct code *code, size_t word_size, struct instruction *instruction)
 {
     struct x86 x86;
     if (!x86_parse(code, word_size, &x86))
@@ -283,29 +289,23 @@ bool instruction_decode(const struct code *code, size_t word_size, struct instru
     return true;
 }
 
-uint64_t instruction_thread_base(const struct registers *registers)
-{
-    return arch_word_size(registers) == 4 ? registers->raw.gs_base : registers->raw.fs_base;
-}
-
 static uint64_t register_value(const struct registers *registers, int number)
 {
-    const struct user_regs_struct *r = &registers->raw;
-    const uint64_t values[] = {0,      r->rax, r->rcx, r->rdx, r->rbx, r->rsp,
-                               r->rbp, r->rsi, r->rdi, r->r8,  r->r9,  r->r10,
-                               r->r11, r->r12, r->r13, r->r14, r->r15};
-    return number < REGISTER_FIRST_VECTOR ? values[number] : 0;
+    static const uint8_t words[] = {X86_RAX, X86_RCX, X86_RDX, X86_RBX, X86_RSP, X86_RBP,
+                                    X86_RSI, X86_RDI, X86_R8,  X86_R9,  X86_R10, X86_R11,
+                                    X86_R12, X86_R13, X86_R14, X86_R15};
+    return number && number < REGISTER_FIRST_VECTOR ? registers->words[words[number - RAX]] : 0;
 }
 
-uint64_t instruction_address(const struct operand *operand, const struct registers *registers)
+static uint64_t address_of(const struct operand *operand, const struct registers *registers)
 {
     uint64_t address = register_value(registers, operand->base) + operand->number +
                        register_value(registers, operand->index) * operand->scale +
-                       (operand->thread_local ? instruction_thread_base(registers) : 0);
-    return arch_word_size(registers) == 4 ? (uint32_t)address : address;
+                       (operand->thread_local ? arch_thread_pointer(registers) : 0);
+    return arch_of(registers)->bits == 32 ? (uint32_t)address : address;
 }
 
-struct operand instruction_argument(size_t word_size, int index)
+static struct operand argument(size_t word_size, int index)
 {
     static const int registers[] = {RDI, RSI, RDX, RCX, R8, R9};
     if (word_size == 8)
@@ -313,14 +313,21 @@ struct operand instruction_argument(size_t word_size, int index)
     return (struct operand){OPERAND_MEMORY, .base = RSP, .number = word_size * index};
 }
 
-bool instruction_call_preserves(size_t word_size, int number)
+static bool call_preserves(size_t word_size, int number)
 {
     if (number == RSI || number == RDI)
         return word_size == 4;
     return (number >= RBX && number <= RBP) || (number >= R12 && number < REGISTER_FIRST_VECTOR);
 }
 
-unsigned instruction_dwarf_stack_register(size_t word_size)
-{
-    return word_size == 8 ? 7 : 4;
-}
+const struct decoder x86_decoder = {
+    .decode = decode,
+    .address = address_of,
+    .argument = argument,
+    .call_preserves = call_preserves,
+    .jumps_into = x86_jumps_into,
+    .extensions = x86_extensions_needed,
+    .is_usable = x86_is_usable,
+    .processor_name = x86_processor_name,
+    .processor_level = x86_processor_level,
+};

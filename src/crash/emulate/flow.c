@@ -184,7 +184,7 @@ static bool would_fault(struct machine *machine, const struct instruction *instr
     if (!instruction->memory.kind || !instruction->action || instruction->action == ACTION_ADDRESS)
         return false;
     struct value address = machine_address(machine, &instruction->memory);
-    return address.known && address.number < MEMORY_PAGE;
+    return address.known && address.number < arch_page_size();
 }
 
 static enum progress step(struct walk *walk, struct machine *machine,

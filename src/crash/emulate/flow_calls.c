@@ -140,7 +140,7 @@ void flow_skip_call(struct flow *flow, struct machine *machine, const struct des
             value_add_origin(&result, (struct origin){name.number, ORIGIN_GETENV});
     }
     for (int number = REGISTER_RESULT; number < REGISTER_END; number++)
-        if (!instruction_call_preserves(flow->emulation.target->memory->word_size, number))
+        if (!instruction_call_preserves(flow->emulation.target->memory->arch, number))
             machine->registers[number] = (struct value){0};
     machine->registers[REGISTER_RESULT] = machine->registers[REGISTER_FIRST_VECTOR] = result;
     machine->left = machine->right = (struct value){0};

@@ -203,14 +203,14 @@ void machine_write(struct machine *machine, const struct operand *operand, size_
 
 struct value machine_argument(struct machine *machine, int index)
 {
-    struct operand place = instruction_argument(word_size(machine), index);
+    struct operand place = instruction_argument(machine->emulation->target->memory->arch, index);
     return machine_read(machine, &place, word_size(machine));
 }
 
 void machine_pass_arguments(struct machine *machine, const struct value *marks)
 {
     for (int i = 0; i < ARGUMENTS; i++) {
-        struct operand place = instruction_argument(word_size(machine), i);
+        struct operand place = instruction_argument(machine->emulation->target->memory->arch, i);
         struct value argument = machine_read(machine, &place, word_size(machine));
         argument.passed++;
         value_add_origins(&argument, marks);

@@ -31,7 +31,7 @@ static struct copy copy_of(struct fix_search *search, const struct found_file *f
     struct load_replay *replay = search->replay;
     const struct library *library = file_cache_get(&replay->files, found->path);
     struct copy copy =
-        library_as_copy(replay->arena, library, found->path, replay->inputs.loader->abi);
+        library_as_copy(replay->arena, library, found->path, replay->inputs.loader->arch);
     copy.place = found->place.reason;
     if (library->opaque)
         copy.flaw = FLAW_UNREADABLE;

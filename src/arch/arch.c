@@ -1,0 +1,69 @@
+/* The list of CPUs. */
+#include "arch/arch.h"
+
+#include <elf.h>
+#include <unistd.h>
+
+extern const struct arch arch_x86_64, arch_i386;
+
+/* Of a CPU's kinds of program, the widest comes first. */
+static const struct arch *const known[] = {&arch_x86_64, &arch_i386, NULL};
+
+const struct arch *arch_find(int machine, int bits)
+{
+    const struct arch *const *arch = known;
+    while (*arch && ((*arch)->machine != machine || (*arch)->bits != bits))
+        arch++;
+    return *arch;
+}
+
+const struct arch *arch_native(void)
+{
+    const struct arch *const *arch = known;
+    while (arch[1] && !(*arch)->runs_here)
+        arch++;
+    return *arch;
+}
+
+const struct arch *arch_running(int bits)
+{
+    for (const struct arch *const *arch = known; *arch; arch++)
+        if ((*arch)->runs_here && (*arch)->bits == bits)
+            return *arch;
+    return arch_native();
+}
+
+uint64_t arch_page_size(void)
+{
+    return (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+const char *arch_describe(struct arena *arena, int machine, int bits)
+{
+    static const struct {
+        int machine;
+        const char *words;
+    } cpus[] = {
+        {EM_386, "i386 (32-bit x86)"},
+        {EM_AARCH64, "AArch64 (64-bit ARM, arm64)"},
+        {EM_ARM, "32-bit ARM"},
+        {EM_PPC64, "64-bit PowerPC (ppc64, ppc64le)"},
+        {EM_PPC, "32-bit PowerPC"},
+        {EM_S390, "IBM Z (s390x)"},
+        {EM_MIPS, "MIPS"},
+        {EM_SPARCV9, "64-bit SPARC"},
+        {EM_IA_64, "Itanium"},
+        /* By number, since an old <elf.h> lacks them. */
+        {181, "Xeon Phi (k1om)"},
+        {190, "an NVIDIA GPU (CUDA device code)"},
+        {224, "an AMD GPU"},
+        {243, "RISC-V (riscv)"},
+        {258, "LoongArch"},
+    };
+    if (machine == EM_X86_64)
+        return bits == 64 ? "x86-64 (x86_64)" : "x32 (x86-64 with 32-bit pointers)";
+    for (size_t i = 0; i < COUNT_OF(cpus); i++)
+        if (cpus[i].machine == machine)
+            return cpus[i].words;
+    return arena_printf(arena, "ELF machine %d (%d-bit)", machine, bits);
+}

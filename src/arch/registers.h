@@ -1,0 +1,58 @@
+/* A thread's registers, and the system call that they show it in. */
+#pragma once
+
+#include "arch/arch.h"
+
+enum { ARCH_REGISTER_WORDS = 36 };
+
+struct registers {
+    const struct arch *arch;             /* NULL in a zeroed set, which counts as native */
+    uint64_t words[ARCH_REGISTER_WORDS]; /* as arch->registers lays them out */
+};
+
+/* Of a thread in a ptrace stop. */
+bool registers_get(pid_t thread, struct registers *registers);
+bool registers_set(pid_t thread, const struct registers *registers);
+
+const struct arch *arch_of(const struct registers *registers);
+uint64_t arch_pc(const struct registers *registers);
+uint64_t arch_sp(const struct registers *registers);
+uint64_t arch_thread_pointer(const struct registers *registers);
+void arch_set_sp(struct registers *registers, uint64_t sp);
+/* Returns how many there are. The last is the pc. */
+size_t arch_dwarf_registers(const struct registers *registers,
+                            uint64_t values[ARCH_DWARF_REGISTERS]);
+/* For a function that has made no frame yet: its caller's registers, with a pc inside the call.
+ * `top_of_stack` is the word at the stack pointer. */
+struct registers arch_caller(const struct registers *registers, uint64_t top_of_stack);
+
+enum system_call {
+    SYSTEM_CALL_OTHER,
+    SYSTEM_CALL_EXIT,
+    SYSTEM_CALL_EXECVE,
+    SYSTEM_CALL_PRCTL,
+    SYSTEM_CALL_CLONE,
+    SYSTEM_CALL_CLONE3
+};
+
+/* The call that the thread is in. */
+enum system_call arch_system_call(const struct registers *registers);
+/* Its name if it can block, and NULL outside a call. */
+const char *arch_system_call_name(const struct registers *registers);
+uint64_t arch_system_call_argument(const struct registers *registers, int index);
+/* Registers as far as /proc/PID/syscall shows them. */
+struct registers arch_registers_in_call(const struct arch *arch, uint64_t number,
+                                        const uint64_t arguments[ARCH_CALL_ARGUMENTS], uint64_t sp,
+                                        uint64_t pc);
+/* Whether stopping the thread could make its call return with part of the data. */
+bool arch_is_in_transfer(const struct registers *registers);
+/* The signal that the call sends, or 0. */
+int arch_signal_being_sent(const struct registers *registers);
+bool arch_at_system_call_entry(const struct registers *registers);
+/* At a call's entry: make this call instead. */
+void arch_replace_system_call(struct registers *registers, enum system_call call,
+                              const uint64_t arguments[3]);
+/* Given the registers of a call's entry: run that instruction again. */
+void arch_repeat_system_call(struct registers *registers);
+/* If a call has just failed with EINTR: restart it, unless a handler runs. */
+bool arch_restart_interrupted_call(struct registers *registers);

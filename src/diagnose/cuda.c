@@ -19,19 +19,23 @@
 #include "load/load.h"
 #include "model/cuda_error.h"
 #include "model/cuda_setting.h"
+#include "model/known_object.h"
 
 /* The ranks of a job, or the runs of a test suite, all fail alike. */
 enum { EXAMINED_PER_RUN = 16 };
 
-static void note_object(struct arena *arena, struct cuda_use *cuda, const struct object *object)
+static void note_object(struct arena *arena, struct process *process, const struct object *object)
 {
-    cuda->used |= cuda_is_driver(object->path) || text_starts(path_base(object->path), "libcudart");
-    if (cuda_is_driver(object->path) && !cuda->libcuda) {
+    struct cuda_use *cuda = &process->cuda;
+    const struct known_object *known = known_object(object->path);
+    cuda->used |= (known->kinds & (KNOWN_CUDA_DRIVER | KNOWN_CUDA_RUNTIME)) != 0;
+    if (known->kinds & KNOWN_CUDA_DRIVER && !cuda->libcuda) {
         cuda->libcuda = object->path;
         cuda->opener = object->needed_by;
     }
-    if (!object->unloaded && cuda_family_of(object->path))
-        vec_add(arena, &cuda->libraries, {object->path, file_real_path(arena, object->path)});
+    if (!object->unloaded && known->cuda_family)
+        vec_add(arena, &cuda->libraries,
+                {object->path, root_real_path(arena, process->root, object->path)});
 }
 
 static void find_use(struct arena *arena, struct process *process)
@@ -39,14 +43,15 @@ static void find_use(struct arena *arena, struct process *process)
     struct cuda_use *cuda = &process->cuda;
     cuda->used = process->image.has_device_code || cuda->watched;
     vec_each (object, &process->objects)
-        note_object(arena, cuda, object);
+        note_object(arena, process, object);
     vec_each (call, &process->calls)
-        if (call->kind == CALL_DLOPEN && cuda_is_driver(call->text)) {
+        if (call->kind == CALL_DLOPEN && known_object_is(call->text, KNOWN_CUDA_DRIVER)) {
             cuda->used = true;
             cuda->opener = cuda->opener ? cuda->opener : call->caller;
         }
     vec_each (obstacle, &process->loading.obstacles)
-        if (obstacle->kind == OBSTACLE_LIBRARY && cuda_is_driver(obstacle->name)) {
+        if (obstacle->kind == OBSTACLE_LIBRARY &&
+            known_object_is(obstacle->name, KNOWN_CUDA_DRIVER)) {
             cuda->used = true;
             cuda->opener = cuda->opener ? cuda->opener : obstacle_needer(obstacle);
         }

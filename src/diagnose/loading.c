@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "elf/image.h"
 #include "host/locate.h"
@@ -38,7 +39,7 @@ static struct process unstarted_process(struct session *session)
     };
     load_resolve(arena, &process);
     AUTO_BINARY(binary);
-    if (binary_open(&binary, process.path, NULL))
+    if (binary_open(&binary, process.path, process.root))
         image_describe(arena, &binary, &process.image, NULL);
     return process;
 }
@@ -71,7 +72,8 @@ bool loading_predict(struct session *session, struct error *error)
     struct arena *arena = session->arena;
     struct evidence *evidence = &session->report.evidence;
     struct process process = unstarted_process(session);
-    if (access(process.path, R_OK) && errno == EACCES && access(process.path, X_OK) == 0)
+    if (root_access(process.root, process.path, R_OK) && errno == EACCES &&
+        root_access(process.root, process.path, X_OK) == 0)
         return error_set(error, "cannot read %s, so nothing can be predicted", process.path);
     if (process.script)
         vec_add(arena, &process.unseen,

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/versions.h"
+#include "model/known_object.h"
 
 #define BANNER "release version "
 
@@ -52,30 +53,32 @@ bool glibc_is_the_systems(const struct process *process)
     const char *loader = process->image.interpreter;
     if (!loader)
         return process->image.kind == IMAGE_LIBRARY;
-    return is_system_file(loader) && text_starts(path_base(loader), "ld-linux");
+    return is_system_file(loader) && known_object_is(loader, KNOWN_LOADER) &&
+           !known_object_is(loader, KNOWN_MUSL);
 }
 
-static void note_need(struct arena *arena, const char *path, struct other_node *target)
+static void note_need(struct arena *arena, const struct root *root, const char *path,
+                      struct other_node *node)
 {
     AUTO_BINARY(binary);
     struct dynamic dynamic;
-    if (!binary_open(&binary, path, NULL) || !dynamic_open(&dynamic, &binary))
+    if (!binary_open(&binary, path, root) || !dynamic_open(&dynamic, &binary))
         return;
     struct versions versions = versions_read(arena, &dynamic);
     vec_each (version, &versions.needed) {
         const char *release = version->weak ? NULL : glibc_release_of(version->name);
-        if (release && (!target->glibc_needed || strverscmp(release, target->glibc_needed) > 0)) {
-            target->glibc_needed = release;
-            target->glibc_needed_by = path;
+        if (release && (!node->glibc_needed || strverscmp(release, node->glibc_needed) > 0)) {
+            node->glibc_needed = release;
+            node->glibc_needed_by = path;
         }
     }
 }
 
-void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *target)
+void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *node)
 {
     /* A script's interpreter in a system folder is the node's own, too. */
     vec_each (object, &process->objects)
         if (object == process->objects.at ? !process->script || !process_is_system_tool(process)
                                           : !is_system_file(object->path))
-            note_need(arena, object->path, target);
+            note_need(arena, process->root, object->path, node);
 }

@@ -10,4 +10,4 @@ const char *glibc_release_of(const char *version);
 /* False for a program that is static, or brings a loader of its own. */
 bool glibc_is_the_systems(const struct process *process);
 /* Fills in the newest release that the program, and the libraries that travel with it, ask for. */
-void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *target);
+void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *node);

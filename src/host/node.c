@@ -103,12 +103,12 @@ void node_describe(struct arena *arena, struct host *host)
                     arena_strndup(arena, *variable, strcspn(*variable, "=")));
 }
 
-static const char *build_id_of(struct arena *arena, const char *path)
+static const char *build_id_of(struct arena *arena, const struct root *root, const char *path)
 {
     AUTO_BINARY(binary);
     const void *bytes;
     ssize_t size =
-        binary_open(&binary, path, NULL) ? dwelf_elf_gnu_build_id(binary.elf, &bytes) : 0;
+        binary_open(&binary, path, root) ? dwelf_elf_gnu_build_id(binary.elf, &bytes) : 0;
     return size > 0 ? text_hex(arena, bytes, size, "") : NULL;
 }
 
@@ -118,9 +118,10 @@ void node_identify_objects(struct arena *arena, struct processes *processes)
     struct map known = {0};
     vec_each (process, processes)
         vec_each (object, &process->objects) {
-            void **place = map_place(&scratch, &known, object->path);
+            void **place =
+                map_place(&scratch, &known, root_path(&scratch, process->root, object->path));
             if (!*place)
-                *place = (void *)build_id_of(arena, object->path);
+                *place = (void *)build_id_of(arena, process->root, object->path);
             object->build_id = object->on_disk == DISK_UNCHANGED ? *place : NULL;
         }
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
+#include "model/known_object.h"
 
 enum { COMPILER_LIMIT = 8, NAME_LIMIT = 160 };
 
@@ -42,13 +43,6 @@ const char *build_string_in(struct arena *arena, const struct binary *binary, co
                  : NULL;
 }
 
-bool build_is_intel_runtime(const char *library)
-{
-    static const char *const stems[] = {"libimf.", "libsvml.",  "libintlc.", "libirng.",
-                                        "libirc.", "libifcore", "libifport", NULL};
-    return text_starts_any(path_base(library), stems);
-}
-
 static bool is_intel_symbol(const char *name, const GElf_Sym *symbol, void *context)
 {
     static const char *const prefixes[] = {"__intel_", "_intel_fast_", "__svml_", NULL};
@@ -62,13 +56,12 @@ static void find_shared(struct arena *arena, const struct binary *binary, struct
     dynamic_open(&dynamic, binary);
     struct strings needed = dynamic_strings(arena, &dynamic, DT_NEEDED);
     vec_each (library, &needed) {
-        const char *name = path_base(*library);
-        build->links_driver |= text_starts(name, "libcuda.so");
-        if (text_starts(name, "libcudart"))
+        build->links_driver |= known_object_is(*library, KNOWN_CUDA_DRIVER);
+        if (known_object_is(*library, KNOWN_CUDA_RUNTIME))
             build->cudart = LINK_FORM_SHARED;
-        if (text_starts(name, "libstdc++"))
+        if (known_object_is(*library, KNOWN_LIBSTDCXX))
             build->libstdcxx = LINK_FORM_SHARED;
-        if (build_is_intel_runtime(name))
+        if (known_object_is(*library, KNOWN_INTEL_RUNTIME))
             build->intel_runtime = LINK_FORM_SHARED;
     }
 }
@@ -92,7 +85,7 @@ static bool opens_driver(const struct process *process, const char *by)
 {
     vec_each (call, &process->calls)
         if (call->kind == CALL_DLOPEN && (!by || text_equal(call->caller, by)) &&
-            text_starts(path_base(call->text), "libcuda.so"))
+            known_object_is(call->text, KNOWN_CUDA_DRIVER))
             return true;
     return false;
 }
@@ -102,8 +95,8 @@ static struct strings modes_like(struct arena *arena, const struct process *proc
     const struct build *build = &process->build;
     bool calls_driver =
         build->links_driver || (!build->cudart && opens_driver(process, process->path));
-    bool uses_cuda = opens_driver(process, NULL) || process_has_object(process, "libcuda.so") ||
-                     process_has_object(process, "libcudart");
+    bool uses_cuda = opens_driver(process, NULL) ||
+                     process_has_known(process, KNOWN_CUDA_DRIVER | KNOWN_CUDA_RUNTIME);
     const struct {
         const char *mode;
         bool matches;
@@ -129,7 +122,7 @@ void build_describe(struct arena *arena, struct process *process)
 {
     AUTO_BINARY(binary);
     struct build *build = &process->build;
-    if (!binary_open(&binary, process->path, NULL))
+    if (!binary_open(&binary, process->path, process->root))
         return;
     build->compilers = build_compilers(arena, &binary);
     const char *nvcc = build_string_in(arena, &binary, ".nv_fatbin", "Cuda compilation tools");

@@ -11,4 +11,3 @@ struct strings build_compilers(struct arena *arena, const struct binary *binary)
 /* A copy of the first string in the section that starts with `text`, from there on. */
 const char *build_string_in(struct arena *arena, const struct binary *binary, const char *section,
                             const char *text);
-bool build_is_intel_runtime(const char *library);

@@ -5,11 +5,12 @@
 #include <sys/param.h>
 
 #include "arch/instruction.h"
-#include "base/file.h"
+#include "base/root_file.h"
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
 #include "linkmodes/build.h"
+#include "model/known_object.h"
 
 #define PREFIX "cublasZ"
 
@@ -103,30 +104,29 @@ static struct strings legacy_calls(struct arena *arena, const struct binary *bin
 }
 
 /* This runs for healthy programs too, so a cheap look at a string table comes first. */
-static void examine_caller(struct arena *arena, const char *path, const char *table,
-                           struct build *build)
+static void examine_caller(struct arena *arena, struct process *process, const char *path,
+                           const char *table)
 {
     AUTO_BINARY(binary);
     SCRATCH_ARENA(scratch);
-    if (!binary_open(&binary, path, NULL) || text_starts(path_base(path), "libcublas") ||
+    if (!binary_open(&binary, path, process->root) || known_object_is(path, KNOWN_CUBLAS) ||
         !((table && build_string_in(&scratch, &binary, table, PREFIX)) ||
           classic_compiler(&scratch, &binary, false)))
         return;
     struct legacy_caller caller = {path, .compiler = classic_compiler(arena, &binary, true)};
     if (caller.compiler && (caller.calls = legacy_calls(arena, &binary)).count)
-        vec_add(arena, &build->legacy_callers, caller);
+        vec_add(arena, &process->build.legacy_callers, caller);
 }
 
 void legacy_find_callers(struct arena *arena, struct process *process)
 {
-    bool shared = process_has_object(process, "libcublas");
+    bool shared = process_has_known(process, KNOWN_CUBLAS);
     bool may_be_static = process->image.has_device_code;
-    examine_caller(arena, process->path,
+    examine_caller(arena, process, process->path,
                    shared          ? ".dynstr"
                    : may_be_static ? ".strtab"
-                                   : NULL,
-                   &process->build);
+                                   : NULL);
     vec_each (object, &process->objects)
-        if (shared && !file_same(object->path, process->path))
-            examine_caller(arena, object->path, ".dynstr", &process->build);
+        if (shared && !root_same_file(process->root, object->path, process->path))
+            examine_caller(arena, process, object->path, ".dynstr");
 }

@@ -70,7 +70,7 @@ static bool build_rows(struct table *table, struct error *error)
     struct plan plan = {&table->build_dir, &toolchain,
                         .sources = locate_part(arena, "cuda", "link-sources")};
     bool *planned = arena_alloc(arena, table->rows->count * sizeof *planned);
-    toolchain_find(&toolchain, locate_program);
+    toolchain_find(&toolchain);
     for (size_t i = 0; i < table->rows->count; i++)
         planned[i] = plan_row(table, &plan, table->recipes.at[i], &table->rows->at[i]);
     plan_build(&plan);

@@ -12,6 +12,7 @@
 #include "host/locate.h"
 #include "linkmodes/command.h"
 #include "linkmodes/transcript.h"
+#include "model/cuda_error.h"
 
 /* cuInit alone can take many seconds on a node whose GPUs are idle. */
 enum { DEADLINE_S = 30 };
@@ -104,11 +105,10 @@ static const struct probe *probe_of(struct trials *trials)
 /* For when the probe could not be started. */
 static const char *want_by_own_account(const struct run_result *result)
 {
-    enum { STUB_LIBRARY = 34, NO_DEVICE = 100 };
     const struct process *top = evidence_top(&result->report.evidence);
-    if (result->said.code == STUB_LIBRARY)
+    if (result->said.code == CUDA_STUB_LIBRARY)
         return "libcuda is the toolkit's stub, not a driver";
-    if (result->said.code == NO_DEVICE)
+    if (result->said.code == CUDA_NO_DEVICE)
         return "the driver sees no GPU";
     return top && !top->cuda.libcuda ? "no CUDA driver was loaded" : NULL;
 }

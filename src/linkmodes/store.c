@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "elf/dynamic.h"
-#include "linkmodes/build.h"
+#include "model/known_object.h"
 
 enum { RECORD_LIMIT = 1 << 20, FILE_LIMIT = 1 << 30 };
 
@@ -108,7 +108,7 @@ static bool copy_runtimes(const struct store *store, const char *program,
     vec_each (name, &needed)
         vec_each (folder, folders) {
             const char *path = path_from(store->arena, *folder, *name);
-            bool wanted = text_starts(*name, "libcudart.") || build_is_intel_runtime(*name);
+            bool wanted = known_object_is(*name, KNOWN_CUDA_RUNTIME | KNOWN_INTEL_RUNTIME);
             if (wanted && access(path, R_OK) == 0 && !copy(store, path, error))
                 return false;
         }

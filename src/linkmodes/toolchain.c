@@ -8,12 +8,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "host/locate.h"
 #include "linkmodes/words.h"
-
-struct finder {
-    struct arena *arena;
-    const char *(*locate)(struct arena *arena, const char *name);
-};
 
 const struct setting *toolchain_get(const struct toolchain *toolchain, const char *name)
 {
@@ -47,25 +43,24 @@ static const char *absolute(struct arena *arena, const char *path)
     return path_from(arena, file_real_path(arena, "."), path);
 }
 
-static const char *executable(const struct finder *finder, const char *name)
+static const char *executable(struct arena *arena, const char *name)
 {
     struct stat status;
-    const char *path = finder->locate(finder->arena, name);
+    const char *path = locate_program(arena, name);
     bool usable =
         path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && !access(path, X_OK);
-    return usable ? absolute(finder->arena, path) : NULL;
+    return usable ? absolute(arena, path) : NULL;
 }
 
 /* An unquoted path with spaces in it falls into several words: the shortest run of them that names
  * a program is the command. */
-static struct strings command_in(const struct finder *finder, const char *value)
+static struct strings command_in(struct arena *arena, const char *value)
 {
-    struct arena *arena = finder->arena;
     struct strings words = words_split(arena, value), command = {0};
-    const char *path = executable(finder, value);
+    const char *path = executable(arena, value);
     size_t used = path ? words.count : 0;
     while (!path && used < words.count)
-        path = executable(finder, strings_join(arena, &(struct strings){words.at, ++used, 0}, " "));
+        path = executable(arena, strings_join(arena, &(struct strings){words.at, ++used, 0}, " "));
     if (!path)
         return command;
     vec_add(arena, &command, path);
@@ -77,29 +72,29 @@ static struct strings command_in(const struct finder *finder, const char *value)
     return command;
 }
 
-static void find_named(const struct finder *finder, struct setting *tool, const char *value)
+static void find_named(struct arena *arena, struct setting *tool, const char *value)
 {
-    tool->words = command_in(finder, value);
+    tool->words = command_in(arena, value);
     if (!tool->words.count)
-        tool->missing = arena_printf(finder->arena, "%s=%s names no program that can be run",
-                                     tool->name, text_quote(finder->arena, value));
+        tool->missing = arena_printf(arena, "%s=%s names no program that can be run", tool->name,
+                                     text_quote(arena, value));
 }
 
 /* `variable` may be NULL, and `names` ends with NULL. */
-static struct setting *find(struct toolchain *toolchain, const struct finder *finder,
-                            const char *name, const char *variable, const char *const *names,
-                            const char *missing)
+static struct setting *find(struct toolchain *toolchain, const char *name, const char *variable,
+                            const char *const *names, const char *missing)
 {
+    struct arena *arena = toolchain->arena;
     struct setting *tool = toolchain_set(toolchain, name);
     const char *value = variable ? getenv(variable) : NULL, *path = NULL;
     if (value && *value) {
-        find_named(finder, tool, value);
+        find_named(arena, tool, value);
         return tool;
     }
     while (!path && *names)
-        path = executable(finder, *names++);
+        path = executable(arena, *names++);
     if (path)
-        vec_add(finder->arena, &tool->words, path);
+        vec_add(arena, &tool->words, path);
     else
         tool->missing = missing;
     return tool;
@@ -115,25 +110,23 @@ static void borrow(struct setting *tool, const struct setting *source, const cha
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-void toolchain_find(struct toolchain *toolchain,
-                    const char *(*locate)(struct arena *arena, const char *name))
+void toolchain_find(struct toolchain *toolchain)
 {
-    const struct finder finder = {toolchain->arena, locate};
     const char *home = getenv("CUDA_HOME");
-    const char *nvcc = home && *home ? path_from(finder.arena, home, "bin/nvcc") : "nvcc";
-    find(toolchain, &finder, "CC", "CC", NAMES("gcc", "cc", "clang", "icx"),
+    const char *nvcc = home && *home ? path_from(toolchain->arena, home, "bin/nvcc") : "nvcc";
+    find(toolchain, "CC", "CC", NAMES("gcc", "cc", "clang", "icx"),
          "no C compiler: CC is not set, and neither gcc nor cc is on PATH");
-    find(toolchain, &finder, "CXX", "CXX", NAMES("g++", "c++", "clang++", "icpx"),
+    find(toolchain, "CXX", "CXX", NAMES("g++", "c++", "clang++", "icpx"),
          "no C++ compiler: CXX is not set, and neither g++ nor c++ is on PATH");
-    find(toolchain, &finder, "NVCC", "NVCC", NAMES(nvcc, "nvcc"),
+    find(toolchain, "NVCC", "NVCC", NAMES(nvcc, "nvcc"),
          "no nvcc: NVCC is not set, and there is none under CUDA_HOME or on PATH");
     struct setting *intel =
-        find(toolchain, &finder, "INTEL", NULL, NAMES("icpx", "icpc"),
+        find(toolchain, "INTEL", NULL, NAMES("icpx", "icpc"),
              "no Intel compiler: neither icpx nor icpc is on PATH, or named by CXX");
     borrow(intel, toolchain_get(toolchain, "CXX"), "icpx");
     borrow(intel, toolchain_get(toolchain, "CXX"), "icpc");
     struct setting *gcc =
-        find(toolchain, &finder, "GCC", NULL, NAMES("gcc"), "no gcc on PATH to compare CC with");
+        find(toolchain, "GCC", NULL, NAMES("gcc"), "no gcc on PATH to compare CC with");
     if (gcc->missing)
         borrow(gcc, toolchain_get(toolchain, "CC"), "gcc");
 }

@@ -79,7 +79,7 @@ void launcher_report_absence(struct session *session, struct error *error)
     finding_fix(arena, &report.verdict, "check that the program's folder is there on this node");
     report = session->options.redact ? redact_report(arena, &report) : report;
     struct run_record record = collect_record(arena, &report);
-    record.facts = "";
+    record.properties = "";
     if (folder && collect_prepare(folder, NULL))
         collect_append(folder, &record, NULL);
     if (session->is_rank)

@@ -12,6 +12,7 @@
 #include "job/cause.h"
 #include "report/json/json.h"
 #include "report/json/record.h"
+#include "report/json/unknown.h"
 
 static int open_node_file(const char *folder, int flags)
 {
@@ -37,12 +38,16 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
     struct report slim = *report;
     slim.evidence.processes = (struct processes){0};
     slim.evidence.host.variable_names.count = 0;
+    slim.unknowns = unknowns_without(arena, &report->unknowns, "processes.");
     if (report->verdict_process >= 0) {
         struct process process = report->evidence.processes.at[report->verdict_process];
         process.constructors.count = process.audit.count = process.calls.count =
             process.loading.choices.count = 0;
         vec_add(arena, &slim.evidence.processes, process);
         slim.verdict_process = 0;
+        unknowns_move(arena, &report->unknowns,
+                      arena_printf(arena, "processes.%d.", report->verdict_process), "processes.0.",
+                      &slim.unknowns);
     }
     return slim;
 }

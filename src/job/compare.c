@@ -20,6 +20,16 @@ static struct differences differences_of(struct arena *arena, const struct repor
     return properties_compare(arena, &good_properties, &bad_properties, &bad->verdict);
 }
 
+static struct good_run failure_of(const struct finding *good, const struct finding *bad)
+{
+    if (text_equal(good->id, "ok"))
+        return (struct good_run){0};
+    enum likeness likeness = !good->key || !bad->key           ? LIKENESS_NOT_KNOWN
+                             : text_equal(good->key, bad->key) ? LIKENESS_SAME_CAUSE
+                                                               : LIKENESS_OTHER_CAUSE;
+    return (struct good_run){good->id, good->summary, good->key, likeness};
+}
+
 static bool load_run(struct arena *arena, const char *path, struct report *report,
                      struct error *error)
 {
@@ -40,6 +50,7 @@ bool compare_files(struct arena *arena, const char *good_path, const char *bad_p
         *report = redact_report(arena, report);
     }
     report->differences = differences_of(arena, &good, report);
+    report->good_run = failure_of(&good.verdict, &report->verdict);
     report->evidence.unseen.count = 0;
     report->evidence.mode = MODE_COMPARED;
     vec_add(arena, &report->evidence.unseen,

@@ -16,6 +16,7 @@
 #include "report/json/json.h"
 #include "report/json/record.h"
 #include "report/json/redact.h"
+#include "report/json/unknown.h"
 
 enum { SKIPPED_LIMIT = 10, BLOCK_SIZE = 64 << 10 };
 
@@ -56,6 +57,24 @@ static void take_record(void *merge, const struct run_record *record)
     merge_add(merge, record);
 }
 
+static void note_bad_records(struct reading *reading, const char *path,
+                             const int counts[RECORD_STATES])
+{
+    static const char *const reasons[] = {
+        [RECORD_DAMAGED] = "cut short or damaged", [RECORD_TOO_NEW] = "from a newer cudiag"};
+    struct error error;
+    for (enum record_state state = RECORD_DAMAGED; state < RECORD_STATES; state++)
+        if (counts[state]) {
+            error_set(&error, "%d record%s in %s, %s", counts[state], text_plural(counts[state]),
+                      path, reasons[state]);
+            note_skipped(reading, &error);
+        }
+    if (!counts[RECORD_WHOLE] && !counts[RECORD_DAMAGED] && !counts[RECORD_TOO_NEW]) {
+        error_set(&error, "the records of %s, which is empty: the disk may have been full", path);
+        note_skipped(reading, &error);
+    }
+}
+
 static bool read_records(struct reading *reading, const char *path, struct error *error)
 {
     int counts[RECORD_STATES] = {0};
@@ -70,16 +89,7 @@ static bool read_records(struct reading *reading, const char *path, struct error
     fclose(file);
     if (!whole)
         return false;
-    if (counts[RECORD_TOO_NEW])
-        error_set(error, "%d record%s in %s, from a newer cudiag", counts[RECORD_TOO_NEW],
-                  text_plural(counts[RECORD_TOO_NEW]), path);
-    else if (counts[RECORD_DAMAGED])
-        error_set(error, "%d record%s in %s, cut short or damaged", counts[RECORD_DAMAGED],
-                  text_plural(counts[RECORD_DAMAGED]), path);
-    else if (!counts[RECORD_WHOLE])
-        error_set(error, "the records of %s, which is empty: the disk may have been full", path);
-    if (counts[RECORD_TOO_NEW] || counts[RECORD_DAMAGED] || !counts[RECORD_WHOLE])
-        note_skipped(reading, error);
+    note_bad_records(reading, path, counts);
     return true;
 }
 
@@ -152,14 +162,19 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     if (!json_report_read(arena, first->report, strlen(first->report), &whole, &ignored))
         whole = stand_in(arena, first);
     /* Only the run's own report knows its arguments. */
-    struct finding verdict = reading->redact ? redact_report(arena, &whole).verdict : whole.verdict;
+    struct report shown = reading->redact ? redact_report(arena, &whole) : whole;
     if (!merged->groups.count) {
         *merged = whole;
         merged->findings.count = merged->findings_left_out = 0;
+        merged->unknowns = unknowns_without(arena, &whole.unknowns, "findings.");
     }
-    if (!merged->groups.count || (!first->healthy && !first->victim))
-        vec_add(arena, &merged->findings, verdict);
-    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &verdict));
+    if (!merged->groups.count || (!first->healthy && !first->victim)) {
+        unknowns_move(arena, &shown.unknowns, "verdict.",
+                      arena_printf(arena, "findings.%zu.", merged->findings.count),
+                      &merged->unknowns);
+        vec_add(arena, &merged->findings, shown.verdict);
+    }
+    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &shown.verdict));
 }
 
 static struct strings gaps_of(struct reading *reading)

@@ -98,7 +98,7 @@ const struct process *properties_subject(const struct report *report)
     const struct process *subject =
         report->verdict_process < 0 ? NULL : &processes->at[report->verdict_process];
     vec_each (process, processes)
-        if (subject && report->verdict.severity != SEVERITY_ERROR && !process->forked &&
+        if (subject && report->verdict.severity < SEVERITY_ERROR && !process->forked &&
             (process_is_system_tool(process) != process_is_system_tool(subject)
                  ? !process_is_system_tool(process)
                  : process->objects.count > subject->objects.count))

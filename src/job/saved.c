@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "report/json/json.h"
 #include "report/json/record.h"
+#include "report/json/unknown.h"
 
 enum { REPORT_LIMIT = 256 << 20 };
 
@@ -32,6 +34,23 @@ bool saved_load(struct arena *arena, const char *path, struct report *report, st
            error_set(error, "cannot read %s: %s", path, cause.text);
 }
 
+/* A prediction for a GPU takes over the node's probe and device files. The rules would take an
+ * unknown state of the latter for a fault, so those count as not examined. */
+static void lend_unknowns(struct arena *arena, struct report *node, struct report *prediction)
+{
+    const struct unknown *state = unknowns_find_value(&node->unknowns, "gpu_node.");
+    vec_each (unknown, &node->unknowns)
+        if (unknown->value && text_starts(unknown->parent, "probe."))
+            vec_add(arena, &prediction->unknowns, *unknown);
+    if (!state)
+        return;
+    node->evidence.gpu_node = (struct gpu_node){0};
+    vec_add(arena, &prediction->evidence.unseen,
+            arena_printf(arena,
+                         "the GPU devices of %s: %s%s is \"%s\", which is unknown to this release",
+                         node->evidence.host.name, state->parent, state->name, state->value));
+}
+
 const struct evidence *saved_load_node(struct arena *arena, const char *path,
                                        struct report *prediction, struct error *error)
 {
@@ -47,6 +66,7 @@ const struct evidence *saved_load_node(struct arena *arena, const char *path,
         return NULL;
     }
     prediction->evidence.other_node = (struct other_node){.name = host->name, .glibc = host->glibc};
+    lend_unknowns(arena, report, prediction);
     return &report->evidence;
 }
 

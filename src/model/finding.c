@@ -38,7 +38,7 @@ const struct process *evidence_top(const struct evidence *evidence)
 bool report_has_error(const struct report *report)
 {
     vec_each (finding, &report->findings)
-        if (finding->severity == SEVERITY_ERROR)
+        if (finding->severity == SEVERITY_ERROR || !enum_is_known(finding->severity))
             return true;
     return false;
 }

@@ -47,6 +47,8 @@ struct report {
     struct groups
         groups; /* of a merged report, whose findings are those of its causes, in the same order */
     struct differences differences; /* of a comparison */
+    struct good_run good_run;       /* of a comparison */
+    struct unknowns unknowns;       /* of a report from a later release */
 };
 
 #define FINDING_WRITER(name)                                                                       \

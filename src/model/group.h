@@ -53,9 +53,6 @@ struct run_record {
     int pid;        /* of cudiag, which ties an end to its start */
     int64_t time_ns;
     bool healthy, victim;
-    union {
-        const char *properties; /* "what=value", separated by tabs */
-        const char *facts;
-    };
-    const char *report; /* JSON; empty for a healthy run */
+    const char *properties; /* "what=value", separated by tabs */
+    const char *report;     /* JSON; empty for a healthy run */
 };

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "report/json/report_json.h"
+#include "report/json/unknown.h"
 
 #define NO_BREAK_SPACE "\u00a0"
 
@@ -25,6 +26,7 @@ json_t *json_report_tree(const struct report *report)
 {
     json_t *root = must_have(json_pack("{s:i}", "schema", REPORT_SCHEMA));
     schema_write(&report_schema, report, root);
+    unknowns_restore(root, &report->unknowns);
     return root;
 }
 
@@ -43,7 +45,11 @@ bool json_report_from_tree(struct arena *arena, const json_t *root, struct repor
                          schema, REPORT_SCHEMA);
     if (schema < 1 || !json_object_get(root, "verdict"))
         return error_set(error, "it is JSON, but not a cudiag report");
-    if (!schema_read(arena, &report_schema, root, report, &detail))
+    json_t *members = must_have(json_copy((json_t *)root));
+    json_object_del(members, "schema");
+    bool whole = schema_read(arena, &report_schema, members, report, &report->unknowns, &detail);
+    json_decref(members);
+    if (!whole)
         return error_set(error, "it is damaged: %s", detail.text);
     if (report->verdict_process >= (int)report->evidence.processes.count)
         return error_set(error, "it is damaged: \"verdict_process\" is not among the processes");

@@ -43,9 +43,19 @@ const char *record_text(struct arena *arena, const struct run_record *record)
                         record->report);
 }
 
+/* A record of an unknown kind may be no run at all, so it cannot be counted as one. */
+static enum record_state read_head(struct arena *arena, const char *text, struct run_record *record)
+{
+    struct unknowns unknowns = {0};
+    struct error ignored;
+    json_t *head = json_loads(text, 0, NULL);
+    bool whole = schema_read(arena, &head_schema, head, record, &unknowns, &ignored);
+    json_decref(head);
+    return !enum_is_known(record->kind) ? RECORD_TOO_NEW : whole ? RECORD_WHOLE : RECORD_DAMAGED;
+}
+
 static enum record_state parse(struct arena *arena, char *line, struct run_record *record)
 {
-    struct error ignored;
     if (!text_starts(line, RECORD_PREFIX))
         return RECORD_DAMAGED;
     if (strtol(line + strlen(RECORD_PREFIX), NULL, 10) > REPORT_SCHEMA)
@@ -60,10 +70,7 @@ static enum record_state parse(struct arena *arena, char *line, struct run_recor
         return RECORD_DAMAGED;
     *last_tab = 0;
     *record = (struct run_record){.properties = line, .report = last_tab + 1};
-    json_t *head = json_loads(head_text, 0, NULL);
-    bool whole = json_is_object(head) && schema_read(arena, &head_schema, head, record, &ignored);
-    json_decref(head);
-    return whole ? RECORD_WHOLE : RECORD_DAMAGED;
+    return read_head(arena, head_text, record);
 }
 
 void record_read_all(FILE *file, void (*take)(void *context, const struct run_record *record),

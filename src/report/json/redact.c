@@ -94,6 +94,19 @@ static void add_arguments(struct secrets *secrets, const struct map *code,
     }
 }
 
+/* Nothing says which parts of an unknown member are secret, so all of it goes. */
+static struct unknowns masked_values(const struct rewriter *rewriter,
+                                     const struct unknowns *unknowns)
+{
+    struct unknowns values = {0};
+    vec_each (unknown, unknowns)
+        if (unknown->value)
+            vec_add(rewriter->arena, &values,
+                    {unknown->parent, unknown->name,
+                     .value = redact(rewriter, "value", 0, unknown->value)});
+    return values;
+}
+
 bool redact_was_done(const struct report *report)
 {
     const struct host *host = &report->evidence.host;
@@ -116,5 +129,6 @@ struct report redact_report(struct arena *arena, const struct report *report)
         add_arguments(&secrets, &code, &evidence->processes.at[report->verdict_process]);
     struct report copy = *report;
     schema_rewrite(&secrets.rewriter, &report_schema, &copy);
+    copy.unknowns = masked_values(&secrets.rewriter, &report->unknowns);
     return copy;
 }

@@ -28,6 +28,11 @@ static const struct schema difference_schema =
     SCHEMA(struct difference, REQUIRED_FIELD(struct difference, what),
            FIELD(struct difference, good), FIELD(struct difference, bad));
 
+static const struct schema good_run_schema =
+    SCHEMA(struct good_run, REQUIRED_FIELD(struct good_run, id),
+           REQUIRED_FIELD(struct good_run, summary), OPTIONAL_FIELD(struct good_run, key),
+           FIELD_AS("same_cause", struct good_run, same_cause, .kind = FIELD_TRISTATE));
+
 static const struct schema group_schema = SCHEMA(
     struct group, REQUIRED_FIELD(struct group, id), REQUIRED_FIELD(struct group, summary),
     FIELD(struct group, count), REQUIRED_FIELD(struct group, ranks),
@@ -48,6 +53,7 @@ const struct schema report_schema = SCHEMA(
     OPTIONAL_FIELD(struct report, findings_left_out),
     LIST_FIELD(struct report, groups, group_schema, UNLESS_ZERO),
     LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct report, good_run, good_run_schema, UNLESS_ZERO),
     EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),
     EVIDENCE(rank, .kind = FIELD_STRUCT, .schema = &rank_schema, .presence = UNLESS_ZERO),
     FIELD_AS("target", struct report, evidence.other_node, .kind = FIELD_STRUCT,

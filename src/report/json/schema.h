@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/vec.h"
+#include "model/unknown.h"
 
 enum field_kind {
     FIELD_STRING,  /* const char *; NULL is null */
@@ -90,6 +91,7 @@ struct rewriter {
 void schema_rewrite(const struct rewriter *rewriter, const struct schema *schema, void *value);
 /* Adds the struct's fields to a JSON object. */
 void schema_write(const struct schema *schema, const void *value, json_t *object);
-/* Fills a zeroed struct. Absent and unknown names are passed over; a wrong type is an error. */
+/* Fills a zeroed struct. Absent names are passed over, and a wrong type is an error. Names and
+ * enumerated values that the tables lack are added to `unknowns`; such an enum is ENUM_UNKNOWN. */
 bool schema_read(struct arena *arena, const struct schema *schema, const json_t *object,
-                 void *value, struct error *error);
+                 void *value, struct unknowns *unknowns, struct error *error);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/cuda_error.h"
+#include "report/text/words.h"
 
 static void line_of_call(struct page *page, const struct cuda_call *call)
 {
@@ -34,6 +35,15 @@ static void lines_of_calls(struct page *page, const struct cuda_use *cuda)
                   kernel->name ? kernel->name : "an unnamed kernel");
 }
 
+static bool has_unknown_variant(const struct device_code *code)
+{
+    vec_each (group, &code->groups)
+        vec_each (target, &group->targets)
+            if (!enum_is_known(target->variant))
+                return true;
+    return false;
+}
+
 /* A misfit has a finding, and an unknown fit is listed as not seen. */
 void text_cuda_fit(struct page *page, const struct process *process)
 {
@@ -41,7 +51,7 @@ void text_cuda_fit(struct page *page, const struct process *process)
     size_t count = process->cuda.code.count, compiled = 0;
     vec_each (code, &process->cuda.code) {
         enum fit fit = device_code_fit(code, &setting).best;
-        if (fit > FIT_COMPILED)
+        if (fit > FIT_COMPILED || has_unknown_variant(code))
             return;
         compiled += fit == FIT_COMPILED;
     }
@@ -57,17 +67,15 @@ void text_cuda_use(struct page *page, const struct process *process)
     const struct copy *driver = &cuda->search.chosen.file;
     if (driver->path && driver->source)
         page_line(page, "  CUDA driver: %s, from %s", driver->path,
-                  copy_source_words(page->arena, driver));
+                  words_for_origin(page->arena, driver));
     else if (cuda->libcuda)
         page_line(page, "  CUDA driver: %s", cuda->libcuda);
     if (cuda->watched)
         lines_of_calls(page, cuda);
-    vec_each (code, &cuda->code) {
-        struct gpu_targets targets = device_code_targets(page->arena, code, NULL);
+    vec_each (code, &cuda->code)
         page_line(page, "  device code in %s: %s%s", code->object ? code->object : "memory",
-                  gpu_targets_words(page->arena, &targets),
+                  words_for_targets(page->arena, code),
                   code->incomplete ? " (a part cannot be read)" : "");
-    }
 }
 
 void text_gpu_node(struct page *page, const struct gpu_node *node)
@@ -79,7 +87,7 @@ void text_gpu_node(struct page *page, const struct gpu_node *node)
               text_plural(node->gpus), node->module_version ? node->module_version : "not seen",
               node->uvm_loaded ? ", with nvidia-uvm" : "");
     vec_each (device, &node->devices)
-        page_line(page, "  %s: %s", device->path, states[device->state]);
+        page_line(page, "  %s: %s", device->path, ENUM_ENTRY(states, device->state, UNKNOWN_NAME));
     if (node->container)
         page_line(page, "  container: %s", node->container);
     if (node->scheduler)

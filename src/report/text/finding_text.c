@@ -1,11 +1,27 @@
-/* Its headline, evidence and fixes, in every kind of report. */
+/* A report from a later release may have ids, severities and other values that this one lacks. */
 #include "report/text/finding_text.h"
+
+#include "base/map.h"
+#include "base/text.h"
+#include "model/rule.h"
+#include "report/text/words.h"
+
+enum { UNKNOWNS_SHOWN = 10 };
+
+static bool can_explain(const char *id)
+{
+    for (const struct rule *const *rule = rule_registry; *rule; rule++)
+        if (text_equal((*rule)->id, id))
+            return true;
+    return false;
+}
 
 void text_finding(struct page *page, const struct finding *finding)
 {
     static const char *const labels[] = {"note", "warning", "error"};
     static const enum style styles[] = {STYLE_BOLD, STYLE_WARNING, STYLE_BAD};
-    page_put(page, styles[finding->severity], "%s[%s]", labels[finding->severity], finding->id);
+    page_put(page, ENUM_ENTRY(styles, finding->severity, STYLE_WARNING), "%s[%s]",
+             ENUM_ENTRY(labels, finding->severity, UNKNOWN_NAME), finding->id);
     page_put(page, STYLE_BOLD, ": %s", finding->summary);
     page_end_line(page);
     vec_each (line, &finding->evidence)
@@ -17,6 +33,22 @@ void text_finding(struct page *page, const struct finding *finding)
     if (finding->fix_verified != TRIAL_NOT_TRIED)
         page_line(page, "  tried: with this fix the program %s",
                   finding->fix_verified == TRIAL_WORKED ? "succeeds" : "still fails");
-    page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s", finding->id);
+    page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s%s", finding->id,
+             can_explain(finding->id) ? ""
+                                      : " (this id is unknown here: it needs a later release)");
     page_end_line(page);
+}
+
+void text_unknowns(struct page *page, const struct unknowns *unknowns)
+{
+    struct map told = {0};
+    vec_each (unknown, unknowns)
+        if (unknown->value &&
+            map_mark(page->arena, &told,
+                     arena_printf(page->arena, "%s %s", unknown->name, unknown->value)) &&
+            told.count <= UNKNOWNS_SHOWN)
+            page_line(page, "  unknown to this release: \"%s\" in %s%s", unknown->value,
+                      unknown->parent, unknown->name);
+    if (told.count > UNKNOWNS_SHOWN)
+        page_line(page, "  unknown to this release: %zu more", told.count - UNKNOWNS_SHOWN);
 }

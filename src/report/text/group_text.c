@@ -116,6 +116,7 @@ void text_groups(struct page *page, const struct report *report)
     vec_each (what, &report->evidence.unseen)
         page_line(page, "  not seen: %s",
                   text_starts(*what, "any record") ? short_list(page, *what) : *what);
+    text_unknowns(page, &report->unknowns);
     for (size_t i = 0; i < paragraphs; i++) {
         cause_paragraph(page, &report->groups.at[i], &report->findings.at[i],
                         any_healthy ? "the healthy" : "most others");
@@ -128,6 +129,16 @@ void text_groups(struct page *page, const struct report *report)
         page_line(page, "%s: %s", report->groups.at[i].summary, who(page, &report->groups.at[i]));
 }
 
+static void good_run_line(struct page *page, const struct good_run *good)
+{
+    static const char *const likeness[] = {[LIKENESS_NOT_KNOWN] = "",
+                                           [LIKENESS_OTHER_CAUSE] = ", for another cause",
+                                           [LIKENESS_SAME_CAUSE] = ", for the same cause"};
+    if (good->id)
+        page_line(page, "  the good run failed too%s: %s: %s", likeness[good->same_cause], good->id,
+                  good->summary);
+}
+
 void text_differences(struct page *page, const struct report *report)
 {
     size_t count = report->differences.count, minor = 0;
@@ -137,8 +148,10 @@ void text_differences(struct page *page, const struct report *report)
                     : "no difference in the libraries, variables, limits, CPU or driver",
               count, text_plural(count));
     page_line(page, "  the bad run: %s: %s", report->verdict.id, report->verdict.summary);
+    good_run_line(page, &report->good_run);
     vec_each (what, &report->evidence.unseen)
         page_line(page, "  not seen: %s", *what);
+    text_unknowns(page, &report->unknowns);
     if (count)
         page_end_line(page);
     vec_each (difference, &report->differences) {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/text/words.h"
 
 enum { MODE_WIDTH = 17 };
 
@@ -13,9 +14,11 @@ static const char *const headings[LINK_COLUMNS] = {"built", "loaded", "construct
 static void add_linkage(struct arena *arena, struct strings *parts, const char *library,
                         enum link_form linkage)
 {
+    static const char *const forms[] = {
+        [LINK_FORM_STATIC] = "static", [LINK_FORM_SHARED] = "shared"};
     if (linkage)
         vec_add(arena, parts,
-                arena_printf(arena, "%s %s", linkage == LINK_FORM_STATIC ? "static" : "shared",
+                arena_printf(arena, "%s %s", ENUM_ENTRY(forms, linkage, "an unknown form of"),
                              library));
 }
 
@@ -57,7 +60,8 @@ static void line_of_row(struct page *page, const struct link_mode *row)
     page_put(page, STYLE_PLAIN, "%c %-*s  ", row->matches ? '*' : ' ', MODE_WIDTH, row->mode);
     for (enum link_column column = 0; column < LINK_COLUMNS; column++)
         put_mark(page, row, column);
-    page_put(page, styles[row->status], "%s", words[row->status]);
+    page_put(page, ENUM_ENTRY(styles, row->status, STYLE_WARNING), "%s",
+             ENUM_ENTRY(words, row->status, UNKNOWN_NAME));
     page_end_line(page);
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/unknown.h"
 
 static const char *or_unknown(const char *text)
 {
@@ -21,7 +22,10 @@ static void put_driver(struct page *page, const struct probe *probe)
 static void put_status(struct page *page, enum probe_status status, const char *reason)
 {
     bool failed = status == PROBE_FAILED;
-    page_put(page, failed ? STYLE_BAD : STYLE_WARNING, "%s", failed ? "failed" : "skipped");
+    page_put(page, failed ? STYLE_BAD : STYLE_WARNING, "%s",
+             failed                  ? "failed"
+             : enum_is_known(status) ? "skipped"
+                                     : "unknown status");
     page_put(page, STYLE_PLAIN, ": %s", or_unknown(reason));
 }
 
@@ -46,7 +50,8 @@ static const struct probe_device *representative(const struct probe_devices *dev
 {
     const struct probe_device *slowest = devices->count ? devices->at : NULL;
     vec_each (device, devices) {
-        if (devices->count > 1 && (device->reason || !text_equal(device->name, slowest->name)))
+        if (devices->count > 1 && (device->reason || !enum_is_known(device->status) ||
+                                   !text_equal(device->name, slowest->name)))
             return NULL;
         if (device->evals_per_second < slowest->evals_per_second)
             slowest = device;

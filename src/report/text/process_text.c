@@ -2,6 +2,7 @@
 #include "report/text/process_text.h"
 
 #include "base/text.h"
+#include "report/text/words.h"
 
 enum { SLOWEST_SHOWN = 3, DEPTH_LIMIT = 16 };
 
@@ -45,7 +46,8 @@ static void object_line(struct page *page, const struct object *object)
     if (object->found_by)
         page_put(page, STYLE_FAINT, ", by %s", object->found_by);
     static const char *const changes[] = {"", " (deleted)", " (replaced)"};
-    page_line(page, "%s%s", object->unloaded ? " (unloaded)" : "", changes[object->on_disk]);
+    page_line(page, "%s%s", object->unloaded ? " (unloaded)" : "",
+              ENUM_ENTRY(changes, object->on_disk, " (in an unknown state on disk)"));
 }
 
 void text_process(struct page *page, const struct process *process)
@@ -54,8 +56,8 @@ void text_process(struct page *page, const struct process *process)
     heading(page, "process", process);
     page_line(page, "  command: %s", text_command(page->arena, &process->arguments));
     if (process->outcome.ending != ENDING_UNSEEN)
-        page_line(page, "  it %s %s", outcome_words(page->arena, &process->outcome),
-                  outcome_when_words(&process->outcome));
+        page_line(page, "  it %s %s", words_for_outcome(page->arena, &process->outcome),
+                  words_for_stage(&process->outcome));
     vec_each (what, &process->unseen)
         page_line(page, "  not seen: %s", *what);
     vec_each (variable, &process->environment)
@@ -65,7 +67,7 @@ void text_process(struct page *page, const struct process *process)
     vec_each (object, &process->objects)
         object_line(page, object);
     vec_each (call, &process->calls)
-        page_line(page, "  %s: %s", call_names[call->kind], call->text);
+        page_line(page, "  %s: %s", ENUM_ENTRY(call_names, call->kind, "unknown call"), call->text);
     if (process->backtrace.count && !process->stall.threads.count) {
         page_line(page, "  backtrace:");
         text_backtrace(page, &process->backtrace);
@@ -155,6 +157,8 @@ static void audit_line(struct page *page, const struct audit_event *event)
         page_line(page, "  opened %s in dlmopen namespace %d", event->name, event->name_space);
     else if (event->kind == AUDIT_BIND)
         page_line(page, "  bound %s in %s to %s", event->name, by, path_base(source));
+    else if (!enum_is_known(event->kind))
+        page_line(page, "  unknown event for %s", event->name);
     else
         page_line(page, "  %s %s", event->kind == AUDIT_OPEN ? "opened" : "closed", event->name);
 }

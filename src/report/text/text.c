@@ -9,6 +9,7 @@
 #include "report/text/probe_text.h"
 #include "report/text/process_text.h"
 #include "report/text/tree_text.h"
+#include "report/text/words.h"
 
 enum mark { MARK_NOT_REACHED, MARK_PASSED, MARK_FAILED, MARK_UNKNOWN };
 
@@ -26,13 +27,15 @@ static void put_mark(struct page *page, const char *gap, const char *label, enum
              page->unicode ? looks[mark].unicode : looks[mark].ascii);
 }
 
-static enum mark stage_mark(const struct outcome *outcome, enum stage stage, bool failed)
+static enum mark stage_mark(const struct outcome *outcome, enum stage stage, enum severity severity)
 {
-    if (outcome->stage_assumed && stage > STAGE_EXEC && failed)
+    bool may_have_failed = severity == SEVERITY_ERROR || !enum_is_known(severity);
+    if (!enum_is_known(outcome->stage) ||
+        (outcome->stage_assumed && stage > STAGE_EXEC && may_have_failed))
         return MARK_UNKNOWN;
     if (stage != outcome->stage)
         return stage < outcome->stage ? MARK_PASSED : MARK_NOT_REACHED;
-    return failed ? MARK_FAILED : MARK_PASSED;
+    return severity == SEVERITY_ERROR ? MARK_FAILED : may_have_failed ? MARK_UNKNOWN : MARK_PASSED;
 }
 
 static void line_of_stages(struct page *page, const struct report *report,
@@ -43,8 +46,9 @@ static void line_of_stages(struct page *page, const struct report *report,
         [PROBE_SKIPPED] = MARK_NOT_REACHED, [PROBE_OK] = MARK_PASSED, [PROBE_FAILED] = MARK_FAILED};
     for (enum stage stage = STAGE_EXEC; stage <= STAGE_MAIN; stage++)
         put_mark(page, stage ? "   " : "  ", labels[stage],
-                 stage_mark(&process->outcome, stage, report->verdict.severity == SEVERITY_ERROR));
-    put_mark(page, "   ", "cuda", probe_marks[report->evidence.probe.status]);
+                 stage_mark(&process->outcome, stage, report->verdict.severity));
+    put_mark(page, "   ", "cuda",
+             ENUM_ENTRY(probe_marks, report->evidence.probe.status, MARK_UNKNOWN));
     page_end_line(page);
 }
 
@@ -75,7 +79,7 @@ static void headline(struct page *page, const struct report *report, const struc
     put_prefix(page, evidence);
     if (top->outcome.ending == ENDING_UNSEEN && text_equal(report->verdict.id, "ok"))
         page_put(page, STYLE_PLAIN, "%s", report->verdict.summary);
-    else if (top->outcome.ending == ENDING_UNSEEN)
+    else if (top->outcome.ending == ENDING_UNSEEN && enum_is_known(evidence->mode))
         page_put(page, STYLE_PLAIN,
                  evidence->mode == MODE_NO_RUN
                      ? "%s was not run; this is a prediction from its files"
@@ -83,19 +87,19 @@ static void headline(struct page *page, const struct report *report, const struc
                  evidence->program);
     else
         page_put(page, STYLE_PLAIN, "%s %s", evidence->program,
-                 outcome_words(page->arena, &top->outcome));
+                 words_for_outcome(page->arena, &top->outcome));
     if (chosen != top)
         page_put(
             page, STYLE_PLAIN, ": its child %s (%s) %s", path_base(process_name(chosen)),
             chosen->rank.launcher && !evidence->rank.launcher
                 ? arena_printf(page->arena, "rank %d, pid %d", chosen->rank.number, chosen->pid)
                 : arena_printf(page->arena, "pid %d", chosen->pid),
-            outcome_words(page->arena, &chosen->outcome));
+            words_for_outcome(page->arena, &chosen->outcome));
     bool refused = chosen->outcome.stage == STAGE_EXEC && chosen->outcome.ending == ENDING_EXIT;
     if (!outcome_failed(&chosen->outcome))
         put_healthy_figures(page, evidence, top);
     else if (!refused && !chosen->outcome.stage_assumed)
-        page_put(page, STYLE_PLAIN, " %s", outcome_when_words(&chosen->outcome));
+        page_put(page, STYLE_PLAIN, " %s", words_for_stage(&chosen->outcome));
     page_end_line(page);
 }
 
@@ -158,20 +162,22 @@ void text_sequel(struct page *page, const struct report *report, const char *ear
 void text_report(struct page *page, const struct report *report)
 {
     const struct evidence *evidence = &report->evidence;
-    if (evidence->mode >= MODE_MERGED)
-        return evidence->mode == MODE_MERGED ? text_groups(page, report)
-                                             : text_differences(page, report);
+    if (evidence->mode == MODE_COMPARED)
+        return text_differences(page, report);
+    if (evidence->mode == MODE_MERGED || report->groups.count)
+        return text_groups(page, report);
     const struct process *chosen =
         report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
     if (chosen) {
         headline(page, report, chosen);
-        if (evidence->mode != MODE_NO_RUN)
-            line_of_stages(page, report, chosen);
-        else
+        if (evidence->mode == MODE_NO_RUN)
             text_cuda_fit(page, chosen);
+        else if (enum_is_known(evidence->mode))
+            line_of_stages(page, report, chosen);
         lines_of_unseen(page, &chosen->unseen);
     }
     lines_of_unseen(page, &evidence->unseen);
+    text_unknowns(page, &report->unknowns);
     bool long_report =
         list_findings(page, report, chosen) || page->verbose || page->tree || page->constructors;
     vec_each (process, &evidence->processes)

@@ -3,7 +3,7 @@
 #include "report/text/tree_text.h"
 
 #include "base/text.h"
-#include "report/text/text.h"
+#include "report/text/words.h"
 
 enum { NONE = -1, INDENT_LIMIT = 24 };
 
@@ -33,14 +33,14 @@ static void put_choice(struct page *page, const struct choice *choice)
     } else {
         page_put(page, STYLE_PLAIN, " => %s", file->path);
         page_put(page, STYLE_FAINT, " [%s%s]", choice->opened ? "dlopen, " : "",
-                 file->owner    ? copy_source_words(&scratch, file) + sizeof "the"
-                 : file->source ? source_name(file->source)
-                                : "?");
+                 file->owner && enum_is_known(file->source)
+                     ? words_for_origin(&scratch, file) + sizeof "the"
+                     : words_for_source(file->source));
     }
     if (choice->failed)
         page_put(page, STYLE_BAD, " (the dlopen failed)");
     if (file->flaw)
-        page_put(page, STYLE_BAD, " %s", copy_flaw_words(&scratch, file));
+        page_put(page, STYLE_BAD, " %s", words_for_flaw(&scratch, file));
     page_end_line(page);
 }
 
@@ -50,11 +50,13 @@ static void put_other_copies(struct page *page, const struct choice *choice, con
     vec_each (copy, &choice->losers) {
         page_put(page, STYLE_PLAIN, "%s", margin);
         page_put(page, STYLE_WARNING, "%s",
-                 flaw_is_passed_over(copy->flaw) ? "passed over" : "shadows");
+                 !enum_is_known(copy->flaw)        ? "also saw"
+                 : flaw_is_passed_over(copy->flaw) ? "passed over"
+                                                   : "shadows");
         page_put(page, STYLE_PLAIN, " %s", copy->path ? copy->path : "?");
-        page_put(page, STYLE_FAINT, " [%s]", copy->source ? source_name(copy->source) : "?");
+        page_put(page, STYLE_FAINT, " [%s]", words_for_source(copy->source));
         page_line(page, "%s%s", copy->flaw ? ", which " : "",
-                  copy->flaw ? copy_flaw_words(&scratch, copy) : "");
+                  copy->flaw ? words_for_flaw(&scratch, copy) : "");
     }
 }
 

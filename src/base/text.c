@@ -187,12 +187,21 @@ const char *text_command(struct arena *arena, const struct strings *words)
     return strings_join(arena, &quoted, " ");
 }
 
+static bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 const char *text_shorten(struct arena *arena, const char *text, size_t limit)
 {
-    size_t length = strlen(text), half = (limit - 3) / 2;
+    size_t length = strlen(text), head = (limit - 3) / 2, tail = length - head;
     if (length <= limit)
         return text;
-    return arena_printf(arena, "%.*s...%s", (int)half, text, text + length - half);
+    while (head && continues_character(text[head]))
+        head--;
+    while (continues_character(text[tail]))
+        tail++;
+    return arena_printf(arena, "%.*s...%s", (int)head, text, text + tail);
 }
 
 const char *text_hex(struct arena *arena, const unsigned char *bytes, size_t count,

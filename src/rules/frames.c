@@ -12,7 +12,6 @@ const struct frame *frames_suspect(const struct frames *frames)
 {
     /* A Fortran runtime is listed like any library, but only carries out a STOP or an I/O
      * statement. */
-
     vec_each (frame, frames)
         if (frame->object && !frame->in_runtime && !known_object_is(frame->object, KNOWN_FORTRAN))
             return frame;

@@ -32,7 +32,6 @@ enum basis {
 };
 
 struct cuda_failure {
-
     const struct evidence *evidence;
     const struct process *process; /* NULL for the probe */
     const struct cuda_use *use;    /* zeroed for the probe */

@@ -24,11 +24,11 @@ static void place_descriptors(const int *wanted)
         dup2(copies[i], i);
 }
 
-static _Noreturn void become(const struct spawn *spawn, int complaints)
+static _Noreturn void exec_child(const struct spawn *spawn, int errno_pipe)
 {
     sigset_t none;
     sigemptyset(&none);
-    complaints = fcntl(complaints, F_DUPFD_CLOEXEC, SPAWN_DESCRIPTORS);
+    errno_pipe = fcntl(errno_pipe, F_DUPFD_CLOEXEC, SPAWN_DESCRIPTORS);
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -36,7 +36,7 @@ static _Noreturn void become(const struct spawn *spawn, int complaints)
     if (!spawn->directory || chdir(spawn->directory) == 0)
         execvpe(spawn->argv[0], spawn->argv, spawn->environment ? spawn->environment : environ);
     int reason = errno;
-    file_write_all(complaints, &reason, sizeof reason);
+    file_write_all(errno_pipe, &reason, sizeof reason);
     _exit(127);
 }
 
@@ -45,13 +45,13 @@ bool spawn_start(const struct spawn *spawn, pid_t *pid, struct error *error)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return error_set(error, "cannot start %s: %m", spawn->argv[0]);
-    AUTO_CLOSE int complaints = ends[0];
+    AUTO_CLOSE int errno_pipe = ends[0];
     *pid = fork();
     if (*pid == 0)
-        become(spawn, ends[1]);
+        exec_child(spawn, ends[1]);
     int reason = errno;
     close(ends[1]);
-    if (*pid > 0 && TEMP_FAILURE_RETRY(read(complaints, &reason, sizeof reason)) <= 0)
+    if (*pid > 0 && TEMP_FAILURE_RETRY(read(errno_pipe, &reason, sizeof reason)) <= 0)
         return true;
     if (*pid > 0)
         waitpid(*pid, NULL, 0);

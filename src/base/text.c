@@ -28,7 +28,7 @@ bool text_starts_any(const char *text, const char *const *prefixes)
     return *prefixes != NULL;
 }
 
-const char *text_without_mark(const char *text)
+const char *text_skip_bom(const char *text)
 {
     static const char mark[] = "\xef\xbb\xbf";
     return text_starts(text, mark) ? text + strlen(mark) : text;

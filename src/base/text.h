@@ -14,7 +14,7 @@ bool text_ends(const char *text, const char *suffix);
 bool text_starts_any(const char *text, const char *const *prefixes);
 
 /* Past the byte-order mark that some editors put first. */
-const char *text_without_mark(const char *text);
+const char *text_skip_bom(const char *text);
 
 bool strings_contain(const struct strings *strings, const char *text);
 const char *strings_join(struct arena *arena, const struct strings *strings, const char *between);

@@ -3,5 +3,5 @@
 
 #include <stdbool.h>
 
-/* Runs `errand` in a copy of this process, so it can return nothing but success and errno. */
+/* Runs `step` in a copy of this process, so it can return nothing but success and errno. */
 bool uninterrupted_run(bool (*step)(const void *context), const void *context);

@@ -68,11 +68,11 @@ bool destinations_prepare(struct destinations *destinations, const struct option
         int fallback = i ? -1 : stdout_is_free ? STDOUT_FILENO : STDERR_FILENO;
         if (!output_prepare(session->arena, all[i], paths[i], fallback, error))
             return false;
-        bool spoils_input = is_same_file(all[i], session->request.path) ||
-                            is_same_file(all[i], session->options.node_report);
+        bool overwrites_input = is_same_file(all[i], session->request.path) ||
+                                is_same_file(all[i], session->options.node_report);
         vec_each (input, &session->options.operands)
-            spoils_input |= session_reads_reports(session) && is_same_file(all[i], *input);
-        if (spoils_input)
+            overwrites_input |= session_reads_reports(session) && is_same_file(all[i], *input);
+        if (overwrites_input)
             return error_set(error, "will not write a report over %s", paths[i]);
         for (size_t earlier = 0; earlier < i; earlier++)
             if (is_same_file(all[i], paths[earlier]))

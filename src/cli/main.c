@@ -16,7 +16,7 @@
 #include "diagnose/launcher.h"
 #include "diagnose/program.h"
 
-static int complain(const struct error *error, int status)
+static int print_error(const struct error *error, int status)
 {
     SCRATCH_ARENA(scratch);
     fprintf(stderr, "cudiag: %s\n", text_printable(&scratch, error->text));
@@ -25,14 +25,14 @@ static int complain(const struct error *error, int status)
 
 /* Our own files must not land on a standard descriptor that is closed. The program still finds it
  * so. */
-static void plug_closed_streams(void)
+static void open_closed_streams(void)
 {
     for (int stream = 0; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-static void die_of(int number)
+static void die_of_signal(int number)
 {
     sigset_t only;
     sigemptyset(&only);
@@ -52,7 +52,7 @@ static int final_status(const struct session *session, const struct printer *pri
     const struct outcome *outcome = &evidence->outcome;
     /* A lost report is our failure, but it must not hide the program's, nor end a job. */
     if (printer->failed) {
-        complain(&printer->error, 0);
+        print_error(&printer->error, 0);
         if (mode != MODE_RUN || !(session->is_rank || outcome_failed(outcome)))
             return EXIT_OWN_FAILURE;
     }
@@ -61,7 +61,7 @@ static int final_status(const struct session *session, const struct printer *pri
     if (mode != MODE_RUN)
         return mode != MODE_COMPARED && report_has_error(&session->report);
     if (outcome->ending == ENDING_SIGNAL)
-        die_of(outcome->signal);
+        die_of_signal(outcome->signal);
     return outcome_status(outcome);
 }
 
@@ -75,10 +75,10 @@ static int run_diagnosis(struct arena *arena, struct options *options)
         destinations_expand(&printer.to, options, &session);
     }
     if (!program_find(&session, &error))
-        return complain(&error, EXIT_NOT_FOUND);
+        return print_error(&error, EXIT_NOT_FOUND);
     if (!destinations_prepare(&printer.to, options, &session, &error) ||
         !diagnose(&session, print_report, &printer, &error))
-        return complain(&error, EXIT_OWN_FAILURE);
+        return print_error(&error, EXIT_OWN_FAILURE);
     return final_status(&session, &printer);
 }
 
@@ -88,7 +88,7 @@ static int run_help(struct arena *arena, const struct options *options)
     struct error error;
     if (!output_prepare(arena, &output, options->text_path, STDOUT_FILENO, &error) ||
         !help_print(arena, options, &output, PACKAGE_VERSION, &error))
-        return complain(&error, EXIT_OWN_FAILURE);
+        return print_error(&error, EXIT_OWN_FAILURE);
     return 0;
 }
 
@@ -97,9 +97,9 @@ int main(int argc, char **argv)
     SCRATCH_ARENA(arena);
     struct options options = {0};
     struct error error;
-    plug_closed_streams();
+    open_closed_streams();
     if (!options_parse(&arena, argc, argv, &options, &error))
-        return complain(&error, EXIT_OWN_FAILURE);
+        return print_error(&error, EXIT_OWN_FAILURE);
     if (options.action >= ACTION_HELP)
         options = (struct options){.action = options.action};
     return options.action >= ACTION_EXPLAIN ? run_help(&arena, &options)

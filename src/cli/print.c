@@ -57,8 +57,8 @@ static bool print_record(const struct session *session, const struct report *rep
 }
 
 /* In a file that the ranks share, one without a failure must not replace another's verdict. */
-static bool gives_way(const struct session *session, const struct destinations *to,
-                      const struct output *output, const char *path)
+static bool keeps_other_verdict(const struct session *session, const struct destinations *to,
+                                const struct output *output, const char *path)
 {
     const struct report *report = &session->report;
     struct stat status;
@@ -79,12 +79,12 @@ void print_report(const struct session *session, void *context)
     bool again = printer->earlier.id != NULL;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    bool done = gives_way(session, to, &to->text, options->text_path) ||
+    bool done = keeps_other_verdict(session, to, &to->text, options->text_path) ||
                 print_text(session, &report, printer);
     done &= print_record(session, &report, printer);
     /* A file can be replaced, but a stream must hold one object. */
     if (to->json.path && !(again && to->json.fd >= 0) &&
-        !gives_way(session, to, &to->json, options->json_path))
+        !keeps_other_verdict(session, to, &to->json, options->json_path))
         done &= output_write(&to->json, json_report_text(arena, &report), &printer->error);
     if (to->timeline.path && !again)
         done &=

@@ -73,8 +73,8 @@ static bool loses_kernels(int error)
 }
 
 /* A child that cudiag let go of may be the reason why its parent failed. */
-static bool is_in_question(const struct session *session, const struct evidence *evidence,
-                           const struct process *process)
+static bool needs_examining(const struct session *session, const struct evidence *evidence,
+                            const struct process *process)
 {
     if (evidence->mode == MODE_NO_RUN)
         return session->options.cuda != WHEN_NEVER || process->loading.obstacles.count;
@@ -113,8 +113,8 @@ void cuda_examine(struct session *session, struct evidence *evidence)
     size_t examined = 0;
     vec_each (process, &evidence->processes) {
         find_use(session->arena, process);
-        bool has_turn = examined < EXAMINED_PER_RUN || process->pid == evidence->pid;
-        if (!has_turn || !is_in_question(session, evidence, process))
+        bool within_limit = examined < EXAMINED_PER_RUN || process->pid == evidence->pid;
+        if (!within_limit || !needs_examining(session, evidence, process))
             continue;
         bool started = evidence->mode == MODE_NO_RUN || process->outcome.stage > STAGE_LOAD;
         bool unseen = !process->audited && started && process->image.kind != IMAGE_UNKNOWN;
@@ -132,7 +132,7 @@ void cuda_examine(struct session *session, struct evidence *evidence)
 }
 
 /* A failed user of CUDA matters most, then one that got as far as the driver. */
-static const struct process *process_to_imitate(const struct evidence *evidence)
+static const struct process *process_for_probe(const struct evidence *evidence)
 {
     const struct process *best = NULL;
     int best_score = 0;
@@ -232,7 +232,7 @@ static void predict_setting(struct arena *arena, struct evidence *evidence, stru
 
 void cuda_probe(struct session *session, struct evidence *evidence)
 {
-    const struct process *user = process_to_imitate(evidence);
+    const struct process *user = process_for_probe(evidence);
     if (user && session->node)
         gpu_use_other_node(session->arena, session->node, evidence);
     else if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))

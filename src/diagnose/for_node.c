@@ -7,7 +7,7 @@
 #include "host/glibc.h"
 
 /* The model stops at the first obstacle, so what lies behind this one stays unknown. */
-static void excuse_local_glibc(struct arena *arena, struct process *process)
+static void ignore_local_glibc(struct arena *arena, struct process *process)
 {
     struct obstacles *obstacles = &process->loading.obstacles;
     const struct obstacle *first = obstacles->count ? obstacles->at : NULL;
@@ -36,5 +36,5 @@ void for_node_apply(struct session *session)
         return;
     }
     glibc_find_need(arena, process, other);
-    excuse_local_glibc(arena, process);
+    ignore_local_glibc(arena, process);
 }

@@ -34,7 +34,7 @@ void launcher_record_start(struct session *session)
     if (!session->is_rank || !session->options.collect_folder)
         return;
     struct report report = {.evidence = session->report.evidence, .verdict_process = -1};
-    struct process process = loading_sketch(session);
+    struct process process = loading_unstarted(session);
     process.environment = variables_safe_to_show(arena, &process.private_environment);
     vec_add(arena, &report.evidence.processes, process);
     report.evidence.host.time_ns = clock_wall_ns();

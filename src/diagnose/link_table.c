@@ -13,7 +13,7 @@ static void complete_row(void *session, struct evidence *evidence)
 }
 
 /* The child that ended as its launcher did: the last to use CUDA, or else the last to fail. */
-static struct process *child_behind(struct processes *processes, struct process *launcher)
+static struct process *deciding_child(struct processes *processes, struct process *launcher)
 {
     struct process *best = launcher;
     bool failed = outcome_failed(&launcher->outcome);
@@ -36,7 +36,7 @@ static struct process *process_to_compare(struct session *session)
         return NULL;
     struct process *judged = &processes->at[draft.verdict_process];
     bool unspecific = !rules_name_cause(draft.verdict.id);
-    return unspecific && !judged->cuda.used ? child_behind(processes, judged) : judged;
+    return unspecific && !judged->cuda.used ? deciding_child(processes, judged) : judged;
 }
 
 static void mark_matches(struct session *session)
@@ -64,7 +64,7 @@ bool link_table_run(struct session *session, struct error *error)
     request.runner.request.timeout_ns = options->timeout_ns;
     if (!link_modes_run(session->arena, &request, evidence, error))
         return false;
-    if (!link_trial_interruption(evidence))
+    if (!row_run_interruption(evidence))
         mark_matches(session);
     return true;
 }

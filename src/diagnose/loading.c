@@ -44,7 +44,7 @@ static struct process unstarted_process(struct session *session)
     return process;
 }
 
-struct process loading_sketch(struct session *session)
+struct process loading_unstarted(struct session *session)
 {
     struct process process = unstarted_process(session);
     annotate_process(session->arena, &process);

@@ -4,7 +4,7 @@
 #include "diagnose/session.h"
 
 /* The program as it would start, with the libraries that the search would give it. */
-struct process loading_sketch(struct session *session);
+struct process loading_unstarted(struct session *session);
 /* --no-run: fills in the session's evidence from the files alone. */
 bool loading_predict(struct session *session, struct error *error);
 /* Called for every process of a run, so a healthy one must be cheap. */

@@ -215,7 +215,7 @@ static bool follow_text(struct walk *walk, const char *path)
     const char *head = root_read(walk->arena, walk->root, path, HEAD_SIZE, NULL);
     if (!head)
         return false;
-    const char *start = text_without_mark(head);
+    const char *start = text_skip_bom(head);
     bool marked = start != head;
     start += strspn(start, " \t\r\n");
     if (!text_starts(start, "#!"))

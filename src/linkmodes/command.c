@@ -33,7 +33,7 @@ const char *command_read_log(struct arena *arena, int log)
     return text ? text : "";
 }
 
-static bool tells_error(const char *line)
+static bool is_error_line(const char *line)
 {
     static const char *const signs[] = {
         "error",          "fatal",     "undefined ",  "cannot ",
@@ -52,7 +52,7 @@ static const char *first_error(struct arena *arena, const char *output)
     struct strings lines = text_split(arena, output, "\r\n");
     const char *first = NULL;
     vec_each (line, &lines) {
-        if (tells_error(*line))
+        if (is_error_line(*line))
             return *line;
         first = first || !**line ? first : *line;
     }
@@ -114,8 +114,8 @@ void command_pause(void)
     clock_sleep(PAUSE_MS * NS_PER_MS);
 }
 
-const char *command_ask(const struct build_dir *build_dir, const struct strings *tool,
-                        const char *question)
+const char *command_query(const struct build_dir *build_dir, const struct strings *tool,
+                          const char *question)
 {
     struct command command = {0};
     struct strings more = words_split(build_dir->arena, question);

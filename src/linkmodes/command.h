@@ -1,4 +1,4 @@
-/* One run of a compiler in the workshop, and what it printed. */
+/* One run of a compiler in the build folder, and what it printed. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,8 +21,8 @@ void command_start(const struct build_dir *build_dir, struct command *command);
 bool command_poll(const struct build_dir *build_dir, struct command *command);
 void command_pause(void);
 /* Runs `tool` with more words, to its end. Gives its output, or "" if it failed. */
-const char *command_ask(const struct build_dir *build_dir, const struct strings *tool,
-                        const char *question);
+const char *command_query(const struct build_dir *build_dir, const struct strings *tool,
+                          const char *question);
 
 /* A nameless file to catch a child's output; 0, which stands for none, on failure. */
 int command_open_log(const struct build_dir *build_dir);

@@ -12,11 +12,11 @@
 
 enum { MAJOR_LIMIT = 100 };
 
-static const char *ask(const struct toolchain *toolchain, const struct build_dir *build_dir,
-                       const char *name, const char *question)
+static const char *query(const struct toolchain *toolchain, const struct build_dir *build_dir,
+                         const char *name, const char *question)
 {
     const struct setting *tool = toolchain_get(toolchain, name);
-    return tool->missing ? "" : command_ask(build_dir, &tool->words, question);
+    return tool->missing ? "" : command_query(build_dir, &tool->words, question);
 }
 
 static void set_word(struct toolchain *toolchain, const char *name, const char *prefix,
@@ -54,7 +54,7 @@ static struct strings toolkit_folders(struct toolchain *toolchain,
 {
     static const char key[] = " LIBRARIES=";
     struct arena *arena = toolchain->arena;
-    const char *line = strstr(ask(toolchain, build_dir, "NVCC", "-dryrun -c none.cu"), key);
+    const char *line = strstr(query(toolchain, build_dir, "NVCC", "-dryrun -c none.cu"), key);
     struct strings folders =
         library_folders(arena, line ? text_split(arena, line + strlen(key), "\n").at[0] : "");
     const char *nvcc = toolchain_compiler_word(&toolchain_get(toolchain, "NVCC")->words);
@@ -89,7 +89,7 @@ static const char *shared_runtime(struct arena *arena, const char *folder)
     return "cudart";
 }
 
-static void learn_toolkit(struct toolchain *toolchain, const struct build_dir *build_dir)
+static void detect_toolkit(struct toolchain *toolchain, const struct build_dir *build_dir)
 {
     struct arena *arena = toolchain->arena;
     struct strings folders = toolkit_folders(toolchain, build_dir);
@@ -119,13 +119,13 @@ static struct strings generations_in(struct arena *arena, const char *text)
 
 /* The GPU is not known on a login node, so there is a cubin for each. One PTX feeds them all,
  * which takes a fraction of the time of -arch=all-major. */
-static void learn_architectures(struct toolchain *toolchain, const struct build_dir *build_dir)
+static void detect_architectures(struct toolchain *toolchain, const struct build_dir *build_dir)
 {
     struct arena *arena = toolchain->arena;
     struct strings all =
-        generations_in(arena, ask(toolchain, build_dir, "NVCC", "--list-gpu-code"));
+        generations_in(arena, query(toolchain, build_dir, "NVCC", "--list-gpu-code"));
     if (!all.count)
-        all = generations_in(arena, ask(toolchain, build_dir, "NVCC", "--help"));
+        all = generations_in(arena, query(toolchain, build_dir, "NVCC", "--help"));
     const char *oldest = all.count ? all.at[0] : NULL;
     const char *cubins = oldest ? strings_join(arena, &all, ",sm_") : NULL;
     set_word(toolchain, "GPU_PTX", "-arch=compute_", oldest);
@@ -135,7 +135,7 @@ static void learn_architectures(struct toolchain *toolchain, const struct build_
 }
 
 /* nvcc refuses host compilers that it does not know, icpx among them, and then uses its own. */
-static void learn_host_compiler(struct toolchain *toolchain)
+static void detect_host_compiler(struct toolchain *toolchain)
 {
     const char *chosen = getenv("CXX");
     const char *compiler = toolchain_compiler_word(&toolchain_get(toolchain, "CXX")->words);
@@ -156,11 +156,11 @@ static void set_spellings(struct toolchain *toolchain, const char *name, const c
 }
 
 /* The driver prints the link command that it would run, whose -L folders hold its runtime. */
-static void learn_intel(struct toolchain *toolchain, const struct build_dir *build_dir)
+static void detect_intel(struct toolchain *toolchain, const struct build_dir *build_dir)
 {
     struct arena *arena = toolchain->arena;
     struct strings folders =
-        library_folders(arena, ask(toolchain, build_dir, "INTEL", "-dryrun /dev/null"));
+        library_folders(arena, query(toolchain, build_dir, "INTEL", "-dryrun /dev/null"));
     set_run_path(toolchain, "INTEL_RPATH", folder_of(arena, &folders, "libimf.so"));
     set_spellings(toolchain, "INTEL_STATIC", "-static-intel", "-i-static");
     set_spellings(toolchain, "INTEL_SHARED", "-shared-intel", "-i-dynamic");
@@ -173,12 +173,12 @@ const struct setting *flags_get(struct toolchain *toolchain, const struct build_
     if (known)
         return known;
     if (text_starts(name, "CUDA_"))
-        learn_toolkit(toolchain, build_dir);
+        detect_toolkit(toolchain, build_dir);
     else if (text_starts(name, "GPU_"))
-        learn_architectures(toolchain, build_dir);
+        detect_architectures(toolchain, build_dir);
     else if (text_starts(name, "INTEL_"))
-        learn_intel(toolchain, build_dir);
+        detect_intel(toolchain, build_dir);
     else
-        learn_host_compiler(toolchain);
+        detect_host_compiler(toolchain);
     return toolchain_get(toolchain, name);
 }

@@ -1,4 +1,4 @@
-/* Recalls or builds each row, then runs those that were built. */
+/* Loads or builds each row, then runs those that were built. */
 #include "linkmodes/link_modes.h"
 
 #include <stdlib.h>
@@ -51,14 +51,14 @@ static void note_other_compiler(struct table *table, const struct plan *plan,
 static bool plan_row(struct table *table, struct plan *plan, const struct recipe *recipe,
                      struct link_mode *row)
 {
-    bool recalled = table->store.path && store_recall(&table->store, recipe, row);
-    if (recalled && (link_mode_passed(row, LINK_COLUMN_BUILT) || access(table->store.path, W_OK))) {
+    bool loaded = table->store.path && store_load(&table->store, recipe, row);
+    if (loaded && (link_mode_passed(row, LINK_COLUMN_BUILT) || access(table->store.path, W_OK))) {
         note_other_compiler(table, plan, recipe, row);
         return false;
     }
     const char *lack =
         plan->sources ? plan_add(plan, recipe) : "the sources are missing from this installation";
-    if (!lack || !recalled)
+    if (!lack || !loaded)
         *row = (struct link_mode){.mode = row->mode, .reason = lack};
     return !lack;
 }
@@ -77,9 +77,9 @@ static bool build_rows(struct table *table, struct error *error)
     for (size_t i = 0; i < table->rows->count && !build_dir_interrupted(); i++) {
         if (!planned[i])
             continue;
-        plan_tell(&plan, table->recipes.at[i], &table->rows->at[i]);
+        plan_fill_row(&plan, table->recipes.at[i], &table->rows->at[i]);
         if (table->store.path &&
-            !store_keep(&table->store, table->recipes.at[i], &table->rows->at[i],
+            !store_save(&table->store, table->recipes.at[i], &table->rows->at[i],
                         table->build_dir.path, &toolchain.runtime_folders, error))
             return false;
     }
@@ -87,9 +87,9 @@ static bool build_rows(struct table *table, struct error *error)
 }
 
 /* One at a time, since a GPU in exclusive mode takes one process. */
-static bool run_rows(struct table *table, const struct link_runner *runner, struct error *error)
+static bool run_rows(struct table *table, const struct row_runner *runner, struct error *error)
 {
-    struct trials trials = {table->arena, runner, &table->build_dir,
+    struct row_runs runs = {table->arena, runner, &table->build_dir,
                             .folder =
                                 table->store.path ? table->store.path : table->build_dir.path};
     for (size_t i = 0; i < table->rows->count && !build_dir_interrupted(); i++) {
@@ -97,7 +97,7 @@ static bool run_rows(struct table *table, const struct link_runner *runner, stru
         if (!link_mode_passed(row, LINK_COLUMN_BUILT))
             continue;
         build_dir_progress(&table->build_dir, "running", row->mode, i + 1, table->rows->count);
-        if (!link_trial(&trials, table->recipes.at[i], row, error))
+        if (!row_run(&runs, table->recipes.at[i], row, error))
             return false;
     }
     return true;
@@ -109,7 +109,7 @@ bool link_modes_run(struct arena *arena, const struct link_request *request,
     struct table table = {arena, .rows = &evidence->link_modes, .unseen = &evidence->unseen};
     if (!prepare(&table, request->list, request->folder, error))
         return false;
-    bool interrupted = link_trial_interruption(evidence);
+    bool interrupted = row_run_interruption(evidence);
     vec_each (recipe, &table.recipes)
         vec_add(arena, table.rows,
                 (struct link_mode){.mode = (*recipe)->mode,

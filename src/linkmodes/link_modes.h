@@ -1,13 +1,13 @@
 /* The table of --link-modes: the kernel, built and run under each way of linking. */
 #pragma once
 
-#include "linkmodes/link_trial.h"
+#include "linkmodes/row_run.h"
 
 struct link_request {
     const char *list;   /* of modes, separated by commas; NULL for all */
     const char *folder; /* that keeps the programs; may be NULL */
     bool quiet;
-    struct link_runner runner;
+    struct row_runner runner;
 };
 
 /* Whether the list and the folder can be used. Called before anything runs. */

@@ -34,7 +34,7 @@ static void gather(struct arena *arena, const char *file, struct strings *files)
     vec_add(arena, files, file);
 }
 
-static struct strings files_behind(struct arena *arena, const struct recipe *recipe)
+static struct strings files_needed(struct arena *arena, const struct recipe *recipe)
 {
     struct strings all = {0}, files = recipe_files(arena, recipe);
     vec_each (file, &files)
@@ -56,7 +56,7 @@ static void add_setting(struct plan *plan, struct step *step, const char *name)
     words_append(arena, &step->fallback,
                  setting->has_fallback ? &setting->fallback : &setting->words);
     if (setting->has_fallback)
-        step->doubted = setting->words.at[0];
+        step->optional_flag = setting->words.at[0];
 }
 
 static void add_step(struct plan *plan, const char *file)
@@ -88,7 +88,7 @@ const char *plan_unused_variable(const struct plan *plan, const struct recipe *r
                                  const struct link_mode *row)
 {
     struct arena *arena = plan->build_dir->arena;
-    struct strings files = files_behind(arena, recipe);
+    struct strings files = files_needed(arena, recipe);
     for (size_t i = 0; i < MIN(files.count, row->commands.count); i++) {
         const struct setting *tool = tool_of(plan, files.at[i]);
         const char *value = text_equal(tool->name, "INTEL") || text_equal(tool->name, "GCC")
@@ -105,7 +105,7 @@ const char *plan_unused_variable(const struct plan *plan, const struct recipe *r
 const char *plan_add(struct plan *plan, const struct recipe *recipe)
 {
     struct arena *arena = plan->build_dir->arena;
-    struct strings files = files_behind(arena, recipe), missing = {0};
+    struct strings files = files_needed(arena, recipe), missing = {0};
     vec_each (file, &files) {
         const char *reason = tool_of(plan, *file)->missing;
         if (reason && !strings_contain(&missing, reason))
@@ -123,7 +123,7 @@ const char *plan_add(struct plan *plan, const struct recipe *recipe)
 static bool refuses_flag(const struct step *step, const struct command *command)
 {
     const char *output = command->output;
-    return step->doubted && strstr(output, step->doubted + 1) &&
+    return step->optional_flag && strstr(output, step->optional_flag + 1) &&
            (strcasestr(output, "unknown") || strcasestr(output, "ignoring") ||
             strcasestr(output, "unrecognized"));
 }
@@ -134,7 +134,8 @@ static void finish(const struct plan *plan, struct step *step)
     struct command *command = &step->command;
     bool retried = step->first_try.words.count;
     bool in_time = command->deadline_ns > clock_now_ns() && !build_dir_interrupted();
-    if (step->doubted && !retried && in_time && (command->failure || refuses_flag(step, command))) {
+    if (step->optional_flag && !retried && in_time &&
+        (command->failure || refuses_flag(step, command))) {
         step->first_try = *command;
         command->words = step->fallback;
         command_start(plan->build_dir, command);
@@ -196,7 +197,7 @@ static bool lacks_library(const char *failure)
            strstr(failure, "library not found: ");
 }
 
-static void tell_failure(struct arena *arena, const char *failure, struct link_mode *row)
+static void record_failure(struct arena *arena, const char *failure, struct link_mode *row)
 {
     bool lacking = lacks_library(failure);
     row->status = lacking ? LINK_SKIPPED : LINK_FAILED;
@@ -206,15 +207,16 @@ static void tell_failure(struct arena *arena, const char *failure, struct link_m
     row->marks[LINK_COLUMN_BUILT] = LINK_STOPPED;
 }
 
-void plan_tell(const struct plan *plan, const struct recipe *recipe, struct link_mode *row)
+void plan_fill_row(const struct plan *plan, const struct recipe *recipe, struct link_mode *row)
 {
     struct arena *arena = plan->build_dir->arena;
-    struct strings files = files_behind(arena, recipe);
+    struct strings files = files_needed(arena, recipe);
     vec_each (file, &files) {
         const struct step *step = find_step(plan, *file);
         vec_add(arena, &row->commands, text_command(arena, &step->command.words));
         if (step->state != STEP_DONE) {
-            tell_failure(arena, step->command.failure ? step->command.failure : "interrupted", row);
+            record_failure(arena, step->command.failure ? step->command.failure : "interrupted",
+                           row);
             return;
         }
     }

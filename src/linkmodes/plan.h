@@ -11,8 +11,8 @@ enum step_state { STEP_WAITING, STEP_RUNNING, STEP_DONE, STEP_FAILED };
 struct step {
     const char *file;
     struct strings inputs;
-    struct strings fallback; /* the command to try next; empty if there is none */
-    const char *doubted;     /* the flag that the fallback does without */
+    struct strings fallback;   /* the command to try next; empty if there is none */
+    const char *optional_flag; /* the flag that the fallback does without */
     struct command command, first_try;
     enum step_state state;
 };
@@ -31,4 +31,4 @@ const char *plan_unused_variable(const struct plan *plan, const struct recipe *r
                                  const struct link_mode *row);
 void plan_build(struct plan *plan);
 /* Gives a row that was added its commands, its first mark, and the reason of a failure. */
-void plan_tell(const struct plan *plan, const struct recipe *recipe, struct link_mode *row);
+void plan_fill_row(const struct plan *plan, const struct recipe *recipe, struct link_mode *row);

@@ -59,7 +59,7 @@ static const struct recipe recipes[] = {
      .why = "-shared makes a library, not a program that uses shared libraries"},
     {ONE_PROGRAM("static-intel")},
     {ONE_PROGRAM("shared-intel")},
-    {ONE_PROGRAM("fully-static"), .expectation = EXPECT_DRIVER_TROUBLE,
+    {ONE_PROGRAM("fully-static"), .expectation = EXPECT_DRIVER_FAILURE,
      .why = "-static cannot load the driver safely: libcuda exists only as a shared library, and "
             "dlopen from a static program brings in a second C library, whose threads and "
             "thread-local storage were never set up",

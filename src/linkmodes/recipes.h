@@ -12,7 +12,7 @@ enum expectation {
     EXPECT_KERNEL,
     EXPECT_NO_GPU_WORK,
     EXPECT_NOT_A_PROGRAM,
-    EXPECT_DRIVER_TROUBLE,
+    EXPECT_DRIVER_FAILURE,
 };
 
 /* Both names are of files that the recipes make. */

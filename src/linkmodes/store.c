@@ -44,7 +44,7 @@ static bool has_files(const struct store *store, const struct recipe *recipe)
     return true;
 }
 
-bool store_recall(const struct store *store, const struct recipe *recipe, struct link_mode *row)
+bool store_load(const struct store *store, const struct recipe *recipe, struct link_mode *row)
 {
     struct arena *arena = store->arena;
     const char *text = file_read(arena, path_from(arena, store->path, record_name(arena, recipe)),
@@ -69,20 +69,20 @@ bool store_recall(const struct store *store, const struct recipe *recipe, struct
 }
 
 /* By renaming, since jobs on other nodes may be running the folder's programs. */
-static bool put(const struct store *store, const char *name, const void *bytes, size_t size,
-                mode_t mode, struct error *error)
+static bool write_file(const struct store *store, const char *name, const void *bytes, size_t size,
+                       mode_t mode, struct error *error)
 {
     const char *path = path_from(store->arena, store->path, name);
-    char *draft = arena_printf(store->arena, "%s.XXXXXX", path);
+    char *temporary = arena_printf(store->arena, "%s.XXXXXX", path);
     mode_t mask = umask(0);
     umask(mask);
-    int fd = mkostemp(draft, O_CLOEXEC);
+    int fd = mkostemp(temporary, O_CLOEXEC);
     bool done = fd >= 0 && file_write_all(fd, bytes, size) && fchmod(fd, mode & ~mask) == 0;
-    if (fd >= 0 && close(fd) == 0 && done && rename(draft, path) == 0)
+    if (fd >= 0 && close(fd) == 0 && done && rename(temporary, path) == 0)
         return true;
     error_set(error, "cannot write %s: %m", path);
     if (fd >= 0)
-        unlink(draft);
+        unlink(temporary);
     return false;
 }
 
@@ -94,7 +94,8 @@ static bool copy(const struct store *store, const char *path, struct error *erro
     const char *bytes = stat(path, &status) ? NULL : file_read(&scratch, path, FILE_LIMIT, &size);
     if (!bytes)
         return error_set(error, "cannot read %s: %m", path);
-    return put(store, path_base(path), bytes, size, status.st_mode & S_IXUSR ? 0777 : 0666, error);
+    return write_file(store, path_base(path), bytes, size, status.st_mode & S_IXUSR ? 0777 : 0666,
+                      error);
 }
 
 static bool copy_runtimes(const struct store *store, const char *program,
@@ -124,7 +125,7 @@ static const char *record_text(struct arena *arena, const struct link_mode *row)
     return arena_printf(arena, "%sfailure=%s\n", text, text_printable(arena, row->reason));
 }
 
-bool store_keep(const struct store *store, const struct recipe *recipe, const struct link_mode *row,
+bool store_save(const struct store *store, const struct recipe *recipe, const struct link_mode *row,
                 const char *built_in, const struct strings *runtime_folders, struct error *error)
 {
     struct arena *arena = store->arena;
@@ -138,5 +139,5 @@ bool store_keep(const struct store *store, const struct recipe *recipe, const st
             return false;
     }
     const char *text = record_text(arena, row);
-    return put(store, record_name(arena, recipe), text, strlen(text), 0666, error);
+    return write_file(store, record_name(arena, recipe), text, strlen(text), 0666, error);
 }

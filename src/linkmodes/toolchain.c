@@ -101,7 +101,7 @@ static struct setting *find(struct toolchain *toolchain, const char *name, const
 }
 
 /* Takes the command of `source` if its compiler's name contains `part`. */
-static void borrow(struct setting *tool, const struct setting *source, const char *part)
+static void reuse_if_named(struct setting *tool, const struct setting *source, const char *part)
 {
     const char *compiler = toolchain_compiler_word(&source->words);
     if (compiler && strstr(path_base(compiler), part))
@@ -123,10 +123,10 @@ void toolchain_find(struct toolchain *toolchain)
     struct setting *intel =
         find(toolchain, "INTEL", NULL, NAMES("icpx", "icpc"),
              "no Intel compiler: neither icpx nor icpc is on PATH, or named by CXX");
-    borrow(intel, toolchain_get(toolchain, "CXX"), "icpx");
-    borrow(intel, toolchain_get(toolchain, "CXX"), "icpc");
+    reuse_if_named(intel, toolchain_get(toolchain, "CXX"), "icpx");
+    reuse_if_named(intel, toolchain_get(toolchain, "CXX"), "icpc");
     struct setting *gcc =
         find(toolchain, "GCC", NULL, NAMES("gcc"), "no gcc on PATH to compare CC with");
     if (gcc->missing)
-        borrow(gcc, toolchain_get(toolchain, "CC"), "gcc");
+        reuse_if_named(gcc, toolchain_get(toolchain, "CC"), "gcc");
 }

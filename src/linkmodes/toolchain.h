@@ -20,7 +20,7 @@ struct toolchain {
     struct strings runtime_folders; /* where the shared cudart and Intel runtime lie */
 };
 
-/* Finds CC, CXX, GCC, NVCC and INTEL, and runs none of them.  */
+/* Finds CC, CXX, GCC, NVCC and INTEL, and runs none of them. */
 void toolchain_find(struct toolchain *toolchain);
 /* NULL if nothing has set it. The address lasts until the next toolchain_set. */
 const struct setting *toolchain_get(const struct toolchain *toolchain, const char *name);

@@ -70,7 +70,7 @@ bool json_report_read(struct arena *arena, const char *text, size_t size, struct
 {
     SCRATCH_ARENA(scratch);
     json_error_t problem;
-    const char *start = text_without_mark(text);
+    const char *start = text_skip_bom(text);
     size -= start - text;
     if (!size)
         return error_set(error, "it is empty");

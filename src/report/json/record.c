@@ -84,7 +84,7 @@ void record_read_all(FILE *file, void (*take)(void *context, const struct run_re
         struct run_record record;
         /* A node that went down can leave zeros in the place of its last write. */
         bool zeros = !*bytes;
-        char *line = (char *)text_without_mark(bytes);
+        char *line = (char *)text_skip_bom(bytes);
         for (char *end = line + strlen(line); end > line && strchr("\r\n ", end[-1]);)
             *--end = 0;
         if (!*line && !zeros)

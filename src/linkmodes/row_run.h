@@ -6,7 +6,7 @@
 #include "trace/trace.h"
 
 /* How a row's program is run, and the stages that the caller lends for it. */
-struct link_runner {
+struct row_runner {
     struct trace_request request; /* less the program */
     void (*complete)(void *context, struct evidence *evidence);
     void *context;
@@ -14,9 +14,9 @@ struct link_runner {
 };
 
 /* What the rows of one table share. */
-struct trials {
+struct row_runs {
     struct arena *arena;
-    const struct link_runner *runner;
+    const struct row_runner *runner;
     const struct build_dir *build_dir;
     const char *folder; /* that holds the programs */
     bool probed;
@@ -24,7 +24,7 @@ struct trials {
 };
 
 /* False means that cudiag itself failed. */
-bool link_trial(struct trials *trials, const struct recipe *recipe, struct link_mode *row,
-                struct error *error);
+bool row_run(struct row_runs *runs, const struct recipe *recipe, struct link_mode *row,
+             struct error *error);
 /* The signal by which someone asked cudiag to stop during this run, or 0. */
-int link_trial_interruption(const struct evidence *evidence);
+int row_run_interruption(const struct evidence *evidence);

@@ -8,7 +8,16 @@ AC_CANONICAL_HOST
 AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
-AS_CASE([$host], [x86_64-*-linux-gnu], [], [AC_MSG_ERROR([cudiag supports x86-64 GNU/Linux only])])
+# The auditor's folder under preload/, the soname of its loader, and the flags that keep it from
+# touching a vector register.
+AS_CASE([$host],
+  [x86_64-*-linux-gnu],
+    [AUDITOR_CPU=x86 AUDITOR_LOADER=ld-linux-x86-64.so.2 AUDITOR_CFLAGS=-mgeneral-regs-only],
+  [AC_MSG_ERROR([cudiag supports x86-64 GNU/Linux only])])
+AC_SUBST([AUDITOR_CPU])
+AC_SUBST([AUDITOR_LOADER])
+AC_SUBST([AUDITOR_CFLAGS])
+AC_DEFINE_UNQUOTED([AUDITOR_CPU_HEADER], ["$AUDITOR_CPU/cpu.h"], [What the auditor knows of the CPU.])
 
 AC_PROG_CC
 

@@ -10,9 +10,12 @@
 
 #pragma GCC visibility push(hidden)
 
-#include "x86_64.h"
+#include "stubs.h"
 
 #define EXPORTED __attribute__((visibility("default")))
+
+/* Every page size is a multiple. To change protections takes stack_page_size. */
+enum { SMALLEST_PAGE = 4096 };
 
 /* NOLINTNEXTLINE(readability-redundant-declaration): hidden, so that it needs no relocation */
 extern ElfW(Dyn) _DYNAMIC[] __attribute__((visibility("hidden")));
@@ -67,6 +70,7 @@ void *loader_lookup(struct loaded *first, const char *name);
 /* stack.c: the kernel's start-up block */
 bool stack_find(void);
 uintptr_t stack_auxiliary(uintptr_t type);
+uintptr_t stack_page_size(void);
 /* The path of the log, or NULL if cudiag did not start this program. */
 const char *stack_log_path(void);
 void stack_remove_our_variables(void);
@@ -96,7 +100,7 @@ void markers_reached(int argc, char **argv, char **environment, unsigned slot);
 void markers_log_constructor(const struct loaded *object, enum wire_constructor kind, size_t index,
                              uintptr_t address);
 
-/* driver_symbols.c */
+/* cuda/symbols.c */
 /* Starts to watch the object's functions, if it is the CUDA driver or runtime. */
 void driver_notice(struct loaded *object);
 /* Redirects the references that the loader had bound before we started. */

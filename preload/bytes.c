@@ -78,7 +78,7 @@ bool map_once(void *pointer, size_t size)
 bool wipe_on_fork(void *page)
 {
     enum { WIPE_ON_FORK = 18 }; /* old headers do not know it */
-    return SYSCALL(madvise, (long)page, PAGE_BYTES, WIPE_ON_FORK) == 0;
+    return SYSCALL(madvise, (long)page, SMALLEST_PAGE, WIPE_ON_FORK) == 0;
 }
 
 /* The kernel reads the new signal mask before it finds that the operation is not a valid one. */
@@ -90,7 +90,7 @@ static bool can_read_page(uintptr_t page)
 size_t readable_bytes(uintptr_t address, size_t size)
 {
     size_t done = 0;
-    while (done < size && can_read_page((address + done) & -PAGE_BYTES))
-        done += PAGE_BYTES - (address + done) % PAGE_BYTES;
+    while (done < size && can_read_page((address + done) & -SMALLEST_PAGE))
+        done += SMALLEST_PAGE - (address + done) % SMALLEST_PAGE;
     return done < size ? done : size;
 }

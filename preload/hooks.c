@@ -91,9 +91,9 @@ EXEC_HOOK(posix_spawn, false, true)
 EXEC_HOOK(posix_spawnp, true, true)
 
 /* SIGURG does nothing by default, should the supervisor be gone already. */
-static void ask_to_be_let_go(void)
+static void ask_for_detach(void)
 {
-    siginfo_t request = {.si_signo = SIGURG, .si_code = SI_QUEUE, .si_errno = WIRE_LET_GO};
+    siginfo_t request = {.si_signo = SIGURG, .si_code = SI_QUEUE, .si_errno = WIRE_DETACH};
     uint64_t urgent = 1 << (SIGURG - 1), mask = 0;
     SYSCALL(rt_sigprocmask, SIG_UNBLOCK, (long)&urgent, (long)&mask, sizeof mask);
     SYSCALL(rt_tgsigqueueinfo, SYSCALL(getpid, 0), SYSCALL(gettid, 0), SIGURG, (long)&request);
@@ -104,6 +104,6 @@ static void ask_to_be_let_go(void)
 void *before_ptrace(const struct call *call)
 {
     if ((int)call->arguments[0] == PTRACE_TRACEME && log_has_flag(WIRE_TRACED))
-        ask_to_be_let_go();
+        ask_for_detach();
     return hooks_next(HOOK_ptrace);
 }

@@ -36,7 +36,7 @@ bool loader_knows(const struct loaded *object)
 bool loader_is_vdso(const struct loaded *object)
 {
     uintptr_t vdso = stack_auxiliary(AT_SYSINFO_EHDR);
-    return vdso && (uintptr_t)object->map.l_ld - vdso < PAGE_BYTES;
+    return vdso && (uintptr_t)object->map.l_ld - vdso < SMALLEST_PAGE;
 }
 
 /* The loader relocates these entries in place, unless the dynamic section is read-only. */

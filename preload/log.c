@@ -31,7 +31,7 @@ bool log_open(const char *path)
         return false;
     windows[0] = (char *)mapped;
     header = (struct wire_header *)mapped;
-    if (map_once(&first_thread, PAGE_BYTES) && !wipe_on_fork(first_thread))
+    if (map_once(&first_thread, SMALLEST_PAGE) && !wipe_on_fork(first_thread))
         first_thread = NULL;
     EACH_OBJECT (object, loader_first_object())
         if (loader_is_vdso(object))
@@ -100,7 +100,7 @@ int64_t log_now_ns(void)
 }
 
 /* A vfork child shares our memory and thread pointer, but runs no constructor. */
-static void sign(struct wire_record *record, enum wire_kind kind)
+static void set_sender(struct wire_record *record, enum wire_kind kind)
 {
     bool may_remember = first_thread && kind == WIRE_CONSTRUCTOR;
     if (may_remember && first_thread->pointer == thread_pointer()) {
@@ -116,13 +116,13 @@ static void sign(struct wire_record *record, enum wire_kind kind)
 
 static void finish(struct wire_record *record, enum wire_kind kind)
 {
-    sign(record, kind);
+    set_sender(record, kind);
     record->time_ns = log_now_ns();
     __atomic_store_n(&record->kind, kind, __ATOMIC_RELEASE);
 }
 
 /* NULL, and counted as dropped, if there is no room. */
-static struct wire_record *allot(size_t size, uint32_t *offset)
+static struct wire_record *allocate(size_t size, uint32_t *offset)
 {
     struct wire_record *record =
         header ? claim((size + WIRE_ALIGNMENT - 1) & -WIRE_ALIGNMENT, offset) : NULL;
@@ -134,7 +134,7 @@ static struct wire_record *allot(size_t size, uint32_t *offset)
 void *log_reserve(enum wire_kind kind, size_t size, uint32_t *offset)
 {
     uint32_t start;
-    struct wire_record *record = allot(sizeof *record + size, &start);
+    struct wire_record *record = allocate(sizeof *record + size, &start);
     if (!record)
         return NULL;
     record->a = *offset = start + sizeof *record;
@@ -157,7 +157,7 @@ void log_write(const struct wire_record *fields, const char *const texts[WIRE_TE
         size += lengths[count] + 1;
     }
     uint32_t offset;
-    struct wire_record *record = allot(size, &offset);
+    struct wire_record *record = allocate(size, &offset);
     if (!record)
         return;
     char *end = record->texts;

@@ -1,7 +1,32 @@
-/* Times each constructor without calling it. The link map is pointed at a shadow array,
+/* Names and times each constructor, without calling it.
+ *
+ * The problem. A program that dies or hangs before main is usually in a constructor. ld.so calls
+ * them from one loop over each object's DT_INIT_ARRAY, and has no hook between two of them.
+ *
+ * The mechanism. ld.so finds that array through the link map, which we point at a shadow array:
+ *
  *     marker, first, marker, second, ..., marker
- * so ld.so still makes every call itself: a constructor that ends in a jump to dlopen sees its true
- * caller, backtraces gain no frame, and the object's own memory is not touched. */
+ *
+ * DT_INIT, if there is one, goes first. A marker is a stub that knows its shadow's slot and jumps
+ * to markers_reached. That logs the next constructor, and only then copies its address into the
+ * next place, since an object may not be relocated when we first see it. The first marker puts the
+ * link map back. So ld.so still makes every call, backtraces gain no frame, and the object's own
+ * memory is not touched. start.c tells how we get control in time; program.c handles programs
+ * linked before glibc 2.34, which run their own constructors.
+ *
+ * The alternatives. A wrapper that calls the constructor becomes the caller of any dlopen that the
+ * constructor ends by jumping to, and that dlopen then searches the wrong RUNPATH. Editing the real
+ * array takes mprotect, and shows to code that reads it. A breakpoint costs two hundred times as
+ * much, needs ptrace, and kills a child forked in a constructor. LD_DEBUG and rtld-audit name
+ * objects only, and an audit module changes how static TLS is sized.
+ *
+ * What glibc does not promise, and this relies on:
+ *   - _rtld_global begins with the list of link maps (loader.c).
+ *   - l_info lies where struct loaded has it. loader_knows checks that for each object, and one
+ *     that fails is left alone.
+ *   - ld.so takes the array's address and size from l_info, once and before its first call, and
+ *     reads each element only when its turn comes.
+ *   - l_info[DT_NULL] starts out null and is never used, so it can mark the objects seen. */
 #include "auditor.h"
 
 struct shadow {

@@ -18,8 +18,8 @@ static bool protect_array(int protection)
     const ElfW(Phdr) *segments = (const ElfW(Phdr) *)stack_auxiliary(AT_PHDR);
     for (size_t i = stack_auxiliary(AT_PHNUM); i--;) {
         uintptr_t start = loader_first_object()->map.l_addr + segments[i].p_vaddr;
-        uintptr_t end = (start + segments[i].p_memsz) & -PAGE_BYTES;
-        start &= -PAGE_BYTES;
+        uintptr_t end = (start + segments[i].p_memsz) & -stack_page_size();
+        start &= -stack_page_size();
         if (segments[i].p_type == PT_GNU_RELRO)
             return SYSCALL(mprotect, start, end - start, protection) == 0;
     }

@@ -30,6 +30,11 @@ uintptr_t stack_auxiliary(uintptr_t type)
     return 0;
 }
 
+uintptr_t stack_page_size(void)
+{
+    return stack_auxiliary(AT_PAGESZ);
+}
+
 static const char *our_variable(void)
 {
     const char *value =

@@ -6,7 +6,7 @@ struct wire_null_variable null_variables[WIRE_NULL_VARIABLES];
 
 static struct wire_null_variable *own_entry(void)
 {
-    return &null_variables[(thread_pointer() / PAGE_BYTES) % WIRE_NULL_VARIABLES];
+    return &null_variables[(thread_pointer() / SMALLEST_PAGE) % WIRE_NULL_VARIABLES];
 }
 
 void variables_note_null(const char *name)

@@ -71,7 +71,7 @@ struct launch_config {
     uintptr_t stream;
 };
 
-/* driver_entries.c */
+/* entries.c */
 struct entry *entries_at(size_t index);
 /* The stub for a function; the function itself if none is left. */
 uintptr_t entries_wrap(uintptr_t real, const char *name, bool per_thread);
@@ -83,18 +83,18 @@ struct entry *entries_of_stub(uintptr_t address);
 uintptr_t entries_unwrap(uintptr_t address);
 bool entries_wants(const char *name, bool of_runtime);
 
-/* driver_calls.c */
+/* calls.c */
 uintptr_t driver_watch(const struct driver_call *call);
 
-/* driver_board.c: both give NULL if the log has no room. */
+/* state.c: both give NULL if the log has no room. */
 struct cuda_state *cuda_state_get(void);
-/* Makes sure, at the cost of a system call, that the board is not the parent's. */
+/* Makes sure, at the cost of a system call, that the state is not the parent's. */
 struct cuda_state *cuda_state_get_checked(void);
 struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state);
 void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watch, bool with_stack);
 void cuda_state_note_setup(const struct watch *watch);
 
-/* driver_handles.c: what a module, library or kernel handle stands for */
+/* handles.c: what a module, library or kernel handle stands for */
 struct handle {
     uintptr_t handle, image;
     uint64_t name_id;
@@ -105,18 +105,18 @@ void handles_alias(uintptr_t handle, uintptr_t original);
 struct handle handles_find(uintptr_t handle);
 void handles_copy_name(uint64_t name_id, struct cuda_state_name *name);
 
-/* driver_kernels.c */
+/* kernels.c */
 void kernels_before_launch(struct watch *watch);
 void kernels_launched(const struct watch *watch);
 void kernels_note_event(const struct watch *watch);
 void kernels_synchronised(const struct watch *watch);
 
-/* driver_failures.c */
+/* failures.c */
 /* The record that it made or renewed; NULL if there is none. */
 struct cuda_state_failure *failures_note(struct watch *watch);
 void failures_note_recovery(const struct watch *watch);
 
-/* driver_runtime_log.c */
+/* runtime_log.c */
 void runtime_log_intercept(const struct watch *watch);
 void runtime_log_note(struct watch *watch);
 

@@ -1,4 +1,4 @@
-/* Each process has a board of its own, from its first driver call on. */
+/* Each process has a state of its own, from its first driver call on. */
 #include <sys/resource.h>
 
 #include "driver.h"
@@ -7,33 +7,33 @@ extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 
 /* In a page that a forked child finds zeroed. A kernel before 4.14 cannot do that: the child is
  * then noticed at its cuInit or its first failure, and one of those comes first. */
-static struct home {
+static struct state_page {
     struct cuda_state *state;
     bool no_room;
-} * home;
+} * state_page;
 
 static struct cuda_state *create(struct cuda_state *stale)
 {
     uint32_t offset;
     struct cuda_state *state =
-        home->no_room ? NULL : log_reserve(WIRE_CUDA_STATE, sizeof *state, &offset);
-    home->no_room = !state;
+        state_page->no_room ? NULL : log_reserve(WIRE_CUDA_STATE, sizeof *state, &offset);
+    state_page->no_room = !state;
     if (state)
         state->pid = (int32_t)SYSCALL(getpid, 0);
-    /* Of two threads that get here at once, one leaves its board blank. */
-    if (!__sync_bool_compare_and_swap(&home->state, stale, state) && state)
+    /* Of two threads that get here at once, one leaves its state blank. */
+    if (!__sync_bool_compare_and_swap(&state_page->state, stale, state) && state)
         state->pid = 0;
-    return home->state;
+    return state_page->state;
 }
 
 struct cuda_state *cuda_state_get(void)
 {
-    if (!home) {
-        if (!map_once(&home, PAGE_BYTES))
+    if (!state_page) {
+        if (!map_once(&state_page, SMALLEST_PAGE))
             return NULL;
-        wipe_on_fork(home);
+        wipe_on_fork(state_page);
     }
-    return home->state ? home->state : create(NULL);
+    return state_page->state ? state_page->state : create(NULL);
 }
 
 struct cuda_state *cuda_state_get_checked(void)
@@ -106,7 +106,7 @@ static void note_variables(struct cuda_state *state)
     }
 }
 
-static void note_surroundings(struct cuda_state *state)
+static void note_environment(struct cuda_state *state)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     SYSCALL(getrlimit, RLIMIT_AS, (long)&limit);
@@ -134,7 +134,7 @@ void cuda_state_note_setup(const struct watch *watch)
         return;
     struct cuda_state_setup *setup = &state->setups[index];
     if (watch->entry->role == ROLE_INIT)
-        note_surroundings(state);
+        note_environment(state);
     if (watch->entry->role == ROLE_RETAIN_CONTEXT)
         state->gpu = (int32_t)watch_argument(watch, 1);
     cuda_state_note_site(&setup->site, watch, watch->entry->role == ROLE_INIT);

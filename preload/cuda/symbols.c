@@ -56,9 +56,9 @@ void driver_notice(struct loaded *object)
 {
     if (!loader_knows(object))
         return;
-    if (is_called(object, "libcuda.so"))
+    if (is_called(object, CUDA_DRIVER_STEM))
         take_over_symbols(object, false);
-    else if (is_called(object, "libcudart"))
+    else if (is_called(object, CUDA_RUNTIME_STEM))
         take_over_symbols(object, true);
 }
 
@@ -66,16 +66,16 @@ void driver_notice(struct loaded *object)
 static int protection_at(const struct loaded *object, uintptr_t address)
 {
     const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)object->map.l_addr;
-    if (readable_bytes((uintptr_t)header, PAGE_BYTES) < PAGE_BYTES ||
+    if (readable_bytes((uintptr_t)header, SMALLEST_PAGE) < SMALLEST_PAGE ||
         !text_after((const char *)header->e_ident, ELFMAG) ||
-        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > PAGE_BYTES)
+        header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE)
         return 0;
     const ElfW(Phdr) *segment = (const ElfW(Phdr) *)((const char *)header + header->e_phoff);
     int protection = 0;
     for (size_t i = 0; i < header->e_phnum; i++, segment++) {
         uintptr_t start = object->map.l_addr + segment->p_vaddr, end = start + segment->p_memsz;
-        if (segment->p_type == PT_GNU_RELRO && address >= (start & -PAGE_BYTES) &&
-            address < (end & -PAGE_BYTES))
+        if (segment->p_type == PT_GNU_RELRO && address >= (start & -stack_page_size()) &&
+            address < (end & -stack_page_size()))
             return PROT_READ;
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && address >= start &&
             address < end)
@@ -87,12 +87,12 @@ static int protection_at(const struct loaded *object, uintptr_t address)
 static void overwrite(const struct loaded *object, uintptr_t *slot, uintptr_t value)
 {
     int protection = protection_at(object, (uintptr_t)slot);
-    long page = (long)slot & -PAGE_BYTES;
+    uintptr_t size = stack_page_size(), page = (uintptr_t)slot & -size;
     if (protection & PROT_WRITE) {
         *slot = value;
-    } else if (protection && SYSCALL(mprotect, page, PAGE_BYTES, PROT_READ | PROT_WRITE) == 0) {
+    } else if (protection && SYSCALL(mprotect, page, size, PROT_READ | PROT_WRITE) == 0) {
         *slot = value;
-        SYSCALL(mprotect, page, PAGE_BYTES, protection);
+        SYSCALL(mprotect, page, size, protection);
     }
 }
 

@@ -25,7 +25,7 @@ struct cuda_state_name {
     char text[560];
 };
 
-/* Blocks of their own, which a board refers to by their offsets in the log. */
+/* Blocks of their own, which a struct cuda_state refers to by their offsets in the log. */
 struct cuda_state_stack {
     uint64_t registers[CUDA_STATE_REGISTERS]; /* the caller's, by DWARF number */
     uint64_t start, size;
@@ -95,4 +95,4 @@ struct cuda_state {
     struct cuda_state_name kernel_names[CUDA_STATE_KERNELS];
 };
 _Static_assert(sizeof(struct wire_record) + sizeof(struct cuda_state) <= WIRE_RECORD_LIMIT,
-               "a board is one record");
+               "the state is one record");

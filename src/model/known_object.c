@@ -97,10 +97,10 @@ static const struct known_object libraries[] = {
     {"libopenblas*", .kinds = KNOWN_BLAS},
     {"libscipy_openblas*", .kinds = KNOWN_BLAS},
 
-    {"libcuda.so*", .kinds = KNOWN_CUDA_DRIVER},
+    {CUDA_DRIVER_STEM "*", .kinds = KNOWN_CUDA_DRIVER},
     {"libnvidia-*", .kinds = KNOWN_CUDA_DRIVER_PART | KNOWN_CUDA_LIBRARY},
-    {"libcudart.so.*", .kinds = KNOWN_CUDA_RUNTIME | KNOWN_TOOLKIT_SONAME, NVCC},
-    {"libcudart", .kinds = KNOWN_CUDA_RUNTIME, NVCC},
+    {CUDA_RUNTIME_STEM ".so.*", .kinds = KNOWN_CUDA_RUNTIME | KNOWN_TOOLKIT_SONAME, NVCC},
+    {CUDA_RUNTIME_STEM, .kinds = KNOWN_CUDA_RUNTIME, NVCC},
     {"libcublas.so.*", .kinds = CUBLAS | KNOWN_TOOLKIT_SONAME, .cuda_family = "cuBLAS"},
     {"libcublasLt.so.*", .kinds = CUBLAS | KNOWN_TOOLKIT_SONAME, .cuda_family = "cuBLAS"},
     {"libcublas.so*", .kinds = CUBLAS, .cuda_family = "cuBLAS"},

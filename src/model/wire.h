@@ -6,11 +6,14 @@
 
 #define PRELOAD_MODULE_NAME "cudiag-preload.so"
 #define AUDIT_MODULE_NAME "cudiag-audit.so"
+/* The auditor cannot call the table of known objects, so the two share these names. */
+#define CUDA_DRIVER_STEM "libcuda.so"
+#define CUDA_RUNTIME_STEM "libcudart"
 
 /* The last variable of the environment: "<how many variables cudiag added>:<path of the log>". */
 #define WIRE_VARIABLE "CUDIAG_LOG="
 /* The si_errno of a SIGURG by which a thread asks not to be traced any more. */
-#define WIRE_LET_GO 0x43554447
+#define WIRE_DETACH 0x43554447
 
 enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
 enum { WIRE_RECORD_LIMIT = 60 * 1024 };
@@ -39,8 +42,8 @@ enum wire_kind {
     WIRE_AUDIT_OPEN,   /* b: namespace; path */
     WIRE_AUDIT_CLOSE,  /* path */
     WIRE_AUDIT_BIND,   /* symbol, asking object, defining object */
-    WIRE_CUDA_STATE,   /* a: the offset in the log of the struct board that follows */
-    WIRE_BLOCK,        /* bytes that a board refers to */
+    WIRE_CUDA_STATE,   /* a: the offset in the log of the struct cuda_state that follows */
+    WIRE_BLOCK,        /* bytes that a struct cuda_state refers to */
 };
 
 enum wire_constructor { WIRE_INIT_ARRAY, WIRE_INIT, WIRE_PREINIT_ARRAY };

@@ -185,7 +185,7 @@ static void handle_signal(struct tracer *tracer, struct relay *relay, struct thr
         !registers_get(thread->id, &delivery.registers))
         return resume(thread, signal);
 
-    if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_LET_GO) {
+    if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_DETACH) {
         ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
         tracee_note_unseen(tracee,
                            "backtraces: it asked for another tracer, so cudiag let go of it");

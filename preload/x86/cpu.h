@@ -1,18 +1,14 @@
 /* What the auditor needs to know of x86-64. */
 #pragma once
 
-#define MARKER_SLOTS 8192
 #define MARKER_STUB_SIZE 10
-#define DRIVER_SLOTS 2048
 #define DRIVER_STUB_SIZE 11
 
 #ifndef __ASSEMBLER__
 #include <elf.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/syscall.h>
 
-enum { PAGE_BYTES = 4096 };
 #define VDSO_CLOCK "__vdso_clock_gettime"
 
 /* A call on its way through a trampoline, which reloads the arguments from here. */
@@ -21,12 +17,6 @@ struct call {
     uintptr_t vector_count;
     uintptr_t caller;
 };
-
-/* Stub number N calls markers_reached with N as its slot. */
-extern const char marker_stubs[MARKER_SLOTS][MARKER_STUB_SIZE];
-
-/* Stub number N calls driver_watch with a struct driver_call whose slot is N. */
-extern const char driver_stubs[DRIVER_SLOTS][DRIVER_STUB_SIZE];
 
 /* Room for 18 arguments; the driver's longest call has 15. */
 struct stack_arguments {
@@ -75,7 +65,6 @@ static inline bool relocation_holds_address(uint32_t type)
     return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
 }
 
-/* Gives -errno on failure. */
 static inline long system_call(long number, const long arguments[6])
 {
     register long fourth __asm__("r10") = arguments[3];
@@ -88,7 +77,6 @@ static inline long system_call(long number, const long arguments[6])
                      : "rcx", "r11", "memory");
     return number;
 }
-#define SYSCALL(name, ...) system_call(SYS_##name, (const long[6]){__VA_ARGS__})
 
 static inline uintptr_t thread_pointer(void)
 {

@@ -1,5 +1,5 @@
 /* The jumps that C cannot promise. */
-#include "x86_64.h"
+#include "../stubs.h"
 
         .text
 
@@ -53,7 +53,7 @@ pass_through:
 
 #define HOOK(name) trampoline name
 #define WRAPPER(name)
-#include "hooks.def"
+#include "../hooks.def"
 
         .irp name, program_main, program_old_init, program_old_constructor
         .hidden \name

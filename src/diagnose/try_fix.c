@@ -29,26 +29,40 @@ static char **environment_with(struct arena *arena, char *const *environment,
     return strings_array(arena, &variables);
 }
 
-static void run_again(struct session *session, struct finding *verdict)
+static bool rerun(struct session *session, const struct remedy *remedy, struct report *second,
+                  struct error *error)
 {
     struct arena *arena = session->arena;
     struct trace_request request = session->request;
-    struct report second = {
+    if (!remedy->program)
+        request.environment = environment_with(arena, request.environment, remedy);
+    request.remedy = remedy;
+    *second = (struct report){
         .evidence = {.program = session->report.evidence.program, .outcome.exit_code = -1}};
+    if (!trace_run(arena, &request, &second->evidence, error))
+        return false;
+    complete_processes(session, &second->evidence);
+    rules_judge(arena, second);
+    return true;
+}
+
+static void try_remedy(struct session *session, struct finding *verdict)
+{
+    struct arena *arena = session->arena;
+    struct report second;
     struct error error;
-    if (!verdict->remedy.program)
-        request.environment = environment_with(arena, request.environment, &verdict->remedy);
-    request.remedy = &verdict->remedy;
-    if (!trace_run(arena, &request, &second.evidence, &error)) {
+    if (!rerun(session, &verdict->remedy, &second, &error)) {
         finding_evidence(arena, verdict, "The fix could not be tried: %s", error.text);
         return;
     }
-    complete_processes(session, &second.evidence);
     verdict->fix_verified = outcome_failed(&second.evidence.outcome) ? TRIAL_FAILED : TRIAL_WORKED;
-    rules_judge(arena, &second);
-    if (verdict->fix_verified == TRIAL_FAILED)
-        finding_evidence(arena, verdict, "With the fix, the verdict is %s: %s", second.verdict.id,
-                         second.verdict.summary);
+    if (verdict->fix_verified == TRIAL_WORKED)
+        return;
+    /* The ids cannot tell: once one library is found, another may be missing. */
+    bool same = text_equal(second.verdict.key, verdict->key);
+    vec_add(arena, &verdict->facts, {"rerun", same ? "same-cause" : "other-cause"});
+    finding_evidence(arena, verdict, "With the fix, the verdict is %s: %s", second.verdict.id,
+                     second.verdict.summary);
 }
 
 void try_fix(struct session *session)
@@ -59,7 +73,7 @@ void try_fix(struct session *session)
         verdict->severity != SEVERITY_ERROR)
         return;
     if (verdict->remedy.variables.count || verdict->remedy.sets_limit)
-        run_again(session, verdict);
+        try_remedy(session, verdict);
     else
         vec_add(session->arena, &report->evidence.unseen,
                 "whether the fix works: it is not a change of environment or limit, so it was not "

@@ -14,8 +14,12 @@ expect_finding() {
         --arg id "$1" --arg text "${2-}"
 }
 
-expect_no_finding() { expect_json "all(.findings[]; .id != \"$1\")"; }
-expect_empty() { expect_equal "$(ls -A "$1")" ''; }
+expect_no_finding() {
+    "$cudiag" --explain="$1" >/dev/null
+    expect_json "all(.findings[]; .id != \"$1\")"
+}
+
+expect_empty() { expect_equal "$(find "$1")" "$1"; }
 
 # shell_program PATH: makes a program of the shell commands on standard input.
 shell_program() {

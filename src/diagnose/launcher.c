@@ -12,7 +12,6 @@
 #include "host/node.h"
 #include "host/rank.h"
 #include "host/variables.h"
-#include "job/cause.h"
 #include "job/collect.h"
 #include "model/probe_wire.h"
 #include "report/json/redact.h"
@@ -41,7 +40,7 @@ void launcher_record_start(struct session *session)
     node_describe(arena, &report.evidence.host);
     node_identify_objects(arena, &report.evidence.processes);
     report = session->options.redact ? redact_report(arena, &report) : report;
-    struct run_record record = cause_record_start(arena, &report);
+    struct run_record record = collect_start_record(arena, &report);
     /* The program must inherit the signal as it was. */
     sighandler_t before = signal(SIGXFSZ, SIG_IGN);
     collect_append(session->options.collect_folder, &record, NULL);

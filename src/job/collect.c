@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/node.h"
-#include "job/cause.h"
+#include "job/properties.h"
 #include "report/json/json.h"
 #include "report/json/record.h"
 #include "report/json/unknown.h"
@@ -52,19 +52,55 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
     return slim;
 }
 
+static struct run_record record_of(struct arena *arena, const struct report *report,
+                                   const struct process *process)
+{
+    const struct evidence *evidence = &report->evidence;
+    struct strings properties = properties_of(arena, report, process);
+    const char *program = process ? process_name(process) : evidence->program;
+    return (struct run_record){
+        .host = evidence->host.name ? evidence->host.name : "unknown",
+        .job = evidence->rank.job,
+        .program = program ? path_base(program) : "cudiag",
+        .rank = evidence->rank.launcher ? evidence->rank.number : -1,
+        .size = evidence->rank.size,
+        .time_ns = (int64_t)((uint64_t)evidence->host.time_ns + (process ? process->end_ns : 0)),
+        .properties = strings_join(arena, &properties, "\t"),
+        .report = "",
+    };
+}
+
+static struct run_record named(struct run_record record, const char *id, const char *cause,
+                               const char *summary)
+{
+    record.id = id;
+    record.cause = cause;
+    record.summary = summary;
+    return record;
+}
+
 struct run_record collect_start_record(struct arena *arena, const struct report *report)
 {
-    return cause_record_start(arena, report);
+    struct run_record record = record_of(arena, report, report->evidence.processes.at);
+    record.kind = RECORD_START;
+    record.victim = true;
+    return named(record, "killed", "silent", "killed outright, or still running");
 }
 
 struct run_record collect_record(struct arena *arena, const struct report *report)
 {
-    struct run_record record = cause_record_end(arena, report);
-    if (!record.healthy) {
-        struct report slim = slim_copy(arena, report);
-        record.report = json_take_text(arena, json_report_tree(&slim), JSON_COMPACT);
-    }
-    return record;
+    const struct finding *verdict = &report->verdict;
+    struct run_record record = record_of(arena, report, properties_subject(report));
+    record.healthy = text_equal(verdict->id, "ok");
+    record.victim = report_is_victim(report);
+    if (record.healthy)
+        return named(record, "ok", HEALTHY_CAUSE, "succeeded");
+    struct report slim = slim_copy(arena, report);
+    record.report = json_take_text(arena, json_report_tree(&slim), JSON_COMPACT);
+    if (record.victim)
+        return named(record, "killed", VICTIM_CAUSE, "ended by the launcher");
+    record.keyed = true;
+    return named(record, verdict->id, verdict->key ? verdict->key : verdict->id, verdict->summary);
 }
 
 bool collect_append(const char *folder, const struct run_record *record, struct error *error)

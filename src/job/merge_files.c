@@ -12,8 +12,8 @@
 #include "base/text.h"
 #include "job/collect.h"
 #include "job/merge.h"
+#include "job/old_keys.h"
 #include "job/saved.h"
-#include "report/json/json.h"
 #include "report/json/record.h"
 #include "report/json/redact.h"
 #include "report/json/unknown.h"
@@ -23,6 +23,7 @@ enum { SKIPPED_LIMIT = 10, BLOCK_SIZE = 64 << 10 };
 struct reading {
     bool redact;
     struct merge merge;
+    struct old_keys old_keys;
     struct strings skipped;
     int skipped_count;
 };
@@ -52,9 +53,12 @@ static bool holds_records(const char *path)
     return head && record_is_at_start(head, size);
 }
 
-static void take_record(void *merge, const struct run_record *record)
+static void take_record(void *context, const struct run_record *record)
 {
-    merge_add(merge, record);
+    struct reading *reading = context;
+    struct run_record keyed = *record;
+    keyed.cause = old_keys_cause(&reading->old_keys, record);
+    merge_add(&reading->merge, &keyed);
 }
 
 static void note_bad_records(struct reading *reading, const char *path,
@@ -83,7 +87,7 @@ static bool read_records(struct reading *reading, const char *path, struct error
         return error_set(error, "cannot read %s: %m", path);
     char block[BLOCK_SIZE];
     setvbuf(file, block, _IOFBF, sizeof block);
-    record_read_all(file, take_record, &reading->merge, counts);
+    record_read_all(file, take_record, reading, counts);
     merge_end_file(&reading->merge);
     bool whole = !ferror(file) || error_set(error, "cannot read all of %s: %m", path);
     fclose(file);
@@ -159,7 +163,7 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     const struct run_record *first = &group->first;
     struct report whole = {0};
     struct error ignored;
-    if (!json_report_read(arena, first->report, strlen(first->report), &whole, &ignored))
+    if (!saved_read(arena, first->report, strlen(first->report), &whole, &ignored))
         whole = stand_in(arena, first);
     /* Only the run's own report knows its arguments. */
     struct report shown = reading->redact ? redact_report(arena, &whole) : whole;
@@ -215,5 +219,6 @@ bool merge_files(struct arena *arena, const struct strings *paths, bool redact,
     struct reading reading = {.redact = redact, .merge.arena = arena};
     bool done = merge_all(&reading, paths, report, error);
     merge_free(&reading.merge);
+    arena_free(&reading.old_keys.arena);
     return done;
 }

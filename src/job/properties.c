@@ -2,13 +2,14 @@
  * of its value would give a short secret away. */
 #include "job/properties.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/map.h"
 #include "base/text.h"
+#include "model/known_object.h"
 
 #define SOME_VALUE "set"
 
@@ -38,17 +39,22 @@ static void add_each(struct property_list *properties, const char *kind,
                                    arena_printf(properties->arena, "%s%s", kind, *setting)));
 }
 
+/* "libx.so" for /lib/libx.so.1.2, so that two versions are two values of one property. */
+static const char *object_name(struct arena *arena, const char *path)
+{
+    const char *name = path_base(path), *version = strstr(name, ".so.");
+    size_t length = version ? version - name + strlen(".so") : strlen(name);
+    return arena_strndup(arena, name, MIN(length, strcspn(name, "=")));
+}
+
 static void add_object(struct property_list *properties, const struct object *object,
                        bool is_program)
 {
     struct arena *arena = properties->arena;
-    const char *name = path_base(object->path), *version = strstr(name, ".so.");
     const char *value = object->build_id ? arena_printf(arena, "%s (build id %.*s)", object->path,
                                                         BUILD_ID_SHOWN, object->build_id)
                                          : object->path;
-    name = version ? arena_strndup(arena, name, version - name + strlen(".so")) : name;
-    add(properties, is_program ? "program " : "library ",
-        arena_strndup(arena, name, strcspn(name, "=")), value);
+    add(properties, is_program ? "program " : "library ", object_name(arena, object->path), value);
 }
 
 static void add_limit(struct property_list *properties, const char *option, int64_t bytes)
@@ -112,35 +118,55 @@ struct ranked {
 };
 struct ranking VEC(struct ranked);
 
-static bool is_in_name(char letter)
+static const char *fact_of(const struct finding *finding, const char *name)
 {
-    return isalnum((unsigned char)letter) || letter == '_';
+    vec_each (fact, &finding->facts)
+        if (text_equal(fact->name, name))
+            return fact->value;
+    return NULL;
 }
 
-/* PATH is not in LD_LIBRARY_PATH. */
-static bool has_word(const char *text, const char *word)
+static void mark(struct arena *arena, struct map *set, const char *kind, const char *name)
 {
-    for (const char *at = text; *word && (at = strstr(at, word)); at++)
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(word)]))
-            return true;
-    return false;
+    if (name)
+        map_mark(arena, set, arena_printf(arena, "%s%s", kind, name));
 }
 
-static bool mentions(const struct finding *finding, const char *what)
+/* The properties that the finding's facts point to, by their "what". */
+static struct map suspects_of(struct arena *arena, const struct finding *finding)
 {
-    const char *name = text_starts(what, "CPU")                            ? "CPU"
-                       : text_starts(what, "ulimit") || !strchr(what, ' ') ? what
-                                                                           : strchr(what, ' ') + 1;
-    bool found = has_word(finding->summary, name);
-    vec_each (line, &finding->evidence)
-        found |= has_word(*line, name);
-    vec_each (line, &finding->fix)
-        found |= has_word(*line, name);
-    return found && strlen(name) > 2;
+    static const char *const files[] = {"library", "path", "other_path", "needed_by", "program"};
+    const char *library = fact_of(finding, "library");
+    struct map set = {0};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *path = fact_of(finding, files[i]);
+        mark(arena, &set, "library ", path ? object_name(arena, path) : NULL);
+        mark(arena, &set, "program ", path ? object_name(arena, path) : NULL);
+    }
+    mark(arena, &set, "variable ", fact_of(finding, "variable"));
+    mark(arena, &set, "", fact_of(finding, "limit"));
+    if (fact_of(finding, "extension")) {
+        map_mark(arena, &set, "CPU");
+        map_mark(arena, &set, PROPERTY_CPU_FEATURES);
+    }
+    bool is_driver = known_object_is(library, KNOWN_CUDA_DRIVER);
+    if (is_driver)
+        map_mark(arena, &set, "variable LD_LIBRARY_PATH");
+    if (is_driver || fact_of(finding, "gpu") || fact_of(finding, "error") ||
+        fact_of(finding, "kernel")) {
+        map_mark(arena, &set, "library libcuda.so");
+        map_mark(arena, &set, "driver");
+        map_mark(arena, &set, "driver library");
+        map_mark(arena, &set, "GPU");
+    }
+    if (text_starts(fact_of(finding, "version"), "GLIBC_") ||
+        known_object_is(library, KNOWN_GLIBC_PART))
+        map_mark(arena, &set, "glibc");
+    return set;
 }
 
 /* Lower is likelier. */
-static int likelihood(const struct difference *difference, const struct finding *finding)
+static int likelihood(const struct difference *difference, const struct map *suspects)
 {
     static const char *const kinds[] = {"library", "program", "variable", "ulimit", "CPU",
                                         "driver",  "GPU",     "glibc",    "kernel"};
@@ -154,7 +180,7 @@ static int likelihood(const struct difference *difference, const struct finding 
                 (kind < 2 || text_starts(difference->what, "GPU") ||
                  text_starts(difference->what, "driver") ||
                  text_equal(difference->good ? difference->good : difference->bad, SOME_VALUE));
-    return (2 * !mentions(finding, difference->what) + weak) * (int)(COUNT_OF(kinds) + 1) + kind;
+    return (2 * !map_get(suspects, difference->what) + weak) * (int)(COUNT_OF(kinds) + 1) + kind;
 }
 
 static int by_rank(const void *a, const void *b)
@@ -198,13 +224,14 @@ struct differences properties_compare(struct arena *arena, const struct strings 
     struct ranking ranking = {0};
     struct differences differences = {0};
     struct map bad_values = index_properties(arena, bad, good, &names),
-               good_values = index_properties(arena, good, bad, &names), done = {0};
+               good_values = index_properties(arena, good, bad, &names), done = {0},
+               suspects = suspects_of(arena, finding);
     vec_each (name, &names) {
         struct difference difference = {*name, values_of(arena, &good_values, *name),
                                         values_of(arena, &bad_values, *name)};
         if (map_mark(arena, &done, *name))
             vec_add(arena, &ranking,
-                    {difference, likelihood(&difference, finding), (int)ranking.count});
+                    {difference, likelihood(&difference, &suspects), (int)ranking.count});
     }
     if (ranking.count)
         qsort(ranking.at, ranking.count, sizeof *ranking.at, by_rank);

@@ -12,7 +12,7 @@ const struct process *properties_subject(const struct report *report);
 /* Each is printable, so none holds a tab or a newline. `process` may be NULL. */
 struct strings properties_of(struct arena *arena, const struct report *report,
                              const struct process *process);
-/* Likely causes first: those that `finding` mentions, then libraries, variables, limits, CPU,
+/* Likely causes first: those that the finding's facts name, then libraries, variables, limits, CPU,
  * driver. */
 struct differences properties_compare(struct arena *arena, const struct strings *good,
                                       const struct strings *bad, const struct finding *finding);

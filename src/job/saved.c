@@ -9,8 +9,20 @@
 #include "report/json/json.h"
 #include "report/json/record.h"
 #include "report/json/unknown.h"
+#include "rules/identify.h"
 
 enum { REPORT_LIMIT = 256 << 20 };
+
+bool saved_read(struct arena *arena, const char *text, size_t size, struct report *report,
+                struct error *error)
+{
+    if (!json_report_read(arena, text, size, report, error))
+        return false;
+    /* The rules expect no value that they do not know. */
+    if (!unknowns_find_value(&report->unknowns, ""))
+        rules_identify(arena, report);
+    return true;
+}
 
 bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
 {
@@ -30,7 +42,7 @@ bool saved_load(struct arena *arena, const char *path, struct report *report, st
     if (record_is_at_start(text, size))
         return error_set(error, "cannot use %s: it holds records from --collect, not one report",
                          path);
-    return json_report_read(arena, text, size, report, &cause) ||
+    return saved_read(arena, text, size, report, &cause) ||
            error_set(error, "cannot read %s: %s", path, cause.text);
 }
 

@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "model/finding.h"
 
-/* Fills a zeroed report. */
+/* These fill a zeroed report. The findings of one from release 1.0 get keys, actors and facts. */
+bool saved_read(struct arena *arena, const char *text, size_t size, struct report *report,
+                struct error *error);
 bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error);
 /* For --for-node: the evidence of the one node that the report describes, or NULL. Names that node
  * in `prediction`. */

@@ -48,6 +48,7 @@ struct run_record {
     enum record_kind kind;
     const char *id, *summary;
     const char *cause; /* equal for runs that failed for one reason */
+    bool keyed; /* the cause of a failure is its finding's key; release 1.0 had another form */
     const char *host, *job, *program;
     int rank, size; /* -1 and 0 without a launcher */
     int pid;        /* of cudiag, which ties an end to its start */

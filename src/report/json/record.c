@@ -26,7 +26,7 @@ static const struct schema head_schema = SCHEMA(
     FIELD_AS("rank", struct run_record, rank, .kind = FIELD_INT, .presence = UNLESS_NEGATIVE),
     OPTIONAL_FIELD(struct run_record, size), FIELD(struct run_record, time_ns),
     OPTIONAL_FIELD(struct run_record, healthy), OPTIONAL_FIELD(struct run_record, victim),
-    FIELD(struct run_record, pid));
+    FIELD(struct run_record, pid), OPTIONAL_FIELD(struct run_record, keyed));
 
 bool record_is_at_start(const char *bytes, size_t size)
 {

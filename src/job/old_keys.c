@@ -1,0 +1,54 @@
+/* The key comes from judging the report inside the record again, which costs far more than merging
+ * the record. So it is done once for each verdict that reads differently. */
+#include "job/old_keys.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "job/saved.h"
+
+#define AFTER_VERDICT "\"findings\":"
+
+/* A hash of the report up to the end of its verdict, less the words that begin with a digit: pids,
+ * times and addresses differ between ranks. Numbers that matter are in the record's own cause. */
+static uint64_t fingerprint(const char *report)
+{
+    uint64_t hash = 0;
+    const char *end = strstr(report, AFTER_VERDICT);
+    for (const char *at = report; end && at < end; at++) {
+        if (isdigit((unsigned char)*at) && (at == report || !isalnum((unsigned char)at[-1])))
+            while (isalnum((unsigned char)*at))
+                at++;
+        hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
+    }
+    return hash;
+}
+
+static const char *derive(struct arena *arena, const struct run_record *record)
+{
+    SCRATCH_ARENA(scratch);
+    struct report report = {0};
+    bool known = saved_read(&scratch, record->report, strlen(record->report), &report, NULL) &&
+                 report.verdict.key;
+    return arena_strdup(arena, known ? report.verdict.key : record->cause);
+}
+
+const char *old_keys_cause(struct old_keys *keys, const struct run_record *record)
+{
+    struct arena *arena = &keys->arena;
+    if (record->keyed || record->healthy || record->victim)
+        return record->cause;
+    void **of_run =
+        map_place(arena, &keys->by_run,
+                  arena_printf(arena, "%s %d %d", record->host, record->rank, record->pid));
+    /* It has the verdict after the probe, but belongs with the one before. */
+    if (record->kind == RECORD_AMENDMENT)
+        return *of_run ? *of_run : record->cause;
+    void **key = map_place(
+        arena, &keys->by_verdict,
+        arena_printf(arena, "%" PRIx64 " %s", fingerprint(record->report), record->cause));
+    if (!*key)
+        *key = (void *)derive(arena, record);
+    return *of_run = *key;
+}

@@ -1,0 +1,14 @@
+/* Gives the records of release 1.0 the keys that this release would have written. */
+#pragma once
+
+#include "base/map.h"
+#include "model/group.h"
+
+/* Ready for use when zeroed. */
+struct old_keys {
+    struct arena arena;
+    struct map by_verdict, by_run;
+};
+
+/* The cause to merge the record under: its own, unless it is of a failure and from 1.0. */
+const char *old_keys_cause(struct old_keys *keys, const struct run_record *record);

@@ -48,12 +48,21 @@ static const char *resolve(struct arena *arena, const struct root *root, const c
     return *done && !*rest ? done : arena_printf(arena, "%s/", done);
 }
 
+static const char *without_prefix(struct arena *arena, const struct root *root, const char *path)
+{
+    if (!root->prefix || !text_starts(path, root->prefix))
+        return path;
+    const char *rest = path + strlen(root->prefix);
+    bool exists_inside = access(arena_printf(arena, "%s%s", root->folder, path), F_OK) == 0;
+    return (*rest && *rest != '/') || exists_inside ? path : rest;
+}
+
 static const char *reach(struct arena *arena, const struct root *root, const char *path,
                          bool follow_last)
 {
     if (!root)
         return path;
-    const char *inside = resolve(arena, root, path, follow_last);
+    const char *inside = resolve(arena, root, without_prefix(arena, root, path), follow_last);
     return inside ? arena_printf(arena, "%s%s", root->folder, inside) : endless_path(arena);
 }
 
@@ -71,7 +80,7 @@ const char *root_real_path(struct arena *arena, const struct root *root, const c
 {
     if (!root)
         return file_real_path(arena, path);
-    const char *inside = resolve(arena, root, path, true);
+    const char *inside = resolve(arena, root, without_prefix(arena, root, path), true);
     if (!inside || access(arena_printf(arena, "%s%s", root->folder, inside), F_OK) != 0)
         return NULL;
     return inside[1] && text_ends(inside, "/") ? arena_strndup(arena, inside, strlen(inside) - 1)

@@ -6,6 +6,9 @@
 
 struct root {
     const char *folder; /* by which we reach it, such as /proc/PID/root */
+    /* After chroot, /proc spells the process's paths from outside, starting with this. The
+     * functions below take those too. May be NULL. */
+    const char *prefix;
 };
 
 /* The path by which we can open the file that the process would get for `path`, which is absolute.

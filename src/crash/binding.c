@@ -1,6 +1,7 @@
 /* Reads what the loader put in a slot, and finds the definition that it passed over. */
+#include "crash/binding.h"
+
 #include "base/text.h"
-#include "crash/collectors.h"
 
 /* Allocators are made to be replaced, and the C++ library's templates are in every object. */
 static bool is_shared_by_design(const char *name)
@@ -40,11 +41,11 @@ static bool is_interposer(const struct binding *binding)
 static struct module *find_loser(struct target *target, struct binding *binding)
 {
     const char *name = binding->slot->symbol;
-    if (module_exports(target, binding->user, name, &binding->lost))
+    if (module_exports(binding->user, name, &binding->lost))
         return binding->user;
     vec_each (other, &target->modules)
-        if (other != binding->winner && module_needs(target, binding->user, other) &&
-            module_exports(target, other, name, &binding->lost))
+        if (other != binding->winner && module_needs(binding->user, other) &&
+            module_exports(other, name, &binding->lost))
             return other;
     return NULL;
 }
@@ -53,11 +54,11 @@ static struct module *find_loser(struct target *target, struct binding *binding)
 static struct module *true_definer(struct target *target, struct binding *binding, uint64_t bound)
 {
     const struct slot *copy =
-        binding->winner->is_program ? module_slot(target, binding->winner, bound) : NULL;
+        binding->winner->is_program ? module_slot(binding->winner, bound) : NULL;
     if (!copy || !copy->is_copy)
         return binding->winner;
     vec_each (other, &target->modules)
-        if (!other->is_program && module_exports(target, other, copy->symbol, &binding->won))
+        if (!other->is_program && module_exports(other, copy->symbol, &binding->won))
             return other;
     return NULL;
 }
@@ -72,9 +73,9 @@ bool binding_at(struct target *target, uint64_t address, struct binding *binding
     binding->winner = target_module(target, bound);
     if (!binding->winner || binding->winner == binding->user)
         return false;
-    binding->slot = module_slot(target, binding->user, address);
+    binding->slot = module_slot(binding->user, address);
     if (!binding->slot || binding->slot->is_copy || is_shared_by_design(binding->slot->symbol) ||
-        !module_exports(target, binding->winner, binding->slot->symbol, &binding->won))
+        !module_exports(binding->winner, binding->slot->symbol, &binding->won))
         return false;
     binding->winner = true_definer(target, binding, bound);
     if (!binding->winner || binding->winner == binding->user)
@@ -83,7 +84,7 @@ bool binding_at(struct target *target, uint64_t address, struct binding *binding
     if (!binding->loser)
         return false;
     binding->ambiguous =
-        binding->loser != binding->user && module_needs(target, binding->user, binding->winner);
+        binding->loser != binding->user && module_needs(binding->user, binding->winner);
     return !is_interposer(binding);
 }
 

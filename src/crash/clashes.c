@@ -1,9 +1,12 @@
 /* Ties bindings that had two definitions to the fault, and lists a few that it could not tie. */
+#include "crash/clashes.h"
+
 #include <sys/param.h>
 
 #include "base/demangle.h"
 #include "base/text.h"
-#include "crash/collectors.h"
+#include "crash/binding.h"
+#include "crash/emulate/rerun.h"
 #include "crash/initialisers.h"
 
 enum { TIED_LIMIT = 8, LISTED_LIMIT = 12, FRAME_LIMIT = 48, TRIAL_LIMIT = 64 };
@@ -45,7 +48,7 @@ static void record_slots_leading_to(struct target *target, struct module *user, 
 {
     if (!user || user->is_runtime || extent_holds(user->whole, function))
         return;
-    const struct slots *slots = module_slots(target, user);
+    const struct slots *slots = module_slots(user);
     vec_each (slot, slots)
         if (memory_word(target->memory, slot->address) == function)
             record_slot(target, slot->address, TIED_CALL);
@@ -90,9 +93,9 @@ static void tie_skipped(struct flow *flow, uint64_t zero)
     struct binding binding;
     int left = TRIAL_LIMIT;
     vec_each (user, &target->modules) {
-        if (!home || (user != home && !module_needs(target, user, home)))
+        if (!home || (user != home && !module_needs(user, home)))
             continue;
-        const struct slots *slots = module_slots(target, user);
+        const struct slots *slots = module_slots(user);
         vec_each (slot, slots) {
             if (!binding_at(target, slot->address, &binding) || binding.loser != home ||
                 is_data(&binding) || is_inline(&binding) || left-- <= 0)
@@ -125,7 +128,7 @@ static void list_bindings(struct flow *flow, struct module *user)
     struct target *target = flow->emulation.target;
     int trials = fails_in_exit(target) ? TRIAL_LIMIT : 0;
     struct binding binding;
-    const struct slots *slots = module_slots(target, user);
+    const struct slots *slots = module_slots(user);
     vec_each (slot, slots) {
         if (!binding_at(target, slot->address, &binding) || is_inline(&binding))
             continue;

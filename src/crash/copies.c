@@ -1,9 +1,11 @@
 /* Looks for the part that a second copy of a library had in the fault. */
+#include "crash/copies.h"
+
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/text.h"
-#include "crash/collectors.h"
+#include "crash/binding.h"
 
 enum { COPIES_LIMIT = 8, STATE_SEARCH_LIMIT = 1 << 20, NO_STATE = 8 };
 
@@ -65,17 +67,18 @@ static bool has_run(const struct pair *pair)
 static bool is_set_in_other(const struct pair *pair, uint64_t zero)
 {
     struct extent variable;
-    uint64_t twin, bias = pair->other->object->bias;
+    uint64_t counterpart, bias = pair->other->object->bias;
     if (!extent_holds(pair->failing->writable, zero))
         return false;
     const char *name = module_variable(pair->failing, zero, &variable);
-    if (name && symbols_find(&pair->other->binary, name, &twin))
-        twin += bias + (zero - variable.start);
+    if (name && symbols_find(&pair->other->binary, name, &counterpart))
+        counterpart += bias + (zero - variable.start);
     else if (pair->failing->binary.size == pair->other->binary.size)
-        twin = bias + (zero - pair->failing->object->bias);
+        counterpart = bias + (zero - pair->failing->object->bias);
     else
         return false;
-    return holds_anything(pair->target->memory, (struct extent){twin, twin + sizeof(int)});
+    return holds_anything(pair->target->memory,
+                          (struct extent){counterpart, counterpart + sizeof(int)});
 }
 
 static enum fault_tie tie_by_value(const struct pair *pair)
@@ -132,7 +135,7 @@ static bool is_initialised_twice(const struct pair *pair)
 {
     if (!fails_in_later_constructor(pair))
         return false;
-    const struct slots *slots = module_slots(pair->target, pair->other);
+    const struct slots *slots = module_slots(pair->other);
     struct binding binding;
     vec_each (slot, slots)
         if (binding_at(pair->target, slot->address, &binding) && binding.winner == pair->failing &&
@@ -152,8 +155,7 @@ static bool fails_in_library_code(const struct pair *pair)
         uint64_t start = target_function_start(pair->target, frame) - pair->failing->object->bias;
         for (size_t i = 0; i < exports->count; i++) {
             const char *name = export_index_at(exports, i, &symbol);
-            if (name && symbol.st_value == start &&
-                module_exports(pair->target, pair->other, name, &symbol))
+            if (name && symbol.st_value == start && module_exports(pair->other, name, &symbol))
                 return true;
         }
     }

@@ -4,7 +4,13 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "crash/collectors.h"
+#include "crash/binding.h"
+#include "crash/clashes.h"
+#include "crash/copies.h"
+#include "crash/early_use.h"
+#include "crash/exception.h"
+#include "crash/overrun.h"
+#include "target/module_list.h"
 
 static void list_extensions(struct target *target, const struct code *code)
 {
@@ -61,7 +67,7 @@ struct watch {
     struct duplicate_pairs pairs;
 };
 
-/* Values are marked if they come through a contested slot, or out of a library that has a twin. */
+/* Values are marked if they come through a contested slot, or out of a library loaded twice. */
 static bool is_watched(void *context, uint64_t address)
 {
     struct watch *watch = context;
@@ -108,21 +114,19 @@ static void examine_suspects(struct flow *flow)
     copies_examine(target, &fault_path, &watch.pairs);
 }
 
-void crash_examine(struct arena *arena, struct memory *memory, struct process *process,
-                   const struct registers *registers, pid_t thread)
+void crash_examine(struct target *target, pid_t thread, const struct registers *registers)
 {
-    SCRATCH_ARENA(scratch);
-    struct target target = {arena, &scratch, memory, process, registers, .thread = thread};
+    const struct process *process = target->process;
     struct flow flow;
-    target_open(&target);
-    examine_instruction(&target);
+    module_list_open(target);
+    target_select_thread(target, thread, registers);
+    examine_instruction(target);
     /* A resolver runs amid relocation, when no slot or global is yet what it will be. */
     if (process->outcome.stage > STAGE_LOAD &&
         process->culprit.constructor.kind != CONSTRUCTOR_IFUNC_RESOLVER) {
-        overrun_examine(&target);
-        flow_open(&flow, &target);
+        overrun_examine(target);
+        flow_open(&flow, target);
         exception_examine(&flow);
         examine_suspects(&flow);
     }
-    target_close(&target);
 }

@@ -1,6 +1,8 @@
 /* Finds two objects that hold one library, by their names or by what they export. */
+#include "crash/duplicates.h"
+
 #include "base/text.h"
-#include "crash/collectors.h"
+#include "model/known_object.h"
 
 enum { FEWEST_SHARED = 3, SHARED_PERCENT = 75, SAMPLE = 24 };
 
@@ -20,15 +22,15 @@ static bool is_own_work(const struct module *module, const char *name, const GEl
 
 /* How many of the first object's exports the second has too. The hash table shuffles them, so the
  * first few are a fair sample. */
-static struct overlap overlap_of(struct target *target, struct module *a, struct module *b)
+static struct overlap overlap_of(struct module *a, struct module *b)
 {
     struct overlap overlap = {0};
     GElf_Sym symbol;
-    for (size_t i = 0; i < module_open(target, a)->exports.count; i++) {
+    for (size_t i = 0; i < module_open(a)->exports.count; i++) {
         const char *name = export_index_at(&a->exports, i, &symbol);
         if (!is_own_work(a, name, &symbol))
             continue;
-        overlap.shared += module_exports(target, b, name, &symbol);
+        overlap.shared += module_exports(b, name, &symbol);
         if (++overlap.total == SAMPLE && overlap.shared < SAMPLE / 4)
             break;
     }
@@ -46,7 +48,7 @@ static bool is_nearly_all(struct overlap overlap)
 static bool is_linked_to(struct target *target, const struct module *library)
 {
     vec_each (other, &target->modules)
-        if (module_needs(target, other, library))
+        if (module_needs(other, library))
             return true;
     return false;
 }
@@ -62,7 +64,7 @@ static bool match(struct target *target, struct duplicate_pair *pairs, bool same
     bool named_alike = library_stems_match(a->stem, b->stem);
     if (!named_alike && !(may_match_by_exports(a) && may_match_by_exports(b)))
         return false;
-    struct overlap of_a = overlap_of(target, a, b), of_b = overlap_of(target, b, a);
+    struct overlap of_a = overlap_of(a, b), of_b = overlap_of(b, a);
     bool a_within = is_nearly_all(of_a), b_within = is_nearly_all(of_b);
     bool a_is_library = a_within == b_within ? of_a.total <= of_b.total : a_within;
     pairs->shared_exports = a_is_library ? of_a.shared : of_b.shared;

@@ -1,11 +1,12 @@
 /* Looks for the constructor, yet to run, that would have set a zero read on the way to
  * the fault. */
+#include "crash/early_use.h"
+
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/demangle.h"
 #include "base/text.h"
-#include "crash/collectors.h"
 #include "crash/initialisers.h"
 #include "elf/debug.h"
 
@@ -79,11 +80,11 @@ static struct builder find_builder(const struct suspect *suspect)
     struct builder best = {0};
     GElf_Sym symbol;
     search_object(suspect, suspect->home, &best);
-    if (!suspect->symbol || !module_exports(target, suspect->home, suspect->symbol, &symbol))
+    if (!suspect->symbol || !module_exports(suspect->home, suspect->symbol, &symbol))
         return best;
     vec_each (other, &target->modules)
         if (other != suspect->home && best.claim != CLAIM_OWNS &&
-            (module_exports(target, other, suspect->symbol, &symbol) ||
+            (module_exports(other, suspect->symbol, &symbol) ||
              dynamic_imports(&other->dynamic, suspect->symbol)))
             search_object(suspect, other, &best);
     return best;
@@ -147,7 +148,7 @@ static const char *function_words(struct target *target, const struct initialise
 {
     struct debug_file file;
     const struct object *object = initialiser->module->object;
-    debug_open(&file, object->path);
+    debug_open(&file, initialiser->module->readable_path);
     uint64_t offset = initialiser->address - object->bias;
     const char *name = demangle(target->arena, debug_symbol(&file, offset));
     name = name ? name : place_words(target, initialiser->module, initialiser->address);

@@ -1,11 +1,12 @@
 /* Reads the exception that std::terminate was called for. libstdc++ and libc++abi both follow the
  * Itanium C++ ABI: a header, which ends with the unwinder's part, lies just before the object. */
+#include "crash/exception.h"
+
 #include <string.h>
 #include <sys/param.h>
 
 #include "base/demangle.h"
 #include "base/text.h"
-#include "crash/collectors.h"
 
 enum { UNWINDER_PART = 32, TEXT_LIMIT = 600, BASE_LIMIT = 16, WHAT_BUDGET = 2000 };
 enum { DYNAMIC_BLOCK = 128, MODULE_LIMIT = 256, STATIC_LIMIT = 1 << 20 };
@@ -68,7 +69,7 @@ static uint64_t static_tls_size(struct target *target)
     uint64_t size = 0;
     vec_each (module, &target->modules)
         if (!module->object->opened_later &&
-            binary_segment(&module_open(target, module)->binary, PT_TLS, &segment))
+            binary_segment(&module_open(module)->binary, PT_TLS, &segment))
             size += segment.p_memsz + segment.p_align;
     return MIN(size, STATIC_LIMIT) & -(uint64_t)target->memory->word_size;
 }

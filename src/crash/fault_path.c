@@ -101,8 +101,7 @@ static uint64_t first_entry(struct target *target, size_t frame)
         text_equal(target->frames.at[frame]->function, "main"))
         return 0;
     vec_each (module, &target->modules)
-        if (module->is_program &&
-            function_main(&module_open(target, module)->binary, &main_address))
+        if (module->is_program && function_main(&module_open(module)->binary, &main_address))
             return module->object->bias + main_address;
     return 0;
 }

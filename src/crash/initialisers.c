@@ -44,7 +44,7 @@ static int running_index(const struct process *process, const struct module *mod
 struct initialisers initialisers_of(struct target *target, struct module *module)
 {
     struct initialisers found = {0};
-    struct extent array = array_of(module_open(target, module));
+    struct extent array = array_of(module_open(module));
     size_t word = target->memory->word_size;
     int running = running_index(target->process, module);
     int count = (int)MIN((array.end - array.start) / word, ARRAY_LIMIT);

@@ -1,9 +1,10 @@
 /* Finds the failing thread's stack, and measures it if the fault lay just past its end. */
+#include "crash/overrun.h"
+
 #include <signal.h>
-#include <sys/resource.h>
 
 #include "base/text.h"
-#include "crash/collectors.h"
+#include "model/known_object.h"
 
 /* Code may touch this much below its stack pointer, to probe or as a leaf function. */
 enum { PROBE_REACH = 64 << 10, LONE_FRAME_REACH = 1 << 20 };
@@ -44,7 +45,7 @@ static enum stack_owner owner_of(struct target *target, const struct mapping *st
     /* A thread of the user's that opens a parallel region has the runtime further in. */
     vec_each_reversed (frame, &target->frames)
         if (!(*frame)->in_runtime && (*frame)->object)
-            return library_stem_is_openmp(library_stem(target->scratch, (*frame)->object)) ||
+            return known_object_is((*frame)->object, KNOWN_OPENMP) ||
                            target_has_function(target, workers)
                        ? STACK_OPENMP
                        : STACK_THREAD;
@@ -71,15 +72,6 @@ static void measure_frames(const struct target *target, struct overrun *overrun)
     }
 }
 
-static int64_t stack_limit(const struct process *process)
-{
-    struct rlimit limit;
-    /* The program may have changed it since it started. */
-    if (prlimit(process->pid, RLIMIT_STACK, NULL, &limit))
-        return process->limits.stack;
-    return limit.rlim_cur == RLIM_INFINITY ? -1 : (int64_t)limit.rlim_cur;
-}
-
 void overrun_examine(struct target *target)
 {
     struct process *process = target->process;
@@ -99,7 +91,7 @@ void overrun_examine(struct target *target)
     *overrun = (struct overrun){
         .size = (int64_t)(stack->end - stack->start),
         .needed = (int64_t)(stack->end - (pointer < fault->address ? pointer : fault->address)),
-        .limit = stack_limit(process),
+        .limit = process->limits.stack,
         .owner = owner_of(target, stack)};
     measure_frames(target, overrun);
 }

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
-#include "target/names.h"
+#include "model/known_object.h"
+#include "target/constructor_name.h"
 
 /* How far out libc's start code can leave the frame that it called. */
 enum { START_CODE_DEPTH = 6, ARRAY_LIMIT = 1 << 20 };
@@ -121,11 +122,12 @@ static bool is_eager_import(const struct relocation *relocation, void *context)
            (search->binds_now || relocation->type != search->arch->relocations.jump_slot);
 }
 
-static bool binds_while_loading(const char *path, const char *symbol, bool forced)
+static bool binds_while_loading(const struct root *root, const char *path, const char *symbol,
+                                bool forced)
 {
     AUTO_BINARY(binary);
     struct dynamic dynamic;
-    if (!binary_open(&binary, path, NULL) || !binary.arch || !dynamic_open(&dynamic, &binary))
+    if (!binary_open(&binary, path, root) || !binary.arch || !dynamic_open(&dynamic, &binary))
         return false;
     struct import_search search = {symbol, binary.arch,
                                    forced || dynamic_value(&dynamic, DT_FLAGS) & DF_BIND_NOW ||
@@ -148,7 +150,8 @@ static const char *object_being_relocated(const struct process *process,
     /* LD_BIND_NOW and RTLD_NOW bind every symbol, whatever the file says. */
     for (int forced = 0; forced < 2 && entry->symbol; forced++)
         vec_each_reversed (object, &process->objects)
-            if (!object->init_order && binds_while_loading(object->path, entry->symbol, forced))
+            if (!object->init_order &&
+                binds_while_loading(process->root, object->path, entry->symbol, forced))
                 return object->path;
     return resolver->object;
 }
@@ -187,7 +190,7 @@ static void judge_by_callers(const struct frames *frames, struct startup *startu
     vec_each (frame, frames)
         only_loader &= frame->in_loader;
     /* musl's loader is its libc too. */
-    if (outermost && outermost->in_loader && !text_starts(path_base(outermost->object), "ld-musl"))
+    if (outermost && outermost->in_loader && !known_object_is(outermost->object, KNOWN_MUSL))
         startup->stage = only_loader ? STAGE_LOAD : STAGE_INIT;
     else if (has_function(frames, "__dls3"))
         startup->stage = STAGE_LOAD;
@@ -195,10 +198,10 @@ static void judge_by_callers(const struct frames *frames, struct startup *startu
         startup->stage_assumed = true;
 }
 
-struct startup startup_examine(struct arena *arena, struct memory *memory,
-                               const struct process *process, const struct frames *frames)
+struct startup startup_examine(struct target *target, const struct frames *frames)
 {
     SCRATCH_ARENA(scratch);
+    const struct process *process = target->process;
     struct examined_file file = {.arena = &scratch};
     struct startup startup = {.stage = STAGE_MAIN};
     bool in_main = has_function(frames, "main") || has_function(frames, "__libc_start_call_main");
@@ -209,7 +212,7 @@ struct startup startup_examine(struct arena *arena, struct memory *memory,
         bool from_loader = i + 1 < frames->count && frame[1].in_loader, several = false;
         if (!may_be_entry(process, frames, i) || ((in_main || starting) && !from_loader))
             continue;
-        examine_file(&file, memory, frame);
+        examine_file(&file, target->memory, frame);
         const struct extent *function = function_at(&file.functions, frame->offset - (i > 0));
         const struct entry_point *entry =
             function ? entry_point_for(&file, function, &several) : NULL;
@@ -232,7 +235,7 @@ struct startup startup_examine(struct arena *arena, struct memory *memory,
     }
     binary_close(&file.binary);
     if (starting)
-        names_give(arena, &startup.culprit.constructor);
+        constructor_name(target->arena, process, &startup.culprit.constructor);
     else if (!in_main)
         judge_by_callers(frames, &startup);
     return startup;

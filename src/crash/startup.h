@@ -2,7 +2,7 @@
  * that the auditor cannot enter, and the code that runs before it or out of its sight. */
 #pragma once
 
-#include "target/memory.h"
+#include "target/target.h"
 
 struct startup {
     enum stage stage;
@@ -10,5 +10,4 @@ struct startup {
     struct culprit culprit;
 };
 
-struct startup startup_examine(struct arena *arena, struct memory *memory,
-                               const struct process *process, const struct frames *frames);
+struct startup startup_examine(struct target *target, const struct frames *frames);

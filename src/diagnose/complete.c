@@ -10,6 +10,7 @@
 #include "host/variables.h"
 #include "linkmodes/build.h"
 #include "linkmodes/legacy.h"
+#include "target/constructor_name.h"
 
 static void examine_build(struct session *session, struct process *process)
 {
@@ -25,7 +26,7 @@ void complete_processes(struct session *session, struct evidence *evidence)
     struct arena *arena = session->arena;
     const struct session_options *options = &session->options;
     if (options->json || options->timeline || options->constructors)
-        trace_name_constructors(arena, &evidence->processes);
+        constructor_name_all(arena, &evidence->processes);
     vec_each (process, &evidence->processes) {
         process->environment = variables_safe_to_show(arena, &process->private_environment);
         process->rank = rank_from(arena, &process->private_environment);

@@ -15,6 +15,7 @@
 #include "load/load.h"
 #include "model/wire.h"
 #include "rules/load/blame.h"
+#include "trace/replay.h"
 
 /* A script may start thousands of programs that all fail alike. */
 enum { FIX_SEARCHES_PER_RUN = 6 };

@@ -12,6 +12,7 @@
 #include "job/saved.h"
 #include "linkmodes/link_modes.h"
 #include "model/wire.h"
+#include "trace/supervise.h"
 
 enum { SECOND_LOOK_MS = 500 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/options.h"
-#include "trace/trace.h"
+#include "trace/request.h"
 
 struct session {
     struct arena *arena;

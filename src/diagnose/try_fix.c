@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "diagnose/complete.h"
 #include "rules/judge.h"
+#include "trace/supervise.h"
 
 static bool is_changed_by(const struct remedy *remedy, const char *variable)
 {

@@ -8,7 +8,7 @@
 #include "elf/cuda_reach.h"
 #include "elf/fatbin.h"
 #include "model/cuda_error.h"
-#include "target/names.h"
+#include "target/constructor_name.h"
 #include "target/stack_copy.h"
 
 enum { IMAGE_FILE_LIMIT = 16 << 20, FRAMES_SEARCHED = 8 };
@@ -57,7 +57,8 @@ static void describe(struct arena *arena, struct process *process, struct cuda_c
     read_frames(call);
     if (call->raw.constructor)
         call->constructor = constructor_words(
-            arena, names_give(arena, &process->constructors.at[call->raw.constructor - 1]));
+            arena,
+            constructor_name(arena, process, &process->constructors.at[call->raw.constructor - 1]));
     if (cuda_error_may_be_about_code(call->result))
         read_image(arena, process, call);
 }

@@ -13,6 +13,7 @@
 #include "linkmodes/command.h"
 #include "linkmodes/transcript.h"
 #include "model/cuda_error.h"
+#include "trace/supervise.h"
 
 /* cuInit alone can take many seconds on a node whose GPUs are idle. */
 enum { DEADLINE_S = 30 };

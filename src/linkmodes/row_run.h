@@ -3,7 +3,7 @@
 
 #include "linkmodes/build_dir.h"
 #include "linkmodes/recipes.h"
-#include "trace/trace.h"
+#include "trace/request.h"
 
 /* How a row's program is run, and the stages that the caller lends for it. */
 struct row_runner {

@@ -92,6 +92,3 @@ struct crash {
     struct VEC(struct clash) clashes;
     struct VEC(struct duplicate) copies;
 };
-
-#include "model/known_object.h"
-#define library_stem_is_openmp(stem) known_object_is(stem, KNOWN_OPENMP)

@@ -108,6 +108,40 @@ const struct object *process_object(const struct process *process, const char *p
     return NULL;
 }
 
+/* The objects' extents are not logged, but none overlap. */
+const struct object *object_likelier_holder(const struct object *best, const struct object *object,
+                                            uint64_t address)
+{
+    bool fits = !object->unloaded && object->bias <= address;
+    return fits && (!best || object->bias >= best->bias) ? object : best;
+}
+
+const struct object *process_object_holding(const struct process *process, uint64_t address)
+{
+    const struct object *best = NULL;
+    vec_each (object, &process->objects)
+        best = object_likelier_holder(best, object, address);
+    return best;
+}
+
+static bool is_preloaded(const struct process *process, const char *path)
+{
+    const char *list = strings_value(&process->private_environment, "LD_PRELOAD");
+    SCRATCH_ARENA(scratch);
+    struct strings entries = text_split(&scratch, list, ": ");
+    vec_each (entry, &entries)
+        if (text_equal(path_base(*entry), path_base(path)))
+            return true;
+    return false;
+}
+
+void process_add_object(struct arena *arena, struct process *process, const char *path,
+                        uint64_t bias)
+{
+    vec_add(arena, &process->objects,
+            {.path = path, .bias = bias, .preloaded = is_preloaded(process, path)});
+}
+
 const char *process_name(const struct process *process)
 {
     return process->script ? process->script : process->path;

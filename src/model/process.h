@@ -212,6 +212,13 @@ bool process_has_object(const struct process *process, const char *stem);
 /* Whether it loaded an object of any of these kinds of known_object.h. */
 bool process_has_known(const struct process *process, uint64_t kinds);
 const struct object *process_object(const struct process *process, const char *path);
+/* The object that an address lies in, if it lies in any. May be NULL. */
+const struct object *process_object_holding(const struct process *process, uint64_t address);
+/* Of `best`, which may be NULL, and `object`, the one that may hold the address. */
+const struct object *object_likelier_holder(const struct object *best, const struct object *object,
+                                            uint64_t address);
+void process_add_object(struct arena *arena, struct process *process, const char *path,
+                        uint64_t bias);
 /* What the user knows the process by: its script, else its executable. */
 const char *process_name(const struct process *process);
 

@@ -6,7 +6,7 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
-#include "model/wire.h"
+#include "model/known_object.h"
 
 enum { CYCLE_LIMIT = 32, FEWEST_REPEATS = 3, INNERMOST_KEPT = 96, OUTERMOST_KEPT = 32 };
 
@@ -67,9 +67,10 @@ static struct opened_file *open_file(struct symbolizer *symbolizer, const struct
     vec_each (opened, &symbolizer->files)
         if (opened->file == file)
             return opened;
-    struct opened_file *opened = vec_push(&symbolizer->memory->arena, &symbolizer->files);
+    struct opened_file *opened = vec_push(symbolizer->target->scratch, &symbolizer->files);
     opened->file = file;
-    opened->path = memory_object_path(symbolizer->arena, file, symbolizer->process);
+    opened->path = memory_object_path(symbolizer->target->arena, symbolizer->target->memory, file,
+                                      symbolizer->target->process);
     debug_open(&opened->debug, file->readable_path);
     return opened;
 }
@@ -82,11 +83,8 @@ void symbolizer_close(struct symbolizer *symbolizer)
 
 static bool is_runtime_file(const char *path)
 {
-    static const char *const names[] = {
-        "libc.so",         "libc-2.",   "libpthread",   "libdl.so", "libdl-2.", "ld-musl",
-        "libstdc++.so",    "libc++.so", "libc++abi.so", "libgcc_s", "[vdso]",   PRELOAD_MODULE_NAME,
-        AUDIT_MODULE_NAME, NULL};
-    return text_starts_any(path_base(path), names);
+    return known_object_is(path, KNOWN_LIBC | KNOWN_LIBC_SPLIT | KNOWN_MUSL | KNOWN_LIBSTDCXX |
+                                     KNOWN_LIBCXX | KNOWN_LIBGCC | KNOWN_VDSO | KNOWN_AUDITOR);
 }
 
 /* Runtime code that lies in the user's own files: std:: templates, and the libc of a
@@ -134,8 +132,8 @@ static bool hides_lambda(const char *symbol, const struct frames *inner)
 
 static bool is_loader(const struct symbolizer *symbolizer, const struct opened_file *opened)
 {
-    const struct process *process = symbolizer->process;
-    return opened->file->start == symbolizer->memory->loader_start ||
+    const struct process *process = symbolizer->target->process;
+    return opened->file->start == symbolizer->target->memory->loader_start ||
            (process->image.kind == IMAGE_LOADER && text_equal(opened->file->path, process->path));
 }
 
@@ -144,10 +142,10 @@ static void add_named(struct symbolizer *symbolizer, struct frames *frames, stru
 {
     static const char *const rust_library[] = {"/rustc/", "library/std/src/", "library/core/src/",
                                                "library/alloc/src/", NULL};
-    struct arena *arena = symbolizer->arena;
+    struct arena *arena = symbolizer->target->arena;
     frame.in_runtime |=
         text_starts_any(source->file, rust_library) ||
-        (is_runtime_function(symbol, symbolizer->process->image.kind == IMAGE_STATIC) &&
+        (is_runtime_function(symbol, symbolizer->target->process->image.kind == IMAGE_STATIC) &&
          !hides_lambda(symbol, frames));
     frame.function =
         symbol ? demangle(arena, arena_strndup(arena, symbol, strcspn(symbol, "@"))) : NULL;
@@ -176,9 +174,9 @@ static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
     struct frame frame = {.address = raw->pc, .stack_pointer = raw->sp};
     /* A return address may be the first byte of the next function, or of the next line. */
     uint64_t inside = raw->pc - !raw->exact;
-    const struct loaded_file *file = memory_file(symbolizer->memory, inside);
+    const struct loaded_file *file = memory_file(symbolizer->target->memory, inside);
     if (!file) {
-        vec_add(symbolizer->arena, frames, frame);
+        vec_add(symbolizer->target->arena, frames, frame);
         return;
     }
     const struct opened_file *opened = open_file(symbolizer, file);
@@ -192,12 +190,12 @@ static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
     /* libc's line tables take 60 ms to unpack, and the cause is never on those lines. */
     struct frames source = {0};
     if (!frame.in_runtime)
-        source = debug_source(&symbolizer->memory->arena, &opened->debug, inside - file->bias);
+        source = debug_source(symbolizer->target->scratch, &opened->debug, inside - file->bias);
     vec_each (position, &source)
         if (position->inlined)
             add_named(symbolizer, frames, frame, position->function, position);
     const char *symbol = symbol_at(symbolizer, opened, inside);
-    frame.build_id = symbol ? NULL : debug_build_id(symbolizer->arena, &opened->debug);
+    frame.build_id = symbol ? NULL : debug_build_id(symbolizer->target->arena, &opened->debug);
     add_named(symbolizer, frames, frame, symbol,
               source.count ? &source.at[source.count - 1] : &(struct frame){0});
 }

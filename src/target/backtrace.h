@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elf/debug.h"
+#include "target/target.h"
 #include "target/unwind.h"
 
 struct opened_file {
@@ -12,9 +13,7 @@ struct opened_file {
 
 /* Keeps files open from one stack to the next. */
 struct symbolizer {
-    struct arena *arena; /* for the frames */
-    struct memory *memory;
-    const struct process *process;
+    struct target *target;
     struct VEC(struct opened_file) files;
     struct {
         uint64_t address;
@@ -25,7 +24,7 @@ struct symbolizer {
 void symbolizer_close(struct symbolizer *symbolizer);
 #define AUTO_SYMBOLIZER(name) __attribute__((cleanup(symbolizer_close))) struct symbolizer name
 
-/* The stack lasts as long as the space. */
+/* The stack lasts as long as the memory. */
 struct raw_stack backtrace_unwind(struct memory *memory, const struct registers *registers);
 /* Recursion is folded, and the middle of a stack that is still too long is left out. */
 struct frames backtrace_describe(struct symbolizer *symbolizer, const struct raw_stack *stack);

@@ -3,9 +3,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,14 +11,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "model/wire.h"
+#include "model/known_object.h"
 
-enum {
-    SEGMENT_LIMIT = 256,
-    OBJECT_LIMIT = 65536,
-    DYNAMIC_ENTRY_LIMIT = 16384,
-    AUXILIARY_LIMIT = 4096
-};
+enum { SEGMENT_LIMIT = 256, OBJECT_LIMIT = 65536, DYNAMIC_ENTRY_LIMIT = 16384 };
 
 #define DELETED_MARK " (deleted)"
 
@@ -30,90 +23,25 @@ struct cached_page {
     char bytes[MEMORY_PAGE];
 };
 
-static void add_mapping(struct memory *memory, char *line)
+const char *memory_readable_path(struct memory *memory, const struct mapping *mapping)
 {
-    struct mapping mapping = {.start = strtoull(line, &line, 16)};
-    if (*line != '-')
-        return;
-    mapping.end = strtoull(line + 1, &line, 16);
-    strncpy(mapping.permissions, line + 1, sizeof mapping.permissions - 1);
-    if (!(line = strchr(line + 1, ' ')))
-        return;
-    mapping.offset = strtoull(line, &line, 16);
-    /* Past the device. */
-    if (!(line = strchr(line + 1, ' ')))
-        return;
-    mapping.inode = strtoull(line, &line, 10);
-    mapping.name = line + strspn(line, " ");
-    vec_add(&memory->arena, &memory->mappings, mapping);
+    const char *found = memory->source->find_file
+                            ? memory->source->find_file(memory->context, &memory->arena, mapping)
+                            : NULL;
+    return found ? found : root_path(&memory->arena, memory->root, mapping->name);
 }
 
-static uint64_t find_loader(struct memory *memory)
-{
-    size_t size = 0, word = memory->word_size;
-    const char *pairs = file_read(&memory->arena, proc_path(&memory->arena, memory->thread, "auxv"),
-                                  AUXILIARY_LIMIT, &size);
-    for (size_t at = 0; pairs && at + 2 * word <= size; at += 2 * word) {
-        uint64_t type = 0, value = 0;
-        memcpy(&type, pairs + at, word);
-        memcpy(&value, pairs + at + word, word);
-        if (type == AT_BASE)
-            return value;
-    }
-    return 0;
-}
-
-bool memory_open(struct memory *memory, pid_t thread, const struct arch *arch)
-{
-    *memory = (struct memory){.thread = thread,
-                              .arch = arch,
-                              .word_size = arch->bits / 8,
-                              .fd = proc_open_memory(thread)};
-    for (char *rest = (char *)proc_text(&memory->arena, thread, "maps"); rest;)
-        add_mapping(memory, strsep(&rest, "\n"));
-    memory->loader_start = find_loader(memory);
-    return memory->mappings.count > 0;
-}
-
-void memory_close(struct memory *memory)
-{
-    if (memory->thread)
-        file_close(&memory->fd);
-    arena_free(&memory->arena);
-}
-
-void memory_freeze(struct memory *memory, uint64_t address, size_t size)
+/* A source may hold no code, or its process may have ended or closed a library meanwhile. */
+static bool read_page_from_file(struct memory *memory, uint64_t address, char *bytes)
 {
     const struct mapping *mapping = memory_mapping(memory, address);
-    uint64_t start = address & -(uint64_t)MEMORY_PAGE;
-    size = mapping ? MIN(size, mapping->end - start) : size;
-    char *bytes = arena_alloc(&memory->arena, size);
-    ssize_t got = pread(memory->fd, bytes, size, (off_t)start);
-    if (got > 0)
-        vec_add(&memory->arena, &memory->frozen, {start, got, bytes});
-}
-
-/* A process that goes on may end, or close a library, before its stacks have been unwound. */
-static bool fetch_from_file(const struct memory *memory, uint64_t address, char *bytes)
-{
-    const struct mapping *mapping = memory_mapping(memory, address);
-    if (!memory->frozen.count || !mapping || !mapping->inode || mapping->permissions[0] != 'r' ||
+    if (!mapping || !mapping->inode || mapping->permissions[0] != 'r' ||
         mapping->permissions[1] == 'w' || text_starts(mapping->name, "/dev/"))
         return false;
-    AUTO_CLOSE int fd = open(mapping->name, O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int fd =
+        open(memory_readable_path(memory, mapping), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     memset(bytes, 0, MEMORY_PAGE);
     return pread(fd, bytes, MEMORY_PAGE, (off_t)(mapping->offset + address - mapping->start)) > 0;
-}
-
-static bool fetch_page(const struct memory *memory, uint64_t address, char *bytes)
-{
-    vec_each (range, &memory->frozen)
-        if (address >= range->start && address - range->start + MEMORY_PAGE <= range->size) {
-            memcpy(bytes, range->bytes + (address - range->start), MEMORY_PAGE);
-            return true;
-        }
-    return pread(memory->fd, bytes, MEMORY_PAGE, (off_t)address) == MEMORY_PAGE ||
-           fetch_from_file(memory, address, bytes);
 }
 
 static const struct cached_page *page_at(struct memory *memory, uint64_t address)
@@ -124,7 +52,8 @@ static const struct cached_page *page_at(struct memory *memory, uint64_t address
     if (!*slot)
         *slot = arena_alloc(&memory->arena, sizeof **slot);
     (*slot)->address = address;
-    (*slot)->readable = fetch_page(memory, address, (*slot)->bytes);
+    (*slot)->readable = memory->source->read_page(memory->context, address, (*slot)->bytes) ||
+                        read_page_from_file(memory, address, (*slot)->bytes);
     return *slot;
 }
 
@@ -204,22 +133,15 @@ static bool read_segment(struct memory *memory, uint64_t start, size_t index, El
     return true;
 }
 
+bool mapping_is_deleted(const struct mapping *mapping)
+{
+    return text_ends(mapping->name, DELETED_MARK);
+}
+
 const char *memory_without_deleted_mark(struct arena *arena, const char *name)
 {
     return arena_strndup(arena, name,
                          strlen(name) - (text_ends(name, DELETED_MARK) ? strlen(DELETED_MARK) : 0));
-}
-
-/* Anyone may open the deleted program, but only a privileged user its deleted libraries. */
-static const char *readable_path(struct memory *memory, const struct mapping *first)
-{
-    struct arena *arena = &memory->arena;
-    if (!text_ends(first->name, DELETED_MARK))
-        return first->name;
-    if (text_equal(first->name, proc_link(arena, memory->thread, "exe")))
-        return proc_path(arena, memory->thread, "exe");
-    return arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, memory->thread,
-                        first->start, first->end);
 }
 
 static const struct loaded_file *read_headers(struct memory *memory, const struct mapping *first)
@@ -231,7 +153,8 @@ static const struct loaded_file *read_headers(struct memory *memory, const struc
             file = arena_alloc(&memory->arena, sizeof *file);
             *file = (struct loaded_file){
                 .path = memory_without_deleted_mark(&memory->arena, first->name),
-                .readable_path = readable_path(memory, first),
+                .readable_path = memory_readable_path(memory, first),
+                .deleted = mapping_is_deleted(first),
                 .start = first->start,
                 .bias = first->start - (segment.p_vaddr & -arch_page_size())};
         } else if (file && segment.p_type == PT_GNU_EH_FRAME) {
@@ -246,7 +169,7 @@ static const struct loaded_file *read_headers(struct memory *memory, const struc
 const struct loaded_file *memory_file(struct memory *memory, uint64_t address)
 {
     struct mapping *first = memory_mapping(memory, address);
-    if (!first || !(first->inode || text_equal(first->name, "[vdso]")))
+    if (!first || !(first->inode || known_object_is(first->name, KNOWN_VDSO)))
         return NULL;
     while (first->inode && first > memory->mappings.at && first[-1].inode == first->inode)
         first--;
@@ -256,12 +179,19 @@ const struct loaded_file *memory_file(struct memory *memory, uint64_t address)
     return first->file;
 }
 
-const char *memory_object_path(struct arena *arena, const struct loaded_file *file,
-                               const struct process *process)
+static bool is_file_of(struct memory *memory, const struct loaded_file *file, const char *path)
+{
+    /* A file that was loaded before the process changed its root has its path outside. */
+    return file->deleted || file_same(path, file->readable_path) ||
+           (memory->root &&
+            file_same(root_path(&memory->arena, memory->root, path), file->readable_path));
+}
+
+const char *memory_object_path(struct arena *arena, struct memory *memory,
+                               const struct loaded_file *file, const struct process *process)
 {
     vec_each_reversed (object, &process->objects)
-        if (object->bias == file->bias &&
-            (!text_equal(file->path, file->readable_path) || file_same(object->path, file->path)))
+        if (object->bias == file->bias && is_file_of(memory, file, object->path))
             return object->path;
     return arena_strdup(arena, file->path);
 }
@@ -296,7 +226,7 @@ struct objects memory_link_map(struct arena *arena, struct memory *memory, const
         const char *name =
             memory_string(arena, memory, memory_word(memory, map + NAME * word), PATH_MAX);
 
-        if (home && home->inode && !text_equal(path_base(home->name), PRELOAD_MODULE_NAME))
+        if (home && home->inode && !known_object_is(home->name, KNOWN_AUDITOR))
             vec_add(arena, &objects,
                     {.path = name && steps > 1 ? name : "",
                      .bias = memory_word(memory, map + BIAS * word)});

@@ -1,10 +1,11 @@
 /* The segments, symbols and relocations of one object of a target, at their loaded addresses. */
+#include "target/module.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "arch/arch.h"
 #include "base/text.h"
-#include "target/target.h"
 
 static void widen(struct extent *extent, uint64_t start, uint64_t end)
 {
@@ -27,29 +28,28 @@ static void measure(struct module *module)
     }
 }
 
-struct module *module_open(struct target *target, struct module *module)
+struct module *module_open(struct module *module)
 {
     if (module->opened)
         return module;
     module->opened = true;
-    binary_open(&module->binary, module->object->path, NULL);
+    binary_open(&module->binary, module->readable_path, NULL);
     dynamic_open(&module->dynamic, &module->binary);
-    module->exports = export_index_open(target->scratch, &module->dynamic);
-    module->needed = dynamic_strings(target->scratch, &module->dynamic, DT_NEEDED);
+    module->exports = export_index_open(module->arena, &module->dynamic);
+    module->needed = dynamic_strings(module->arena, &module->dynamic, DT_NEEDED);
     measure(module);
     return module;
 }
 
-bool module_exports(struct target *target, struct module *module, const char *name,
-                    GElf_Sym *symbol)
+bool module_exports(struct module *module, const char *name, GElf_Sym *symbol)
 {
-    return export_index_find(target->scratch, &module_open(target, module)->exports, name, symbol);
+    return export_index_find(module->arena, &module_open(module)->exports, name, symbol);
 }
 
-bool module_needs(struct target *target, struct module *module, const struct module *library)
+bool module_needs(struct module *module, const struct module *library)
 {
     const char *name = path_base(library->object->path);
-    vec_each (needed, &module_open(target, module)->needed)
+    vec_each (needed, &module_open(module)->needed)
         if (text_equal(path_base(*needed), name))
             return true;
     return false;
@@ -77,23 +77,23 @@ static int by_address(const void *a, const void *b)
     return (first->address > second->address) - (first->address < second->address);
 }
 
-const struct slots *module_slots(struct target *target, struct module *module)
+const struct slots *module_slots(struct module *module)
 {
-    const struct binary *binary = &module_open(target, module)->binary;
+    const struct binary *binary = &module_open(module)->binary;
     struct slots *slots = &module->slots;
     if (module->has_slots)
         return slots;
     module->has_slots = true;
-    struct slot_search search = {target->scratch, module, binary->arch};
+    struct slot_search search = {module->arena, module, binary->arch};
     relocations_each(binary, add_slot, &search);
     if (slots->count)
         qsort(slots->at, slots->count, sizeof *slots->at, by_address);
     return slots;
 }
 
-const struct slot *module_slot(struct target *target, struct module *module, uint64_t address)
+const struct slot *module_slot(struct module *module, uint64_t address)
 {
-    const struct slots *slots = module_slots(target, module);
+    const struct slots *slots = module_slots(module);
     struct slot key = {.address = address};
     return slots->count ? bsearch(&key, slots->at, slots->count, sizeof key, by_address) : NULL;
 }

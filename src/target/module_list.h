@@ -1,10 +1,11 @@
-/* The objects of a process that had no auditor to list them. */
+/* Which objects a target has loaded. */
 #pragma once
 
-#include "target/memory.h"
-#include "trace/tracer.h"
+#include "target/target.h"
 
-/* Does nothing if the process has its objects already. */
-void module_list_read(struct tracee *tracee, struct memory *memory);
-/* Marks those whose files are no longer the ones that were loaded. */
-void module_list_check_disk(struct process *process, struct memory *memory);
+/* Fills in `process->objects`, unless the auditor has listed them already. */
+void module_list_read(struct target *target);
+/* Makes the target's modules of those objects, once. */
+void module_list_open(struct target *target);
+/* Marks the objects whose files are no longer the ones that were loaded. */
+void module_list_check_disk(struct target *target);

@@ -1,49 +1,52 @@
-/* Finds objects, functions and instructions by their addresses in the crashed process. */
+/* Finds objects, functions and instructions by their addresses in a target. */
 #include "target/target.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "target/unwind.h"
 
-static void add_module(struct target *target, const struct object *object)
+struct target *target_create(struct arena *arena, struct process *process,
+                             const struct target_source *source, size_t context_size,
+                             const struct arch *arch)
 {
-    static const char *const libc[] = {"libc.so",    "libc-2.",  "libm.so",  "libm-2.",
-                                       "libpthread", "libdl.so", "libdl-2.", "librt.so",
-                                       "ld-linux",   "ld-musl",  "ld-2.",    NULL};
-    static const char *const cxx[] = {"libstdc++.so", "libc++.so",    "libc++abi.so",
-                                      "libgcc_s.so",  "libunwind.so", NULL};
-    const char *name = path_base(object->path);
-    vec_add(target->scratch, &target->modules,
-            {.object = object,
-             .stem = library_stem(target->scratch, name),
-             .is_program = text_equal(object->path, target->process->path),
-             .is_libc = text_starts_any(name, libc),
-             .is_runtime = text_starts_any(name, libc) || text_starts_any(name, cxx)});
+    struct memory *memory = must_have(malloc(sizeof *memory));
+    *memory = (struct memory){
+        .source = source, .root = process->root, .arch = arch, .word_size = arch->bits / 8};
+    memory->context = arena_alloc(&memory->arena, context_size);
+    struct target *target = arena_alloc(&memory->arena, sizeof *target);
+    *target = (struct target){arena, &memory->arena, process, .memory = memory};
+    return target;
 }
 
-void target_open(struct target *target)
+void target_close(struct target *const *target)
 {
-    const struct process *process = target->process;
-    vec_each (object, &process->objects)
-        if (!object->unloaded)
-            add_module(target, object);
-    vec_each (frame, &process->backtrace) {
+    struct memory *memory = (*target)->memory;
+    vec_each (module, &(*target)->modules)
+        binary_close(&module->binary);
+    if (memory->source->close)
+        memory->source->close(memory->context);
+    arena_free(&memory->arena);
+    free(memory);
+}
+
+struct target_threads *target_threads(struct target *target)
+{
+    const struct memory *memory = target->memory;
+    if (!target->threads.count && memory->source->list_threads)
+        target->threads = memory->source->list_threads(memory->context, target->scratch);
+    return &target->threads;
+}
+
+void target_select_thread(struct target *target, pid_t thread, const struct registers *registers)
+{
+    target->thread = thread;
+    target->registers = registers;
+    target->frames.count = 0;
+    vec_each (frame, &target->process->backtrace)
         if (!frame->inlined)
             vec_add(target->scratch, &target->frames, frame);
-        /* A static program has no list of objects. */
-        if (!target->modules.count && text_equal(frame->object, process->path)) {
-            struct object *program = arena_alloc(target->scratch, sizeof *program);
-            *program = (struct object){process->path, .bias = frame->address - frame->offset};
-            add_module(target, program);
-        }
-    }
-}
-
-void target_close(struct target *target)
-{
-    vec_each (module, &target->modules)
-        binary_close(&module->binary);
 }
 
 struct module *target_module(struct target *target, uint64_t address)
@@ -56,7 +59,7 @@ struct module *target_module(struct target *target, uint64_t address)
             (!nearest || module->object->bias > nearest->object->bias))
             nearest = module;
     }
-    return nearest && extent_holds(module_open(target, nearest)->whole, address) ? nearest : NULL;
+    return nearest && extent_holds(module_open(nearest)->whole, address) ? nearest : NULL;
 }
 
 struct module *target_frame_module(struct target *target, size_t frame)
@@ -94,7 +97,7 @@ bool target_is_global(struct target *target, uint64_t address)
 struct module *target_exporter(struct target *target, const char *name, GElf_Sym *symbol)
 {
     vec_each (module, &target->modules)
-        if (module_exports(target, module, name, symbol))
+        if (module_exports(module, name, symbol))
             return module;
     return NULL;
 }

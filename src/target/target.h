@@ -1,49 +1,35 @@
-/* A crashed process with its objects' files at hand. Each is read when it is first asked for. */
+/* A stopped or dead process: its memory, threads, modules and root folder. source.h tells how one
+ * is made. Every file of the process is opened through `memory->root`. */
 #pragma once
 
 #include "arch/instruction.h"
-#include "elf/export_index.h"
-#include "elf/symbols.h"
 #include "target/memory.h"
-
-/* A word that the loader fills in with a symbol's address, or a variable that it copies. */
-struct slot {
-    uint64_t address;
-    const char *symbol;
-    bool is_copy;
-};
-struct slots VEC(struct slot);
-
-struct module {
-    const struct object *object;
-    const char *stem;
-    bool is_program, is_libc, is_runtime; /* the runtime is libc and that of C++ */
-    bool opened, has_slots;
-    /* These need module_open. */
-    struct binary binary;
-    struct dynamic dynamic;
-    struct export_index exports;
-    struct extent whole, writable, zeroed;
-    struct strings needed;
-    /* These are private. */
-    struct slots slots;
-    struct extents functions;
-};
+#include "target/module.h"
 
 struct target {
     struct arena *arena;   /* for evidence */
     struct arena *scratch; /* lasts as long as the target */
-    struct memory *memory;
     struct process *process;
-    const struct registers *registers;
+    struct memory *memory;
+    struct target_threads threads;     /* need target_threads */
+    struct VEC(struct module) modules; /* in load order; need module_list_open */
+
+    /* These need target_select_thread. */
     pid_t thread;
-    struct VEC(struct module) modules;       /* in load order */
+    const struct registers *registers;
     struct VEC(const struct frame *) frames; /* without the inlined ones */
 };
 
-/* Takes a target whose first six fields are set. */
-void target_open(struct target *target);
-void target_close(struct target *target);
+/* For sources. It takes the process's root. `memory->context` gets so many zeroed bytes. */
+struct target *target_create(struct arena *arena, struct process *process,
+                             const struct target_source *source, size_t context_size,
+                             const struct arch *arch);
+void target_close(struct target *const *target);
+#define AUTO_TARGET(name) __attribute__((cleanup(target_close))) struct target *name
+
+struct target_threads *target_threads(struct target *target);
+/* Turns to the thread whose frames are in `process->backtrace`. */
+void target_select_thread(struct target *target, pid_t thread, const struct registers *registers);
 
 /* The object that holds an address, opened; or NULL. */
 struct module *target_module(struct target *target, uint64_t address);
@@ -63,18 +49,3 @@ uint64_t target_hot_start(struct target *target, size_t frame);
 /* `bytes` has room for the longest instruction. */
 struct code target_code(struct target *target, uint64_t address, unsigned char *bytes);
 bool target_decode(struct target *target, uint64_t address, struct instruction *instruction);
-
-struct module *module_open(struct target *target, struct module *module);
-bool module_exports(struct target *target, struct module *module, const char *name,
-                    GElf_Sym *symbol);
-/* Whether `library` is among the module's own DT_NEEDED. */
-bool module_needs(struct target *target, struct module *module, const struct module *library);
-const struct slots *module_slots(struct target *target, struct module *module);
-const struct slot *module_slot(struct target *target, struct module *module, uint64_t address);
-/* The name and place of the variable that holds an address; NULL if no symbol says. */
-const char *module_variable(const struct module *module, uint64_t address, struct extent *extent);
-
-static inline bool extent_holds(struct extent extent, uint64_t address)
-{
-    return address >= extent.start && address < extent.end;
-}

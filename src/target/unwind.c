@@ -154,12 +154,14 @@ static bool ends_in_loader(struct memory *memory, const struct raw_stack *stack)
 static struct raw_stack unwind_from_code(struct arena *arena, struct memory *memory,
                                          const struct registers *registers)
 {
-    struct raw_stack first = {0}, second = {0};
+    struct raw_stack first = {0};
     if (memory->arch == arch_native() &&
         (unwind_with_libunwind(arena, memory, registers, &first) || ends_in_loader(memory, &first)))
         return first;
     /* libdw also reads 32-bit programs, and tables that have no index or are not loaded. */
-    unwind_with_libdw(arena, memory, registers, LIBDW_FRAME_LIMIT, &second);
+    uint64_t values[ARCH_DWARF_REGISTERS];
+    arch_dwarf_registers(registers, values);
+    struct raw_stack second = unwind_with_libdw(arena, memory, values, LIBDW_FRAME_LIMIT);
     return second.frames.count > first.frames.count ? second : first;
 }
 

@@ -1,23 +1,96 @@
-/* libdw's unwinder, fed from our own copy of the registers and memory. */
+/* libdw's unwinder, fed from a target's memory. It opens a file once a frame lies in it.
+ */
+#include "target/unwind_libdw.h"
+
 #include <elfutils/libdwfl.h>
 #include <elfutils/version.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
-#include "target/unwind.h"
+#include "model/known_object.h"
+
+enum { ANY_THREAD = 1, IMAGE_LIMIT = 256 << 20 };
 
 struct walk {
     struct arena *arena;
     struct memory *memory;
-    const struct registers *registers;
+    const uint64_t *registers;
     size_t limit;
-    struct raw_stack *stack;
+    struct raw_stack stack;
+    struct arena images;
 };
+
+/* The vDSO has no file, and a deleted library none that we may open. */
+static Elf *image_from_memory(struct walk *walk, const struct mapping *first, uint64_t end)
+{
+    const struct mapping *last = memory_mapping(walk->memory, end - 1);
+    uint64_t size = last ? last->offset + (last->end - last->start) : 0;
+    if (!size || size > IMAGE_LIMIT)
+        return NULL;
+    char *bytes = arena_alloc(&walk->images, size);
+    for (const struct mapping *part = last + 1; part-- > first;)
+        if (part->inode == first->inode && part->permissions[0] == 'r' && part->offset < size)
+            memory_read(walk->memory, part->start, bytes + part->offset,
+                        MIN(part->end - part->start, size - part->offset));
+    return elf_memory(bytes, size);
+}
+
+static int find_file(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr start,
+                     char **path, Elf **elf)
+{
+    (void)name;
+    struct walk *walk = *context;
+    const struct mapping *first = memory_mapping(walk->memory, start);
+    if (!first)
+        return -1;
+    const char *readable = memory_readable_path(walk->memory, first);
+    int fd = first->inode ? open(readable, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
+    Dwarf_Addr end;
+    dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL);
+    if (fd >= 0)
+        *path = strdup(readable);
+    else
+        *elf = image_from_memory(walk, first, end);
+    return fd;
+}
+
+/* The loader's entry point has no table anywhere, and its debug file is slow to unpack. */
+static int find_debug_file(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr start,
+                           const char *path, const char *link, GElf_Word sum, char **found)
+{
+    if (start == ((struct walk *)*context)->memory->loader_start)
+        return -1;
+    return dwfl_standard_find_debuginfo(module, context, name, start, path, link, sum, found);
+}
+
+/* Each run of one file's mappings is a module, if some of it is code. */
+static void report_modules(Dwfl *session, struct walk *walk)
+{
+    const struct mapping *all = walk->memory->mappings.at;
+    for (size_t first = 0, next, count = walk->memory->mappings.count; first < count;
+         first = next) {
+        bool has_code = all[first].permissions[2] == 'x';
+        for (next = first + 1;
+             next < count && all[first].inode && all[next].inode == all[first].inode; next++)
+            has_code |= all[next].permissions[2] == 'x';
+        if (!has_code || !(all[first].inode || known_object_is(all[first].name, KNOWN_VDSO)))
+            continue;
+        void **context;
+        Dwfl_Module *module =
+            dwfl_report_module(session, all[first].name, all[first].start, all[next - 1].end);
+        if (dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL))
+            *context = walk;
+    }
+}
 
 static pid_t next_thread(Dwfl *session, void *context, void **thread_context)
 {
     (void)session;
     bool first = !*thread_context;
     *thread_context = context;
-    return first ? ((struct walk *)context)->memory->thread : 0;
+    return first ? ANY_THREAD : 0;
 }
 
 static bool read_memory(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *context)
@@ -30,17 +103,18 @@ static bool read_memory(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, voi
 
 static bool set_registers(Dwfl_Thread *thread, void *context)
 {
-    uint64_t values[ARCH_DWARF_REGISTERS];
-    size_t count = arch_dwarf_registers(((struct walk *)context)->registers, values);
-    return dwfl_thread_state_registers(thread, 0, count, values);
+    const struct walk *walk = context;
+    return dwfl_thread_state_registers(thread, 0, walk->memory->arch->registers.dwarf_count,
+                                       walk->registers);
 }
 
 /* 0 with a libdw too old to tell. */
 static uint64_t stack_pointer_of(Dwfl_Frame *state, const struct walk *walk)
 {
-    Dwarf_Word pointer = walk->stack->frames.count ? 0 : arch_sp(walk->registers);
+    unsigned number = walk->memory->arch->registers.dwarf_sp;
+    Dwarf_Word pointer = walk->stack.frames.count ? 0 : walk->registers[number];
 #if _ELFUTILS_PREREQ(0, 188)
-    if (dwfl_frame_reg(state, walk->memory->arch->registers.dwarf_sp, &pointer))
+    if (dwfl_frame_reg(state, number, &pointer))
         return 0;
 #else
     (void)state;
@@ -51,7 +125,7 @@ static uint64_t stack_pointer_of(Dwfl_Frame *state, const struct walk *walk)
 static int add_frame(Dwfl_Frame *state, void *context)
 {
     struct walk *walk = context;
-    struct raw_stack *stack = walk->stack;
+    struct raw_stack *stack = &walk->stack;
     struct raw_frame frame = {.sp = stack_pointer_of(state, walk)};
     /* Where it has no table it follows frame pointers, which may lead anywhere. */
     if (!dwfl_frame_pc(state, &frame.pc, &frame.exact) ||
@@ -63,19 +137,20 @@ static int add_frame(Dwfl_Frame *state, void *context)
     return DWARF_CB_OK;
 }
 
-void unwind_with_libdw(struct arena *arena, struct memory *memory,
-                       const struct registers *registers, size_t limit, struct raw_stack *stack)
+struct raw_stack unwind_with_libdw(struct arena *arena, struct memory *memory,
+                                   const uint64_t *registers, size_t frame_limit)
 {
-    static const Dwfl_Callbacks files = {.find_elf = dwfl_linux_proc_find_elf,
-                                         .find_debuginfo = dwfl_standard_find_debuginfo};
+    static const Dwfl_Callbacks files = {.find_elf = find_file, .find_debuginfo = find_debug_file};
     static const Dwfl_Thread_Callbacks thread = {.next_thread = next_thread,
                                                  .memory_read = read_memory,
                                                  .set_initial_registers = set_registers};
-    struct walk walk = {arena, memory, registers, limit, stack};
+    struct walk walk = {arena, memory, registers, .limit = frame_limit};
     Dwfl *session = must_have(dwfl_begin(&files));
-    if (dwfl_linux_proc_report(session, memory->thread) == 0 &&
-        dwfl_report_end(session, NULL, NULL) == 0 &&
-        dwfl_attach_state(session, NULL, memory->thread, &thread, &walk))
-        dwfl_getthread_frames(session, memory->thread, add_frame, &walk);
+    report_modules(session, &walk);
+    if (dwfl_report_end(session, NULL, NULL) == 0 &&
+        dwfl_attach_state(session, NULL, ANY_THREAD, &thread, &walk))
+        dwfl_getthread_frames(session, ANY_THREAD, add_frame, &walk);
     dwfl_end(session);
+    arena_free(&walk.images);
+    return walk.stack;
 }

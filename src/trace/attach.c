@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "target/memory.h"
-#include "trace/on_exec.h"
 
 enum { LIST_LIMIT = 8 << 20 };
 
@@ -37,8 +36,11 @@ static void describe(struct tracee *tracee, struct traits *traits)
     process->private_environment = read_list(arena, pid, "environ");
     process->limits = proc_limits(pid);
     process->outcome.stage = STAGE_LOAD;
-    if (binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
-        image_describe(arena, &binary, &process->image, traits);
+    process->root = proc_root(arena, pid);
+    if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
+        return;
+    binary.root = process->root;
+    image_describe(arena, &binary, &process->image, traits);
 }
 
 /* Until no thread is new: one that we do not hold yet may start another. Returns an errno or 0. */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "target/proc.h"
+#include "target/live/proc.h"
 
 void auditor_file_open(struct arena *arena, struct auditor_file *module, const char *path)
 {
@@ -31,22 +31,15 @@ static bool looks_the_same_to(pid_t pid, const char *path)
     return file_same(path, arena_printf(&scratch, "/proc/%d/root%s", pid, path));
 }
 
-static bool shares_namespace(pid_t pid, const char *kind)
+bool auditor_file_reaches(const struct auditor_file *module, const struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    const char *theirs = proc_link(&scratch, pid, kind),
-               *ours = proc_link(&scratch, getpid(), kind);
-    return !theirs || !ours || strcmp(theirs, ours) == 0;
-}
-
-bool auditor_file_reaches(const struct auditor_file *module, pid_t pid)
-{
-    SCRATCH_ARENA(scratch);
+    pid_t pid = process->pid;
     struct stat owner;
     return stat(proc_path(&scratch, pid, ""), &owner) == 0 && owner.st_uid == geteuid() &&
-           owner.st_gid == getegid() && shares_namespace(pid, "ns/user") &&
-           shares_namespace(pid, "ns/pid") && looks_the_same_to(pid, module->name) &&
-           looks_the_same_to(pid, proc_path(&scratch, getpid(), "exe"));
+           owner.st_gid == getegid() && proc_shares_namespace(pid, "ns/user") &&
+           proc_shares_namespace(pid, "ns/pid") && looks_the_same_to(pid, module->name) &&
+           (!process->root || looks_the_same_to(pid, proc_path(&scratch, getpid(), "exe")));
 }
 
 bool auditor_file_is_barred_by_privilege(const char *program)

@@ -1,10 +1,7 @@
 /* How a program is told where one of the auditor's modules is. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
-
-#include "base/arena.h"
+#include "model/process.h"
 
 struct auditor_file {
     const char *name; /* for LD_PRELOAD or LD_AUDIT; NULL if there is no module */
@@ -18,6 +15,6 @@ void auditor_file_close(struct auditor_file *module);
     __attribute__((cleanup(auditor_file_close))) struct auditor_file name = {0}
 
 /* Whether that process could open the module, and the log. If not, its loader would complain. */
-bool auditor_file_reaches(const struct auditor_file *module, pid_t pid);
+bool auditor_file_reaches(const struct auditor_file *module, const struct process *process);
 /* Whether running this file would change the user, the group or the capabilities. */
 bool auditor_file_is_barred_by_privilege(const char *program);

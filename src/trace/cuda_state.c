@@ -1,4 +1,4 @@
-/* The program can scribble on the board, so every text and index in it is checked. */
+/* The program can overwrite the record, so every text and index in it is checked. */
 #include "trace/cuda_state.h"
 
 #include <stdlib.h>
@@ -22,13 +22,7 @@ struct reading {
 #define TEXT_OF(reading, field)                                                                    \
     (*(field).text ? arena_strndup((reading)->arena, (field).text, sizeof(field).text) : NULL)
 
-void cuda_state_announce(struct log_reader *reader, const struct record *record)
-{
-    reader->log = record->log;
-    vec_add(reader->arena, &reader->cuda_states, (uint32_t)record->fields.a);
-}
-
-/* Threads that raced for the first call leave blank boards behind. */
+/* Threads that raced for the first call leave blank records behind. */
 static const struct cuda_state *read_state(struct arena *scratch, const struct log_reader *reader)
 {
     struct cuda_state *state =
@@ -66,7 +60,7 @@ static struct cuda_call call_at(const struct reading *reading, const struct cuda
                                 int result)
 {
     const struct process *process = reading->reader->process;
-    const struct object *caller = log_reader_object_holding(process, site->caller);
+    const struct object *caller = process_object_holding(process, site->caller);
     struct cuda_call call = {
         .name = arena_strndup(reading->arena, site->call.text, sizeof site->call.text),
         .result = result,
@@ -114,8 +108,7 @@ static void decode_arguments(struct cuda_call *call, const uint64_t *arguments)
 static void locate_image(const struct reading *reading, const struct cuda_state_failure *failure,
                          struct cuda_raw *raw)
 {
-    const struct object *object =
-        log_reader_object_holding(reading->reader->process, failure->image);
+    const struct object *object = process_object_holding(reading->reader->process, failure->image);
     if (!failure->image)
         return;
     raw->image = read_block(reading, failure->image_copy, sizeof *raw->image);

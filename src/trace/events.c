@@ -140,6 +140,7 @@ static void deliver_fatal_signal(struct tracer *tracer, struct thread *thread,
 /* The kernel spares a traced init even its own faults, so it would repeat one for ever. */
 static void let_init_die(struct tracer *tracer, struct thread *thread, struct delivery *delivery)
 {
+    thread->tracee->process.limits = proc_limits(thread->id);
     on_death_by_signal(tracer, thread->tracee, delivery);
     ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
     tracee_finish(tracer, thread->tracee, ENDING_SIGNAL, delivery->info.si_signo);
@@ -273,7 +274,7 @@ static void handle_stop(struct tracer *tracer, struct relay *relay, struct threa
 }
 
 /* By exec, a traced thread has taken the id of a first thread that we had let go of. */
-static void release_heir(struct tracer *tracer, pid_t id)
+static void release_after_exec(struct tracer *tracer, pid_t id)
 {
     struct thread *former = tracer_thread(tracer, (pid_t)event_message(&(struct thread){.id = id}));
     ptrace(PTRACE_DETACH, id, NULL, NULL);
@@ -288,7 +289,7 @@ void events_handle(struct tracer *tracer, struct relay *relay, pid_t id, int sta
         if (thread)
             handle_death(tracer, thread, status);
     } else if (status >> 16 == PTRACE_EVENT_EXEC && !(thread && thread->traced)) {
-        release_heir(tracer, id);
+        release_after_exec(tracer, id);
     } else if (thread && !thread->traced) {
         relay->stop_signal = WIFSTOPPED(status) && !tracer->imposed ? WSTOPSIG(status) : 0;
     } else if (!WIFSTOPPED(status)) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "trace/cuda_state.h"
+#include "model/known_object.h"
 
 /* The kernel's default limit on mappings allows about 16,000 objects at once. */
 enum { CALL_LIMIT = 10000, LOADED_LIMIT = 20000 };
@@ -38,50 +38,23 @@ static void unload_recent(struct log_reader *reader)
     reader->loaded.count = kept;
 }
 
-/* The objects' extents are not logged, but none overlap. */
-static const struct object *likelier_holder(const struct object *best, const struct object *object,
-                                            uint64_t address)
-{
-    bool fits = !object->unloaded && object->bias <= address;
-    return fits && (!best || object->bias >= best->bias) ? object : best;
-}
-
-const struct object *log_reader_object_holding(const struct process *process, uint64_t address)
-{
-    const struct object *best = NULL;
-    vec_each (object, &process->objects)
-        best = likelier_holder(best, object, address);
-    return best;
-}
-
 /* For each record: a program may have opened and closed a plug-in a hundred thousand times. */
 static const struct object *loaded_object_holding(const struct log_reader *reader, uint64_t address)
 {
     const struct object *best = NULL;
     vec_each (index, &reader->loaded)
-        best = likelier_holder(best, &reader->process->objects.at[*index], address);
+        best = object_likelier_holder(best, &reader->process->objects.at[*index], address);
     return best;
 }
 
-static bool is_preloaded(const struct process *process, const char *path)
+/* Also those that were read from the process's memory, before it logged any. */
+static void index_new_objects(struct log_reader *reader)
 {
-    const char *list = strings_value(&process->private_environment, "LD_PRELOAD");
-    SCRATCH_ARENA(scratch);
-    struct strings entries = text_split(&scratch, list, ": ");
-    vec_each (entry, &entries)
-        if (text_equal(path_base(*entry), path_base(path)))
-            return true;
-    return false;
-}
-
-void log_reader_add_object(struct log_reader *reader, const char *path, uint64_t bias)
-{
-    struct process *process = reader->process;
-    vec_add(reader->arena, &process->objects,
-            {.path = path, .bias = bias, .preloaded = is_preloaded(process, path)});
-    reader->recent = reader->objects.count;
-    vec_push(reader->arena, &reader->objects);
-    vec_add(reader->arena, &reader->loaded, reader->recent);
+    while (reader->objects.count < reader->process->objects.count) {
+        reader->recent = reader->objects.count;
+        vec_push(reader->arena, &reader->objects);
+        vec_add(reader->arena, &reader->loaded, reader->recent);
+    }
 }
 
 static void take_object(struct log_reader *reader, const struct record *record)
@@ -95,8 +68,10 @@ static void take_object(struct log_reader *reader, const struct record *record)
         reader->objects_dropped++;
         return;
     }
-    log_reader_add_object(reader, *name ? path_from(reader->arena, folder, name) : process->path,
-                          record->fields.a);
+    process_add_object(reader->arena, process,
+                       *name ? path_from(reader->arena, folder, name) : process->path,
+                       record->fields.a);
+    index_new_objects(reader);
     process->objects.at[reader->recent].opened_later = record->fields.detail;
     process->objects.at[reader->recent].preloaded &= !record->fields.detail;
     reader->objects.at[reader->recent].id = record->fields.id;
@@ -227,7 +202,7 @@ static const char *object_name(const struct log_reader *reader, const char *name
 static bool is_about_auditor(const struct record *record)
 {
     for (int i = 0; i < WIRE_TEXTS; i++)
-        if (text_ends(record->texts[i], "/" PRELOAD_MODULE_NAME) ||
+        if (known_object_is(record->texts[i], KNOWN_AUDITOR) ||
             (text_starts(record->texts[i], "/proc/") && strstr(record->texts[i], "/fd/")))
             return true;
     return false;
@@ -281,7 +256,8 @@ void log_reader_take(struct log_reader *reader, const struct record *record)
     case WIRE_AUDIT_BIND:
         return take_audit(reader, record, AUDIT_BIND);
     case WIRE_CUDA_STATE:
-        return cuda_state_announce(reader, record);
+        reader->log = record->log;
+        vec_add(reader->arena, &reader->cuda_states, (uint32_t)record->fields.a);
     }
 }
 
@@ -317,7 +293,6 @@ void log_reader_inherit(struct log_reader *child, struct log_reader *parent)
         process->constructors.at[object->running - 1].thread = process->pid;
     }
     move_spawn_call(child, parent);
-    cuda_state_inherit(child, parent);
 }
 
 struct constructor *log_reader_running(const struct log_reader *reader, int thread)
@@ -343,7 +318,6 @@ void log_reader_close(struct log_reader *reader)
         constructor->duration_ns = (int64_t)((uint64_t)process->end_ns - constructor->start_ns);
         extend_dlopen(reader, object - reader->objects.at, constructor->thread, process->end_ns);
     }
-    cuda_state_close(reader);
     /* The last dlopen failed if it mapped objects, initialised none, and the process went on. */
     if (process->outcome.ending != ENDING_EXIT || reader->running)
         return;

@@ -9,8 +9,9 @@
 #include "crash/crash.h"
 #include "crash/startup.h"
 #include "target/backtrace.h"
+#include "target/constructor_name.h"
+#include "target/live/live.h"
 #include "target/module_list.h"
-#include "target/names.h"
 #include "trace/loader_message.h"
 
 enum { HALT_MS = 200 };
@@ -18,7 +19,7 @@ enum { HALT_MS = 200 };
 struct death {
     struct tracer *tracer;
     struct tracee *tracee;
-    struct memory *memory;
+    struct target *target;
     struct symbolizer *symbolizer;
     int exit_code; /* 0 if it ends by a signal */
 };
@@ -55,11 +56,12 @@ static void describe_fault(const struct death *death, const siginfo_t *info)
     if (info->si_code <= 0 || info->si_code == SI_KERNEL || !signal_is_crash(info->si_signo))
         return;
     fault->address = (uintptr_t)info->si_addr;
-    fault->memory = memory_kind_at(death->memory, fault->address);
-    const struct loaded_file *file = memory_file(death->memory, fault->address);
-    const struct mapping *mapping = memory_mapping(death->memory, fault->address);
+    fault->memory = memory_kind_at(death->target->memory, fault->address);
+    const struct loaded_file *file = memory_file(death->target->memory, fault->address);
+    const struct mapping *mapping = memory_mapping(death->target->memory, fault->address);
     if (file)
-        fault->memory_object = memory_object_path(&tracee->arena, file, &tracee->process);
+        fault->memory_object =
+            memory_object_path(&tracee->arena, death->target->memory, file, &tracee->process);
     else if (mapping && mapping->inode)
         fault->memory_object = arena_strdup(&tracee->arena, mapping->name);
 }
@@ -78,7 +80,7 @@ static const char *last_null_variable(const struct death *death, const struct re
 {
     struct wire_null_variable table[WIRE_NULL_VARIABLES] = {0};
     struct tracee *tracee = death->tracee;
-    memory_read(death->memory, tracee->reader.null_variables, table, sizeof table);
+    memory_read(death->target->memory, tracee->reader.null_variables, table, sizeof table);
     for (size_t i = 0; i < COUNT_OF(table); i++)
         if (table[i].thread_pointer && table[i].thread_pointer == arch_thread_pointer(registers))
             return arena_strndup(&tracee->arena, table[i].name, sizeof table[i].name);
@@ -102,10 +104,10 @@ static void blame_from_log(struct tracee *tracee, pid_t thread)
         return;
     if (own || (any && (process->outcome.stage < STAGE_MAIN ||
                         passes_through(&process->backtrace, any->object))))
-        process->culprit =
-            (struct culprit){.known = true,
-                             .on_other_thread = !own,
-                             .constructor = *names_give(&tracee->arena, own ? own : any)};
+        process->culprit = (struct culprit){
+            .known = true,
+            .on_other_thread = !own,
+            .constructor = *constructor_name(&tracee->arena, process, own ? own : any)};
 }
 
 /* Only the first thread's stack shows whether main has begun. */
@@ -115,10 +117,9 @@ static struct startup examine_first_thread(const struct death *death)
     struct registers registers;
     if (!registers_await(tracee->process.pid, clock_now_ns() + HALT_MS * NS_PER_MS, &registers))
         return (struct startup){.stage = STAGE_MAIN, .stage_assumed = true};
-    struct raw_stack stack = backtrace_unwind(death->memory, &registers);
+    struct raw_stack stack = backtrace_unwind(death->target->memory, &registers);
     struct frames frames = backtrace_describe(death->symbolizer, &stack);
-    struct startup startup =
-        startup_examine(&tracee->arena, death->memory, &tracee->process, &frames);
+    struct startup startup = startup_examine(death->target, &frames);
     startup.culprit.known &= startup.stage < STAGE_MAIN;
     startup.culprit.on_other_thread = startup.culprit.known;
     return startup;
@@ -128,8 +129,7 @@ static void find_culprit(const struct death *death, const struct delivery *deliv
 {
     struct tracee *tracee = death->tracee;
     struct process *process = &tracee->process;
-    struct startup seen =
-        startup_examine(&tracee->arena, death->memory, process, &process->backtrace);
+    struct startup seen = startup_examine(death->target, &process->backtrace);
     if (process->audited)
         blame_from_log(tracee, delivery->thread);
     /* The stack knows better where it shows a resolver, or a constructor that was never logged. */
@@ -153,7 +153,7 @@ static void examine_thread(const struct death *death, const struct delivery *del
 {
     struct tracee *tracee = death->tracee;
     struct process *process = &tracee->process;
-    struct memory *memory = death->memory;
+    struct memory *memory = death->target->memory;
     struct raw_stack stack = backtrace_unwind(memory, &delivery->registers);
     const struct delivery *earlier = &tracee->handled_fault;
     if (earlier->thread == delivery->thread && is_still_handling(earlier, &stack)) {
@@ -174,32 +174,32 @@ static void examine_thread(const struct death *death, const struct delivery *del
     bool in_loader = process->backtrace.count && process->backtrace.at[0].in_loader;
     if (signal_is_crash(process->fault.signal) ||
         (death->exit_code && process->culprit.known && !in_loader))
-        crash_examine(&tracee->arena, memory, process, &delivery->registers, delivery->thread);
+        crash_examine(death->target, delivery->thread, &delivery->registers);
     else if (in_loader)
         process->loading.loader_message =
             loader_message_find(&tracee->arena, memory, arch_sp(&delivery->registers));
 }
 
-static void perform(struct tracer *tracer, struct tracee *tracee, const struct delivery *delivery,
-                    bool sender_known, int exit_code)
+static void examine_process(struct tracer *tracer, struct tracee *tracee,
+                            const struct delivery *delivery, bool sender_known, int exit_code)
 {
-    AUTO_MEMORY(memory);
     tracee->process.end_ns = tracer_now(tracer);
     tracee_catch_up(tracer, tracee);
     if (tracee->process.outcome.stage == STAGE_EXEC)
         return;
-    if (!memory_open(&memory, delivery->thread, arch_of(&delivery->registers)) || memory.fd < 0) {
+    AUTO_TARGET(target) = live_open(&tracee->arena, &tracee->process, delivery->thread,
+                                    arch_of(&delivery->registers));
+    if (!live_is_readable(target)) {
         if (!tracee->process.unseen.count)
             tracee_note_unseen(
                 tracee,
                 "its memory at the end: it had made itself not dumpable, or had changed its user");
         return;
     }
-    AUTO_SYMBOLIZER(symbolizer) = {
-        .arena = &tracee->arena, .memory = &memory, .process = &tracee->process};
-    struct death death = {tracer, tracee, &memory, &symbolizer, exit_code};
+    AUTO_SYMBOLIZER(symbolizer) = {.target = target};
+    struct death death = {tracer, tracee, target, &symbolizer, exit_code};
     tracee->examined = true;
-    module_list_read(tracee, &memory);
+    module_list_read(target);
     examine_thread(&death, delivery, sender_known);
 }
 
@@ -216,7 +216,7 @@ void on_death_by_signal(struct tracer *tracer, struct tracee *tracee,
                    (!signal_is_crash(signal) && tracer_thread(tracer, delivery->info.si_pid) &&
                     delivery->info.si_pid != process->pid);
     if (!routine || process->pid == tracer->top)
-        return perform(tracer, tracee, delivery, true, 0);
+        return examine_process(tracer, tracee, delivery, true, 0);
     process->fault.signal = signal;
     find_sender(tracer, tracee, &delivery->info);
 }
@@ -233,5 +233,5 @@ void on_death_by_exit(struct tracer *tracer, struct tracee *tracee, const struct
         if (arch_signal_being_sent(&last->registers) == fault->signal)
             fault->sender = SENDER_SELF;
     }
-    perform(tracer, tracee, last, false, WIFEXITED(status) ? WEXITSTATUS(status) : 0);
+    examine_process(tracer, tracee, last, false, WIFEXITED(status) ? WEXITSTATUS(status) : 0);
 }

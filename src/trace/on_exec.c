@@ -11,29 +11,10 @@
 #include "elf/image.h"
 #include "elf/symbols.h"
 #include "model/known_object.h"
+#include "trace/initial_stack.h"
 #include "trace/privilege.h"
-#include "trace/start_block.h"
 
 enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4, SPARE_DESCRIPTORS = 16 };
-
-long tracer_ptrace_options(bool follow_forks)
-{
-    long options =
-        PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD;
-    return follow_forks ? options | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : options;
-}
-
-static int64_t soft_limit(pid_t pid, int resource)
-{
-    struct rlimit limit;
-    return prlimit(pid, resource, NULL, &limit) ? -1 : (int64_t)limit.rlim_cur;
-}
-
-struct limits proc_limits(pid_t pid)
-{
-    return (struct limits){soft_limit(pid, RLIMIT_STACK), soft_limit(pid, RLIMIT_AS),
-                           soft_limit(pid, RLIMIT_DATA)};
-}
 
 static bool checks_leaks(const struct process *process, const struct traits *traits)
 {
@@ -98,30 +79,19 @@ static struct strings prepare_auditor(struct tracer *tracer, struct tracee *trac
                          tracer->preload.name, tracer->audit.name);
 }
 
-static bool is_among(const struct process *process, const char *const *names)
-{
-    while (*names && !text_equal(path_base(process->path), *names))
-        names++;
-    return *names != NULL;
-}
-
 /* Behind a script, `main` means that of the program which the script is there to start. */
 static bool should_stop_at_main(const struct tracer *tracer, const struct process *process,
                                 bool first)
 {
-    static const char *const shells[] = {"sh",  "bash", "dash",    "ksh", "zsh",
-                                         "csh", "tcsh", "busybox", NULL};
-    static const char *const launchers[] = {"env",    "nice",    "nohup", "numactl", "setarch",
-                                            "stdbuf", "taskset", "time",  "timeout", NULL};
     if (!tracer->request->stop_at_main)
         return false;
     if (!process->traced || !tracer->request->follow)
         return true;
-    if (is_among(process, launchers))
+    if (known_object_is(process->path, KNOWN_WRAPPER))
         return false;
     if (first && !process->script)
         return true;
-    return !is_among(process, shells) &&
+    return !known_object_is(process->path, KNOWN_SHELL) &&
            (process->pid == tracer->top || !process_is_system_tool(process));
 }
 
@@ -134,38 +104,37 @@ static void refuse_to_run_past_main(struct tracer *tracer, const struct process 
 
 /* A breakpoint can upset a program that lives on, so it is used only where the run ends there. */
 static void break_at_main(struct tracer *tracer, struct tracee *tracee, const struct binary *binary,
-                          const struct start_block *block)
+                          const struct initial_stack *block)
 {
     uint64_t address;
-    AUTO_CLOSE int memory = proc_open_memory(tracee->process.pid);
     if (tracee->process.image.kind == IMAGE_LIBRARY)
         return;
     if (function_main(binary, &address)) {
         tracee->breakpoint =
-            address + start_block_auxiliary(block, AT_ENTRY) - binary->header.e_entry;
+            address + initial_stack_auxiliary(block, AT_ENTRY) - binary->header.e_entry;
         const struct breakpoint *trap = &arch_running(tracee->process.image.bits)->breakpoint;
-        if (pwrite(memory, trap->bytes, trap->size, (off_t)tracee->breakpoint) ==
+        if (pwrite(block->memory, trap->bytes, trap->size, (off_t)tracee->breakpoint) ==
             (ssize_t)trap->size)
             return;
     }
     refuse_to_run_past_main(tracer, &tracee->process, "it has no main that cudiag can find");
 }
 
-static void describe_start(struct tracee *tracee, const struct start_block *block)
+static void describe_start(struct tracee *tracee, const struct initial_stack *block)
 {
     struct arena *arena = &tracee->arena;
     struct process *process = &tracee->process;
     process->arguments = block->arguments;
     process->private_environment = block->environment;
     process->limits = proc_limits(process->pid);
-    tracee->loader_address = start_block_auxiliary(block, AT_BASE);
-    const char *asked = start_block_string(block, start_block_auxiliary(block, AT_EXECFN));
+    tracee->loader_address = initial_stack_auxiliary(block, AT_BASE);
+    const char *asked = initial_stack_string(block, initial_stack_auxiliary(block, AT_EXECFN));
     if (!asked || text_starts(asked, "/proc/") || text_starts(asked, "/dev/fd/"))
         return;
     asked = path_from(arena, process->directory, asked);
     if (strings_contain(&process->arguments,
-                        start_block_string(block, start_block_auxiliary(block, AT_EXECFN))) &&
-        !file_same(asked, proc_path(arena, process->pid, "exe")))
+                        initial_stack_string(block, initial_stack_auxiliary(block, AT_EXECFN))) &&
+        !file_same(root_path(arena, process->root, asked), proc_path(arena, process->pid, "exe")))
         process->script = asked;
 }
 
@@ -192,16 +161,17 @@ static bool let_go_with_privileges(struct tracer *tracer, struct tracee *tracee)
 }
 
 static void enter(struct tracer *tracer, struct tracee *tracee, const struct traits *traits,
-                  const struct start_block *block, struct registers *registers)
+                  const struct initial_stack *block, struct registers *registers)
 {
     pid_t pid = tracee->process.pid;
     const char *unfit = unfit_kind(&tracee->process, traits);
     if (!unfit && tracer->preload.name &&
-        (start_block_auxiliary(block, AT_SECURE) || !auditor_file_reaches(&tracer->preload, pid)))
+        (initial_stack_auxiliary(block, AT_SECURE) ||
+         !auditor_file_reaches(&tracer->preload, &tracee->process)))
         unfit = "a process of another user or container";
     struct strings variables = prepare_auditor(tracer, tracee, unfit);
     if (variables.count)
-        start_block_extend(block, pid, registers, &variables);
+        initial_stack_extend(block, pid, registers, &variables);
     bool follow = tracer->request->follow && !tracer->request->pid;
     if (!tracer->request->follow)
         tracee_note_unseen(tracee, "its children, if it had any: --no-follow");
@@ -212,12 +182,12 @@ static void enter(struct tracer *tracer, struct tracee *tracee, const struct tra
 
 /* The loader takes the last of two settings, and an empty one as none. */
 static bool apply_remedy(struct tracee *tracee, const struct remedy *remedy, struct arena *scratch,
-                         struct registers *registers, struct start_block *block)
+                         struct registers *registers, struct initial_stack *block)
 {
     pid_t pid = tracee->process.pid;
     return !remedy || !text_equal(remedy->program, tracee->process.path) ||
-           (start_block_extend(block, pid, registers, &remedy->variables) &&
-            start_block_read(&tracee->arena, scratch, pid, registers, block));
+           (initial_stack_extend(block, pid, registers, &remedy->variables) &&
+            initial_stack_read(&tracee->arena, scratch, block->memory, registers, block));
 }
 
 bool on_exec(struct tracer *tracer, struct thread *thread, bool first)
@@ -227,17 +197,22 @@ bool on_exec(struct tracer *tracer, struct thread *thread, bool first)
     struct tracee *tracee = thread->tracee;
     struct process *process = &tracee->process;
     struct registers registers;
-    struct start_block block;
+    struct initial_stack block;
     struct traits traits;
     const char *exe = proc_path(&scratch, thread->id, "exe");
+    AUTO_CLOSE int memory = proc_open_memory(thread->id);
     process->outcome.stage = STAGE_LOAD;
     process->path = file_link_target(&tracee->arena, exe);
     process->directory = proc_link(&tracee->arena, thread->id, "cwd");
     bool readable = process->path && binary_open(&binary, exe, NULL) &&
                     registers_get(thread->id, &registers) &&
-                    start_block_read(&tracee->arena, &scratch, thread->id, &registers, &block) &&
+                    initial_stack_read(&tracee->arena, &scratch, memory, &registers, &block) &&
                     apply_remedy(tracee, tracer->request->remedy, &scratch, &registers, &block);
     if (readable) {
+        /* A static program needs no other file before it is stopped, and its root is looked up
+         * then. */
+        if (binary_interpreter(&binary))
+            binary.root = process->root = proc_root(&tracee->arena, thread->id);
         describe_start(tracee, &block);
         image_describe(&tracee->arena, &binary, &process->image, &traits);
     }

@@ -10,5 +10,3 @@ void on_exec_expected(struct tracer *tracer, struct tracee *tracee);
 /* Without ptrace: the environment that carries the auditor into the top program, if it can
  * take it. */
 char *const *on_exec_untraced(struct tracer *tracer, struct tracee *tracee);
-long tracer_ptrace_options(bool follow_forks);
-struct limits proc_limits(pid_t pid);

@@ -12,7 +12,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "trace/start_block.h"
+#include "trace/initial_stack.h"
 
 /* False if the thread dies first. Its death is left for the supervisor to collect. */
 static bool run_to_system_call(pid_t pid, struct registers *registers)
@@ -51,14 +51,14 @@ static const char *path_to_program(struct arena *arena, pid_t pid, const char *g
 static void aim_at_exec(pid_t pid, const struct registers *start, struct registers *call)
 {
     SCRATCH_ARENA(scratch);
-    struct start_block block;
-    if (!start_block_read(&scratch, &scratch, pid, start, &block))
+    struct initial_stack block;
+    AUTO_CLOSE int memory = proc_open_memory(pid);
+    if (!initial_stack_read(&scratch, &scratch, memory, start, &block))
         return;
     const char *path = path_to_program(
-        &scratch, pid, start_block_string(&block, start_block_auxiliary(&block, AT_EXECFN)));
+        &scratch, pid, initial_stack_string(&block, initial_stack_auxiliary(&block, AT_EXECFN)));
     size_t size = strlen(path) + 1;
     uint64_t place = arch_sp(call) - arch_of(call)->red_zone - size;
-    AUTO_CLOSE int memory = proc_open_memory(pid);
     if (pwrite(memory, path, size, (off_t)place) == (ssize_t)size)
         arch_replace_system_call(
             call, SYSTEM_CALL_EXECVE,

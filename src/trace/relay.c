@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "target/proc.h"
+#include "target/live/proc.h"
 
 /* Copies from one sender that are this close together were one signal to the group. */
 enum { PAIRING_MS = 250, WAKER_POLL_MS = 50 };

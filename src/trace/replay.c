@@ -1,4 +1,8 @@
 /* Asks the real loader how it searched for the libraries of a program that it refused. */
+#include "trace/replay.h"
+
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/spawn.h"
@@ -6,9 +10,6 @@
 #include "elf/image.h"
 #include "trace/auditor_file.h"
 #include "trace/log_reader.h"
-#include "trace/trace.h"
-
-#include <unistd.h>
 
 enum { DEADLINE_S = 20 };
 
@@ -48,7 +49,8 @@ static char **listing_environment(struct arena *arena, const struct process *pro
 bool trace_replay(struct arena *arena, const char *audit_module, struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    struct log *log = only_lists(process->path) ? log_create(0) : NULL;
+    /* Under another root, the program that we could start is not the one that it ran. */
+    struct log *log = !process->root && only_lists(process->path) ? log_create(0) : NULL;
     if (!log)
         return false;
     AUTO_AUDITOR_FILE(module);

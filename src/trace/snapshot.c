@@ -3,14 +3,15 @@
 #include "trace/snapshot.h"
 
 #include "crash/startup.h"
+#include "target/constructor_name.h"
+#include "target/live/live.h"
 #include "target/module_list.h"
-#include "target/names.h"
-#include "trace/stall.h"
+#include "target/threads.h"
 
 /* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
-static void judge_from_stacks(struct tracee *tracee, struct memory *memory)
+static void judge_from_stacks(struct target *target)
 {
-    struct process *process = &tracee->process;
+    struct process *process = target->process;
     if (!process->audited) {
         process->outcome.stage = STAGE_MAIN;
         process->outcome.stage_assumed = true;
@@ -21,7 +22,7 @@ static void judge_from_stacks(struct tracee *tracee, struct memory *memory)
             under_loader |= frame->in_loader;
         if (!first && (!under_loader || process->culprit.known))
             continue;
-        struct startup seen = startup_examine(&tracee->arena, memory, process, &group->backtrace);
+        struct startup seen = startup_examine(target, &group->backtrace);
         if (first && !process->audited) {
             process->outcome.stage = seen.stage;
             process->outcome.stage_assumed = seen.stage_assumed;
@@ -36,7 +37,7 @@ static void judge_from_log(struct tracee *tracee)
 {
     struct process *process = &tracee->process;
     struct constructor *running =
-        names_give(&tracee->arena, log_reader_running(&tracee->reader, 0));
+        constructor_name(&tracee->arena, process, log_reader_running(&tracee->reader, 0));
 
     vec_each (group, &process->stall.threads)
         if (group == process->stall.threads.at || (running && group->thread == running->thread))
@@ -47,30 +48,25 @@ static void judge_from_log(struct tracee *tracee)
 
 void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on)
 {
-    SCRATCH_ARENA(scratch);
-    AUTO_MEMORY(memory);
     struct process *process = &tracee->process;
-    struct sample sample = stall_list_threads(&scratch, process->pid);
-    memory_open(&memory, sample.count ? sample.at[0].id : process->pid,
-                arch_running(process->image.bits));
+    AUTO_TARGET(target) = live_open(&tracee->arena, process, 0, arch_running(process->image.bits));
     /* The loader's list may be gone once the process is released. */
     if (lives_on)
-        module_list_read(tracee, &memory);
-    stall_halt(&sample, &memory, lives_on);
+        module_list_read(target);
+    live_halt(target, lives_on);
     if (lives_on)
-        stall_release(&sample);
+        live_release(target);
     tracee_catch_up(tracer, tracee);
     tracee->examined = true;
     process->end_ns = tracer_now(tracer);
     if (lives_on)
-        module_list_check_disk(process, &memory);
+        module_list_check_disk(target);
     else
-        module_list_read(tracee, &memory);
-    AUTO_SYMBOLIZER(symbolizer) = {.arena = &tracee->arena, .memory = &memory, .process = process};
-    stall_describe(&sample, &symbolizer, process);
+        module_list_read(target);
+    threads_describe(target);
     /* The auditor does not log IFUNC resolvers, which run while the program is being loaded. */
     if (process->audited && process->outcome.stage != STAGE_LOAD)
         judge_from_log(tracee);
     else if (process->outcome.stage != STAGE_EXEC)
-        judge_from_stacks(tracee, &memory);
+        judge_from_stacks(target);
 }

@@ -1,5 +1,7 @@
 /* The supervisor's loop. It runs on a thread of its own: when a tracer thread ends, the kernel
  * releases every tracee without a stop, so a daemon that outlives the program notices nothing. */
+#include "trace/supervise.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -11,7 +13,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "target/names.h"
+#include "target/constructor_name.h"
 #include "trace/attach.h"
 #include "trace/events.h"
 #include "trace/launch.h"
@@ -73,6 +75,14 @@ static bool collect_events(struct supervisor *supervisor)
     return false;
 }
 
+static const struct constructor *name_running_constructor(struct tracee *tracee)
+{
+    struct constructor *running = log_reader_running(&tracee->reader, 0);
+    if (running && !running->symbol)
+        tracee->process.root = proc_root(&tracee->arena, tracee->process.pid);
+    return constructor_name(&tracee->arena, &tracee->process, running);
+}
+
 static void show_progress(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
@@ -84,7 +94,7 @@ static void show_progress(struct supervisor *supervisor)
             continue;
         tracee_catch_up(tracer, tracee);
         if (tracee->process.outcome.stage < STAGE_MAIN)
-            running = names_give(&tracee->arena, log_reader_running(&tracee->reader, 0));
+            running = name_running_constructor(tracee);
     }
     if (running)
         tracer->request->progress(running, tracer->request->progress_context);

@@ -2,16 +2,25 @@
 #include "trace/tracer.h"
 
 #include <stdlib.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/uninterrupted.h"
-#include "target/names.h"
+#include "target/constructor_name.h"
+#include "trace/cuda_state.h"
 
 /* Processes kept as evidence: healthy ones, then plain failures, then start-up failures and
  * crashes. */
 enum { HEALTHY_LIMIT = 500, FAILED_LIMIT = 1500, PROCESS_LIMIT = 2500 };
+
+long tracer_ptrace_options(bool follow_forks)
+{
+    long options =
+        PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD;
+    return follow_forks ? options | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : options;
+}
 
 int64_t tracer_now(const struct tracer *tracer)
 {
@@ -104,6 +113,7 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     child->loader_address = parent->loader_address;
     child->breakpoint = parent->breakpoint;
     log_reader_inherit(&child->reader, &parent->reader);
+    cuda_state_inherit(&child->reader, &parent->reader);
     return child;
 }
 
@@ -197,14 +207,14 @@ static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
 {
     const struct process *process = &tracee->process;
     const struct outcome *outcome = &process->outcome;
-    bool failed = outcome_failed(outcome), telling = outcome->signal || tracee->examined;
+    bool failed = outcome_failed(outcome), has_evidence = outcome->signal || tracee->examined;
     if (outcome->ending == ENDING_EXEC && outcome->stage == STAGE_EXEC)
         return false;
     if (process->pid == tracer->top && outcome->ending != ENDING_EXEC)
         return true;
-    if (process->forked && !failed && !process->constructors.count && !telling)
+    if (process->forked && !failed && !process->constructors.count && !has_evidence)
         return false;
-    bool fits = failed ? tracer->kept.count < (telling ? PROCESS_LIMIT : FAILED_LIMIT)
+    bool fits = failed ? tracer->kept.count < (has_evidence ? PROCESS_LIMIT : FAILED_LIMIT)
                        : tracer->healthy_kept++ < HEALTHY_LIMIT;
     tracer->left_out += !fits;
     return fits;
@@ -217,14 +227,19 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
         return;
     tracee_catch_up(tracer, tracee);
     tracee->finished = true;
+    /* Its pid may go to another process, unless it is the one that we attached to and left alive.
+     */
+    if (ending != ENDING_UNSEEN || !tracer->request->pid)
+        process->root = NULL;
     process->end_ns = process->end_ns ? process->end_ns : tracer_now(tracer);
     settle_outcome(tracer, tracee, ending, status);
+    cuda_state_close(&tracee->reader);
     log_reader_close(&tracee->reader);
     note_gaps(tracee);
     struct constructor *running = log_reader_running(&tracee->reader, 0);
     if (running && !tracee->examined && ending != ENDING_EXEC)
-        process->culprit =
-            (struct culprit){.known = true, .constructor = *names_give(&tracee->arena, running)};
+        process->culprit = (struct culprit){
+            .known = true, .constructor = *constructor_name(&tracee->arena, process, running)};
     if (ending == ENDING_EXEC)
         forget_exec_calls(process);
     if (process->pid == tracer->top)
@@ -239,16 +254,16 @@ static bool kill_all(const void *context)
 {
     const struct tracer *tracer = context;
     SCRATCH_ARENA(scratch);
-    struct pids family = {0};
+    struct pids pids = {0};
     EACH_THREAD (thread, tracer)
         if (!thread->tracee || thread->id == thread->tracee->process.pid)
-            vec_add(&scratch, &family, thread->id);
+            vec_add(&scratch, &pids, thread->id);
     /* Stopped first, so that none sees another die and acts on it. */
-    vec_each (pid, &family)
+    vec_each (pid, &pids)
         kill(*pid, SIGSTOP);
     if (tracer->has_proc)
-        proc_add_descendants(&scratch, &family);
-    vec_each (pid, &family)
+        proc_add_descendants(&scratch, &pids);
+    vec_each (pid, &pids)
         kill(*pid, SIGKILL);
     return true;
 }

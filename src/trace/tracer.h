@@ -4,10 +4,10 @@
 #include <signal.h>
 #include <sys/queue.h>
 
-#include "target/proc.h"
+#include "target/live/proc.h"
 #include "trace/auditor_file.h"
 #include "trace/log_reader.h"
-#include "trace/trace.h"
+#include "trace/request.h"
 
 /* A signal as it was about to be delivered. */
 struct delivery {
@@ -62,6 +62,7 @@ struct tracer {
     for (struct thread * (thread) = LIST_FIRST(&(tracer)->threads); thread;                        \
          (thread) = LIST_NEXT(thread, link))
 
+long tracer_ptrace_options(bool follow_forks);
 int64_t tracer_now(const struct tracer *tracer);
 struct thread *tracer_thread(const struct tracer *tracer, pid_t id);
 struct thread *tracer_add_thread(struct tracer *tracer, pid_t id, struct tracee *tracee);

@@ -8,7 +8,7 @@
 #include "harness.h"
 #include "rules/judge.h"
 #include "target/stack_copy.h"
-#include "trace/log_reader.h"
+#include "trace/cuda_state.h"
 
 /* A record from an odd pid belongs to a child, which is forked when the first of them comes. */
 struct family {
@@ -21,8 +21,10 @@ static void take(const struct record *record, void *context)
 {
     struct family *family = context;
     bool from_child = record->fields.pid & 1;
-    if (from_child && !family->forked)
+    if (from_child && !family->forked) {
         log_reader_inherit(&family->readers[1], &family->readers[0]);
+        cuda_state_inherit(&family->readers[1], &family->readers[0]);
+    }
     family->forked |= from_child;
     log_reader_take(&family->readers[from_child], record);
 }
@@ -63,6 +65,7 @@ static void finish(struct log_reader *reader, uint8_t flags)
     struct process *process = reader->process;
     process->outcome.ending = flags & 1 ? ENDING_TIMEOUT : ENDING_EXIT;
     process->outcome.exit_code = flags & 1 ? -1 : !(flags & 2);
+    cuda_state_close(reader);
     log_reader_close(reader);
     process->cuda.used = process->cuda.watched;
     const struct constructor *running = log_reader_running(reader, 0);

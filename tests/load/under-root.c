@@ -40,7 +40,7 @@ int main(int argc, char **argv)
     SCRATCH_ARENA(arena);
     if (argc != 3)
         return 2;
-    struct process process = {.root = &(struct root){argv[1]},
+    struct process process = {.root = &(struct root){.folder = argv[1]},
                               .path = argv[2],
                               .directory = "/",
                               .private_environment = strings_of(&arena, environ),

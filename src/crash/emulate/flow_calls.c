@@ -23,8 +23,8 @@ static void learn_functions(struct flow *flow, struct module *module)
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         for (const char *const *name = roles[i].names; *name; name++)
             if (module->is_runtime
-                    ? module_exports(target, module, *name, &symbol)
-                    : symbols_find(&module_open(target, module)->binary, *name, &symbol.st_value))
+                    ? module_exports(module, *name, &symbol)
+                    : symbols_find(&module_open(module)->binary, *name, &symbol.st_value))
                 vec_add(target->scratch, &flow->known,
                         {module->object->bias + symbol.st_value, roles[i].role});
 }
@@ -61,7 +61,7 @@ static uint64_t bind_lazily(struct target *target, uint64_t slot_address, uint64
     if (!user || !extent_holds(user->whole, stub) || !decode_entry(target, stub, &first) ||
         first.action != ACTION_PUSH || first.source.kind != OPERAND_CONSTANT)
         return stub;
-    const struct slot *slot = module_slot(target, user, slot_address);
+    const struct slot *slot = module_slot(user, slot_address);
     const struct module *exporter = slot ? target_exporter(target, slot->symbol, &symbol) : NULL;
     return exporter ? exporter->object->bias + symbol.st_value : stub;
 }
@@ -114,8 +114,7 @@ static struct value assumed_result(struct machine *machine, const struct destina
 static bool is_getenv(struct target *target, const struct destination *callee)
 {
     struct module *user = target_module(target, callee->slot);
-    const struct slot *slot =
-        user && !user->is_runtime ? module_slot(target, user, callee->slot) : NULL;
+    const struct slot *slot = user && !user->is_runtime ? module_slot(user, callee->slot) : NULL;
     return slot &&
            (text_equal(slot->symbol, "getenv") || text_equal(slot->symbol, "secure_getenv"));
 }

@@ -1,7 +1,9 @@
 /* Constructors and destructors that have returned are on no stack, so the model runs them again. */
+#include "crash/emulate/rerun.h"
+
 #include <sys/param.h>
 
-#include "crash/collectors.h"
+#include "crash/binding.h"
 #include "crash/initialisers.h"
 
 enum { FUNCTION_LIMIT = 64, FREED_LIMIT = 256 };
@@ -55,7 +57,7 @@ struct freed_list VEC(struct freed);
 static void list_freed(const struct flow *flow, struct module *module, struct freed_list *freed)
 {
     struct target *target = flow->emulation.target;
-    const struct dynamic *dynamic = &module_open(target, module)->dynamic;
+    const struct dynamic *dynamic = &module_open(module)->dynamic;
     uint64_t array = module->object->bias + dynamic_value(dynamic, DT_FINI_ARRAY);
     size_t word = target->memory->word_size, count = dynamic_value(dynamic, DT_FINI_ARRAYSZ) / word;
     for (size_t i = 0; i < MIN(count, FUNCTION_LIMIT); i++) {

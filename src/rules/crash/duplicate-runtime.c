@@ -1,5 +1,6 @@
 /* Two copies of one library took part in the failure. */
 #include "base/text.h"
+#include "model/known_object.h"
 #include "rules/crash/cause.h"
 
 static const char *tie_words(struct context *it, const struct duplicate *copies)

@@ -1,5 +1,5 @@
 /* Parsers for /proc, whose formats proc(5) gives. */
-#include "target/proc.h"
+#include "target/live/proc.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -40,6 +41,41 @@ const char *proc_name(struct arena *arena, pid_t pid)
 {
     const char *name = proc_text(arena, pid, "comm");
     return name ? arena_strndup(arena, name, strcspn(name, "\n")) : NULL;
+}
+
+static int64_t soft_limit(pid_t pid, int resource)
+{
+    struct rlimit limit;
+    return prlimit(pid, resource, NULL, &limit) ? -1 : (int64_t)limit.rlim_cur;
+}
+
+struct limits proc_limits(pid_t pid)
+{
+    return (struct limits){soft_limit(pid, RLIMIT_STACK), soft_limit(pid, RLIMIT_AS),
+                           soft_limit(pid, RLIMIT_DATA)};
+}
+
+bool proc_shares_namespace(pid_t pid, const char *kind)
+{
+    SCRATCH_ARENA(scratch);
+    const char *theirs = proc_link(&scratch, pid, kind),
+               *ours = proc_link(&scratch, getpid(), kind);
+    return !theirs || !ours || strcmp(theirs, ours) == 0;
+}
+
+/* In another mount namespace, even the same folder has other things mounted below it. */
+const struct root *proc_root(struct arena *arena, pid_t pid)
+{
+    SCRATCH_ARENA(scratch);
+    const char *folder = proc_path(&scratch, pid, "root");
+    if (file_same(folder, "/") && proc_shares_namespace(pid, "ns/mnt"))
+        return NULL;
+    const char *prefix = file_link_target(arena, folder);
+    if (!prefix)
+        return NULL;
+    struct root *root = arena_alloc(arena, sizeof *root);
+    *root = (struct root){arena_strdup(arena, folder), prefix[1] ? prefix : NULL};
+    return root;
 }
 
 static const char *field(const char *text, const char *label)
@@ -85,18 +121,18 @@ struct pids proc_list(struct arena *arena, const char *folder)
     return pids;
 }
 
-void proc_add_descendants(struct arena *arena, struct pids *family)
+void proc_add_descendants(struct arena *arena, struct pids *pids)
 {
     struct pids all = proc_list(arena, "/proc");
     pid_t *parents = arena_alloc(arena, all.count * sizeof *parents);
     struct proc_status status;
     for (size_t i = 0; i < all.count; i++)
         parents[i] = proc_status(all.at[i], &status) ? status.parent : 0;
-    for (size_t known = 0; known < family->count; known++)
+    for (size_t known = 0; known < pids->count; known++)
         for (size_t i = 0; i < all.count; i++)
-            if (parents[i] == family->at[known]) {
+            if (parents[i] == pids->at[known]) {
                 parents[i] = 0;
-                vec_add(arena, family, all.at[i]);
+                vec_add(arena, pids, all.at[i]);
             }
 }
 

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "arch/registers.h"
-#include "base/vec.h"
+#include "model/process.h"
 
 /* False without /proc, and with that of another pid namespace, where our pids mean others. */
 bool proc_is_ours(void);
@@ -13,6 +13,11 @@ const char *proc_path(struct arena *arena, pid_t pid, const char *name);
 const char *proc_text(struct arena *arena, pid_t pid, const char *name);
 const char *proc_link(struct arena *arena, pid_t pid, const char *name);
 const char *proc_name(struct arena *arena, pid_t pid);
+struct limits proc_limits(pid_t pid);
+/* `kind` is such as "ns/pid". True also if that cannot be told. */
+bool proc_shares_namespace(pid_t pid, const char *kind);
+/* NULL if it is ours, or out of reach. It is good for as long as that process or thread lives. */
+const struct root *proc_root(struct arena *arena, pid_t pid);
 
 /* The fields of /proc/PID/status that we use. Signal sets have bit N-1 for signal N. */
 struct proc_status {
@@ -32,8 +37,8 @@ static inline uint64_t signal_bit(int signal)
 struct pids VEC(pid_t);
 /* The numbered entries of a folder of /proc. */
 struct pids proc_list(struct arena *arena, const char *folder);
-/* Adds every descendant of the processes in `family` to it. */
-void proc_add_descendants(struct arena *arena, struct pids *family);
+/* Adds every descendant of these processes to them. */
+void proc_add_descendants(struct arena *arena, struct pids *pids);
 
 /* A descriptor on which pread and pwrite take addresses, or -1. */
 int proc_open_memory(pid_t pid);

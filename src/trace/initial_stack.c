@@ -1,15 +1,13 @@
 /* The block is: argc, the arguments, 0, the variables, 0, the auxiliary pairs, 0, 0,
  * the strings. */
-#include "trace/start_block.h"
+#include "trace/initial_stack.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
-
 enum { STACK_ALIGNMENT = 16, FIRST_READ = 16 * 1024, BLOCK_LIMIT = 16 << 20 };
 
-static uint64_t word_at(const struct start_block *block, size_t index)
+static uint64_t word_at(const struct initial_stack *block, size_t index)
 {
     uint64_t word = 0;
     if (index < block->size / block->word_size)
@@ -17,29 +15,28 @@ static uint64_t word_at(const struct start_block *block, size_t index)
     return word;
 }
 
-const char *start_block_string(const struct start_block *block, uint64_t address)
+const char *initial_stack_string(const struct initial_stack *block, uint64_t address)
 {
     return address - block->address < block->size ? block->bytes + (address - block->address)
                                                   : NULL;
 }
 
 /* Returns the index after the list's closing 0. */
-static size_t read_list(struct arena *arena, const struct start_block *block, size_t index,
+static size_t read_list(struct arena *arena, const struct initial_stack *block, size_t index,
                         struct strings *list)
 {
     for (; word_at(block, index); index++) {
-        const char *text = start_block_string(block, word_at(block, index));
+        const char *text = initial_stack_string(block, word_at(block, index));
         vec_add(arena, list, arena_strdup(arena, text ? text : ""));
     }
     return index + 1;
 }
 
-bool start_block_read(struct arena *arena, struct arena *scratch, pid_t pid,
-                      const struct registers *registers, struct start_block *block)
+bool initial_stack_read(struct arena *arena, struct arena *scratch, int memory,
+                        const struct registers *registers, struct initial_stack *block)
 {
-    *block = (struct start_block){.address = arch_sp(registers),
-                                  .word_size = arch_of(registers)->bits / 8};
-    AUTO_CLOSE int memory = proc_open_memory(pid);
+    *block = (struct initial_stack){
+        .memory = memory, .address = arch_sp(registers), .word_size = arch_of(registers)->bits / 8};
     /* The read comes up short where the stack ends. */
     for (size_t room = FIRST_READ; !block->bytes && room <= BLOCK_LIMIT; room *= 4) {
         char *bytes = arena_alloc(scratch, room + 1);
@@ -56,7 +53,7 @@ bool start_block_read(struct arena *arena, struct arena *scratch, pid_t pid,
     return block->end_at * block->word_size <= block->size;
 }
 
-uint64_t start_block_auxiliary(const struct start_block *block, uint64_t type)
+uint64_t initial_stack_auxiliary(const struct initial_stack *block, uint64_t type)
 {
     for (size_t index = block->auxiliary_at; index < block->end_at; index += 2)
         if (word_at(block, index) == type)
@@ -66,8 +63,8 @@ uint64_t start_block_auxiliary(const struct start_block *block, uint64_t type)
 
 /* The vectors move down, and the new strings go into the gap. The old strings stay where they
  * are, so /proc/PID/environ does not show the addition. */
-bool start_block_extend(const struct start_block *block, pid_t pid, struct registers *registers,
-                        const struct strings *variables)
+bool initial_stack_extend(const struct initial_stack *block, pid_t pid, struct registers *registers,
+                          const struct strings *variables)
 {
     SCRATCH_ARENA(scratch);
     size_t word = block->word_size, old_size = block->end_at * word, growth = 0;
@@ -86,9 +83,8 @@ bool start_block_extend(const struct start_block *block, pid_t pid, struct regis
     }
 
     /* The new ground first: if the stack cannot grow so far, nothing has changed. */
-    AUTO_CLOSE int memory = proc_open_memory(pid);
-    if (pwrite(memory, bytes, growth, (off_t)address) != (ssize_t)growth ||
-        pwrite(memory, bytes + growth, old_size, (off_t)block->address) != (ssize_t)old_size)
+    if (pwrite(block->memory, bytes, growth, (off_t)address) != (ssize_t)growth ||
+        pwrite(block->memory, bytes + growth, old_size, (off_t)block->address) != (ssize_t)old_size)
         return false;
     arch_set_sp(registers, address);
     return registers_set(pid, registers);

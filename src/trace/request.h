@@ -1,4 +1,4 @@
-/* Runs a program under watch, and gathers what happened as evidence. */
+/* What to run or attach to, and how to watch it. */
 #pragma once
 
 #include "base/error.h"
@@ -29,15 +29,3 @@ struct trace_request {
     void (*progress)(const struct constructor *running, void *context);
     void *progress_context;
 };
-
-/* Fills in the processes, the outcome and what went unseen. Signals sent to cudiag meanwhile are
- * passed on to the program. False means that cudiag itself failed. */
-bool trace_run(struct arena *arena, const struct trace_request *request, struct evidence *evidence,
-               struct error *error);
-
-/* Gives the constructors their names, which is too slow to do for a run that nobody reads. */
-void trace_name_constructors(struct arena *arena, struct processes *processes);
-
-/* Has the real loader repeat its search for this process under rtld-audit, and fills in
- * `process->audit`. The loader only lists: no code of the program or its libraries runs. */
-bool trace_replay(struct arena *arena, const char *audit_module, struct process *process);

@@ -1,0 +1,45 @@
+/* One loaded object of a target, with its file at hand. That is read when it is first asked for. */
+#pragma once
+
+#include "elf/export_index.h"
+#include "elf/symbols.h"
+#include "model/process.h"
+
+/* A word that the loader fills in with a symbol's address, or a variable that it copies. */
+struct slot {
+    uint64_t address;
+    const char *symbol;
+    bool is_copy;
+};
+struct slots VEC(struct slot);
+
+struct module {
+    const struct object *object;
+    struct arena *arena;
+    const char *readable_path, *stem;
+    bool is_program, is_libc, is_runtime; /* the runtime is libc and that of C++ */
+    bool opened, has_slots;
+    /* These need module_open. */
+    struct binary binary;
+    struct dynamic dynamic;
+    struct export_index exports;
+    struct extent whole, writable, zeroed;
+    struct strings needed;
+    /* These are private. */
+    struct slots slots;
+    struct extents functions;
+};
+
+struct module *module_open(struct module *module);
+bool module_exports(struct module *module, const char *name, GElf_Sym *symbol);
+/* Whether `library` is among the module's own DT_NEEDED. */
+bool module_needs(struct module *module, const struct module *library);
+const struct slots *module_slots(struct module *module);
+const struct slot *module_slot(struct module *module, uint64_t address);
+/* The name and place of the variable that holds an address; NULL if no symbol says. */
+const char *module_variable(const struct module *module, uint64_t address, struct extent *extent);
+
+static inline bool extent_holds(struct extent extent, uint64_t address)
+{
+    return address >= extent.start && address < extent.end;
+}

@@ -1,0 +1,7 @@
+/* Unwinds every thread of a target, and groups those that stand at the same place. */
+#pragma once
+
+#include "target/target.h"
+
+/* Fills in `process->stall.threads`. A thread without registers gets no backtrace. */
+void threads_describe(struct target *target);

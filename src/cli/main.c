@@ -56,7 +56,7 @@ static int final_status(const struct session *session, const struct printer *pri
         if (mode != MODE_RUN || !(session->is_rank || outcome_failed(outcome)))
             return EXIT_OWN_FAILURE;
     }
-    if (mode == MODE_ATTACH && evidence_top(evidence)->stall.obstacle)
+    if (mode == MODE_ATTACH && evidence_top(evidence)->snapshot.obstacle)
         return EXIT_OWN_FAILURE;
     if (mode != MODE_RUN)
         return mode != MODE_COMPARED && report_has_error(&session->report);

@@ -136,7 +136,7 @@ static bool find_standard_base(struct target *target, uint64_t type, uint64_t *o
     return false;
 }
 
-/* Nothing may run in a process that is dying, so the model calls what() on paper. */
+/* Nothing may run in a process that is dying, so what() is emulated. */
 static const char *what_of(struct flow *flow, const struct thrown *thrown)
 {
     enum { WHAT_SLOT = 2 };

@@ -183,7 +183,7 @@ static bool has_function(const struct frames *frames, const char *name)
 }
 
 /* With no entry point found, the outermost frames still tell something. */
-static void judge_by_callers(const struct frames *frames, struct startup *startup)
+static void stage_from_callers(const struct frames *frames, struct startup *startup)
 {
     const struct frame *outermost = vec_last(frames);
     bool only_loader = outermost != NULL;
@@ -237,6 +237,6 @@ struct startup startup_examine(struct target *target, const struct frames *frame
     if (starting)
         constructor_name(target->arena, process, &startup.culprit.constructor);
     else if (!in_main)
-        judge_by_callers(frames, &startup);
+        stage_from_callers(frames, &startup);
     return startup;
 }

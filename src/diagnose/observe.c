@@ -89,7 +89,7 @@ static bool attach(struct session *session, struct error *error)
         bool alive = look_at_process(session, &later, NULL);
         bool moving = !alive || !is_same_place(evidence_top(evidence), evidence_top(&later));
         *evidence = alive ? later : *evidence;
-        evidence->processes.at[0].stall.moving = moving;
+        evidence->processes.at[0].snapshot.moving = moving;
     }
     return true;
 }

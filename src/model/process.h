@@ -13,7 +13,7 @@
 #include "model/host.h"
 #include "model/link.h"
 #include "model/loading.h"
-#include "model/stall.h"
+#include "model/snapshot.h"
 
 /* With which ld.so exits: for most errors, and for a missing version. */
 enum { LOADER_STATUS = 127, VERSION_STATUS = 1 };
@@ -182,7 +182,7 @@ struct process {
     struct culprit culprit;
     struct frames backtrace;
     struct crash crash;
-    struct stall stall;
+    struct snapshot snapshot;
     struct loading loading;
     struct cuda_use cuda;
     struct build build;

@@ -31,7 +31,7 @@ static bool is_specific(const struct conclusion *conclusion)
 static int suspicion(const struct process *process)
 {
     bool busy = false;
-    vec_each (group, &process->stall.threads)
+    vec_each (group, &process->snapshot.threads)
         busy |= group->activity == ACTIVITY_RUNNING;
     return 4 * process_is_starting(process) + 2 * !process_is_system_tool(process) + busy;
 }

@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "arch/registers.h"
-#include "model/stall.h"
+#include "model/snapshot.h"
 
 enum { MEMORY_PAGE = ARCH_SMALLEST_PAGE };
 

@@ -85,7 +85,7 @@ void threads_describe(struct target *target)
 {
     AUTO_SYMBOLIZER(symbolizer) = {.target = target};
     struct unwound_thread firsts[GROUP_LIMIT];
-    struct stall *stall = &target->process->stall;
+    struct snapshot *snapshot = &target->process->snapshot;
     const struct target_threads *threads = target_threads(target);
     size_t groups = 0;
     int left_out = 0;
@@ -104,10 +104,10 @@ void threads_describe(struct target *target)
         }
         if (index == groups) {
             firsts[groups++] = unwound;
-            vec_add(target->arena, &stall->threads, start_group(&unwound, &symbolizer));
+            vec_add(target->arena, &snapshot->threads, start_group(&unwound, &symbolizer));
         }
-        stall->threads.at[index].count++;
-        stall->threads.at[index].cpu_ns += thread->cpu_ns;
+        snapshot->threads.at[index].count++;
+        snapshot->threads.at[index].cpu_ns += thread->cpu_ns;
     }
     if (left_out)
         vec_add(target->arena, &target->process->unseen,

@@ -3,5 +3,5 @@
 
 #include "target/target.h"
 
-/* Fills in `process->stall.threads`. A thread without registers gets no backtrace. */
+/* Fills in `process->snapshot.threads`. A thread without registers gets no backtrace. */
 void threads_describe(struct target *target);

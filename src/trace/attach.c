@@ -68,8 +68,8 @@ static int seize_threads(struct tracer *tracer, struct tracee *tracee, long opti
 }
 
 /* The end of a process is reported through its first thread, which cannot be seized once dead. */
-static const char *hindrance_to_waiting(const struct proc_status *status,
-                                        const struct traits *traits)
+static const char *obstacle_to_waiting(const struct proc_status *status,
+                                       const struct traits *traits)
 {
     if (status->state == 'Z')
         return "its first thread has ended";
@@ -96,17 +96,17 @@ bool attach_process(struct tracer *tracer)
         return error_set(tracer->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
     describe(tracee, &traits);
-    const char *hindrance = request->wait ? hindrance_to_waiting(&status, &traits) : NULL;
-    tracer->only_samples = !request->wait || hindrance;
-    if (hindrance)
+    const char *obstacle = request->wait ? obstacle_to_waiting(&status, &traits) : NULL;
+    tracer->one_snapshot = !request->wait || obstacle;
+    if (obstacle)
         tracee_note_unseen(
-            tracee, arena_printf(&tracee->arena, "its end: %s, so cudiag did not stay", hindrance));
+            tracee, arena_printf(&tracee->arena, "its end: %s, so cudiag did not stay", obstacle));
     int refusal =
-        seize_threads(tracer, tracee, tracer->only_samples ? 0 : tracer_ptrace_options(false));
+        seize_threads(tracer, tracee, tracer->one_snapshot ? 0 : tracer_ptrace_options(false));
     if (refusal) {
-        process->stall.obstacle = proc_ptrace_obstacle(&tracee->arena, tracer->top, refusal);
+        process->snapshot.obstacle = proc_ptrace_obstacle(&tracee->arena, tracer->top, refusal);
         process->traced = false;
-        tracer->only_samples = true;
+        tracer->one_snapshot = true;
     }
     return true;
 }

@@ -3,5 +3,5 @@
 
 #include "trace/tracer.h"
 
-/* Leaves its threads in the job, traced if that is allowed. They keep running. */
+/* Adds its threads to the tracer, traced if that is allowed. They keep running. */
 bool attach_process(struct tracer *tracer);

@@ -65,7 +65,7 @@ struct start {
     const struct trace_request *request;
     const struct inheritance *inheritance;
     char *const *environment, *const *shell_argv;
-    int gate[2], complaints;
+    int gate[2], exec_errors;
 };
 
 static _Noreturn void become_program(const struct start *start)
@@ -81,7 +81,7 @@ static _Noreturn void become_program(const struct start *start)
     int reason = errno;
     if (reason == ENOEXEC && looks_like_text(request->path))
         execve(start->shell_argv[0], start->shell_argv, start->environment);
-    file_write_all(start->complaints, &reason, sizeof reason);
+    file_write_all(start->exec_errors, &reason, sizeof reason);
     _exit(reason == ENOENT ? 127 : 126);
 }
 
@@ -143,17 +143,17 @@ static pid_t start_untraced(struct tracer *tracer, struct tracee *tracee, struct
     return tracer->failed ? 0 : start_child(start, false);
 }
 
-bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *complaints)
+bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *exec_errors)
 {
     SCRATCH_ARENA(scratch);
     const struct trace_request *request = tracer->request;
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK))
         return error_set(tracer->error, "cannot start %s: %m", request->path);
-    *complaints = ends[0];
-    AUTO_CLOSE int complaining_end = ends[1];
+    *exec_errors = ends[0];
+    AUTO_CLOSE int write_end = ends[1];
     struct start start = {request, inheritance, request->environment,
-                          shell_arguments(&scratch, request), .complaints = complaining_end};
+                          shell_arguments(&scratch, request), .exec_errors = write_end};
     struct tracee *tracee = tracee_create(tracer, 0, 0);
     on_exec_expected(tracer, tracee);
     pid_t pid = tracer->has_proc ? start_child(&start, true) : 0;
@@ -166,11 +166,11 @@ bool launch_program(struct tracer *tracer, const struct inheritance *inheritance
     return pid > 0;
 }
 
-void launch_check_exec(struct tracee *tracee, int complaints)
+void launch_check_exec(struct tracee *tracee, int exec_errors)
 {
     struct process *process = &tracee->process;
     AUTO_BINARY(binary);
-    if (read(complaints, &process->exec_error, sizeof process->exec_error) > 0) {
+    if (read(exec_errors, &process->exec_error, sizeof process->exec_error) > 0) {
         process->outcome.stage = STAGE_EXEC;
         process->path = process_name(process);
         process->script = NULL;

@@ -13,9 +13,9 @@ struct inheritance {
 /* Blocks every signal, and notes what the program must find in its place. */
 void launch_take_signals(struct inheritance *inheritance);
 
-/* Leaves the top thread in the job. `*complaints` is where a failed exec writes its errno. */
-bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *complaints);
+/* Adds the top thread to the tracer. `*exec_errors` is where a failed exec writes its errno. */
+bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *exec_errors);
 /* After the top process has ended: notes it if that was because exec failed. */
-void launch_check_exec(struct tracee *tracee, int complaints);
+void launch_check_exec(struct tracee *tracee, int exec_errors);
 /* Closes our copies of the descriptors that the program has inherited. */
 void launch_hand_over_descriptors(void);

@@ -95,7 +95,7 @@ static bool passes_through(const struct frames *frames, const char *object)
     return false;
 }
 
-static void blame_from_log(struct tracee *tracee, pid_t thread)
+static void culprit_from_log(struct tracee *tracee, pid_t thread)
 {
     struct process *process = &tracee->process;
     struct constructor *own = log_reader_running(&tracee->reader, thread);
@@ -131,7 +131,7 @@ static void find_culprit(const struct death *death, const struct delivery *deliv
     struct process *process = &tracee->process;
     struct startup seen = startup_examine(death->target, &process->backtrace);
     if (process->audited)
-        blame_from_log(tracee, delivery->thread);
+        culprit_from_log(tracee, delivery->thread);
     /* The stack knows better where it shows a resolver, or a constructor that was never logged. */
     bool resolver = seen.culprit.constructor.kind == CONSTRUCTOR_IFUNC_RESOLVER;
     const struct object *object = process_object(process, seen.culprit.constructor.object);

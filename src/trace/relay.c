@@ -45,7 +45,7 @@ void relay_forward(struct relay *relay, const siginfo_t *info)
         kill(relay->program, info->si_signo);
 }
 
-static bool awaits_twin(const struct seen_signal *seen, const siginfo_t *info, int64_t now)
+static bool awaits_other_copy(const struct seen_signal *seen, const siginfo_t *info, int64_t now)
 {
     return seen->unpaired && seen->info.si_pid == info->si_pid &&
            now - seen->time_ns < PAIRING_MS * NS_PER_MS;
@@ -66,12 +66,12 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
     struct seen_signal *other_way = ours ? &relay->direct[number] : &relay->indirect[number];
     /* Ours counts from when we received it: both copies may have waited for a handler to finish. */
     int64_t now = ours ? relay->forwarded[number].time_ns : clock_now_ns();
-    if (awaits_twin(other_way, info, now)) {
+    if (awaits_other_copy(other_way, info, now)) {
         other_way->unpaired--;
         return false;
     }
-    *same_way = (struct seen_signal){*info, now,
-                                     awaits_twin(same_way, info, now) ? same_way->unpaired + 1 : 1};
+    *same_way = (struct seen_signal){
+        *info, now, awaits_other_copy(same_way, info, now) ? same_way->unpaired + 1 : 1};
     return true;
 }
 

@@ -9,14 +9,14 @@
 #include "target/threads.h"
 
 /* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
-static void judge_from_stacks(struct target *target)
+static void culprit_from_stacks(struct target *target)
 {
     struct process *process = target->process;
     if (!process->audited) {
         process->outcome.stage = STAGE_MAIN;
         process->outcome.stage_assumed = true;
     }
-    vec_each (group, &process->stall.threads) {
+    vec_each (group, &process->snapshot.threads) {
         bool first = group->thread == process->pid, under_loader = false;
         vec_each (frame, &group->backtrace)
             under_loader |= frame->in_loader;
@@ -33,14 +33,14 @@ static void judge_from_stacks(struct target *target)
     }
 }
 
-static void judge_from_log(struct tracee *tracee)
+static void culprit_from_log(struct tracee *tracee)
 {
     struct process *process = &tracee->process;
     struct constructor *running =
         constructor_name(&tracee->arena, process, log_reader_running(&tracee->reader, 0));
 
-    vec_each (group, &process->stall.threads)
-        if (group == process->stall.threads.at || (running && group->thread == running->thread))
+    vec_each (group, &process->snapshot.threads)
+        if (group == process->snapshot.threads.at || (running && group->thread == running->thread))
             process->backtrace = group->backtrace;
     if (running && !process_has_left_loader(process))
         process->culprit = (struct culprit){.known = true, .constructor = *running};
@@ -66,7 +66,7 @@ void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on)
     threads_describe(target);
     /* The auditor does not log IFUNC resolvers, which run while the program is being loaded. */
     if (process->audited && process->outcome.stage != STAGE_LOAD)
-        judge_from_log(tracee);
+        culprit_from_log(tracee);
     else if (process->outcome.stage != STAGE_EXEC)
-        judge_from_stacks(target);
+        culprit_from_stacks(target);
 }

@@ -33,7 +33,7 @@ struct supervisor {
     struct tracer tracer;
     struct relay relay;
     struct inheritance inheritance;
-    int complaints;
+    int exec_errors;
     int64_t deadline_ns, progress_ns; /* 0: none */
     long oom_kills;                   /* before the run */
     bool settled, top_ended;
@@ -67,7 +67,7 @@ static bool collect_events(struct supervisor *supervisor)
             return true;
         supervisor->top_ended = id == tracer->top && (WIFEXITED(status) || WIFSIGNALED(status));
         if (supervisor->top_ended) {
-            launch_check_exec(tracer_thread(tracer, id)->tracee, supervisor->complaints);
+            launch_check_exec(tracer_thread(tracer, id)->tracee, supervisor->exec_errors);
             events_infer_exec(tracer, tracer_thread(tracer, id), status);
         }
         events_handle(tracer, &supervisor->relay, id, status);
@@ -201,7 +201,7 @@ static void await_late_starters(struct tracer *tracer)
 static bool watch_own_program(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
-    if (!launch_program(tracer, &supervisor->inheritance, &supervisor->complaints))
+    if (!launch_program(tracer, &supervisor->inheritance, &supervisor->exec_errors))
         return false;
     supervisor->relay.program = tracer->top;
     /* We hold a descriptor for each live program. The job has inherited the user's limit by now. */
@@ -223,7 +223,7 @@ static bool watch_running_process(struct supervisor *supervisor)
     struct tracer *tracer = &supervisor->tracer;
     if (!attach_process(tracer))
         return false;
-    if (!tracer->only_samples)
+    if (!tracer->one_snapshot)
         watch(supervisor);
     if (!supervisor->top_ended)
         snapshot_take(tracer, tracer_thread(tracer, tracer->top)->tracee, true);
@@ -268,7 +268,7 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
     struct tracer *tracer = &supervisor->tracer;
     *tracer =
         (struct tracer){.arena = arena, .request = request, .evidence = evidence, .error = error};
-    supervisor->complaints = -1;
+    supervisor->exec_errors = -1;
     auditor_file_open(arena, &tracer->preload, request->preload_module);
     auditor_file_open(arena, &tracer->audit, request->audit_module);
 
@@ -283,7 +283,7 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
         sigaddset(&supervisor->inheritance.mask, SIGTERM);
     sigprocmask(SIG_SETMASK, &supervisor->inheritance.mask, NULL);
 
-    file_close(&supervisor->complaints);
+    file_close(&supervisor->exec_errors);
     auditor_file_close(&tracer->preload);
     auditor_file_close(&tracer->audit);
     return !tracer->failed;

@@ -55,7 +55,7 @@ struct tracer {
     enum ending imposed; /* how we ended the job, if we did */
     struct error *error;
     bool failed, has_proc;
-    bool only_samples; /* under --pid: take one look, and leave */
+    bool one_snapshot; /* under --pid: take one look, and leave */
 };
 
 #define EACH_THREAD(thread, tracer)                                                                \

@@ -68,11 +68,11 @@ void text_process(struct page *page, const struct process *process)
         object_line(page, object);
     vec_each (call, &process->calls)
         page_line(page, "  %s: %s", ENUM_ENTRY(call_names, call->kind, "unknown call"), call->text);
-    if (process->backtrace.count && !process->stall.threads.count) {
+    if (process->backtrace.count && !process->snapshot.threads.count) {
         page_line(page, "  backtrace:");
         text_backtrace(page, &process->backtrace);
     }
-    vec_each (group, &process->stall.threads) {
+    vec_each (group, &process->snapshot.threads) {
         page_line(page, "  %s", thread_group_words(page->arena, group));
         text_backtrace(page, &group->backtrace);
     }

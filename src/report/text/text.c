@@ -130,7 +130,8 @@ static bool list_findings(struct page *page, const struct report *report, bool a
 
 static void process_sections(struct page *page, const struct process *process)
 {
-    bool sampled_alive = process->stall.threads.count && process->outcome.ending == ENDING_UNSEEN;
+    bool sampled_alive =
+        process->snapshot.threads.count && process->outcome.ending == ENDING_UNSEEN;
     if (page->verbose || sampled_alive) {
         text_process(page, process);
         text_build(page, process);

@@ -24,12 +24,12 @@ static bool waits_for_loader(const struct thread_group *group)
 }
 
 /* Every thread waits for another of them, for ever. */
-static bool is_deadlocked(const struct stall *stall)
+static bool is_deadlocked(const struct snapshot *snapshot)
 {
-    vec_each (group, &stall->threads)
+    vec_each (group, &snapshot->threads)
         if (!group->waits_for_own_thread)
             return false;
-    return stall->threads.count > 0;
+    return snapshot->threads.count > 0;
 }
 
 static void describe_group(struct context *it, const struct thread_group *group)
@@ -49,28 +49,28 @@ static void describe_group(struct context *it, const struct thread_group *group)
 
 /* Returns whether a thread waits for the loader. Such a thread is always among those shown, and so
  * is one that runs: idle helpers can be many. */
-static bool describe_threads(struct context *it, const struct stall *stall)
+static bool describe_threads(struct context *it, const struct snapshot *snapshot)
 {
     const struct thread_group *waiter = NULL, *runner = NULL;
-    vec_each_reversed (group, &stall->threads) {
+    vec_each_reversed (group, &snapshot->threads) {
         waiter = waits_for_loader(group) ? group : waiter;
         runner = group->activity == ACTIVITY_RUNNING ? group : runner;
     }
     size_t shown = 0;
     int others = GROUP_LIMIT - (waiter != NULL) - (runner != NULL);
-    vec_each (group, &stall->threads)
+    vec_each (group, &snapshot->threads)
         if (group == waiter || group == runner || others-- > 0) {
             describe_group(it, group);
             shown++;
         }
-    if (shown < stall->threads.count)
-        add_evidence(it, "(%zu more stacks: see -v)", stall->threads.count - shown);
+    if (shown < snapshot->threads.count)
+        add_evidence(it, "(%zu more stacks: see -v)", snapshot->threads.count - shown);
     return waiter != NULL;
 }
 
-static bool any_is(const struct stall *stall, enum activity activity)
+static bool any_is(const struct snapshot *snapshot, enum activity activity)
 {
-    vec_each (group, &stall->threads)
+    vec_each (group, &snapshot->threads)
         if (group->activity == activity)
             return true;
     return false;
@@ -82,49 +82,50 @@ static const char *advice(const struct process *process, bool loader_lock)
         return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
                "loader's lock until the constructor returns. Move that work into a function that "
                "is called later";
-    if (is_deadlocked(&process->stall))
+    if (is_deadlocked(&process->snapshot))
         return "find the lock that is taken twice, or taken in two orders, in the frames above";
-    if (any_is(&process->stall, ACTIVITY_STOPPED))
+    if (any_is(&process->snapshot, ACTIVITY_STOPPED))
         return "continue it with SIGCONT; a job in the background stops when it reads from the "
                "terminal";
-    if (any_is(&process->stall, ACTIVITY_RUNNING))
+    if (any_is(&process->snapshot, ACTIVITY_RUNNING))
         return "check the loop in the frames above, and the input that it depends on; if it is "
                "only slow, give it more time";
     return "see what the call above waits for: input, a peer, a lock or a file system; if it is "
            "only slow, give it more time";
 }
 
-static const char *state_words(const struct stall *stall)
+static const char *state_words(const struct snapshot *snapshot)
 {
-    if (is_deadlocked(stall))
+    if (is_deadlocked(snapshot))
         return "deadlocked";
-    if (any_is(stall, ACTIVITY_RUNNING))
+    if (any_is(snapshot, ACTIVITY_RUNNING))
         return "spinning or computing";
-    return any_is(stall, ACTIVITY_STOPPED) ? "stopped"
-           : stall->threads.count          ? "blocked"
-                                           : "still running";
+    return any_is(snapshot, ACTIVITY_STOPPED) ? "stopped"
+           : snapshot->threads.count          ? "blocked"
+                                              : "still running";
 }
 
 static bool check(struct context *it)
 {
     const struct process *process = it->process;
-    const struct stall *stall = &process->stall;
-    bool found_stuck = process->outcome.ending == ENDING_UNSEEN && stall->threads.count &&
-                       ((process_is_starting(process) && !stall->moving) || is_deadlocked(stall));
+    const struct snapshot *snapshot = &process->snapshot;
+    bool found_stuck =
+        process->outcome.ending == ENDING_UNSEEN && snapshot->threads.count &&
+        ((process_is_starting(process) && !snapshot->moving) || is_deadlocked(snapshot));
     if (process->outcome.ending != ENDING_TIMEOUT && !found_stuck)
         return false;
     set_summary(it, "%s %s %s %s", path_base(process_name(process)), found_stuck ? "is" : "was",
-                state_words(stall),
+                state_words(snapshot),
                 process->culprit.known
                     ? arena_printf(it->arena, "in %s", fault_constructor_words(it->arena, process))
                     : outcome_when_words(&process->outcome));
     fault_describe_constructor(it);
-    bool loader_lock = describe_threads(it, stall);
+    bool loader_lock = describe_threads(it, snapshot);
     process_tree_describe_released(it);
     /* A loop is found at another line each time. */
     frames_identify(it, frames_suspect(&process->backtrace),
-                    any_is(stall, ACTIVITY_RUNNING) ? TO_THE_FUNCTION : TO_THE_LINE);
-    if (loader_lock || is_deadlocked(stall))
+                    any_is(snapshot, ACTIVITY_RUNNING) ? TO_THE_FUNCTION : TO_THE_LINE);
+    if (loader_lock || is_deadlocked(snapshot))
         it->finding.actor = ACTOR_DEVELOPER;
     add_fix(it, "%s", advice(process, loader_lock));
     return true;

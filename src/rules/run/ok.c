@@ -4,7 +4,8 @@
 
 static const char *live_words(const struct process *process)
 {
-    if (process->stall.threads.count && process->stall.threads.at[0].activity == ACTIVITY_STOPPED)
+    if (process->snapshot.threads.count &&
+        process->snapshot.threads.at[0].activity == ACTIVITY_STOPPED)
         return "stopped by a signal, and waits for SIGCONT";
     if (process_is_starting(process))
         return "running constructors, and making progress";

@@ -5,9 +5,9 @@
 static bool check(struct context *it)
 {
     const struct process *process = it->process;
-    if (!process->stall.obstacle)
+    if (!process->snapshot.obstacle)
         return false;
-    set_summary(it, "ptrace cannot attach to %d: %s", process->pid, process->stall.obstacle);
+    set_summary(it, "ptrace cannot attach to %d: %s", process->pid, process->snapshot.obstacle);
     add_evidence(
         it, "Its stage and its stacks are not known. The rest of this report is what /proc shows.");
     add_fix(it, "start the program under cudiag instead, with --timeout; or lift the obstacle, and "

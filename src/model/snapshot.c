@@ -1,5 +1,5 @@
 /* The wording that the rule and the report share. */
-#include "model/stall.h"
+#include "model/snapshot.h"
 
 #include "base/text.h"
 

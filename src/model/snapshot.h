@@ -17,7 +17,7 @@ struct thread_group {
     struct frames backtrace;
 };
 
-struct stall {
+struct snapshot {
     struct VEC(struct thread_group) threads; /* the first thread's group first */
     bool moving;                             /* a second look found it elsewhere in its start-up */
     const char *obstacle;                    /* why ptrace could not attach */

@@ -9,7 +9,7 @@ static void read_as(const char *path, const struct arch *arch)
     static const char *levels[] = {"x86-64-v3", "x86-64-v2"};
     SCRATCH_ARENA(arena);
     struct hwcaps hwcaps = {.levels = {.at = levels, .count = COUNT_OF(levels)}, .legacy_bits = 6};
-    struct cache cache = cache_read(&arena, path, arch, &hwcaps);
+    struct cache cache = cache_read(&arena, NULL, path, arch, &hwcaps);
     vec_each (entry, &cache.entries) {
         fuzz_use_text(entry->path);
         fuzz_require(cache_find(&cache, entry->name), "every entry can be found");

@@ -1,32 +1,31 @@
-/* The model of the dynamic loader.
+/* The model of exec and the dynamic loader.
  *
- * The real loader is a poor witness. It stops at its first error, names the victim and not the
+ * The real loader tells too little. It stops at its first error, names the symptom and not the
  * cause, and cannot be asked what another copy of a library would do. To run it is to run code
- * that came with the program, which --no-run must not, and `ldd -r` takes quadratic time. So
- * this folder works out from the files alone what ld.so would do. The model goes on after an
- * error, keeps why each file was chosen, and is cheap enough to be run again for every candidate
- * fix. It knows no process: `struct link_inputs` and the file cache's root are all that it is told.
+ * that came with the program, which --no-run must not. So this folder works out from the files
+ * alone what the kernel and ld.so would do. The model goes on after an error, keeps why each file
+ * was chosen, and is cheap enough to be run again for every candidate fix. It knows no process:
+ * `struct exec_inputs`, `struct link_inputs` and the file cache's root are all that it is told.
  *
- * It follows glibc, and musl where the two differ: preloads, then dependencies breadth first,
- * each sought along the inherited RPATHs, LD_LIBRARY_PATH, the RUNPATH, ld.so.cache and the
- * default folders, with $ORIGIN and its kin, hwcaps subfolders and AT_SECURE; then versions, then
- * symbols. What distributions build into their loaders is read out of the program's own.
+ * It follows Linux and glibc, and musl where that differs, in their order:
+ *   1. exec.c: permissions, #! lines, then PT_INTERP.
+ *   2. loader.c: what the distribution built into that loader, such as its default folders and
+ *      the path of its ld.so.cache, which cache.c reads.
+ *   3. This file: the preloads, then the dependencies breadth first, into a link_map. A dlopen
+ *      adds to the same map.
+ *   4. search.c, for each name that the map lacks: inherited RPATHs, LD_LIBRARY_PATH, the RUNPATH,
+ *      ld.so.cache, the default folders; with $ORIGIN and its kin, hwcaps and AT_SECURE.
+ *   5. link_error.c: the files, the versions, then the symbols, which binding.c looks up.
+ *   6. limits.c: memory, static TLS and the executable stack.
+ * All of them read through file_cache.c, so that a file is parsed once however it is named.
  *
- * Two things hold it to the real one. tests/ldso/search.test compares them on every program in
- * /usr/bin and on random dependency graphs. And where a process left the loader's own message,
- * src/load believes that, and asks the model only for the reason.
+ * Two things hold it to the real ld.so. tests/ldso/search.test compares their lists of files for
+ * every program in /usr/bin and for random dependency graphs. And where a process left the
+ * loader's own message, src/load believes that, and asks the model only for the reason.
  *
  * It knows no dlmopen namespaces, audit modules or binfmt_misc. It asks whether a symbol has a
  * definition, not which one wins. Its static TLS sums ignore alignment. And it sees the files as
- * they are now, which need not be as the process saw them.
- *
- *   exec        execve: permissions, #! lines, PT_INTERP
- *   file_cache  reads each file once, under the root
- *   loader      what is built into ld.so; cache reads ld.so.cache and ld.so.conf
- *   search      the search for one name, in the lists that folders keeps
- *   ldso        start-up and dlopen, which fill a link_map
- *   link_error  what would be refused; binding looks up the symbols
- *   limits      memory, static TLS and the executable stack */
+ * they are now, which need not be as the process saw them. */
 #include "ldso/ldso.h"
 
 #include "base/text.h"

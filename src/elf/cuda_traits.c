@@ -33,13 +33,13 @@ static bool always_returns(const struct binary *binary, int32_t result)
            returns_at_once(binary, "cuDriverGetVersion", result);
 }
 
-bool traits_is_stub_driver(const struct binary *binary)
+bool cuda_traits_is_stub_driver(const struct binary *binary)
 {
     return binary->size < STUB_FILE_LIMIT &&
            (always_returns(binary, CUDA_STUB_LIBRARY) || always_returns(binary, CUDA_OLD_STUB));
 }
 
-bool traits_holds_text(const struct binary *binary, const char *text)
+bool cuda_traits_holds_text(const struct binary *binary, const char *text)
 {
     GElf_Shdr header;
     const Elf_Data *data = elf_rawdata(binary_section(binary, ".rodata", &header), NULL);
@@ -61,18 +61,18 @@ static int version_of_static_runtime(const struct binary *binary)
     static const struct {
         const char *name;
         int version;
-    } novelties[] = {{"cuDeviceGetHostAtomicCapabilities", 13000},
-                     {"cuLibraryLoadData", 12000},
-                     {"cudaErrorUnsupportedPtxVersion", 11000}};
-    if (!traits_holds_text(binary, "CUDA driver version is insufficient"))
+    } introduced[] = {{"cuDeviceGetHostAtomicCapabilities", 13000},
+                      {"cuLibraryLoadData", 12000},
+                      {"cudaErrorUnsupportedPtxVersion", 11000}};
+    if (!cuda_traits_holds_text(binary, "CUDA driver version is insufficient"))
         return 0;
-    for (size_t i = 0; i < COUNT_OF(novelties); i++)
-        if (traits_holds_text(binary, novelties[i].name))
-            return novelties[i].version;
+    for (size_t i = 0; i < COUNT_OF(introduced); i++)
+        if (cuda_traits_holds_text(binary, introduced[i].name))
+            return introduced[i].version;
     return 0;
 }
 
-int traits_runtime_version(const struct binary *binary)
+int cuda_traits_runtime_version(const struct binary *binary)
 {
     struct dynamic dynamic;
     dynamic_open(&dynamic, binary);
@@ -92,13 +92,13 @@ static bool needs_any(const struct binary *binary, uint64_t kinds)
     return false;
 }
 
-bool traits_needs_cuda(const struct binary *binary)
+bool cuda_traits_needs_cuda(const struct binary *binary)
 {
     return needs_any(binary, KNOWN_CUDA);
 }
 
-bool traits_has_address_sanitizer(const struct binary *binary)
+bool cuda_traits_has_address_sanitizer(const struct binary *binary)
 {
     return needs_any(binary, KNOWN_ASAN) ||
-           traits_holds_text(binary, "Shadow memory range interleaves");
+           cuda_traits_holds_text(binary, "Shadow memory range interleaves");
 }

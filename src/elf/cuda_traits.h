@@ -4,9 +4,9 @@
 #include "elf/binary.h"
 
 /* The toolkit's libcuda for linking, whose every function returns an error. */
-bool traits_is_stub_driver(const struct binary *binary);
+bool cuda_traits_is_stub_driver(const struct binary *binary);
 /* The CUDA version of the runtime that the file is or contains, or a lower bound; else 0. */
-int traits_runtime_version(const struct binary *binary);
-bool traits_needs_cuda(const struct binary *binary);
-bool traits_has_address_sanitizer(const struct binary *binary);
-bool traits_holds_text(const struct binary *binary, const char *text);
+int cuda_traits_runtime_version(const struct binary *binary);
+bool cuda_traits_needs_cuda(const struct binary *binary);
+bool cuda_traits_has_address_sanitizer(const struct binary *binary);
+bool cuda_traits_holds_text(const struct binary *binary, const char *text);

@@ -105,7 +105,7 @@ static void open_relocations(struct relocations *walk, const struct relocation_t
     }
 }
 
-bool relocations_next(struct relocations *walk, struct relocation *relocation)
+bool relocations_next(struct relocations *walk, struct dynamic_relocation *relocation)
 {
     while (!walk->left || !walk->next) {
         if (walk->table == COUNT_OF(relocation_tables))
@@ -115,7 +115,7 @@ bool relocations_next(struct relocations *walk, struct relocation *relocation)
     uint64_t info = 0;
     size_t word = walk->dynamic->binary->word_size;
     memcpy(&info, walk->next + word, word);
-    *relocation = (struct relocation){
+    *relocation = (struct dynamic_relocation){
         .type = word == 8 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info),
         .symbol = word == 8 ? ELF64_R_SYM(info) : ELF32_R_SYM(info),
         .in_plt = relocation_tables[walk->table - 1].address == DT_JMPREL,

@@ -21,7 +21,7 @@ unsigned linkage_version(const struct linkage *linkage, size_t index);
 /* The symbol's name if the loader would bind to it, else NULL. */
 const char *linkage_export(const struct linkage *linkage, size_t index, GElf_Sym *symbol);
 
-struct relocation {
+struct dynamic_relocation {
     uint32_t type, symbol;
     bool in_plt;
 };
@@ -34,7 +34,7 @@ struct relocations {
 };
 
 /* Leaves out the leading relative ones, which name no symbol. */
-bool relocations_next(struct relocations *walk, struct relocation *relocation);
+bool relocations_next(struct relocations *walk, struct dynamic_relocation *relocation);
 
 enum own_symbol { OWN_UNKNOWN, OWN_ABSENT, OWN_DEFINED };
 /* Looks in .symtab, which also has what was not exported. OWN_UNKNOWN if it was stripped. */

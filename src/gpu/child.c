@@ -1,4 +1,4 @@
-/* Listens to cudiag-probe without ever blocking past the deadline of its step. */
+/* Reads from cudiag-probe without ever blocking past the deadline of its step. */
 #include "gpu/child.h"
 
 #include <errno.h>
@@ -93,7 +93,7 @@ static void finish(struct child *child)
 {
     if (child->hung)
         spawn_kill(child->pid);
-    /* Enough to empty a full pipe, but no more: a survivor may go on printing. */
+    /* Enough to empty a full pipe, but no more: a grandchild may go on printing. */
     for (int reads = 64; reads && take_prints(child); reads--)
         continue;
     hang_up(&child->records);

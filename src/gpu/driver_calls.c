@@ -5,7 +5,7 @@
 
 #include "base/root_file.h"
 #include "base/text.h"
-#include "elf/cuda_reach.h"
+#include "elf/cuda_callees.h"
 #include "elf/fatbin.h"
 #include "model/cuda_error.h"
 #include "target/constructor_name.h"
@@ -19,7 +19,7 @@ static void read_frames(struct cuda_call *call)
         call->during_exit |=
             frame->in_runtime && (text_equal(frame->function, "exit") ||
                                   text_equal(frame->function, "__run_exit_handlers"));
-    call->through = cuda_mark_plumbing(&call->backtrace);
+    call->through = cuda_mark_runtime_frames(&call->backtrace);
 }
 
 static void read_embedded_image(struct arena *arena, const struct root *root,
@@ -78,7 +78,7 @@ static void find_variable_call(struct arena *arena, const struct root *root, str
             continue;
         searched++;
         if (binary_open(&binary, frame->object, root))
-            cuda->variable_call = reach_variable_call(arena, &binary, frame->offset);
+            cuda->variable_call = cuda_callees_variable_call(arena, &binary, frame->offset);
     }
 }
 

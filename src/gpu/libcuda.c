@@ -37,7 +37,7 @@ static struct driver_file driver_at(struct arena *arena, const struct root *root
         .flaw = file.flaw ? arena_strdup(arena, copy_flaw_words(arena, &file)) : NULL,
         .entry = arena_strdup(arena, entry)};
     driver.file.real_path = text_equal(real, file.path) ? NULL : real;
-    driver.stub = binary_open(&binary, file.path, root) && traits_is_stub_driver(&binary);
+    driver.stub = binary_open(&binary, file.path, root) && cuda_traits_is_stub_driver(&binary);
     if (name && text_starts(name, prefix) &&
         strtol(name + strlen(prefix), NULL, 10) >= FIRST_DRIVER_RELEASE)
         driver.version = name + strlen(prefix);

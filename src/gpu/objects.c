@@ -24,13 +24,14 @@ void gpu_objects_classify(struct process *process, const struct strings *paths)
         GElf_Shdr header;
         if (!binary_open(&binary, *path, process->root))
             continue;
-        cuda->used |= traits_needs_cuda(&binary) || binary_section(&binary, ".nv_fatbin", &header);
+        cuda->used |=
+            cuda_traits_needs_cuda(&binary) || binary_section(&binary, ".nv_fatbin", &header);
         sanitized |= known_object_is(*path, KNOWN_ASAN);
         if (path != paths->at)
             continue;
-        cuda->used |= traits_runtime_version(&binary) != 0;
-        sanitized |= traits_has_address_sanitizer(&binary);
-        open = sanitized && traits_holds_text(&binary, "protect_shadow_gap=0");
+        cuda->used |= cuda_traits_runtime_version(&binary) != 0;
+        sanitized |= cuda_traits_has_address_sanitizer(&binary);
+        open = sanitized && cuda_traits_holds_text(&binary, "protect_shadow_gap=0");
     }
     cuda->address_sanitizer = cuda->used && sanitized;
     cuda->shadow_gap_open =
@@ -66,7 +67,7 @@ void gpu_objects_find_runtime(struct arena *arena, struct process *process,
         if (!binary_open(&binary, *path, process->root) ||
             !may_hold_runtime(process, &binary, *path))
             continue;
-        int version = traits_runtime_version(&binary);
+        int version = cuda_traits_runtime_version(&binary);
         if (version > process->cuda.runtime_version) {
             process->cuda.runtime_version = version;
             process->cuda.runtime_object = arena_strdup(arena, *path);

@@ -1,5 +1,4 @@
-/* What the objects of a process say about its use of CUDA. `paths` are theirs, the program's first.
- */
+/* What the objects of a process say about its use of CUDA. `paths` has the program's first. */
 #pragma once
 
 #include "model/process.h"

@@ -72,9 +72,9 @@ static void add_bad_ending(struct probe_reader *reader, const struct child *chil
     if (!child->hung && WIFSIGNALED(child->status))
         fault.signal = WTERMSIG(child->status);
     /* These two come from outside, as from the out-of-memory killer. */
-    const char *victim = fault.signal == SIGKILL || fault.signal == SIGTERM ? "probe" : "driver";
+    const char *who = fault.signal == SIGKILL || fault.signal == SIGTERM ? "probe" : "driver";
     probe_reader_fault(reader, fault,
-                       arena_printf(reader->arena, "the %s %s in the %s step%s", victim, ending,
+                       arena_printf(reader->arena, "the %s %s in the %s step%s", who, ending,
                                     reader->step->name,
                                     child->hung ? " (CUDIAG_PROBE_DEADLINE sets the limit)" : ""));
 }
@@ -128,11 +128,11 @@ static const struct probe_device *run_from(struct probe_reader reader,
 
 static void run_all(struct probe_reader reader, const struct probe_request *request)
 {
-    const struct probe_device *culprit = run_from(reader, request, 0);
-    for (int hangs = 0; culprit && culprit != vec_last(&reader.probe->devices);) {
-        if (culprit->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
+    const struct probe_device *failed = run_from(reader, request, 0);
+    for (int hangs = 0; failed && failed != vec_last(&reader.probe->devices);) {
+        if (failed->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
             break;
-        culprit = run_from(reader, request, culprit->ordinal + 1);
+        failed = run_from(reader, request, failed->ordinal + 1);
     }
 }
 
@@ -153,7 +153,7 @@ static void sum_up_device(struct probe_device *device)
     device->status = status_of(device->fault.cause);
 }
 
-/* The first GPU that failed speaks for the node; else the driver; else one that was skipped. */
+/* The first GPU that failed gives the node's status; else the driver; else one that was skipped. */
 static void sum_up(struct arena *arena, struct probe *probe)
 {
     vec_each_reversed (device, &probe->devices) {

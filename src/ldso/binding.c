@@ -65,7 +65,7 @@ static void add_references(struct link_map *link, struct dso *dso, struct refere
     size_t count;
     unsigned char *seen = symbol_marks(&scratch, linkage.dynamic, &count);
     struct relocations walk = {.dynamic = linkage.dynamic};
-    for (struct relocation it; relocations_next(&walk, &it);) {
+    for (struct dynamic_relocation it; relocations_next(&walk, &it);) {
         unsigned char kind = it.type == dso->library->arch->relocations.copy ? 2 : 1;
         if (it.symbol < count && !(seen[it.symbol] & kind)) {
             seen[it.symbol] |= kind;
@@ -127,7 +127,7 @@ static void offer(struct table *table, const struct dso *dso, const struct linka
                   size_t index)
 {
     GElf_Sym symbol;
-    /* A SysV table has the undefined symbols too, each of which would meet all its fellows here. */
+    /* A SysV table has the undefined symbols too, which define nothing and would only cost time. */
     if (!linkage->hashes && !linkage_export(linkage, index, &symbol))
         return;
     uint32_t hash = linkage_hash(linkage, index);
@@ -155,7 +155,7 @@ static const unsigned char *uses_of(struct arena *arena, struct link_map *link, 
     unsigned char *uses = symbol_marks(arena, walk.dynamic, count);
     bool may_wait =
         !dso->library->binds_now && !link->inputs.binds_now && !link->inputs.loader->musl;
-    for (struct relocation it; relocations_next(&walk, &it);) {
+    for (struct dynamic_relocation it; relocations_next(&walk, &it);) {
         bool lazy = may_wait && it.in_plt && it.type == dso->library->arch->relocations.jump_slot;
         if (it.symbol < *count)
             uses[it.symbol] |= lazy ? USE_LAZY : USE_AT_LOAD;
@@ -211,7 +211,7 @@ static bool uses_static_tls(struct link_map *link, const struct dso *user, const
     const uint32_t *types = user->library->arch->relocations.static_tls;
     struct relocations walk = {.dynamic = file_cache_tables(files_of(link), user->library)};
     struct strings imported = {0};
-    for (struct relocation it; relocations_next(&walk, &it);) {
+    for (struct dynamic_relocation it; relocations_next(&walk, &it);) {
         const char *name = it.type == types[0] || it.type == types[1]
                                ? dynamic_symbol(walk.dynamic, it.symbol, &symbol)
                                : NULL;

@@ -7,7 +7,7 @@
 #include "base/root_file.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "elf/soundness.h"
+#include "elf/validate.h"
 #include "ldso/link_error.h"
 #include "model/known_object.h"
 
@@ -239,7 +239,7 @@ static bool follow_text(struct walk *walk, const char *path)
 static void check_kind(struct walk *walk, struct library *library, struct copy file)
 {
     struct image image;
-    if (file.flaw || library->interpreter || library->opaque)
+    if (file.flaw || library->interpreter || library->unmapped)
         return;
     image_describe(walk->arena, file_cache_tables(walk->inputs->files, library)->binary, &image,
                    NULL);

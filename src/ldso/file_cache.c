@@ -8,8 +8,8 @@
 
 #include "base/root_file.h"
 #include "base/text.h"
-#include "elf/impostor.h"
-#include "elf/soundness.h"
+#include "elf/file_type.h"
+#include "elf/validate.h"
 
 enum { LINK_LIMIT = 40 };
 
@@ -69,8 +69,8 @@ static void read_file(struct file_cache *files, struct library *library)
     struct layout *layout = &library->layout;
     if (dynamic->binary->elf) {
         *layout = layout_of(dynamic->binary);
-    } else if (!(library->opaque = layout_of_unmapped(files->root, library->file.path, layout))) {
-        impostor_identify(files->arena, files->root, &library->file);
+    } else if (!(library->unmapped = layout_of_unmapped(files->root, library->file.path, layout))) {
+        file_type_identify(files->arena, files->root, &library->file);
         return;
     }
     const struct arch *arch = arch_find(layout->machine, layout->bits);
@@ -78,10 +78,10 @@ static void read_file(struct file_cache *files, struct library *library)
     if (!library->arch) {
         library->file.flaw = FLAW_OTHER_CPU;
         library->file.detail = arch_describe(files->arena, layout->machine, layout->bits);
-    } else if (!library->opaque) {
-        soundness_check(dynamic, &library->file);
+    } else if (!library->unmapped) {
+        validate_file(dynamic, &library->file);
         library->as_library = library->file;
-        soundness_check_library(dynamic, &library->as_library);
+        validate_library(dynamic, &library->as_library);
         read_dynamic(files->arena, library, dynamic);
     }
 }

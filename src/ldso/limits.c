@@ -94,7 +94,7 @@ struct tls_surplus limits_tls_surplus(const struct link_map *link)
 
 bool limits_takes_tls_surplus(struct link_map *link, const struct dso *dso)
 {
-    return (dso->group != link->program || link->inputs.hostless) &&
+    return (dso->group != link->program || link->inputs.library_only) &&
            binding_needs_static_tls(link, dso);
 }
 

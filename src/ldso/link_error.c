@@ -123,10 +123,10 @@ static void check_symbols(struct link_map *link, size_t first, bool complete,
     }
 }
 
-static bool has_opaque_object(const struct link_map *link)
+static bool has_unmapped_object(const struct link_map *link)
 {
     vec_each (dso, &link->dsos)
-        if ((*dso)->library && (*dso)->library->opaque)
+        if ((*dso)->library && (*dso)->library->unmapped)
             return true;
     return false;
 }
@@ -137,7 +137,7 @@ struct link_errors link_errors_find(struct link_map *link, size_t first)
     bool complete = true;
     vec_each (error, &errors)
         complete &= error->deferred;
-    if (first >= link->dsos.count || has_opaque_object(link))
+    if (first >= link->dsos.count || has_unmapped_object(link))
         return errors;
     check_libc(link, first, &errors);
     for (size_t i = first; i < link->dsos.count && !link->inputs.loader->musl; i++)

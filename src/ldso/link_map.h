@@ -18,7 +18,7 @@ struct link_inputs {
     bool binds_now;                     /* LD_BIND_NOW */
     bool path_is_argument; /* of a loader that was run by name: no variable overrides it */
     bool secure;           /* AT_SECURE */
-    bool hostless;         /* `program` is a library */
+    bool library_only;     /* `program` is a library, examined without a host */
     struct pins pins;
 };
 
@@ -52,8 +52,7 @@ struct link_map {
     unsigned marks;
 };
 
-/* Enters the object in `names` or `identities`, unless another has that key. The key may be NULL.
- */
+/* Enters the object in `names` or `identities`, unless another has the key or it is NULL. */
 void link_remember(struct link_map *link, struct map *map, const char *key, struct dso *dso);
 /* Undoes a dlopen that failed: removes all but the first `count` dsos. */
 void link_truncate(struct link_map *link, size_t count);

@@ -129,7 +129,7 @@ void annotate_prediction(struct arena *arena, struct process *process, struct li
         object->path = arena_strdup(arena, (*dso)->file.path);
         object->preloaded = dso_is_preloaded(*dso);
         describe(arena, object, *dso);
-        if ((*dso)->library->opaque)
+        if ((*dso)->library->unmapped)
             vec_add(arena, &process->unseen,
                     arena_printf(
                         arena,

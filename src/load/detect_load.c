@@ -166,17 +166,18 @@ void detect_at_start(struct detection *detection, struct link_map *link, bool th
         process->outcome.stage <= STAGE_LOAD ? process->loading.loader_message : NULL;
     struct link_errors errors =
         thorough ? link_errors_find(link, 0) : link_errors_of_files(link, 0);
-    if (link->inputs.hostless)
+    if (link->inputs.library_only)
         defer_host_symbols(detection, link, &errors);
     struct obstacle obstacle = obstacle_of(replay, link, 0, &errors, message);
-    if (!obstacle.kind && link->inputs.hostless)
+    if (!obstacle.kind && link->inputs.library_only)
         obstacle = of_dso(link, OBSTACLE_EXECUTABLE_STACK, limits_stack_refusal(link, 0));
     /* A program that got further shows that the model is wrong, or that files have changed. */
     if (thorough || obstacle.file.flaw == FLAW_TRUNCATED)
         detection_add(detection, obstacle, OCCASION_START, AT_START);
-    if (!obstacle.kind && !link->inputs.hostless && (!process->pid || !process->traced) && thorough)
+    if (!obstacle.kind && !link->inputs.library_only && (!process->pid || !process->traced) &&
+        thorough)
         add_deferred(detection, link, &errors, AT_START);
-    if (!obstacle.kind && link->inputs.hostless)
+    if (!obstacle.kind && link->inputs.library_only)
         detection_add(detection, of_dso(link, OBSTACLE_STATIC_TLS, limits_tls_overflow(link, 0)),
                       OCCASION_NO_HOST, AT_START);
 }

@@ -1,7 +1,7 @@
 /* A process may try thousands of optional libraries, so the list is bounded. */
 #include "load/detection.h"
 
-#include "elf/soundness.h"
+#include "elf/validate.h"
 
 enum { OBSTACLE_LIMIT = 32 };
 

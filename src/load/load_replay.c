@@ -98,9 +98,10 @@ static const char *find_loader(struct load_replay *replay, struct link_inputs *i
         return inputs->program ? loader : NULL;
     }
     inputs->secure = gains_privileges(replay, program, inputs->program);
-    inputs->hostless = !program->interpreter && program->arch && program->layout.type == ET_DYN &&
-                       !(program->flags_1 & DF_1_PIE) && !replay->process->pid;
-    return inputs->hostless ? program->arch->loader : program->interpreter;
+    inputs->library_only = !program->interpreter && program->arch &&
+                           program->layout.type == ET_DYN && !(program->flags_1 & DF_1_PIE) &&
+                           !replay->process->pid;
+    return inputs->library_only ? program->arch->loader : program->interpreter;
 }
 
 bool object_stayed_loaded(const struct object *object)
@@ -143,7 +144,7 @@ bool load_replay_prepare(struct load_replay *replay)
         return false;
     /* The kernel resolves the program's links; the loader resolves none. */
     const char *real = root_real_path(replay->arena, process->root, inputs.program);
-    bool by_kernel = real && !inputs.hostless && inputs.program == process->path;
+    bool by_kernel = real && !inputs.library_only && inputs.program == process->path;
     inputs.origin = path_folder(replay->arena, by_kernel ? real : inputs.program);
     inputs.loader =
         loader_read(&replay->files, path_from(replay->arena, inputs.directory, loader), arch,

@@ -27,14 +27,14 @@ void tunables_explain_tls(struct load_replay *replay, struct link_map *link,
                           struct obstacle *obstacle)
 {
     uint64_t used = 0;
-    const struct dso *culprit = obstacle->file.path ? link_at(link, obstacle->file.path) : NULL;
+    const struct dso *refused = obstacle->file.path ? link_at(link, obstacle->file.path) : NULL;
     vec_each (it, &link->dsos) {
         const struct dso *dso = *it;
-        if (!dso_is_sound(dso) || (dso != culprit && !limits_takes_tls_surplus(link, dso)))
+        if (!dso_is_sound(dso) || (dso != refused && !limits_takes_tls_surplus(link, dso)))
             continue;
         int64_t size = limits_clamp(dso->library->layout.tls_size);
         used += size;
-        if (dso == culprit)
+        if (dso == refused)
             obstacle->wanted_bytes = size;
         else
             obstacle_note(replay->arena, obstacle,
@@ -47,22 +47,22 @@ void tunables_explain_tls(struct load_replay *replay, struct link_map *link,
         add_tunable(replay, obstacle,
                     arena_printf(replay->arena, TLS_TUNABLE "=%llu", (unsigned long long)enough));
     else
-        add_preload(replay, obstacle, culprit);
+        add_preload(replay, obstacle, refused);
 }
 
 void tunables_explain_stack(struct load_replay *replay, struct link_map *link,
                             struct obstacle *obstacle)
 {
     const struct loader *loader = link->inputs.loader;
-    const struct dso *culprit = obstacle->file.path ? link_at(link, obstacle->file.path) : NULL;
-    if (culprit && !culprit->library->layout.has_stack_note)
+    const struct dso *refused = obstacle->file.path ? link_at(link, obstacle->file.path) : NULL;
+    if (refused && !refused->library->layout.has_stack_note)
         obstacle_note(replay->arena, obstacle,
-                      (struct clue){CLUE_NO_STACK_NOTE, culprit->file.path, NULL, 0});
+                      (struct clue){CLUE_NO_STACK_NOTE, refused->file.path, NULL, 0});
     obstacle_note(replay->arena, obstacle,
                   (struct clue){CLUE_LOADER, loader->path, NULL, loader->release});
     /* The value 2 came with glibc 2.42 and with updates of 2.41, as did this message. */
     if (loader_mentions(loader, "executable stack as tunable requires"))
         add_tunable(replay, obstacle, STACK_TUNABLE "=2");
     else if (loader->release >= RELEASE_STRICT_STACK)
-        add_preload(replay, obstacle, culprit);
+        add_preload(replay, obstacle, refused);
 }

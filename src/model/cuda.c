@@ -1,40 +1,10 @@
-/* Which objects and frames are CUDA's own. */
+/* Which frames are CUDA's own. */
 #include "model/cuda.h"
 
 #include <string.h>
 
 #include "base/text.h"
 #include "model/known_object.h"
-
-bool cuda_is_driver(const char *path)
-{
-    return path && text_starts(path_base(path), "libcuda.so");
-}
-
-bool cuda_is_vendor_library(const char *path)
-{
-    static const char *const stems[] = {
-        "libcublas",   "libcudnn", "libcufft",    "libcufile",  "libcupti",     "libcurand",
-        "libcusolver", "libnccl",  "libcusparse", "libnpp",     "libcutensor",  "libnvjpeg",
-        "libnvshmem",  "libnvrtc", "libnvinfer",  "libnvidia-", "libnvJitLink", NULL};
-    return path && text_starts_any(path_base(path), stems);
-}
-
-const char *cuda_family_of(const char *path)
-{
-    static const struct {
-        const char *stem, *family;
-    } members[] = {
-        {"libcudnn.so", "cuDNN"},         {"libcudnn_", "cuDNN"},
-        {"libcublas.so", "cuBLAS"},       {"libcublasLt.so", "cuBLAS"},
-        {"libnvJitLink.so", "nvJitLink"}, {"libcusparse.so", "nvJitLink"},
-        {"libnccl.so", "NCCL"},
-    };
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        if (text_starts(path_base(path), members[i].stem))
-            return members[i].family;
-    return NULL;
-}
 
 static bool is_runtime_entry(const char *function)
 {
@@ -43,7 +13,7 @@ static bool is_runtime_entry(const char *function)
 }
 
 /* The driver, the runtime, and the code that nvcc writes around a launch. */
-static bool is_plumbing(const struct frame *frame)
+static bool is_cuda_frame(const struct frame *frame)
 {
     static const char *const stems[] = {"libcudart_static_",
                                         "__cudart",
@@ -57,14 +27,14 @@ static bool is_plumbing(const struct frame *frame)
            text_starts_any(frame->function, stems);
 }
 
-const char *cuda_mark_plumbing(struct frames *frames)
+const char *cuda_mark_runtime_frames(struct frames *frames)
 {
     const char *entry = NULL;
     bool innermost = true;
     vec_each (frame, frames) {
         if (innermost && is_runtime_entry(frame->function))
             entry = frame->function;
-        frame->in_runtime |= is_plumbing(frame) || (innermost && entry);
+        frame->in_runtime |= is_cuda_frame(frame) || (innermost && entry);
         innermost &= !entry && (frame->in_runtime || !frame->function);
     }
     return entry;

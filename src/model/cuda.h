@@ -124,18 +124,5 @@ struct gpu_node {
     struct strings environment;
 };
 
-struct process;
-
-/* The value that the driver met, if that was seen; else the one that the process started with. */
-const char *cuda_variable(const struct process *process, const char *name);
-bool cuda_variable_is_on(const struct process *process, const char *name);
-/* The GPU that the process used or would use, if the probe met it. `process` may be NULL. */
-const struct probe_device *cuda_device(const struct process *process, const struct probe *probe);
-struct gpu_setting cuda_setting(const struct process *process, const struct probe *probe);
-bool cuda_is_driver(const char *path);
-/* One of NVIDIA's own libraries, which choose among their kernels at run time. */
-bool cuda_is_vendor_library(const char *path);
-/* The family whose members must come from one installation, or NULL. */
-const char *cuda_family_of(const char *path);
 /* Marks CUDA's own frames as runtime. Returns the function by which it was entered, or NULL. */
-const char *cuda_mark_plumbing(struct frames *frames);
+const char *cuda_mark_runtime_frames(struct frames *frames);

@@ -29,7 +29,7 @@ static void walk_imports(const struct dynamic *dynamic, const struct versions *v
 {
     GElf_Sym symbol;
     struct relocations walk = {.dynamic = dynamic};
-    for (struct relocation relocation; relocations_next(&walk, &relocation);)
+    for (struct dynamic_relocation relocation; relocations_next(&walk, &relocation);)
         fuzz_use_text(dynamic_symbol(dynamic, relocation.symbol, &symbol));
     vec_each (version, &versions->needed) {
         fuzz_use_text(version->file);

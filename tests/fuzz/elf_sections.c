@@ -43,8 +43,8 @@ void examine_sections(struct arena *arena, const struct binary *binary, const ch
     const unsigned char *code = binary_bytes_at(binary, function ? function->start : 0, &size);
     fuzz_use_bytes(code, size);
     name_address(arena, path, address);
-    traits_is_stub_driver(binary);
-    traits_runtime_version(binary);
-    traits_needs_cuda(binary);
-    traits_has_address_sanitizer(binary);
+    cuda_traits_is_stub_driver(binary);
+    cuda_traits_runtime_version(binary);
+    cuda_traits_needs_cuda(binary);
+    cuda_traits_has_address_sanitizer(binary);
 }

@@ -33,7 +33,7 @@ static struct copy copy_of(struct fix_search *search, const struct found_file *f
     struct copy copy =
         library_as_copy(replay->arena, library, found->path, replay->inputs.loader->arch);
     copy.place = found->place.reason;
-    if (library->opaque)
+    if (library->unmapped)
         copy.flaw = FLAW_UNREADABLE;
     if (!copy.flaw && strstr(found->path, "/stubs/"))
         copy.flaw = FLAW_STUB;
@@ -94,7 +94,7 @@ static bool counts_against(const struct fix_search *search, const struct pins *p
     if (it->kind != OBSTACLE_SYMBOL || it->provider)
         return is_pinned(pins, it->needer) && !it->deferred;
     /* A plug-in without its host has symbols that no library defines. */
-    if (search->replay->inputs.hostless)
+    if (search->replay->inputs.library_only)
         return false;
     return is_pinned(pins, it->needer) ? !it->deferred
                                        : it->needer && needs_pinned(pins, it->needer);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/cuda_error.h"
+#include "model/cuda_setting.h"
 #include "report/text/words.h"
 
 static void line_of_call(struct page *page, const struct cuda_call *call)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "model/known_object.h"
 #include "rules/remedy.h"
 

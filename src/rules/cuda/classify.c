@@ -2,6 +2,7 @@
 #include "rules/cuda/classify.h"
 
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "model/known_object.h"
 #include "rules/crash/fault.h"
 #include "rules/cuda/error_cause.h"

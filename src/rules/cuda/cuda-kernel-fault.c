@@ -1,5 +1,6 @@
 /* A kernel faulted on the GPU. The host hears of it only at some later call. */
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "rules/cuda/words.h"
 
 static const char *fault_of(int error)

@@ -1,5 +1,6 @@
 /* At the timeout, the host was waiting for the GPU. */
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "rules/cuda/words.h"
 #include "rules/frames.h"
 
@@ -20,7 +21,7 @@ static void describe_frames(struct context *it)
     struct frames frames = {0};
     vec_each (frame, &it->process->backtrace)
         vec_add(it->arena, &frames, *frame);
-    cuda_mark_plumbing(&frames);
+    cuda_mark_runtime_frames(&frames);
     frames_describe(it, &frames);
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "rules/cuda/advice.h"
 #include "rules/frames.h"
 

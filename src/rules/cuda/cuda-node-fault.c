@@ -1,5 +1,6 @@
 /* The node's CUDA stack is at fault, whatever the program. */
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "rules/cuda/words.h"
 
 static const struct {

@@ -2,6 +2,7 @@
 #include "rules/cuda/error_cause.h"
 
 #include "base/text.h"
+#include "model/cuda_setting.h"
 
 static bool hides_gpus(const struct cuda_failure *failure)
 {

@@ -1,5 +1,5 @@
 /* A breadth-first walk along direct calls and jumps. It cannot tell which of them were taken. */
-#include "elf/cuda_reach.h"
+#include "elf/cuda_callees.h"
 
 #include <sys/param.h>
 
@@ -58,7 +58,8 @@ static bool is_reached_variable_call(const char *name, const GElf_Sym *symbol, v
     return walk->found != NULL;
 }
 
-const char *reach_variable_call(struct arena *arena, const struct binary *binary, uint64_t address)
+const char *cuda_callees_variable_call(struct arena *arena, const struct binary *binary,
+                                       uint64_t address)
 {
     SCRATCH_ARENA(scratch);
     struct walk walk = {.arena = &scratch, .functions = functions_of(&scratch, binary)};

@@ -6,4 +6,5 @@
 
 /* The name of cudaMemcpyToSymbol or its kin, if a few direct calls lead there from the function at
  * `address`; else NULL. A stripped file gives NULL. */
-const char *reach_variable_call(struct arena *arena, const struct binary *binary, uint64_t address);
+const char *cuda_callees_variable_call(struct arena *arena, const struct binary *binary,
+                                       uint64_t address);

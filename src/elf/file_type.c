@@ -1,5 +1,5 @@
 /* Tells from its first bytes what a file is, when it is not ELF. */
-#include "elf/impostor.h"
+#include "elf/file_type.h"
 
 #include <elf.h>
 #include <string.h>
@@ -92,7 +92,7 @@ static void identify_broken_elf(struct copy *file, size_t size)
     }
 }
 
-void impostor_identify(struct arena *arena, const struct root *root, struct copy *file)
+void file_type_identify(struct arena *arena, const struct root *root, struct copy *file)
 {
     size_t size = 0;
     const char *head = root_read(arena, root, file->path, HEAD_SIZE, &size);

@@ -1,5 +1,5 @@
 /* Finds damage in headers, segments and the dynamic section. */
-#include "elf/soundness.h"
+#include "elf/validate.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -89,7 +89,7 @@ static void set_flaw(struct copy *file, enum flaw flaw, const char *detail)
     }
 }
 
-void soundness_check(const struct dynamic *dynamic, struct copy *file)
+void validate_file(const struct dynamic *dynamic, struct copy *file)
 {
     const struct binary *binary = dynamic->binary;
     if (binary->header.e_type == ET_REL)
@@ -112,7 +112,7 @@ void soundness_check(const struct dynamic *dynamic, struct copy *file)
     set_flaw(file, FLAW_MALFORMED, dynamic_fault(dynamic));
 }
 
-void soundness_check_library(const struct dynamic *dynamic, struct copy *file)
+void validate_library(const struct dynamic *dynamic, struct copy *file)
 {
     static const unsigned char no_padding[EI_NIDENT - EI_PAD];
     const GElf_Ehdr *header = &dynamic->binary->header;

@@ -5,6 +5,6 @@
 #include "model/loading.h"
 
 /* Sets the flaw of a file that is cut short, or whose segments or tables cannot be used. */
-void soundness_check(const struct dynamic *dynamic, struct copy *file);
+void validate_file(const struct dynamic *dynamic, struct copy *file);
 /* Sets the flaw of a sound file that glibc refuses as a library. */
-void soundness_check_library(const struct dynamic *dynamic, struct copy *file);
+void validate_library(const struct dynamic *dynamic, struct copy *file);

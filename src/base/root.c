@@ -60,7 +60,7 @@ static const char *without_prefix(struct arena *arena, const struct root *root, 
 static const char *reach(struct arena *arena, const struct root *root, const char *path,
                          bool follow_last)
 {
-    if (!root)
+    if (!root || !*path)
         return path;
     const char *inside = resolve(arena, root, without_prefix(arena, root, path), follow_last);
     return inside ? arena_printf(arena, "%s%s", root->folder, inside) : endless_path(arena);
@@ -78,7 +78,7 @@ const char *root_link_path(struct arena *arena, const struct root *root, const c
 
 const char *root_real_path(struct arena *arena, const struct root *root, const char *path)
 {
-    if (!root)
+    if (!root || !*path)
         return file_real_path(arena, path);
     const char *inside = resolve(arena, root, without_prefix(arena, root, path), true);
     if (!inside || access(arena_printf(arena, "%s%s", root->folder, inside), F_OK) != 0)

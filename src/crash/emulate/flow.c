@@ -1,4 +1,32 @@
-/* A depth-first search that goes the way the values point, and comes back for the other ways. */
+/* The emulator: where did the bad value come from?
+ *
+ * The registers at a fault show that a pointer was null. They do not show that it was read from a
+ * global whose constructor had yet to run, or through a slot that the loader bound to the wrong
+ * library. Nothing may run in a dying process, and there may be no debug information, so its code
+ * is run here instead. The collectors of src/crash ask three things: by which way a frame reached
+ * its call or the fault (flow_reach), which branch made that unavoidable (flow_is_decisive), and
+ * what a function would do to globals (flow_effects).
+ *
+ * Instructions come from the CPU's decoder, as a few actions that are the same on every CPU. A
+ * `struct machine` is one path through them. Each of its values is known or unknown, and carries up
+ * to four origins: the zeroed globals, watched slots and calls of getenv that it was computed from.
+ * Loads read the target's memory as the crash left it. Stores go to a list that only this path
+ * sees, so a path is forked by copying the struct. Its stack and heap lie where no process maps
+ * anything.
+ *
+ * This file steers. It is a depth-first search for a goal, which takes each branch the way that the
+ * values point and comes back for the other way. The first search never goes against a known value,
+ * nor through an instruction that would have faulted. But memory has changed since the real thread
+ * read it, so if that finds no way, a second one may. A call is followed as a search for its
+ * return. One into libc, or past the budget, is replaced by the assumptions in flow_calls.c. No
+ * branch is taken twice in one search, so a loop runs once, and steps, branches and depth are all
+ * bounded.
+ *
+ * It guesses at paths, and sets `machine.guessed` when it does. It does not guess at data: what it
+ * cannot read or compute is unknown, and a jump to an unknown address ends the path. It knows
+ * nothing of other threads, of system calls, or of stores outside the code that it ran. A frame
+ * that it cannot reach gives no evidence, and a value without an origin accuses nothing. The crash
+ * is then reported as a plain one, which is better than a wrong cause. */
 #include "crash/emulate/flow.h"
 
 enum { CALL_DEPTH_LIMIT = 10, STEP_LIMIT = 20000, CALLEE_STEP_LIMIT = 1500, BRANCH_LIMIT = 1024 };

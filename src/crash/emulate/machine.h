@@ -1,4 +1,4 @@
-/* A model of a thread that runs the crashed process's code on paper. A value may be unknown, and
+/* A model of a thread that runs the target's code; flow.c tells how. A value may be unknown, and
  * remembers where it came from. Memory is as the crash left it, but for what the model wrote. */
 #pragma once
 

@@ -38,11 +38,11 @@ CUDIAG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
 CUDIAG_NEED_HEADER([libunwind.h], [libunwind-dev], [libunwind-devel])
 CUDIAG_NEED_HEADER([jansson.h], [libjansson-dev], [jansson-devel])
 
-dnl CUDIAG_TRY_LINK(LDFLAGS, LIBS): keeps the first pair of these that links.
+dnl CUDIAG_TRY_LINK(LDFLAGS, LIBS, [PROLOGUE]): keeps the first pair of these that links.
 AC_DEFUN([CUDIAG_TRY_LINK], [AS_IF([test -z "$CUDIAG_LIBS"], [
   saved_LDFLAGS=$LDFLAGS saved_LIBS=$LIBS
   LDFLAGS="$LDFLAGS $1" LIBS="$2 $LIBS"
-  AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([[$3
       #include <elfutils/libdwfl.h>
       #include <jansson.h>
       #include <libunwind.h>
@@ -58,7 +58,12 @@ libraries='-ljansson -ldw -lelf -lunwind-generic -lunwind'
 AC_MSG_CHECKING([how cudiag can be linked])
 AS_IF([test "$enable_static_link" != no], [
   CUDIAG_TRY_LINK([-static], [$libraries -lsupc++ -llzma -lbz2 -lz -ldl -lm -pthread])
-  CUDIAG_TRY_LINK([-static], [$libraries -lsupc++ -llzma -lbz2 -lzstd -lz -ldl -lm -pthread])])
+  with_zstd="$libraries -lsupc++ -llzma -lbz2 -lzstd -lz -ldl -lm -pthread"
+  CUDIAG_TRY_LINK([-static], [$with_zstd])
+  dnl libcudiag.a comes before elfutils, so the linker must be told to take that file from it.
+  CUDIAG_TRY_LINK([-static -Wl,--undefined=eu_tsearch], [$with_zstd], [
+      #define _GNU_SOURCE
+      #include "$srcdir/src/elf/elfutils_search.c"])])
 CUDIAG_TRY_LINK([], [$libraries -lstdc++ -lm -pthread])
 AS_IF([test -z "$CUDIAG_LIBS"],
   [AC_MSG_ERROR([libelf, libdw, libunwind, Jansson or libstdc++ does not link: see config.log])],

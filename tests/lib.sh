@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The test harness. A test file sources this, defines functions named test_*, and ends with
 # run_tests. Each function runs under `set -e` in an empty folder, and is one TAP case.
-# To run a few by hand: CUDIAG_BUILD=build tests/NAME.test [test_function...]
+# To run a few by hand: CUDIAG_BUILD=build tests/FOLDER/NAME.test [test_function...]
 
 tests=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 source_root=${tests%/*}
@@ -75,13 +75,23 @@ diagnose() {
 }
 
 expect_equal() { [[ $1 == "$2" ]] || fail "got '$1', expected '$2'"; }
-expect_status() { ((status == $1)) || fail "status $status, expected $1: $(cat err)"; }
-expect_text() { grep -qF -- "$2" "$1" || fail "no '$2' in $1: $(cat "$1")"; }
-expect_no_text() { ! grep -qF -- "$2" "$1" || fail "unwanted '$2' in $1: $(cat "$1")"; }
+expect_status() { ((${status:?nothing was captured} == $1)) || fail "status $status, expected $1: $(cat err)"; }
 
-# expect_json FILTER [JQ_OPTION...]: the filter is true of report.json.
+# holds_text FILE TEXT. grep finds an empty text anywhere, and is content with one line of several.
+holds_text() {
+    [[ -r $1 && ! -d $1 ]] || fail "cannot read $1"
+    [[ $2 ]] || fail "the text to look for in $1 is empty"
+    if [[ $2 == *$'\n'* ]]; then [[ $(<"$1")$'\n' == *"$2"* ]]; else grep -qF -- "$2" "$1"; fi
+}
+expect_text() { holds_text "$1" "$2" || fail "no '$2' in $1: $(cat "$1")"; }
+expect_no_text() { ! holds_text "$1" "$2" || fail "unwanted '$2' in $1: $(cat "$1")"; }
+
+# expect_json FILTER [JQ_OPTION...]: the filter has results for report.json, and all are true.
+# jq -e would look only at the last result, and accept an empty file.
 expect_json() {
-    jq -e "${@:2}" "$1" report.json >/dev/null || fail "report fails $1: $(cat err)"
+    local results
+    results=$(jq -c "${@:2}" "$1" report.json) || results=
+    if [[ ! $results ]] || grep -qxE 'false|null' <<<"$results"; then fail "report fails $1: $(cat err)"; fi
 }
 
 # expect_verdict ID [TEXT...]: the verdict has this id, and its words include each text.
@@ -103,7 +113,7 @@ await() {
 
 # run_one NUMBER NAME COMMAND...: prints one TAP line, and the output of a failure.
 run_one() {
-    local number=$1 name=$2
+    local number=$1 name=$2 ending
     shift 2
     scratch=$(mktemp -d)
     mkdir "$scratch/work"
@@ -113,20 +123,22 @@ run_one() {
         cd "$scratch/work"
         "$@"
     ) </dev/null >"$scratch/log" 2>&1
-    case $? in
-    0) echo "ok $number $name" ;;
-    "$SKIP") echo "ok $number $name # SKIP $(cat "$scratch/skip-reason")" ;;
-    *)
+    ending=$?
+    if ((ending == 0)); then
+        echo "ok $number $name"
+    elif ((ending == SKIP)) && [[ -e $scratch/skip-reason ]]; then
+        echo "ok $number $name # SKIP $(cat "$scratch/skip-reason")"
+    else
         echo "not ok $number $name"
         sed 's/^/# /' "$scratch/log"
-        ;;
-    esac
+    fi
     rm -rf "$scratch"
 }
 
 run_tests() {
     local number=0 name names=("$@")
     (($#)) || mapfile -t names < <(compgen -A function test_)
+    ((${#names[@]})) || fail "no function is named test_*"
     echo "1..${#names[@]}"
     for name in "${names[@]}"; do run_one $((++number)) "${name#test_}" "$name"; done
 }

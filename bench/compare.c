@@ -1,7 +1,9 @@
 /* Times commands in turns, so that a change in the machine's load falls on all of them alike.
  *   compare ROUNDS COMMAND... [::: COMMAND...]...
- * Prints a line for each: the median in milliseconds, and the largest resident size in KiB. */
+ * Prints a line for each: the median in milliseconds, and the largest resident size in KiB.
+ * A command must succeed, or end with the status in COMPARE_STATUS: an early death is fast. */
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +21,13 @@ struct command {
     long resident_kib;
 };
 
+static bool ended_as_expected(int status)
+{
+    const char *allowed = getenv("COMPARE_STATUS");
+    int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    return code == 0 || (allowed && code == strtol(allowed, NULL, 10));
+}
+
 static int64_t run(struct command *command)
 {
     struct rusage usage;
@@ -32,9 +41,8 @@ static int64_t run(struct command *command)
         execvp(command->argv[0], command->argv);
         _exit(127);
     }
-    if (wait4(pid, &status, 0, &usage) != pid ||
-        (WIFEXITED(status) && (WEXITSTATUS(status) == 125 || WEXITSTATUS(status) == 127))) {
-        fprintf(stderr, "compare: %s did not run\n", command->argv[0]);
+    if (wait4(pid, &status, 0, &usage) != pid || !ended_as_expected(status)) {
+        fprintf(stderr, "compare: %s failed\n", command->argv[0]);
         exit(1);
     }
     command->resident_kib =

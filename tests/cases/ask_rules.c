@@ -1,0 +1,41 @@
+/* Asks every rule about a saved report, and prints each id with "explains", "warns" or "silent".
+ * The findings cannot tell: they leave out a rule that fits where a higher one does too.
+ *   ask-rules REPORT */
+#include <stdio.h>
+
+#include "base/file.h"
+#include "report/json/json.h"
+#include "rules/ask.h"
+
+enum { FILE_LIMIT = 64 << 20 };
+
+static const char *answer(struct arena *arena, const struct evidence *evidence,
+                          const struct rule *rule)
+{
+    struct finding finding;
+    bool explains = rules_ask(rules_question(arena, evidence, NULL, ASK_RUN), rule, &finding);
+    bool warns = false;
+    vec_each (process, &evidence->processes) {
+        explains |=
+            outcome_failed(&process->outcome) &&
+            rules_ask(rules_question(arena, evidence, process, ASK_FAILURE), rule, &finding);
+        warns |= rules_ask(rules_question(arena, evidence, process, ASK_WARNING), rule, &finding);
+    }
+    return explains ? "explains" : warns ? "warns" : "silent";
+}
+
+int main(int argc, char **argv)
+{
+    SCRATCH_ARENA(arena);
+    struct report report = {0};
+    struct error error = {"no report can be read"};
+    size_t size;
+    const char *text = argc == 2 ? file_read(&arena, argv[1], FILE_LIMIT, &size) : NULL;
+    if (!text || !json_report_read(&arena, text, size, &report, &error)) {
+        fprintf(stderr, "ask-rules: %s\n", error.text);
+        return 1;
+    }
+    for (const struct rule *const *rule = rule_registry; *rule; rule++)
+        printf("%s %s\n", (*rule)->id, answer(&arena, &report.evidence, *rule));
+    return 0;
+}

@@ -20,8 +20,20 @@ static void print(const char **paths, size_t count, bool compare, bool redact)
     fuzz_print(&arena, &report);
 }
 
+/* Without its "key" and "keyed", a file counts as release 1.0's, and the rules judge it again. */
+static uint8_t *without_keys(struct arena *arena, const uint8_t *bytes, size_t size)
+{
+    uint8_t *copy = memcpy(arena_alloc(arena, size), bytes, size);
+    for (uint8_t *at = copy; (at = memmem(at, copy + size - at, "\"key", 4));)
+        *++at = 'K';
+    return copy;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
+    SCRATCH_ARENA(arena);
+    if (size % 3)
+        bytes = without_keys(&arena, bytes, size);
     const uint8_t *nul = memchr(bytes, 0, size);
     const char *first = fuzz_file(0, bytes, nul ? (size_t)(nul - bytes) : size);
     const char *paths[] = {first, nul ? fuzz_file(1, nul + 1, bytes + size - nul - 1) : first};

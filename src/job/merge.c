@@ -132,23 +132,26 @@ static void note_start(struct starts *starts, const struct run_record *record)
     vec_add(arena, &starts->all, start);
 }
 
-static void note_end(struct merge *merge, const struct run_record *record)
+/* The start of the record's run, unless its end has been read. */
+static struct run_record *open_start(struct starts *starts, const struct run_record *record)
 {
-    struct run_record *start = merge->starts.all.count ? *start_of(&merge->starts, record) : NULL;
-    start = start && start->kind == RECORD_START ? start : NULL;
-    count_run(merge, record, start);
-    if (start)
-        start->kind = RECORD_END;
+    struct run_record *start = starts->all.count ? *start_of(starts, record) : NULL;
+    return start && start->kind == RECORD_START ? start : NULL;
 }
 
 void merge_add(struct merge *merge, const struct run_record *record)
 {
-    struct outcome_group *group = map_get(&merge->causes, record->cause);
     if (record->kind == RECORD_START)
-        note_start(&merge->starts, record);
-    else if (record->kind == RECORD_END)
-        note_end(merge, record);
-    else if (group && group->first.kind != RECORD_AMENDMENT)
+        return note_start(&merge->starts, record);
+    struct run_record *start = open_start(&merge->starts, record);
+    /* An amendment stands in for an end that was lost. */
+    if (record->kind == RECORD_END || start)
+        count_run(merge, record, start);
+    if (start)
+        start->kind = RECORD_END;
+    struct outcome_group *group =
+        record->kind == RECORD_AMENDMENT ? map_get(&merge->causes, record->cause) : NULL;
+    if (group && group->first.kind != RECORD_AMENDMENT)
         keep_as_first(group, record);
 }
 

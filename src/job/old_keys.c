@@ -43,8 +43,8 @@ const char *old_keys_cause(struct old_keys *keys, const struct run_record *recor
         map_place(arena, &keys->by_run,
                   arena_printf(arena, "%s %d %d", record->host, record->rank, record->pid));
     /* It has the verdict after the probe, but belongs with the one before. */
-    if (record->kind == RECORD_AMENDMENT)
-        return *of_run ? *of_run : record->cause;
+    if (record->kind == RECORD_AMENDMENT && *of_run)
+        return *of_run;
     void **key = map_place(
         arena, &keys->by_verdict,
         arena_printf(arena, "%" PRIx64 " %s", fingerprint(record->report), record->cause));

@@ -43,8 +43,10 @@ bool json_report_from_tree(struct arena *arena, const json_t *root, struct repor
     if (schema > REPORT_SCHEMA && json_object_get(root, "verdict"))
         return error_set(error, "it has schema %lld, from a newer cudiag; this one reads up to %d",
                          schema, REPORT_SCHEMA);
-    if (schema < 1 || !json_object_get(root, "verdict"))
+    if (!json_object_get(root, "schema") || !json_object_get(root, "verdict"))
         return error_set(error, "it is JSON, but not a cudiag report");
+    if (schema < 1)
+        return error_set(error, "it is damaged: \"schema\" has a wrong value");
     json_t *members = must_have(json_copy((json_t *)root));
     json_object_del(members, "schema");
     bool whole = schema_read(arena, &report_schema, members, report, &report->unknowns, &detail);

@@ -96,6 +96,8 @@ struct arch {
     struct breakpoint breakpoint;
     const struct cpuinfo_format *cpuinfo;
 
+    /* Whether the code loads this small number, as a function does that only returns it. */
+    bool (*loads_constant)(const struct code *code, int32_t number);
     /* Reads main's address out of the start file's code. If `*indirect`, it is that of a pointer.
      * Optional, as is the decoder, which instruction.h wraps. */
     bool (*find_main)(const struct code *entry, uint64_t *address, bool *indirect);

@@ -92,7 +92,8 @@ struct decoder {
     bool (*call_preserves)(size_t word_size, int number);
     bool (*jumps_into)(const struct code *code, uint64_t start, uint64_t end);
     struct extensions (*extensions)(struct arena *arena, const struct code *code, size_t word_size);
-    /* These describe the processor that cudiag runs on. */
+    size_t shortest_call, longest_call; /* of those that name a function or its slot */
+                                        /* These describe the processor that cudiag runs on. */
     bool (*is_usable)(const struct extension *extension);
     const char *(*processor_name)(struct arena *arena);
     const char *(*processor_level)(void); /* the best of the portable values of -march */

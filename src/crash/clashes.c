@@ -57,10 +57,13 @@ static void record_slots_leading_to(struct target *target, struct module *user, 
 /* What the call before a return address names, if it is of the usual kind. */
 static struct destination destination_before(struct flow *flow, uint64_t return_address)
 {
+    const struct decoder *decoder = flow->emulation.target->memory->arch->decoder;
     struct instruction call;
     struct machine machine;
+    if (!decoder)
+        return (struct destination){0};
     machine_start(&machine, &flow->emulation, 0);
-    for (size_t size = 5; size <= 6; size++)
+    for (size_t size = decoder->shortest_call; size <= decoder->longest_call; size++)
         if (target_decode(flow->emulation.target, return_address - size, &call) &&
             call.size == size && call.action == ACTION_CALL)
             return flow_destination(&machine, &call);

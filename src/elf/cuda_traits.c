@@ -12,19 +12,14 @@
 
 enum { STUB_FILE_LIMIT = 1 << 20, STUB_CODE = 16, SCAN_LIMIT = 64 << 20 };
 
-static const unsigned char *code_of(const struct binary *binary, const char *name)
-{
-    uint64_t address;
-    size_t size = 0;
-    const unsigned char *code =
-        symbols_find(binary, name, &address) ? binary_bytes_at(binary, address, &size) : NULL;
-    return size >= STUB_CODE ? code : NULL;
-}
-
 static bool returns_at_once(const struct binary *binary, const char *name, int32_t result)
 {
-    const unsigned char *code = code_of(binary, name);
-    return code && memmem(code, STUB_CODE, &result, sizeof result);
+    struct code code = {0};
+    if (!binary->arch || !symbols_find(binary, name, &code.address) ||
+        !(code.bytes = binary_bytes_at(binary, code.address, &code.size)) || code.size < STUB_CODE)
+        return false;
+    code.size = STUB_CODE;
+    return binary->arch->loads_constant(&code, result);
 }
 
 static bool always_returns(const struct binary *binary, int32_t result)

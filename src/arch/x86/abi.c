@@ -67,7 +67,7 @@ static const struct system_call_number calls_64[] = {
     {"tgkill", 234}, {"tkill", 200}, {"wait4", 61}, {"waitid", 247}, {"write", 1}, {"writev", 20},
     {0}};
 
-/* Here fcntl and sendfile stand for their 64-bit forms, which glibc calls. */
+/* fcntl, select and sendfile stand for the later forms that glibc calls, such as fcntl64. */
 static const struct system_call_number calls_32[] = {
     {"accept4", 364}, {"clock_nanosleep", 267}, {"clone", 120}, {"clone3", 435}, {"close", 6},
     {"connect", 362}, {"epoll_pwait", 319}, {"epoll_wait", 256}, {"execve", 11},
@@ -114,6 +114,7 @@ const struct arch arch_x86_64 = {
     .tls = {.static_blocks_below = true, .dtv = 8, .keys_start = 0x300, .keys_end = 0x520},
     .breakpoint = {{0xcc}, .size = 1, .pc_offset = 1},
     .cpuinfo = &cpuinfo,
+    .loads_constant = x86_loads_constant,
     .find_main = x86_64_find_main,
     .decoder = &x86_decoder,
 };
@@ -145,6 +146,7 @@ const struct arch arch_i386 = {
     .tls = {.static_blocks_below = true, .dtv = 4, .keys_start = 0x300, .keys_end = 0x520},
     .breakpoint = {{0xcc}, .size = 1, .pc_offset = 1},
     .cpuinfo = &cpuinfo,
+    .loads_constant = x86_loads_constant,
     .find_main = i386_find_main,
     .decoder = &x86_decoder,
 };

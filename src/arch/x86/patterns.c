@@ -1,4 +1,4 @@
-/* Byte patterns of the start files and of jumps. */
+/* Byte patterns of the start files, of jumps and of stubs. */
 #include "arch/x86/patterns.h"
 
 #include <string.h>
@@ -32,6 +32,11 @@ bool x86_jumps_into(const struct code *code, uint64_t start, uint64_t end)
             return true;
     }
     return false;
+}
+
+bool x86_loads_constant(const struct code *code, int32_t number)
+{
+    return memmem(code->bytes, code->size, &number, sizeof number);
 }
 
 /* 32-bit start files reach the GOT by `call thunk; add $distance, %ebx`. */

@@ -13,6 +13,7 @@
 #include "linkmodes/command.h"
 #include "linkmodes/transcript.h"
 #include "model/cuda_error.h"
+#include "model/wire.h"
 #include "trace/supervise.h"
 
 /* cuInit alone can take many seconds on a node whose GPUs are idle. */
@@ -122,7 +123,7 @@ static const char *missing_gpu_reason(struct row_runs *runs, const struct run_re
     const char *message = top ? top->loading.loader_message : NULL;
     bool refused =
         text_equal(result->transcript.step, "cuInit") && result->transcript.problems.count;
-    if (!refused && !(message && strstr(message, "libcuda.so")))
+    if (!refused && !(message && strstr(message, CUDA_DRIVER_STEM)))
         return NULL;
     const struct probe *probe = probe_of(runs);
     enum probe_cause cause = probe->fault.cause;

@@ -92,14 +92,6 @@ bool process_has_known(const struct process *process, uint64_t kinds)
     return false;
 }
 
-bool process_has_object(const struct process *process, const char *stem)
-{
-    vec_each (object, &process->objects)
-        if (text_starts(path_base(object->path), stem))
-            return true;
-    return false;
-}
-
 const struct object *process_object(const struct process *process, const char *path)
 {
     vec_each_reversed (object, &process->objects)

@@ -207,8 +207,6 @@ bool process_has_left_loader(const struct process *process);
 bool process_failed_in_loader(const struct process *process);
 /* It was seen before main, or in a constructor. */
 bool process_is_starting(const struct process *process);
-/* Whether the file name of a loaded object starts with `stem`. */
-bool process_has_object(const struct process *process, const char *stem);
 /* Whether it loaded an object of any of these kinds of known_object.h. */
 bool process_has_known(const struct process *process, uint64_t kinds);
 const struct object *process_object(const struct process *process, const char *path);

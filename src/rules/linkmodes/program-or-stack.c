@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/known_object.h"
+#include "model/wire.h"
 #include "rules/writers.h"
 
 enum side { SIDE_UNKNOWN, SIDE_PROGRAM, SIDE_STACK };
@@ -12,7 +13,7 @@ static bool met_driver(const struct process *process)
 {
     const char *message = process->loading.loader_message;
     if (message)
-        return strstr(message, "libcuda.so");
+        return strstr(message, CUDA_DRIVER_STEM);
     vec_each (call, &process->calls)
         if (call->kind == CALL_DLOPEN && known_object_is(call->text, KNOWN_CUDA_DRIVER))
             return true;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "linkmodes/recipes.h"
-#include "model/rule.h"
+#include "rules/rule.h"
 
 static void put_options(void)
 {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "cli/options.h"
-#include "model/rule.h"
+#include "rules/rule.h"
 
 enum { LINE_LIMIT = 1024 };
 

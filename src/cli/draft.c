@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "rules/ask.h"
 
 /* By the locale's name: a static program cannot safely load the locale itself. */
 static bool locale_is_utf8(void)
@@ -34,6 +35,7 @@ void draft_begin(struct draft *draft, struct arena *arena, const struct options 
                                 .out = must_have(open_memstream(&draft->text, &draft->size)),
                                 .color = wants_color(options->color, output),
                                 .unicode = locale_is_utf8(),
+                                .can_explain = rules_has_id,
                                 .verbose = options->session.verbose,
                                 .constructors = options->session.constructors,
                                 .tree = options->session.tree,

@@ -1,9 +1,10 @@
 /* The words come from the tables of options and of rules, as the manual's do. */
 #include "cli/help.h"
 
+#include "base/text.h"
 #include "cli/draft.h"
-#include "report/text/text.h"
-#include "rules/judge.h"
+
+#include "rules/ask.h"
 
 static void put_usage(struct page *page)
 {
@@ -26,6 +27,25 @@ static void put_usage(struct page *page)
     }
 }
 
+static void put_explanation(struct page *page, const struct rule *rule)
+{
+    page_put(page, STYLE_BOLD, "%s", rule->id);
+    page_line(page, ": %s", rule->summary);
+    struct strings paragraphs = text_split(page->arena, rule->explanation, "\n");
+    vec_each (paragraph, &paragraphs) {
+        page_end_line(page);
+        page_paragraph(page, 0, *paragraph);
+    }
+}
+
+static void put_rule_list(struct page *page)
+{
+    for (const struct rule *const *rule = rule_registry; *rule; rule++) {
+        page_put(page, STYLE_BOLD, "%-24s", (*rule)->id);
+        page_line(page, " %s", (*rule)->summary);
+    }
+}
+
 bool help_print(struct arena *arena, const struct options *options, const struct output *output,
                 const char *version, struct error *error)
 {
@@ -40,8 +60,8 @@ bool help_print(struct arena *arena, const struct options *options, const struct
     else if (options->action == ACTION_HELP)
         put_usage(&draft.page);
     else if (rule)
-        text_explanation(&draft.page, rule);
+        put_explanation(&draft.page, rule);
     else
-        text_rule_list(&draft.page);
+        put_rule_list(&draft.page);
     return draft_send(&draft, output, error);
 }

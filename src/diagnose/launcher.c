@@ -15,6 +15,7 @@
 #include "job/collect.h"
 #include "model/probe_wire.h"
 #include "report/json/redact.h"
+#include "rules/judge.h"
 
 enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };
 
@@ -67,23 +68,20 @@ void launcher_report_absence(struct session *session, struct error *error)
     const char *folder = session->options.collect_folder;
     if (!folder && !session->is_rank)
         return;
-    struct report report = {
-        .evidence = session->report.evidence,
-        .verdict = {.id = "program-failed", .severity = SEVERITY_ERROR, .summary = error->text},
-        .verdict_process = -1};
+    struct report report = {.evidence = session->report.evidence};
+    report.evidence.start_error = arena_strdup(arena, error->text);
     report.evidence.program = session->options.operands.at[0];
     report.evidence.outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
     report.evidence.host.time_ns = clock_wall_ns();
     node_describe(arena, &report.evidence.host);
-    finding_fix(arena, &report.verdict, "check that the program's folder is there on this node");
+    rules_judge(arena, &report);
     report = session->options.redact ? redact_report(arena, &report) : report;
     struct run_record record = collect_record(arena, &report);
     record.properties = "";
     if (folder && collect_prepare(folder, NULL))
         collect_append(folder, &record, NULL);
     if (session->is_rank)
-        error_set(error, "rank %d on %s: %s", record.rank, record.host,
-                  arena_strdup(arena, report.verdict.summary));
+        error_set(error, "rank %d on %s: %s", record.rank, record.host, report.verdict.summary);
 }
 
 bool launcher_probe(struct session *session)

@@ -5,6 +5,7 @@
 #include "diagnose/complete.h"
 #include "linkmodes/build.h"
 #include "linkmodes/link_modes.h"
+#include "rules/ask.h"
 #include "rules/judge.h"
 
 static void complete_row(void *session, struct evidence *evidence)

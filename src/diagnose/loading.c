@@ -14,7 +14,7 @@
 #include "load/annotate.h"
 #include "load/load.h"
 #include "model/wire.h"
-#include "rules/load/blame.h"
+#include "rules/blame.h"
 #include "trace/replay.h"
 
 /* A script may start thousands of programs that all fail alike. */

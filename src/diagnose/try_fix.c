@@ -53,17 +53,15 @@ static void try_remedy(struct session *session, struct finding *verdict)
     struct report second;
     struct error error;
     if (!rerun(session, &verdict->remedy, &second, &error)) {
-        finding_evidence(arena, verdict, "The fix could not be tried: %s", error.text);
+        rules_amend(arena, verdict,
+                    arena_printf(arena, "The fix could not be tried: %s", error.text));
         return;
     }
     verdict->fix_verified = outcome_failed(&second.evidence.outcome) ? TRIAL_FAILED : TRIAL_WORKED;
-    if (verdict->fix_verified == TRIAL_WORKED)
-        return;
-    /* The ids cannot tell: once one library is found, another may be missing. */
-    bool same = text_equal(second.verdict.key, verdict->key);
-    vec_add(arena, &verdict->facts, {"rerun", same ? "same-cause" : "other-cause"});
-    finding_evidence(arena, verdict, "With the fix, the verdict is %s: %s", second.verdict.id,
-                     second.verdict.summary);
+    if (verdict->fix_verified == TRIAL_FAILED)
+        rules_amend(arena, verdict,
+                    arena_printf(arena, "With the fix, the verdict is %s: %s", second.verdict.id,
+                                 second.verdict.summary));
 }
 
 void try_fix(struct session *session)

@@ -17,6 +17,8 @@
 #include "report/json/record.h"
 #include "report/json/redact.h"
 #include "report/json/unknown.h"
+#include "rules/identify.h"
+#include "rules/judge.h"
 
 enum { SKIPPED_LIMIT = 10, BLOCK_SIZE = 64 << 10 };
 
@@ -141,18 +143,19 @@ static struct report stand_in(struct arena *arena, const struct run_record *firs
 {
     struct report report = {
         .verdict_process = -1,
-        .evidence.outcome = {STAGE_MAIN, true, .exit_code = first->healthy ? 0 : -1},
-        .verdict = {.id = arena_strdup(arena, first->id),
-                    .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
-                    .summary = arena_strdup(arena, first->summary)}};
+        .evidence.outcome = {STAGE_MAIN, true, .exit_code = first->healthy ? 0 : -1}};
     if (first->kind == RECORD_START) {
-        finding_evidence(arena, &report.verdict,
-                         "These ranks started, and left no record of their end. MPICH kills every "
-                         "rank at once after MPI_Abort; so may a batch system at a limit.");
-        finding_fix(arena, &report.verdict, "read the launcher's own messages in the job's output");
-    } else if (*first->report) {
-        finding_evidence(arena, &report.verdict, "The rest of its record is damaged.");
+        rules_judge(arena, &report);
+        return report;
     }
+    report.verdict = (struct finding){.id = arena_strdup(arena, first->id),
+                                      .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
+                                      .summary = arena_strdup(arena, first->summary)};
+    rules_identify(arena, &report);
+    if (first->keyed)
+        report.verdict.key = arena_strdup(arena, first->cause);
+    if (*first->report)
+        rules_amend(arena, &report.verdict, "The rest of its record is damaged.");
     return report;
 }
 

@@ -24,6 +24,7 @@ struct evidence {
     struct rank rank;
     struct other_node other_node;
     struct outcome outcome;
+    const char *start_error;    /* why there is no process, in a rank's record */
     bool interrupted;           /* another process told cudiag itself to end */
     struct processes processes; /* in starting order */
     struct strings unseen;      /* what is missing from the run as a whole, and why */

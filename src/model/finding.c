@@ -1,31 +1,7 @@
-/* Writing the sentences of a finding. */
+/* Questions about a whole report. */
 #include "model/finding.h"
 
 #include "base/text.h"
-
-#define FORMATTED(arena, format)                                                                   \
-    ({                                                                                             \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        const char *text = arena_vprintf(arena, format, arguments);                                \
-        va_end(arguments);                                                                         \
-        text;                                                                                      \
-    })
-
-void finding_summary(struct arena *arena, struct finding *finding, const char *format, ...)
-{
-    finding->summary = FORMATTED(arena, format);
-}
-
-void finding_evidence(struct arena *arena, struct finding *finding, const char *format, ...)
-{
-    vec_add(arena, &finding->evidence, FORMATTED(arena, format));
-}
-
-void finding_fix(struct arena *arena, struct finding *finding, const char *format, ...)
-{
-    vec_add(arena, &finding->fix, FORMATTED(arena, format));
-}
 
 const struct process *evidence_top(const struct evidence *evidence)
 {

@@ -51,14 +51,6 @@ struct report {
     struct unknowns unknowns;       /* of a report from a later release */
 };
 
-#define FINDING_WRITER(name)                                                                       \
-    void name(struct arena *arena, struct finding *finding, const char *format, ...)               \
-        __attribute__((format(printf, 3, 4)))
-
-FINDING_WRITER(finding_summary);
-FINDING_WRITER(finding_evidence);
-FINDING_WRITER(finding_fix);
-
 /* The last program that ran in the top process, or NULL. */
 const struct process *evidence_top(const struct evidence *evidence);
 bool report_has_error(const struct report *report);

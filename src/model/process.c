@@ -15,6 +15,21 @@ bool signal_is_crash(int signal)
            signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
 }
 
+bool fault_is_own(const struct process *process)
+{
+    const struct fault *fault = &process->fault;
+    return signal_is_crash(fault->signal) && fault->sender != SENDER_JOB &&
+           fault->sender != SENDER_OUTSIDE;
+}
+
+bool fault_is_null_pointer(const struct process *process)
+{
+    enum { NULL_PAGES = 65536 };
+    const struct fault *fault = &process->fault;
+    return fault->signal == SIGSEGV && fault->memory == MEMORY_UNMAPPED &&
+           fault->address < NULL_PAGES;
+}
+
 bool outcome_failed(const struct outcome *outcome)
 {
     return outcome_status(outcome) != 0;

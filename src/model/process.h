@@ -191,6 +191,9 @@ struct processes VEC(struct process);
 
 /* Whether a program gets this signal from its own faults. */
 bool signal_is_crash(int signal);
+/* The process's own code caused a fatal signal: the CPU raised it, or the program did. */
+bool fault_is_own(const struct process *process);
+bool fault_is_null_pointer(const struct process *process);
 
 bool outcome_failed(const struct outcome *outcome);
 /* The status as a shell would give it. */

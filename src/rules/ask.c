@@ -13,6 +13,11 @@ const struct rule *rules_find(const char *id)
     return NULL;
 }
 
+bool rules_has_id(const char *id)
+{
+    return rules_find(id) != NULL;
+}
+
 bool rules_name_cause(const char *id)
 {
     return rules_find(id)->precedence != PRECEDENCE_UNSPECIFIC;

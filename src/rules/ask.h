@@ -1,10 +1,11 @@
 /* Finds a rule, and puts a question to it. */
 #pragma once
 
-#include "model/rule.h"
+#include "rules/rule.h"
 
 /* In any letter case; NULL if there is no such id. */
 const struct rule *rules_find(const char *id);
+bool rules_has_id(const char *id);
 /* False for the ids that only say how a program ended. */
 bool rules_name_cause(const char *id);
 

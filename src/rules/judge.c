@@ -2,8 +2,10 @@
 #include "rules/judge.h"
 
 #include "base/text.h"
-#include "rules/job/process_tree.h"
+#include "rules/ask.h"
+#include "rules/job/first_failure.h"
 #include "rules/length.h"
+#include "rules/process_tree.h"
 
 enum { FINDING_LIMIT = 20 };
 
@@ -51,10 +53,10 @@ static const struct process *choose_process(const struct evidence *evidence,
         return top;
     vec_each (process, &evidence->processes)
         if (process != top && is_specific(&conclusions[process - evidence->processes.at]) &&
-            process_tree_can_explain(evidence, process) && (!first || comes_before(process, first)))
+            job_can_explain(evidence, process) && (!first || comes_before(process, first)))
             first = process;
     if (!first && top->outcome.ending == ENDING_EXIT)
-        first = process_tree_first_failed_rank(evidence);
+        first = job_first_failed_rank(evidence);
     /* A program that is stuck itself may have an idle helper. */
     if (first && top->outcome.ending == ENDING_TIMEOUT && suspicion(top) > suspicion(first))
         return top;
@@ -86,8 +88,7 @@ static void add_side_findings(struct arena *arena, struct report *report,
     for (size_t i = 0; i < evidence->processes.count; i++) {
         const struct process *process = &evidence->processes.at[i];
         const struct conclusion *conclusion = &conclusions[i];
-        if (process != chosen && is_specific(conclusion) &&
-            !process_tree_is_victim(evidence, process) &&
+        if (process != chosen && is_specific(conclusion) && !job_is_victim(evidence, process) &&
             process->outcome.ending != ENDING_TIMEOUT &&
             !process_tree_is_ancestor(evidence, process, chosen))
             add_finding(arena, report, as_warning(conclusion->finding));
@@ -119,7 +120,7 @@ void rules_judge(struct arena *arena, struct report *report)
     struct context it = rules_question(arena, evidence, chosen, ASK_FAILURE);
     it.finding = verdict.finding;
     if (chosen)
-        process_tree_describe_doubt(&it);
+        job_describe_doubt(&it);
     report->verdict_process = chosen ? (int)(chosen - evidence->processes.at) : -1;
     report->findings.count = report->findings_left_out = 0;
     add_finding(arena, report, it.finding);
@@ -133,4 +134,10 @@ void rules_judge(struct arena *arena, struct report *report)
         evidence->outcome.stage = chosen->outcome.stage;
         evidence->outcome.stage_assumed = chosen->outcome.stage_assumed;
     }
+}
+
+void rules_amend(struct arena *arena, struct finding *finding, const char *line)
+{
+    vec_add(arena, &finding->evidence, line);
+    length_bound(arena, finding);
 }

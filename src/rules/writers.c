@@ -73,6 +73,15 @@ void add_key_fact(struct context *it, const char *name, const char *value)
     add_to_key(it, value);
 }
 
+void add_library_fact(struct context *it, const char *path)
+{
+    vec_each (call, &it->process->calls)
+        if (call->kind == CALL_DLOPEN && call->text &&
+            text_equal(path_base(call->text), path_base(path)))
+            add_fact(it, "library", call->text);
+    add_fact(it, "library", path_base(path));
+}
+
 struct finding finish_finding(struct context *it)
 {
     const struct process *process = it->process;
@@ -82,7 +91,7 @@ struct finding finish_finding(struct context *it)
     add_fact(it, "program", process ? process_name(process) : NULL);
     add_fact(it, "path", text_starts(subject, "/") ? subject : NULL);
     if (process && !is_program && process_object(process, subject))
-        add_fact(it, "library", path_base(subject));
+        add_library_fact(it, subject);
 
     struct strings key = {0};
     vec_add(it->arena, &key, it->finding.id);

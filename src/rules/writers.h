@@ -1,7 +1,7 @@
 /* How every rule writes its finding. */
 #pragma once
 
-#include "model/rule.h"
+#include "rules/rule.h"
 
 #define PRINTF_LIKE(at) __attribute__((format(printf, at, (at) + 1)))
 
@@ -16,6 +16,8 @@ void add_fix(struct context *it, const char *format, ...) PRINTF_LIKE(2);
 /* Passes over NULL, and over a name that the finding has already. docs/report.md lists the names.
  * `program`, `path` and `library` otherwise follow from the process and the subject. */
 void add_fact(struct context *it, const char *name, const char *value);
+/* The name by which the process asked for this file. */
+void add_library_fact(struct context *it, const char *path);
 /* The key is the id, the file name of the subject unless that is the program, and these parts.
  * They tell causes apart, so they hold no folder, rank, address or time. NULL is passed over. */
 void add_to_key(struct context *it, const char *part);

@@ -13,6 +13,7 @@
 #include "report/json/json.h"
 #include "report/json/timeline.h"
 #include "report/text/text.h"
+#include "rules/ask.h"
 
 static bool elf_on_heap;
 static volatile size_t sink;
@@ -80,7 +81,9 @@ static void print_text(struct arena *arena, const struct report *report, bool ev
 {
     char *text;
     size_t size;
-    struct page page = {.arena = arena, .out = must_have(open_memstream(&text, &size))};
+    struct page page = {.arena = arena,
+                        .out = must_have(open_memstream(&text, &size)),
+                        .can_explain = rules_has_id};
     page.unicode = page.verbose = page.constructors = page.tree = page.audit = everything;
     text_report(&page, report);
     fclose(page.out);

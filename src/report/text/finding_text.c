@@ -3,18 +3,10 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "model/rule.h"
+
 #include "report/text/words.h"
 
 enum { UNKNOWNS_SHOWN = 10 };
-
-static bool can_explain(const char *id)
-{
-    for (const struct rule *const *rule = rule_registry; *rule; rule++)
-        if (text_equal((*rule)->id, id))
-            return true;
-    return false;
-}
 
 void text_finding(struct page *page, const struct finding *finding)
 {
@@ -34,8 +26,9 @@ void text_finding(struct page *page, const struct finding *finding)
         page_line(page, "  tried: with this fix the program %s",
                   finding->fix_verified == TRIAL_WORKED ? "succeeds" : "still fails");
     page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s%s", finding->id,
-             can_explain(finding->id) ? ""
-                                      : " (this id is unknown here: it needs a later release)");
+             page->can_explain(finding->id)
+                 ? ""
+                 : " (this id is unknown here: it needs a later release)");
     page_end_line(page);
 }
 

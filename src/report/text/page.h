@@ -13,6 +13,7 @@ struct page {
     FILE *out;
     bool color, unicode;
     bool verbose, constructors, tree, audit; /* the optional sections */
+    bool (*can_explain)(const char *id);
 };
 
 void page_put(struct page *page, enum style style, const char *format, ...)

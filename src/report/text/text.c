@@ -198,22 +198,3 @@ void text_report(struct page *page, const struct report *report)
         host_line(page, &evidence->host);
     }
 }
-
-void text_explanation(struct page *page, const struct rule *rule)
-{
-    page_put(page, STYLE_BOLD, "%s", rule->id);
-    page_line(page, ": %s", rule->summary);
-    struct strings paragraphs = text_split(page->arena, rule->explanation, "\n");
-    vec_each (paragraph, &paragraphs) {
-        page_end_line(page);
-        page_paragraph(page, 0, *paragraph);
-    }
-}
-
-void text_rule_list(struct page *page)
-{
-    for (const struct rule *const *rule = rule_registry; *rule; rule++) {
-        page_put(page, STYLE_BOLD, "%-24s", (*rule)->id);
-        page_line(page, " %s", (*rule)->summary);
-    }
-}

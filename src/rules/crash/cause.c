@@ -34,7 +34,7 @@ void cause_describe_place(struct context *it)
     const struct frame *frame = frames_suspect(&it->process->backtrace);
     if (frame)
         it->finding.subject = frame->object;
-    fault_describe_constructor(it);
+    culprit_describe(it);
     frames_describe(it, &it->process->backtrace);
 }
 

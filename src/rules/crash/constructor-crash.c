@@ -7,12 +7,12 @@ static bool check(struct context *it)
     const struct process *process = it->process;
     const struct culprit *culprit = &process->culprit;
     bool resolver = culprit->known && culprit->constructor.kind == CONSTRUCTOR_IFUNC_RESOLVER;
-    if (!fault_in_start_up(process) ||
+    if (!culprit_in_start_up(process) ||
         !(resolver ? fault_is_own(process) : fault_is_accident(process)))
         return false;
     set_summary(
         it, culprit->on_other_thread ? "a thread crashed during %s, with %s" : "%s crashed with %s",
-        fault_constructor_words(it->arena, process), text_signal(it->arena, process->fault.signal));
+        culprit_words(it->arena, process), text_signal(it->arena, process->fault.signal));
     fault_describe(it);
     fault_identify(it);
     if (culprit->known && !culprit->on_other_thread)
@@ -20,7 +20,7 @@ static bool check(struct context *it)
     if (resolver)
         add_fix(it, "make the resolver self-contained: it can run before any constructor, and "
                     "before the functions that it calls are relocated");
-    fault_advise_constructor(it);
+    culprit_advise(it);
     fault_advise_debugging(it);
     return true;
 }

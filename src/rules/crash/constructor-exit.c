@@ -46,17 +46,17 @@ static void describe(struct context *it)
     set_summary(it,
                 process->culprit.on_other_thread ? "a thread ended the program during %s, with %s"
                                                  : "%s ended the program with %s",
-                fault_constructor_words(it->arena, process), how);
+                culprit_words(it->arena, process), how);
     if (means(process))
         add_evidence(it, "It did so on purpose, through %s.", means(process));
-    fault_describe_constructor(it);
+    culprit_describe(it);
     frames_describe(it, &process->backtrace);
-    fault_advise_constructor(it);
+    culprit_advise(it);
     add_fix(it,
             "see what %s checks before it gives up: a file, a variable, a licence or a limit; any "
             "message above is its own",
             frame && !frame->in_runtime ? frame_words(it->arena, frame)
-                                        : fault_constructor_words(it->arena, process));
+                                        : culprit_words(it->arena, process));
 }
 
 static bool check(struct context *it)
@@ -66,7 +66,7 @@ static bool check(struct context *it)
      */
     if (it->question == ASK_WARNING && (outcome_failed(&process->outcome) || process->forked))
         return false;
-    if (!fault_in_start_up(process) || !ends_on_purpose(process) || left_main_to_child(it))
+    if (!culprit_in_start_up(process) || !ends_on_purpose(process) || left_main_to_child(it))
         return false;
     describe(it);
     fault_identify(it);

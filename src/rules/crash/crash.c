@@ -18,7 +18,7 @@ static bool check(struct context *it)
         add_evidence(it, "It crashed %s.", outcome_when_words(&process->outcome));
     fault_describe(it);
     fault_identify(it);
-    fault_advise_constructor(it);
+    culprit_advise(it);
     fault_advise_debugging(it);
     return true;
 }

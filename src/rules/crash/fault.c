@@ -5,16 +5,6 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "rules/remedy.h"
-
-enum { NULL_PAGES = 65536 };
-
-bool fault_is_own(const struct process *process)
-{
-    const struct fault *fault = &process->fault;
-    return signal_is_crash(fault->signal) && fault->sender != SENDER_JOB &&
-           fault->sender != SENDER_OUTSIDE;
-}
 
 /* What libc found, if it aborted on a check of its own. */
 static const char *damage_words(const struct process *process)
@@ -41,29 +31,6 @@ bool fault_is_accident(const struct process *process)
     if (fault->signal == SIGABRT)
         return fault_is_own(process) && damage_words(process);
     return fault_is_own(process) && fault->sender != SENDER_SELF;
-}
-
-bool fault_in_start_up(const struct process *process)
-{
-    return process->culprit.known || process->outcome.stage == STAGE_INIT;
-}
-
-static bool fault_is_null_pointer(const struct process *process)
-{
-    const struct fault *fault = &process->fault;
-    return fault->signal == SIGSEGV && fault->memory == MEMORY_UNMAPPED &&
-           fault->address < NULL_PAGES;
-}
-
-const char *fault_constructor_words(struct arena *arena, const struct process *process)
-{
-    const struct constructor *constructor = &process->culprit.constructor;
-    if (!process->culprit.known)
-        return arena_printf(arena, "start-up code of %s", path_base(process->path));
-    return arena_printf(arena, "%s %s of %s",
-                        constructor->kind == CONSTRUCTOR_IFUNC_RESOLVER ? "IFUNC resolver"
-                                                                        : "constructor",
-                        constructor_words(arena, constructor), path_base(constructor->object));
 }
 
 static const char *bad_access_words(struct arena *arena, const struct process *process)
@@ -142,65 +109,6 @@ static const char *fault_words(struct arena *arena, const struct process *proces
     }
 }
 
-static const char *array_words(struct arena *arena, const struct constructor *constructor)
-{
-    if (constructor->kind == CONSTRUCTOR_INIT)
-        return "the DT_INIT function";
-    return arena_printf(arena, "entry %d in the %s", constructor->index,
-                        constructor->kind == CONSTRUCTOR_INIT_ARRAY ? "DT_INIT_ARRAY"
-                                                                    : "DT_PREINIT_ARRAY");
-}
-
-static void describe_origin(struct context *it, const struct object *object)
-{
-    const char *name = path_base(object->path);
-    if (object->preloaded)
-        add_evidence(it, "%s came from LD_PRELOAD: the program did not ask for it.", name);
-    else if (object->opened_later)
-        add_evidence(it, "%s was being loaded by dlopen%s%s.", name,
-                     object->needed_by ? ", for " : "",
-                     object->needed_by ? path_base(object->needed_by) : "");
-    else if (object->needed_by)
-        add_evidence(it, "%s is needed by %s.", name, object->needed_by);
-}
-
-/* MPI_Init asks for hundreds of optional variables, so in a rank the last one means nothing. */
-static bool may_lack_variable(const struct process *process)
-{
-    return process->culprit.null_variable &&
-           (fault_in_start_up(process) ||
-            (fault_is_null_pointer(process) && !process->rank.launcher));
-}
-
-void fault_describe_constructor(struct context *it)
-{
-    const struct process *process = it->process;
-    const struct culprit *culprit = &process->culprit;
-    const char *name = culprit->known ? constructor_words(it->arena, &culprit->constructor) : NULL;
-    if (!culprit->known) {
-        if (process->outcome.stage == STAGE_INIT)
-            add_evidence(it, "main had not begun. Which constructor was running is not known.");
-    } else if (culprit->constructor.kind == CONSTRUCTOR_IFUNC_RESOLVER) {
-        add_evidence(it, "The IFUNC resolver %s of %s was called while %s was being relocated.",
-                     name, culprit->constructor.object,
-                     culprit->relocating ? culprit->relocating : "an object");
-    } else {
-        add_evidence(it, "%s %s, %s of %s%s.",
-                     culprit->on_other_thread ? "Another thread was running the constructor"
-                                              : "The running constructor was",
-                     name, array_words(it->arena, &culprit->constructor),
-                     culprit->constructor.object,
-                     process->outcome.stage < STAGE_MAIN ? "; main had not begun" : "");
-    }
-    const struct object *object =
-        culprit->known ? process_object(process, culprit->constructor.object) : NULL;
-    add_fact(it, "constructor", culprit->known ? culprit->constructor.symbol : NULL);
-    if (object)
-        describe_origin(it, object);
-    if (may_lack_variable(process))
-        add_evidence(it, "Before that, getenv(\"%s\") had returned null.", culprit->null_variable);
-}
-
 void fault_identify(struct context *it)
 {
     const struct process *process = it->process;
@@ -229,35 +137,10 @@ void fault_describe(struct context *it)
     if (process->fault.handled)
         add_evidence(it, "The program's handler took the signal and did not recover: it %s.",
                      outcome_words(it->arena, &process->outcome));
-    fault_describe_constructor(it);
+    culprit_describe(it);
     frames_describe(it, &process->backtrace);
     if (!process->backtrace.count)
         add_evidence(it, "There is no backtrace: cudiag could not look inside it.");
-}
-
-static void advise_preload(struct context *it, const struct object *object)
-{
-    const char *list = strings_value(&it->process->environment, "LD_PRELOAD"), *entry = NULL;
-    struct strings entries = text_split(it->arena, list, ": ");
-    vec_each (each, &entries)
-        entry = text_equal(path_base(*each), path_base(object->path)) ? *each : entry;
-    struct change change = remedy_without_entry(it, "LD_PRELOAD", list, entry);
-    add_fix(it, "run without %s: %s", path_base(object->path), remedy_command(it, &change));
-    remedy_set_variable(it, change.variable, change.value);
-}
-
-void fault_advise_constructor(struct context *it)
-{
-    const struct process *process = it->process;
-    const struct culprit *culprit = &process->culprit;
-    const struct object *object =
-        culprit->known ? process_object(process, culprit->constructor.object) : NULL;
-    if (may_lack_variable(process)) {
-        add_fix(it, "if it needs the variable %s, set that", culprit->null_variable);
-        add_fact(it, "variable", culprit->null_variable);
-    }
-    if (object && object->preloaded)
-        advise_preload(it, object);
 }
 
 void fault_advise_debugging(struct context *it)

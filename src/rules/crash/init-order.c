@@ -54,9 +54,8 @@ static bool check(struct context *it)
     if (!cause_may_be_named(process) || !use->variable || is_tied(process) != tied)
         return false;
     const char *variable = brief_symbol(it, use->variable);
-    set_summary(it, "%s %s %s before it was constructed",
-                fault_constructor_words(it->arena, process), tied ? "used" : "may have read",
-                variable);
+    set_summary(it, "%s %s %s before it was constructed", culprit_words(it->arena, process),
+                tied ? "used" : "may have read", variable);
     if (tied) {
         add_evidence(it, "%s is set up by %s.", variable, builder_words(it, use));
         add_evidence(it, "%s from it, while it still held zeros.", cause_tie_words(use->tie));

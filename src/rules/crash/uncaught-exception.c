@@ -48,9 +48,9 @@ static bool check(struct context *it)
     cause_describe_place(it);
     add_key_fact(it, "exception", exception->type);
     frames_identify(it, thrower, TO_THE_LINE);
-    fault_advise_constructor(it);
+    culprit_advise(it);
     add_fix(it, "remove the reason for the throw, or catch the exception%s",
-            fault_in_start_up(process)
+            culprit_in_start_up(process)
                 ? " within the constructor: no try block of the program's can reach it"
                 : "");
     fault_advise_debugging(it);

@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "model/cuda_setting.h"
 #include "model/known_object.h"
-#include "rules/crash/fault.h"
+
+#include "rules/blame.h"
 #include "rules/cuda/error_cause.h"
 #include "rules/cuda/refusal.h"
-#include "rules/load/blame.h"
 
 /* A file with more fatbins than this is a framework, which keeps some for one kind of GPU. */
 enum { HAND_BUILT_FATBINS = 64 };

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/known_object.h"
-#include "rules/crash/fault.h"
-#include "rules/load/blame.h"
+
+#include "rules/blame.h"
 
 /* A program that goes on for so long, or loads so much more, has got over an error. */
 enum { GRACE_S = 20, GRACE_OBJECTS = 12 };

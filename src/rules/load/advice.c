@@ -91,6 +91,7 @@ static const char *repair_words(enum flaw flaw)
 void obstacle_advise_repair(struct context *it, const struct copy *file)
 {
     const char *path = file->path ? file->path : "?";
+    add_fact(it, "path", file->path);
     if (file->flaw == FLAW_LFS_POINTER)
         add_fix(it, "git -C %s lfs pull", quoted(it, path_folder(it->arena, path)));
     else if (file->flaw == FLAW_NO_EXECUTE)

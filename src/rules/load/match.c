@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "model/known_object.h"
-#include "rules/load/blame.h"
+#include "rules/blame.h"
 
 /* A library that the search passed over for its CPU is the cause if nothing better is at hand. */
 static enum obstacle_kind kind_of(const struct obstacle *obstacle)
@@ -38,19 +38,19 @@ static void add_basis(struct context *it, bool predicted)
         add_caveat(it, "The failure was seen, and its cause was read from the files.");
 }
 
-/* The name by which the library at fault was asked for, as far as that is known. */
-static const char *requested_name(const struct context *it)
+static void identify_library(struct context *it)
 {
     const struct obstacle *obstacle = it->obstacle;
     const char *path = obstacle->file.path;
     if (obstacle->library || obstacle->occasion == OCCASION_EXEC ||
         obstacle->occasion == OCCASION_CHILD_EXEC)
-        return obstacle->library;
-    if (obstacle->kind != OBSTACLE_SYMBOL && obstacle->name)
-        return obstacle->name;
-    if (path)
-        return text_equal(path, it->process->path) ? NULL : path_base(path);
-    return obstacle->attempt.request;
+        add_fact(it, "library", obstacle->library);
+    else if (obstacle->kind != OBSTACLE_SYMBOL && obstacle->name)
+        add_fact(it, "library", obstacle->name);
+    else if (!path)
+        add_fact(it, "library", obstacle->attempt.request);
+    else if (!text_equal(path, it->process->path))
+        add_library_fact(it, path);
 }
 
 static void adopt(struct context *it, const struct obstacle *obstacle, bool predicted)
@@ -59,8 +59,9 @@ static void adopt(struct context *it, const struct obstacle *obstacle, bool pred
     it->obstacle = obstacle;
     if (file->path || obstacle->name)
         it->finding.subject = file->path ? file->path : obstacle->name;
-    add_fact(it, "library", requested_name(it));
-    add_fact(it, "path", file->path);
+    identify_library(it);
+    if (obstacle->kind != OBSTACLE_INTERPRETER)
+        add_fact(it, "path", file->path);
     add_fact(it, "needed_by", obstacle->chain.count ? obstacle_needer(obstacle) : NULL);
     if (obstacle_clue(obstacle, CLUE_SEARCH_CUT_SHORT))
         add_caveat(it,

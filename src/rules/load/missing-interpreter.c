@@ -143,30 +143,42 @@ static void describe_script_line(struct context *it)
         add_fix(it, "install %s, or correct the first line of %s", name, script);
 }
 
+/* Behind a byte-order mark, the kernel has not parted the interpreter from its argument. */
+static const char *interpreter_of(struct context *it)
+{
+    const char *name = it->obstacle->name;
+    return name && obstacle_clue(it->obstacle, CLUE_BYTE_ORDER_MARK)
+               ? arena_strndup(it->arena, name, strcspn(name, " \t"))
+               : name;
+}
+
 static bool check(struct context *it)
 {
     if (!obstacle_match(it, OBSTACLE_INTERPRETER))
         return false;
     static const struct {
         enum clue_kind kind;
+        const char *key;
         void (*describe)(struct context *it, const struct clue *);
     } causes[] = {
-        {CLUE_BYTE_ORDER_MARK, describe_byte_order_mark},
-        {CLUE_CARRIAGE_RETURN, describe_carriage_return},
-        {CLUE_LATE_SHEBANG, describe_late_line},
-        {CLUE_LONG_SHEBANG, describe_long_line},
-        {CLUE_BLANK_IN_SHEBANG, describe_blank},
-        {CLUE_NO_SHEBANG, describe_no_line},
-        {CLUE_ENV_SEARCH, describe_env},
-        {CLUE_ELF_INTERPRETER, describe_loader},
+        {CLUE_BYTE_ORDER_MARK, "bom", describe_byte_order_mark},
+        {CLUE_CARRIAGE_RETURN, "crlf", describe_carriage_return},
+        {CLUE_LATE_SHEBANG, "late", describe_late_line},
+        {CLUE_LONG_SHEBANG, "long", describe_long_line},
+        {CLUE_BLANK_IN_SHEBANG, "blank", describe_blank},
+        {CLUE_NO_SHEBANG, "none", describe_no_line},
+        {CLUE_ENV_SEARCH, "env", describe_env},
+        {CLUE_ELF_INTERPRETER, "loader", describe_loader},
     };
     it->finding.subject = obstacle_needer(it->obstacle);
-    add_fact(it, "interpreter", it->obstacle->name);
+
+    add_fact(it, "interpreter", interpreter_of(it));
     add_to_key(it, it->obstacle->name ? path_base(it->obstacle->name) : NULL);
     obstacle_describe_chain(it);
     for (size_t i = 0; i < COUNT_OF(causes); i++) {
         const struct clue *clue = obstacle_clue(it->obstacle, causes[i].kind);
         if (clue) {
+            add_to_key(it, causes[i].key);
             causes[i].describe(it, clue);
             return true;
         }

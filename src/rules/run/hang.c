@@ -1,7 +1,8 @@
 /* A program that ran out of time, or that --pid found stuck. */
 #include "base/text.h"
-#include "rules/crash/fault.h"
-#include "rules/job/process_tree.h"
+#include "rules/culprit.h"
+#include "rules/frames.h"
+#include "rules/process_tree.h"
 
 enum { GROUP_LIMIT = 4, FRAME_LIMIT = 5 };
 
@@ -117,9 +118,9 @@ static bool check(struct context *it)
     set_summary(it, "%s %s %s %s", path_base(process_name(process)), found_stuck ? "is" : "was",
                 state_words(snapshot),
                 process->culprit.known
-                    ? arena_printf(it->arena, "in %s", fault_constructor_words(it->arena, process))
+                    ? arena_printf(it->arena, "in %s", culprit_words(it->arena, process))
                     : outcome_when_words(&process->outcome));
-    fault_describe_constructor(it);
+    culprit_describe(it);
     bool loader_lock = describe_threads(it, snapshot);
     process_tree_describe_released(it);
     /* A loop is found at another line each time. */

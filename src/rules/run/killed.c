@@ -2,7 +2,8 @@
 #include <signal.h>
 
 #include "base/text.h"
-#include "rules/crash/fault.h"
+#include "rules/culprit.h"
+#include "rules/frames.h"
 
 struct origin {
     const char *cause, *fix;
@@ -59,8 +60,24 @@ static struct origin origin_of(struct context *it)
     return (struct origin){"The sender is not known.", ask_sender};
 }
 
+/* Of these ranks, --collect holds only the record of their start. */
+static bool describe_silence(struct context *it)
+{
+    const struct evidence *evidence = it->evidence;
+    if (evidence->mode != MODE_RUN || evidence->processes.count ||
+        evidence->outcome.ending != ENDING_UNSEEN)
+        return false;
+    set_summary(it, "killed outright, or still running");
+    add_evidence(it, "These ranks started, and left no record of their end. MPICH kills every "
+                     "rank at once after MPI_Abort; so may a batch system at a limit.");
+    add_fix(it, "read the launcher's own messages in the job's output");
+    return true;
+}
+
 static bool check(struct context *it)
 {
+    if (it->question == ASK_RUN)
+        return describe_silence(it);
     const struct process *process = it->process;
     if (process->outcome.ending != ENDING_SIGNAL || fault_is_own(process))
         return false;
@@ -70,7 +87,7 @@ static bool check(struct context *it)
                 outcome_when_words(&process->outcome));
     add_evidence(it, "%s", origin.cause);
     add_key_fact(it, "signal", text_signal(it->arena, process->outcome.signal));
-    fault_describe_constructor(it);
+    culprit_describe(it);
     frames_describe(it, &process->backtrace);
     add_fix(it, "%s", origin.fix);
     return true;
@@ -79,7 +96,7 @@ static bool check(struct context *it)
 const struct rule rule_killed = {
     .id = "killed",
     .check = check,
-    .questions = ASK_FAILURE,
+    .questions = ASK_FAILURE | ASK_RUN,
     .precedence = PRECEDENCE_CRASH,
     .actor = ACTOR_USER,
     .summary = "the program was ended from outside",

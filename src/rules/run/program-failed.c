@@ -2,7 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "rules/job/process_tree.h"
+#include "model/known_object.h"
+#include "rules/process_tree.h"
 
 /* Behind a script, the program whose status was passed up. */
 static const struct process *source_of_status(const struct evidence *evidence,
@@ -32,8 +33,37 @@ static void describe_start_up(struct context *it, const struct process *process)
                      outcome_when_words(outcome));
 }
 
+static bool describe_launcher(struct context *it)
+{
+    if (!known_object_is(process_name(it->process), KNOWN_LAUNCHER))
+        return false;
+    add_evidence(it, "No rank was seen to fail by itself. One may have called MPI_Abort; and those "
+                     "on other nodes, or under Slurm's daemon, are not watched from here.");
+    add_fix(it,
+            "read the launcher's messages; to watch every rank, put cudiag after the launcher's "
+            "options: %s ... cudiag PROGRAM",
+            it->process->arguments.count ? path_base(*it->process->arguments.at) : "mpirun");
+    return true;
+}
+
+/* A rank whose program is not on its node leaves a record all the same. */
+static bool describe_absence(struct context *it)
+{
+    const struct evidence *evidence = it->evidence;
+    if (evidence->processes.count || evidence->mode != MODE_RUN || !evidence->program ||
+        !outcome_failed(&evidence->outcome))
+        return false;
+    set_summary(it, "%s", brief(it, evidence->start_error));
+    add_fix(it, "check that the program's folder is there on this node");
+    add_fact(it, "program", evidence->program);
+    add_to_key(it, path_base(evidence->program));
+    return true;
+}
+
 static bool check(struct context *it)
 {
+    if (it->question == ASK_RUN)
+        return describe_absence(it);
     if (!outcome_failed(&it->process->outcome))
         return false;
     const struct process *process = source_of_status(it->evidence, it->process);
@@ -45,7 +75,7 @@ static bool check(struct context *it)
                      it->finding.subject);
     it->process = process;
     add_key_fact(it, "status", decimal(it, outcome_status(&process->outcome)));
-    if (process_tree_describe_launcher(it))
+    if (describe_launcher(it))
         return true;
     if (!process_tree_describe_released(it))
         describe_start_up(it, process);
@@ -57,7 +87,7 @@ static bool check(struct context *it)
 const struct rule rule_program_failed = {
     .id = "program-failed",
     .check = check,
-    .questions = ASK_FAILURE,
+    .questions = ASK_FAILURE | ASK_RUN,
     .precedence = PRECEDENCE_UNSPECIFIC,
     .actor = ACTOR_USER,
     .summary = "the program chose a non-zero exit status",

@@ -1,6 +1,6 @@
 /* Healthy programs meet obstacles all the time: optional plug-ins, functions never called.
  * The rules give a verdict only for the one chosen here, and only it gets a search for a cure. */
-#include "rules/load/blame.h"
+#include "rules/blame.h"
 
 #include <signal.h>
 #include <string.h>

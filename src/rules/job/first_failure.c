@@ -1,22 +1,11 @@
 /* A script may ignore a child's failure and then fail for a reason of its own. */
-#include "rules/job/process_tree.h"
+#include "rules/job/first_failure.h"
 
 #include <signal.h>
 
 #include "base/text.h"
 #include "model/known_object.h"
-
-enum { RELEASED_SHOWN = 3 };
-
-/* The program that the parent was running when this process was born. */
-static const struct process *parent_of(const struct evidence *evidence,
-                                       const struct process *process)
-{
-    for (const struct process *earlier = process; earlier-- > evidence->processes.at;)
-        if (earlier->pid == process->parent_pid)
-            return earlier;
-    return NULL;
-}
+#include "rules/process_tree.h"
 
 static bool in_same_launch(const struct rank *one, const struct rank *other)
 {
@@ -30,11 +19,11 @@ static const struct process *launcher_of(const struct evidence *evidence,
 {
     const struct process *ancestor = process->rank.launcher ? process : NULL;
     while (ancestor && in_same_launch(&ancestor->rank, &process->rank))
-        ancestor = parent_of(evidence, ancestor);
+        ancestor = process_tree_parent(evidence, ancestor);
     /* Hydra's proxy tells its launcher over a socket, and then succeeds. */
     return ancestor && known_object_is(ancestor->path, KNOWN_LAUNCHER_PROXY) &&
-                   parent_of(evidence, ancestor)
-               ? parent_of(evidence, ancestor)
+                   process_tree_parent(evidence, ancestor)
+               ? process_tree_parent(evidence, ancestor)
                : ancestor;
 }
 
@@ -60,19 +49,11 @@ static bool was_killed_by_launcher(const struct evidence *evidence, const struct
            follows_another_failure(evidence, process);
 }
 
-bool process_tree_is_victim(const struct evidence *evidence, const struct process *process)
+bool job_is_victim(const struct evidence *evidence, const struct process *process)
 {
     return process->outcome.ending == ENDING_SIGNAL &&
            (process->fault.sender == SENDER_JOB || process->outcome.signal == SIGPIPE ||
             was_killed_by_launcher(evidence, process));
-}
-
-bool process_tree_is_ancestor(const struct evidence *evidence, const struct process *ancestor,
-                              const struct process *process)
-{
-    while (process && process != ancestor)
-        process = parent_of(evidence, process);
-    return process != NULL;
 }
 
 static bool passes_on(const struct process *parent, const struct process *child)
@@ -112,13 +93,13 @@ static bool waits_for_child(const struct evidence *evidence, const struct proces
     return false;
 }
 
-bool process_tree_can_explain(const struct evidence *evidence, const struct process *process)
+bool job_can_explain(const struct evidence *evidence, const struct process *process)
 {
-    if (process_tree_is_victim(evidence, process) ||
+    if (job_is_victim(evidence, process) ||
         (process->outcome.ending == ENDING_TIMEOUT && waits_for_child(evidence, process)))
         return false;
     while (process->pid != evidence->pid) {
-        const struct process *parent = parent_of(evidence, process);
+        const struct process *parent = process_tree_parent(evidence, process);
         if (parent && !in_same_launch(&parent->rank, &process->rank) && process->rank.launcher)
             parent = launcher_of(evidence, process);
         if (!parent || !can_have_failed(evidence, parent, process))
@@ -128,42 +109,15 @@ bool process_tree_can_explain(const struct evidence *evidence, const struct proc
     return true;
 }
 
-const struct process *process_tree_first_failed_rank(const struct evidence *evidence)
+const struct process *job_first_failed_rank(const struct evidence *evidence)
 {
     const struct process *first = NULL;
     vec_each (process, &evidence->processes)
         if (process->rank.launcher && process->outcome.ending == ENDING_EXIT &&
             outcome_failed(&process->outcome) && (!first || process->end_ns < first->end_ns) &&
-            launcher_of(evidence, process) && process_tree_can_explain(evidence, process))
+            launcher_of(evidence, process) && job_can_explain(evidence, process))
             first = process;
     return first;
-}
-
-bool process_tree_describe_released(struct context *it)
-{
-    const struct evidence *evidence = it->evidence;
-    size_t count = 0;
-    vec_each (child, &evidence->processes)
-        if (child != it->process && !child->traced && child->unseen.count &&
-            child->outcome.ending == ENDING_UNSEEN &&
-            process_tree_is_ancestor(evidence, it->process, child) && count++ < RELEASED_SHOWN)
-            add_evidence(
-                it, "The cause may lie in its child %s, which cudiag had to let go of: see -v.",
-                child->path);
-    return count > 0;
-}
-
-bool process_tree_describe_launcher(struct context *it)
-{
-    if (!known_object_is(process_name(it->process), KNOWN_LAUNCHER))
-        return false;
-    add_evidence(it, "No rank was seen to fail by itself. One may have called MPI_Abort; and those "
-                     "on other nodes, or under Slurm's daemon, are not watched from here.");
-    add_fix(it,
-            "read the launcher's messages; to watch every rank, put cudiag after the launcher's "
-            "options: %s ... cudiag PROGRAM",
-            it->process->arguments.count ? path_base(*it->process->arguments.at) : "mpirun");
-    return true;
 }
 
 static bool died_with_other_ranks(const struct evidence *evidence, const struct process *process)
@@ -175,7 +129,7 @@ static bool died_with_other_ranks(const struct evidence *evidence, const struct 
     return false;
 }
 
-void process_tree_describe_doubt(struct context *it)
+void job_describe_doubt(struct context *it)
 {
     const struct process *top = evidence_top(it->evidence), *process = it->process;
     bool as_bare_signal =

@@ -19,16 +19,15 @@ enum precedence {
     PRECEDENCE_UNSPECIFIC,
 };
 
+/* Each gives the finding its first severity, which the rule may change. */
 enum question {
-    /* Why did this process fail or, under --no-run, why would it? The finding starts as an error.
-     */
+    /* Why did this process fail or, under --no-run, why would it? It starts as an error. */
     ASK_FAILURE = 1,
-    /* Is anything else amiss in this process, healthy or not? The finding starts as a warning. */
+    /* Is anything else amiss in this process, healthy or not? It starts as a warning. */
     ASK_WARNING = 2,
-    /* What is amiss in the run or the job as a whole? There is no process. It starts as an error.
-     */
+    /* What is amiss in the run or job as a whole, with no one process? It starts as an error. */
     ASK_RUN = 4,
-    /* No rule has a verdict: what is there to say? The finding is a note. */
+    /* No rule has a verdict: what is there to say? It is a note. */
     ASK_DEFAULT = 8,
 };
 

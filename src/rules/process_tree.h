@@ -1,0 +1,12 @@
+/* Parents and descendants among the processes of a run. */
+#pragma once
+
+#include "rules/writers.h"
+
+/* The program that the parent was running when this process was born, or NULL. */
+const struct process *process_tree_parent(const struct evidence *evidence,
+                                          const struct process *process);
+bool process_tree_is_ancestor(const struct evidence *evidence, const struct process *ancestor,
+                              const struct process *process);
+/* Evidence: the descendants whose fate was not seen. Returns whether there are any. */
+bool process_tree_describe_released(struct context *it);

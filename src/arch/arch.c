@@ -7,29 +7,29 @@
 extern const struct arch arch_x86_64, arch_i386;
 
 /* Of a CPU's kinds of program, the widest comes first. */
-static const struct arch *const known[] = {&arch_x86_64, &arch_i386, NULL};
+static const struct arch *const known[] = {&arch_x86_64, &arch_i386};
 
 const struct arch *arch_find(int machine, int bits)
 {
-    const struct arch *const *arch = known;
-    while (*arch && ((*arch)->machine != machine || (*arch)->bits != bits))
-        arch++;
-    return *arch;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i]->machine == machine && known[i]->bits == bits)
+            return known[i];
+    return NULL;
 }
 
 const struct arch *arch_native(void)
 {
-    const struct arch *const *arch = known;
-    while (arch[1] && !(*arch)->runs_here)
-        arch++;
-    return *arch;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i]->runs_here)
+            return known[i];
+    return known[0]; /* configure refuses such a CPU */
 }
 
 const struct arch *arch_running(int bits)
 {
-    for (const struct arch *const *arch = known; *arch; arch++)
-        if ((*arch)->runs_here && (*arch)->bits == bits)
-            return *arch;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (known[i]->runs_here && known[i]->bits == bits)
+            return known[i];
     return arch_native();
 }
 

@@ -35,6 +35,18 @@ const char *json_report_text(struct arena *arena, const struct report *report)
     return json_take_text(arena, json_report_tree(report), JSON_INDENT(1));
 }
 
+/* What the rules rely on, and the published schema does not require. */
+static const char *missing_name(const struct process *process)
+{
+    if (process->culprit.known && !process->culprit.constructor.object)
+        return "constructor";
+    vec_each (obstacle, &process->loading.obstacles)
+        vec_each (clue, &obstacle->clues)
+            if (!clue->subject)
+                return "subject";
+    return NULL;
+}
+
 bool json_report_from_tree(struct arena *arena, const json_t *root, struct report *report,
                            struct error *error)
 {
@@ -55,6 +67,9 @@ bool json_report_from_tree(struct arena *arena, const json_t *root, struct repor
         return error_set(error, "it is damaged: %s", detail.text);
     if (report->verdict_process >= (int)report->evidence.processes.count)
         return error_set(error, "it is damaged: \"verdict_process\" is not among the processes");
+    vec_each (process, &report->evidence.processes)
+        if (missing_name(process))
+            return error_set(error, "it is damaged: \"%s\" is missing", missing_name(process));
     return true;
 }
 

@@ -32,6 +32,7 @@ static const char *array_words(struct arena *arena, const struct constructor *co
 static void describe_origin(struct context *it, const struct object *object)
 {
     const char *name = path_base(object->path);
+    add_fact(it, "found_by", object->preloaded ? "LD_PRELOAD" : NULL);
     if (object->preloaded)
         add_evidence(it, "%s came from LD_PRELOAD: the program did not ask for it.", name);
     else if (object->opened_later)

@@ -65,6 +65,8 @@ static bool check(struct context *it)
                      builder_words(it, use));
     }
     add_key_fact(it, "symbol", use->variable);
+    if (!text_equal(use->object, it->finding.subject))
+        add_fact(it, "other_path", use->object);
     advise(it);
     return true;
 }

@@ -89,6 +89,7 @@ static void describe_env(struct context *it, const struct clue *clue)
         return;
     }
     add_evidence(it, "PATH was %s", brief(it, clue->detail));
+    add_fact(it, "variable", "PATH");
     describe_copy(it);
     if (!remedy_advise(it, &it->obstacle->changes))
         add_fix(it,

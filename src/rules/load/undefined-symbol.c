@@ -49,6 +49,7 @@ static void describe_spelling(struct context *it, bool advise)
             if (clue->kind == kind->kind && shown++ < NEAR_SHOWN)
                 add_evidence(it, "%s defines %s instead: %s.", brief(it, clue->detail),
                              brief_symbol(it, clue->subject), kind->difference);
+        add_fact(it, "other_path", first ? first->detail : NULL);
         if (first && advise && kind->fix)
             add_fix(it, "%s", kind->fix);
         else if (first && advise)

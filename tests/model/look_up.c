@@ -3,6 +3,10 @@
 
 #include "model/known_object.h"
 
+#ifndef KINDS
+#define KINDS UINT64_MAX
+#endif
+
 static const char *or_dash(const char *text)
 {
     return text ? text : "-";

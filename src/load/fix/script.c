@@ -125,7 +125,8 @@ struct assignment script_assignment(struct arena *arena, const struct process *p
             continue;
         struct strings words = words_of(arena, line->text);
         const char *value = value_set(line->text, variable);
-        bool unsets = strings_contain(&words, variable) && text_starts(words.at[0], "unset");
+        bool unsets =
+            words.count && strings_contain(&words, variable) && text_starts(words.at[0], "unset");
         exported |= strings_contain(&words, "export");
         if ((value || unsets) && (!found.line || found.keeps))
             found = (struct assignment){

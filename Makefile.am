@@ -31,8 +31,8 @@ uninstall-local:
 	for page in $(srcdir)/docs/*.*; do rm -f "$(DESTDIR)$(docdir)/docs/$${page##*/}"; done
 
 dist-hook:
-	@test "$$(head -n 1 $(srcdir)/ChangeLog)" = '$(PACKAGE) $(VERSION)' || \
-	  { echo 'ChangeLog does not begin with $(PACKAGE) $(VERSION)' >&2; exit 1; }
+	@test "$$(grep -m 1 '^$(PACKAGE) ' $(srcdir)/ChangeLog)" = '$(PACKAGE) $(VERSION)' || \
+	  { echo 'the latest release in ChangeLog is not $(PACKAGE) $(VERSION)' >&2; exit 1; }
 
 # Everything but main, so that test drivers and the manual's generator can link it too.
 core_sources =

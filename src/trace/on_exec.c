@@ -138,7 +138,7 @@ static void describe_start(struct tracee *tracee, const struct initial_stack *bl
         process->script = asked;
 }
 
-static bool let_go(struct tracee *tracee, const char *what)
+static bool detach(struct tracee *tracee, const char *what)
 {
     ptrace(PTRACE_DETACH, tracee->process.pid, NULL, NULL);
     tracee->process.traced = false;
@@ -146,7 +146,7 @@ static bool let_go(struct tracee *tracee, const char *what)
     return false;
 }
 
-static bool let_go_with_privileges(struct tracer *tracer, struct tracee *tracee)
+static bool detach_with_privileges(struct tracer *tracer, struct tracee *tracee)
 {
     struct process *process = &tracee->process;
     process->path = process->path ? process->path : "(a program that cannot be read)";
@@ -156,7 +156,7 @@ static bool let_go_with_privileges(struct tracer *tracer, struct tracee *tracee)
     }
     const char *path = privilege_restore(&tracee->arena, process->pid);
     process->path = path ? path : process->path;
-    return let_go(tracee,
+    return detach(tracee,
                   "all but its status: it is privileged or unreadable, so cudiag let go of it");
 }
 
@@ -219,11 +219,11 @@ bool on_exec(struct tracer *tracer, struct thread *thread, bool first)
     tracee->stops_at_main = readable ? should_stop_at_main(tracer, process, first)
                                      : first && tracer->request->stop_at_main;
     if (!readable || auditor_file_is_barred_by_privilege(exe))
-        return let_go_with_privileges(tracer, tracee);
+        return detach_with_privileges(tracer, tracee);
     if (!first && !tracer->request->follow)
-        return let_go(tracee, "all but its status: --no-follow");
+        return detach(tracee, "all but its status: --no-follow");
     if (checks_leaks(process, &traits) && !tracee->stops_at_main)
-        return let_go(
+        return detach(
             tracee, "all but its status: LeakSanitizer fails under ptrace, so cudiag let go of it");
     tracee->starts_through_libc = traits.starts_through_libc;
     enter(tracer, tracee, &traits, &block, &registers);

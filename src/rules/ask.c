@@ -44,11 +44,11 @@ static struct context blank(struct context question, const struct rule *rule)
     return question;
 }
 
-bool rules_ask(struct context question, const struct rule *rule, struct finding *finding)
+bool rules_ask(const struct context *question, const struct rule *rule, struct finding *finding)
 {
-    if (!(rule->questions & question.question))
+    if (!(rule->questions & question->question))
         return false;
-    struct context it = blank(question, rule);
+    struct context it = blank(*question, rule);
     if (!rule->check(&it))
         return false;
     *finding = finish_finding(&it);

@@ -12,4 +12,4 @@ bool rules_name_cause(const char *id);
 struct context rules_question(struct arena *arena, const struct evidence *evidence,
                               const struct process *process, enum question question);
 /* Returns whether the rule takes such questions and fits, and only then sets the finding. */
-bool rules_ask(struct context question, const struct rule *rule, struct finding *finding);
+bool rules_ask(const struct context *question, const struct rule *rule, struct finding *finding);

@@ -10,10 +10,10 @@ static bool ask_again(struct arena *arena, const struct evidence *evidence,
                       const struct process *process, const struct rule *rule,
                       struct finding *finding)
 {
-    if (!process)
-        return rules_ask(rules_question(arena, evidence, NULL, ASK_RUN), rule, finding);
-    return rules_ask(rules_question(arena, evidence, process, ASK_FAILURE), rule, finding) ||
-           rules_ask(rules_question(arena, evidence, process, ASK_WARNING), rule, finding);
+    struct context first =
+        rules_question(arena, evidence, process, process ? ASK_FAILURE : ASK_RUN);
+    struct context second = rules_question(arena, evidence, process, ASK_WARNING);
+    return rules_ask(&first, rule, finding) || (process && rules_ask(&second, rule, finding));
 }
 
 static void identify(struct arena *arena, const struct evidence *evidence,

@@ -19,7 +19,7 @@ static struct conclusion conclude(struct context question)
     struct conclusion best = {0};
     for (const struct rule *const *rule = rule_registry; *rule; rule++)
         if ((!best.rule || (*rule)->precedence < best.rule->precedence) &&
-            rules_ask(question, *rule, &best.finding))
+            rules_ask(&question, *rule, &best.finding))
             best.rule = *rule;
     return best;
 }
@@ -92,10 +92,10 @@ static void add_side_findings(struct arena *arena, struct report *report,
             process->outcome.ending != ENDING_TIMEOUT &&
             !process_tree_is_ancestor(evidence, process, chosen))
             add_finding(arena, report, as_warning(conclusion->finding));
+        struct context question = rules_question(arena, evidence, process, ASK_WARNING);
         struct finding finding;
         for (const struct rule *const *rule = rule_registry; *rule; rule++)
-            if (*rule != conclusion->rule &&
-                rules_ask(rules_question(arena, evidence, process, ASK_WARNING), *rule, &finding))
+            if (*rule != conclusion->rule && rules_ask(&question, *rule, &finding))
                 add_finding(arena, report, finding);
     }
 }

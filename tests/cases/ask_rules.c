@@ -13,13 +13,13 @@ static const char *answer(struct arena *arena, const struct evidence *evidence,
                           const struct rule *rule)
 {
     struct finding finding;
-    bool explains = rules_ask(rules_question(arena, evidence, NULL, ASK_RUN), rule, &finding);
-    bool warns = false;
+    struct context question = rules_question(arena, evidence, NULL, ASK_RUN);
+    bool explains = rules_ask(&question, rule, &finding), warns = false;
     vec_each (process, &evidence->processes) {
-        explains |=
-            outcome_failed(&process->outcome) &&
-            rules_ask(rules_question(arena, evidence, process, ASK_FAILURE), rule, &finding);
-        warns |= rules_ask(rules_question(arena, evidence, process, ASK_WARNING), rule, &finding);
+        question = rules_question(arena, evidence, process, ASK_FAILURE);
+        explains |= outcome_failed(&process->outcome) && rules_ask(&question, rule, &finding);
+        question.question = ASK_WARNING;
+        warns |= rules_ask(&question, rule, &finding);
     }
     return explains ? "explains" : warns ? "warns" : "silent";
 }

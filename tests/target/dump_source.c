@@ -146,6 +146,7 @@ static bool examine(struct arena *arena, FILE *file, const char *folder)
     struct header header;
     if (!fread(&header, sizeof header, 1, file))
         return false;
+    header.registers.arch = arch_running(header.bits); /* the saved pointer was another process's */
     struct root root = {.folder = folder};
     struct process process = {
         .pid = header.pid,

@@ -5,6 +5,7 @@
 #include "job/properties.h"
 #include "job/saved.h"
 #include "report/json/redact.h"
+#include "rules/ask.h"
 
 static struct differences differences_of(struct arena *arena, const struct report *good,
                                          const struct report *bad)
@@ -20,14 +21,15 @@ static struct differences differences_of(struct arena *arena, const struct repor
     return properties_compare(arena, &good_properties, &bad_properties, &bad->verdict);
 }
 
-static struct good_run failure_of(const struct finding *good, const struct finding *bad)
+static enum likeness likeness_of(const struct finding *good, const struct finding *bad)
 {
-    if (text_equal(good->id, "ok"))
-        return (struct good_run){0};
-    enum likeness likeness = !good->key || !bad->key           ? LIKENESS_NOT_KNOWN
-                             : text_equal(good->key, bad->key) ? LIKENESS_SAME_CAUSE
-                                                               : LIKENESS_OTHER_CAUSE;
-    return (struct good_run){good->id, good->summary, good->key, likeness};
+    if (!good->key || !bad->key)
+        return LIKENESS_NOT_KNOWN;
+    if (text_equal(good->id, bad->id) && (redact_has_mask(good->key) || redact_has_mask(bad->key)))
+        return LIKENESS_NOT_KNOWN;
+    if (!text_equal(good->key, bad->key))
+        return LIKENESS_OTHER_CAUSE;
+    return rules_name_cause(good->id) ? LIKENESS_SAME_CAUSE : LIKENESS_NOT_KNOWN;
 }
 
 static bool load_run(struct arena *arena, const char *path, struct report *report,
@@ -44,13 +46,16 @@ bool compare_files(struct arena *arena, const char *good_path, const char *bad_p
     struct report good = {0};
     if (!load_run(arena, good_path, &good, error) || !load_run(arena, bad_path, report, error))
         return false;
+    enum likeness likeness = likeness_of(&good.verdict, &report->verdict);
     /* Each may have a user of its own, and a mask is no difference. */
     if (redact || redact_was_done(&good) || redact_was_done(report)) {
         good = redact_report(arena, &good);
         *report = redact_report(arena, report);
     }
     report->differences = differences_of(arena, &good, report);
-    report->good_run = failure_of(&good.verdict, &report->verdict);
+    if (!text_equal(good.verdict.id, "ok"))
+        report->good_run =
+            (struct good_run){good.verdict.id, good.verdict.summary, good.verdict.key, likeness};
     report->evidence.unseen.count = 0;
     report->evidence.mode = MODE_COMPARED;
     vec_add(arena, &report->evidence.unseen,

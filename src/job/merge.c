@@ -17,9 +17,11 @@ static void keep_as_first(struct outcome_group *group, const struct run_record *
     group->first = (struct run_record){.kind = record->kind,
                                        .id = arena_strdup(arena, record->id),
                                        .summary = arena_strdup(arena, record->summary),
+                                       .cause = arena_strdup(arena, record->cause),
                                        .host = arena_strdup(arena, record->host),
                                        .report = arena_strdup(arena, record->report),
                                        .rank = record->rank,
+                                       .keyed = record->keyed,
                                        .healthy = record->healthy,
                                        .victim = record->victim};
 }

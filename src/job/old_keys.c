@@ -6,18 +6,25 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "job/saved.h"
 
 #define AFTER_VERDICT "\"findings\":"
 
-/* A hash of the report up to the end of its verdict, less the words that begin with a digit: pids,
- * times and addresses differ between ranks. Numbers that matter are in the record's own cause. */
+/* A JSON number, such as a pid, or an address. An offset, as in app+0x1132, tells causes apart. */
+static bool varies_by_rank(const char *at)
+{
+    return isdigit((unsigned char)*at) &&
+           (strncmp(at - 2, "\":", 2) == 0 || (text_starts(at, "0x") && at[-1] == ' '));
+}
+
+/* A hash of the report up to the end of its verdict, less what varies between ranks. */
 static uint64_t fingerprint(const char *report)
 {
     uint64_t hash = 0;
     const char *end = strstr(report, AFTER_VERDICT);
     for (const char *at = report; end && at < end; at++) {
-        if (isdigit((unsigned char)*at) && (at == report || !isalnum((unsigned char)at[-1])))
+        if (at - report >= 2 && varies_by_rank(at))
             while (isalnum((unsigned char)*at))
                 at++;
         hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001b3);

@@ -20,7 +20,8 @@ bool rules_has_id(const char *id)
 
 bool rules_name_cause(const char *id)
 {
-    return rules_find(id)->precedence != PRECEDENCE_UNSPECIFIC;
+    const struct rule *rule = rules_find(id);
+    return !rule || rule->precedence != PRECEDENCE_UNSPECIFIC;
 }
 
 struct context rules_question(struct arena *arena, const struct evidence *evidence,

@@ -65,6 +65,10 @@ static const char *redact(const struct rewriter *rewriter, const char *name, siz
     if (is_free_text(name))
         vec_each (argument, &secrets->arguments)
             text = mask(arena, text, *argument, "<argument>", true);
+    /* These may hold only the file name of a path. */
+    if (text_equal(name, "key") || text_equal(name, "facts"))
+        vec_each (argument, &secrets->arguments)
+            text = mask(arena, text, path_base(*argument), "<argument>", true);
     text = mask(arena, text, secrets->home, "<home>", true);
     return mask(arena, text, secrets->user, "<user>",
                 !secrets->user || strlen(secrets->user) < DISTINCTIVE_LENGTH);
@@ -105,6 +109,11 @@ static struct unknowns masked_values(const struct rewriter *rewriter,
                     {unknown->parent, unknown->name,
                      .value = redact(rewriter, "value", 0, unknown->value)});
     return values;
+}
+
+bool redact_has_mask(const char *text)
+{
+    return strstr(text, "<argument>") || strstr(text, "<home>") || strstr(text, "<user>");
 }
 
 bool redact_was_done(const struct report *report)

@@ -31,7 +31,7 @@ struct finding {
     enum actor actor;
     struct facts facts;
     int pid;
-    const char *subject; /* the file at fault, by which equal findings are told */
+    const char *subject; /* the file at fault */
     const char *summary;
     struct strings evidence, fix;
     struct remedy remedy;

@@ -1,5 +1,5 @@
 /* Healthy programs meet obstacles all the time: optional plug-ins, functions never called.
- * The rules give a verdict only for the one chosen here, and only it gets a search for a cure. */
+ * The rules give a verdict only for the one chosen here, and only it gets a search for a fix. */
 #include "rules/blame.h"
 
 #include <signal.h>

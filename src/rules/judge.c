@@ -66,7 +66,7 @@ static const struct process *choose_process(const struct evidence *evidence,
 static void add_finding(struct arena *arena, struct report *report, struct finding finding)
 {
     vec_each (known, &report->findings)
-        if (text_equal(known->id, finding.id) && text_equal(known->subject, finding.subject))
+        if (text_equal(known->key, finding.key))
             return;
     length_bound(arena, &finding);
     if (report->findings.count < FINDING_LIMIT)

@@ -75,6 +75,9 @@ void add_key_fact(struct context *it, const char *name, const char *value)
 
 void add_library_fact(struct context *it, const char *path)
 {
+    vec_each (choice, &it->process->loading.choices)
+        if (text_equal(choice->file.path, path))
+            add_fact(it, "library", choice->name);
     vec_each (call, &it->process->calls)
         if (call->kind == CALL_DLOPEN && call->text &&
             text_equal(path_base(call->text), path_base(path)))

@@ -40,6 +40,9 @@ static bool check(struct context *it)
         describe(it);
     else
         return false;
+    /* Even a program: each damaged file is a cause of its own. */
+    it->key_omits_subject = true;
+    add_to_key(it, it->finding.subject ? path_base(it->finding.subject) : NULL);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* A program that ran out of time, or that --pid found stuck. */
 #include "base/text.h"
+#include "model/known_object.h"
 #include "rules/culprit.h"
 #include "rules/frames.h"
 #include "rules/process_tree.h"
@@ -106,6 +107,21 @@ static const char *state_words(const struct snapshot *snapshot)
                                               : "still running";
 }
 
+/* A loop is found at another line each time, and an MPI library polls in many functions. */
+static void identify_place(struct context *it)
+{
+    const struct frames *frames = &it->process->backtrace;
+    vec_each_reversed (frame, frames)
+        if (known_object_is(frame->object, KNOWN_MPI)) {
+            add_key_fact(it, "call", frame->function);
+            frames_identify(it, frame == vec_last(frames) ? NULL : frame + 1, TO_THE_LINE);
+            return;
+        }
+    frames_identify(it, frames_suspect(frames),
+                    any_is(&it->process->snapshot, ACTIVITY_RUNNING) ? TO_THE_FUNCTION
+                                                                     : TO_THE_LINE);
+}
+
 static bool check(struct context *it)
 {
     const struct process *process = it->process;
@@ -123,9 +139,7 @@ static bool check(struct context *it)
     culprit_describe(it);
     bool loader_lock = describe_threads(it, snapshot);
     process_tree_describe_released(it);
-    /* A loop is found at another line each time. */
-    frames_identify(it, frames_suspect(&process->backtrace),
-                    any_is(snapshot, ACTIVITY_RUNNING) ? TO_THE_FUNCTION : TO_THE_LINE);
+    identify_place(it);
     if (loader_lock || is_deadlocked(snapshot))
         it->finding.actor = ACTOR_DEVELOPER;
     add_fix(it, "%s", advice(process, loader_lock));

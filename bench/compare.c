@@ -1,7 +1,8 @@
 /* Times commands in turns, so that a change in the machine's load falls on all of them alike.
  *   compare ROUNDS COMMAND... [::: COMMAND...]...
  * Prints a line for each: the median in milliseconds, and the largest resident size in KiB.
- * A command must succeed, or end with the status in COMPARE_STATUS: an early death is fast. */
+ * A command must succeed, or end with the status in COMPARE_STATUS: an early death is fast.
+ * If that is set, some command must end with it: a fault that was optimised away is fast too. */
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,6 +20,7 @@ struct command {
     char **argv;
     int64_t times_ns[ROUND_LIMIT];
     long resident_kib;
+    bool failed;
 };
 
 static bool ended_as_expected(int status)
@@ -45,6 +47,7 @@ static int64_t run(struct command *command)
         fprintf(stderr, "compare: %s failed\n", command->argv[0]);
         exit(1);
     }
+    command->failed = status != 0;
     command->resident_kib =
         usage.ru_maxrss > command->resident_kib ? usage.ru_maxrss : command->resident_kib;
     return clock_now_ns() - start;
@@ -68,10 +71,16 @@ int main(int argc, char **argv)
             argv[i] = NULL;
             commands[count++].argv = argv + i + 1;
         }
+    bool awaits_failure = getenv("COMPARE_STATUS") != NULL;
     for (int i = 0; i < count; i++) {
         if (!commands[i].argv[0])
             return 2;
         run(&commands[i]); /* fills the caches */
+        awaits_failure &= !commands[i].failed;
+    }
+    if (awaits_failure) {
+        fputs("compare: no command failed, though one is meant to\n", stderr);
+        return 1;
     }
     for (long round = 0; round < rounds; round++)
         for (int i = 0; i < count; i++)

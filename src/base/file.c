@@ -40,10 +40,14 @@ char *file_read_fd(struct arena *arena, int fd, size_t limit, size_t *size)
     return bytes;
 }
 
+int file_open(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+}
+
 char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size)
 {
-    /* O_NONBLOCK: a FIFO in a file's place must not hang us. */
-    AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    AUTO_CLOSE int fd = file_open(path);
     return fd < 0 ? NULL : file_read_fd(arena, fd, limit, size);
 }
 

@@ -20,3 +20,6 @@ bool file_same(const char *a, const char *b);
 /* With its parents. True if it is there already. */
 bool file_make_folder(struct arena *arena, const char *path);
 bool file_write_all(int fd, const void *bytes, size_t size);
+
+/* For reading, and without waiting for a FIFO's writer. */
+int file_open(const char *path);

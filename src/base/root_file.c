@@ -1,7 +1,6 @@
 /* Each call resolves its path under the root, in memory that lasts no longer than the call. */
 #include "base/root_file.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +42,7 @@ DIR *root_opendir(const struct root *root, const char *path)
 int root_open(const struct root *root, const char *path)
 {
     SCRATCH_ARENA(scratch);
-    return open(root_path(&scratch, root, path), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return file_open(root_path(&scratch, root, path));
 }
 
 char *root_read(struct arena *arena, const struct root *root, const char *path, size_t limit,

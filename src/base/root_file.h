@@ -15,10 +15,9 @@ int root_stat(const struct root *root, const char *path, struct stat *status);
 int root_lstat(const struct root *root, const char *path, struct stat *status);
 int root_statvfs(const struct root *root, const char *path, struct statvfs *mount);
 DIR *root_opendir(const struct root *root, const char *path);
-/* For reading, and without waiting for a FIFO's writer. */
-int root_open(const struct root *root, const char *path);
 
-/* As file_read, file_link_target and file_same. */
+/* As file_open, file_read, file_link_target and file_same. */
+int root_open(const struct root *root, const char *path);
 char *root_read(struct arena *arena, const struct root *root, const char *path, size_t limit,
                 size_t *size);
 const char *root_readlink(struct arena *arena, const struct root *root, const char *path);

@@ -2,7 +2,7 @@
 #include "target/memory.h"
 
 #include <elf.h>
-#include <fcntl.h>
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +38,7 @@ static bool read_page_from_file(struct memory *memory, uint64_t address, char *b
     if (!mapping || !mapping->inode || mapping->permissions[0] != 'r' ||
         mapping->permissions[1] == 'w' || text_starts(mapping->name, "/dev/"))
         return false;
-    AUTO_CLOSE int fd =
-        open(memory_readable_path(memory, mapping), O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    AUTO_CLOSE int fd = file_open(memory_readable_path(memory, mapping));
     memset(bytes, 0, MEMORY_PAGE);
     return pread(fd, bytes, MEMORY_PAGE, (off_t)(mapping->offset + address - mapping->start)) > 0;
 }

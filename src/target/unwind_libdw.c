@@ -4,11 +4,12 @@
 
 #include <elfutils/libdwfl.h>
 #include <elfutils/version.h>
-#include <fcntl.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/file.h"
 #include "model/known_object.h"
 
 enum { ANY_THREAD = 1, IMAGE_LIMIT = 256 << 20 };
@@ -46,7 +47,7 @@ static int find_file(Dwfl_Module *module, void **context, const char *name, Dwar
     if (!first)
         return -1;
     const char *readable = memory_readable_path(walk->memory, first);
-    int fd = first->inode ? open(readable, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK) : -1;
+    int fd = first->inode ? file_open(readable) : -1;
     Dwarf_Addr end;
     dwfl_module_info(module, NULL, NULL, &end, NULL, NULL, NULL, NULL);
     if (fd >= 0)

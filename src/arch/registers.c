@@ -74,26 +74,34 @@ static int call_number(const struct registers *registers)
     return (int)registers->words[layout_of(registers)->call_number];
 }
 
-static bool is_in(const struct registers *registers, const char *name)
+/* NULL outside a call, and for one that the CPU's table lacks. */
+static const char *call_name(const struct registers *registers)
 {
     const struct system_call_number *call = arch_of(registers)->system_calls;
     while (call->name && call->number != call_number(registers))
         call++;
-    return call->name && text_equal(call->name, name);
+    return call->name;
+}
+
+static bool is_in(const struct registers *registers, const char *name)
+{
+    return text_equal(call_name(registers), name);
 }
 
 /* The name among these, which end with NULL, of the call that the thread is in. */
 static const char *call_among(const struct registers *registers, const char *const *names)
 {
-    while (*names && !is_in(registers, *names))
+    const char *name = call_name(registers);
+    while (*names && !text_equal(name, *names))
         names++;
     return *names;
 }
 
 enum system_call arch_system_call(const struct registers *registers)
 {
+    const char *name = call_name(registers);
     for (size_t call = SYSTEM_CALL_EXIT; call < COUNT_OF(call_names); call++)
-        if (is_in(registers, call_names[call]))
+        if (text_equal(name, call_names[call]))
             return call;
     return SYSTEM_CALL_OTHER;
 }

@@ -118,14 +118,6 @@ struct ranked {
 };
 struct ranking VEC(struct ranked);
 
-static const char *fact_of(const struct finding *finding, const char *name)
-{
-    vec_each (fact, &finding->facts)
-        if (text_equal(fact->name, name))
-            return fact->value;
-    return NULL;
-}
-
 static void mark(struct arena *arena, struct map *set, const char *kind, const char *name)
 {
     if (name)
@@ -136,30 +128,30 @@ static void mark(struct arena *arena, struct map *set, const char *kind, const c
 static struct map suspects_of(struct arena *arena, const struct finding *finding)
 {
     static const char *const files[] = {"library", "path", "other_path", "needed_by", "program"};
-    const char *library = fact_of(finding, "library");
+    const char *library = finding_fact(finding, "library");
     struct map set = {0};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        const char *path = fact_of(finding, files[i]);
+        const char *path = finding_fact(finding, files[i]);
         mark(arena, &set, "library ", path ? object_name(arena, path) : NULL);
         mark(arena, &set, "program ", path ? object_name(arena, path) : NULL);
     }
-    mark(arena, &set, "variable ", fact_of(finding, "variable"));
-    mark(arena, &set, "", fact_of(finding, "limit"));
-    if (fact_of(finding, "extension")) {
+    mark(arena, &set, "variable ", finding_fact(finding, "variable"));
+    mark(arena, &set, "", finding_fact(finding, "limit"));
+    if (finding_fact(finding, "extension")) {
         map_mark(arena, &set, "CPU");
         map_mark(arena, &set, PROPERTY_CPU_FEATURES);
     }
     bool is_driver = known_object_is(library, KNOWN_CUDA_DRIVER);
     if (is_driver)
         map_mark(arena, &set, "variable LD_LIBRARY_PATH");
-    if (is_driver || fact_of(finding, "gpu") || fact_of(finding, "error") ||
-        fact_of(finding, "kernel")) {
+    if (is_driver || finding_fact(finding, "gpu") || finding_fact(finding, "error") ||
+        finding_fact(finding, "kernel")) {
         map_mark(arena, &set, "library libcuda.so");
         map_mark(arena, &set, "driver");
         map_mark(arena, &set, "driver library");
         map_mark(arena, &set, "GPU");
     }
-    if (text_starts(fact_of(finding, "version"), "GLIBC_") ||
+    if (text_starts(finding_fact(finding, "version"), "GLIBC_") ||
         known_object_is(library, KNOWN_GLIBC_PART))
         map_mark(arena, &set, "glibc");
     return set;

@@ -3,12 +3,25 @@
 
 #include "base/text.h"
 
-const struct process *evidence_top(const struct evidence *evidence)
+const char *finding_fact(const struct finding *finding, const char *name)
+{
+    vec_each (fact, &finding->facts)
+        if (text_equal(fact->name, name))
+            return fact->value;
+    return NULL;
+}
+
+const struct process *evidence_process(const struct evidence *evidence, int pid)
 {
     vec_each_reversed (process, &evidence->processes)
-        if (process->pid == evidence->pid)
+        if (process->pid == pid)
             return process;
     return NULL;
+}
+
+const struct process *evidence_top(const struct evidence *evidence)
+{
+    return evidence_process(evidence, evidence->pid);
 }
 
 bool report_has_error(const struct report *report)

@@ -51,7 +51,10 @@ struct report {
     struct unknowns unknowns;       /* of a report from a later release */
 };
 
-/* The last program that ran in the top process, or NULL. */
+/* The value of a fact, or NULL. */
+const char *finding_fact(const struct finding *finding, const char *name);
+/* The last program that ran in this process, or in the top one; or NULL. */
+const struct process *evidence_process(const struct evidence *evidence, int pid);
 const struct process *evidence_top(const struct evidence *evidence);
 bool report_has_error(const struct report *report);
 /* A rank that its launcher ended, because of another rank or of the job's limits. */

@@ -42,12 +42,11 @@ void rules_identify(struct arena *arena, struct report *report)
         report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
     identify(arena, evidence, chosen, &report->verdict);
     vec_each (finding, &report->findings) {
-        /* Of the programs that one process ran, the last. A merged report has only one run's. */
-        const struct process *process = finding == report->findings.at ? chosen : NULL;
-        if (finding > report->findings.at && evidence->mode != MODE_MERGED)
-            vec_each (each, &evidence->processes)
-                process = each->pid == finding->pid ? each : process;
-        bool has_evidence = finding == report->findings.at || evidence->mode != MODE_MERGED;
-        identify(arena, has_evidence ? evidence : &(struct evidence){0}, process, finding);
+        if (finding == report->findings.at)
+            identify(arena, evidence, chosen, finding);
+        else if (evidence->mode == MODE_MERGED) /* it has the first cause's evidence only */
+            identify(arena, &(struct evidence){0}, NULL, finding);
+        else
+            identify(arena, evidence, evidence_process(evidence, finding->pid), finding);
     }
 }

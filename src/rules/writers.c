@@ -42,10 +42,7 @@ void add_fix(struct context *it, const char *format, ...)
 
 void add_fact(struct context *it, const char *name, const char *value)
 {
-    vec_each (fact, &it->finding.facts)
-        if (text_equal(fact->name, name))
-            return;
-    if (value)
+    if (value && !finding_fact(&it->finding, name))
         vec_add(it->arena, &it->finding.facts, (struct fact){name, value});
 }
 
@@ -56,8 +53,7 @@ static const char *key_part(struct context *it, const char *part)
     part = text_printable(it->arena, part);
     if (strlen(part) <= SYMBOL_LIMIT)
         return part;
-    return arena_printf(it->arena, "%s#%08" PRIx32,
-                        text_printable(it->arena, text_shorten(it->arena, part, SYMBOL_LIMIT)),
+    return arena_printf(it->arena, "%s#%08" PRIx32, text_shorten(it->arena, part, SYMBOL_LIMIT),
                         map_hash(part));
 }
 

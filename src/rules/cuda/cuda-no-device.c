@@ -48,7 +48,7 @@ static const char *flaw_of(struct context *it, const char *list)
 static void describe_variable(struct context *it, const char *list)
 {
     set_summary(it, "%s sees no GPU: %s=%s %s", cuda_program(it), variable,
-                brief(it, text_quote(it->arena, list)), flaw_of(it, list));
+                brief(it, quoted(it, list)), flaw_of(it, list));
     add_key_fact(it, "variable", variable);
     cuda_describe_call(it);
     if (it->process && !text_equal(list, strings_value(&it->process->environment, variable)))
@@ -81,7 +81,7 @@ static void describe_ordinal(struct context *it, const char *list)
         frames_describe(it, &it->cuda->use->setups.at->backtrace);
     }
     add_evidence(it, "Ordinals count from 0 among the visible GPUs, and %s is %s.", variable,
-                 list ? brief(it, text_quote(it->arena, list)) : "not set");
+                 list ? brief(it, quoted(it, list)) : "not set");
     add_fix(it,
             "choose an ordinal below %d, such as the local rank modulo cudaGetDeviceCount; or give "
             "the job more GPUs",

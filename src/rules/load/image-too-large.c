@@ -34,9 +34,7 @@ static void describe_limit(struct context *it, const struct clue *limit)
                 option);
         return;
     }
-    add_fix(it, "ulimit %s %s", option,
-            ceiling < 0 ? "unlimited"
-                        : arena_printf(it->arena, "%lld", (long long)(ceiling / KIB)));
+    add_fix(it, "ulimit %s %s", option, ceiling < 0 ? "unlimited" : decimal(it, ceiling / KIB));
     remedy_set_limit(it, option, (int)limit->amount, (uint64_t)ceiling);
 }
 

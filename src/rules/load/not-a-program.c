@@ -78,7 +78,7 @@ static bool check(struct context *it)
     }
     add_evidence(it, "It has been compiled but not linked, as happens with -c.");
     if (process->image.defines_main)
-        add_fix(it, "link it, without -c: cc %s -o program", text_quote(it->arena, process->path));
+        add_fix(it, "link it, without -c: cc %s -o program", quoted(it, process->path));
     else
         add_fix(it, "link it, without -c, together with the file that defines main");
     return true;

@@ -55,6 +55,16 @@ compile() {
     gcc -D_GNU_SOURCE "$output.c" -o "$output" "$@"
 }
 
+# Whatever is defined in SOURCE replaces the library's own.
+# link_with_library OUTPUT SOURCE...
+link_with_library() {
+    local flags libraries
+    read -ra flags < <(sed -n 's/^CFLAGS = //p' "$build_root/Makefile")
+    read -ra libraries < <(sed -n 's/^CUDIAG_\(LDFLAGS\|LIBS\) = //p' "$build_root/Makefile" | xargs)
+    gcc "${flags[@]}" -D_GNU_SOURCE -I"$source_root/src" -I"$build_root" "${@:2}" \
+        "$build_root/libcudiag.a" "${libraries[@]}" -o "$1"
+}
+
 # compile_against SYSROOT: from here on, gcc uses that glibc.
 compile_against() {
     sysroot_flags=(--sysroot="$1" -B"$1/usr/lib64" -L"$1/lib64" -L"$1/usr/lib64")

@@ -136,6 +136,7 @@ static struct map suspects_of(struct arena *arena, const struct finding *finding
         mark(arena, &set, "program ", path ? object_name(arena, path) : NULL);
     }
     mark(arena, &set, "variable ", finding_fact(finding, "variable"));
+    mark(arena, &set, "variable ", finding_fact(finding, "found_by"));
     mark(arena, &set, "", finding_fact(finding, "limit"));
     if (finding_fact(finding, "extension")) {
         map_mark(arena, &set, "CPU");

@@ -52,7 +52,13 @@ const struct option_entry option_table[] = {
     {"timeline", .argument = "FILE", SETS(TEXT, timeline_path), .valid = RUNNING | FOR(REPORT),
      .help = "Write the start-up as a Chrome trace-event file, which Perfetto opens."},
     {"timeout", .argument = "SECONDS", SETS(SECONDS, session.timeout_ns), .valid = RUNNING,
-     .help = "After this long, report where each thread is, and end the program and its children."},
+     .help = "After this long, record where each thread is. Then send SIGTERM to the program and "
+             "its children, and SIGKILL after the time of --kill-after. The status is 124, however "
+             "they end."},
+    {"kill-after", .argument = "SECONDS", SETS(SECONDS_OR_ZERO, session.kill_after_ns),
+     .valid = RUNNING, .needs = "timeout",
+     .help = "With --timeout: the time between SIGTERM and SIGKILL, in which the program can write "
+             "a checkpoint. The default is 2. With 0, only SIGKILL is sent."},
     {"stop-at", .argument = "main", SETS(MAIN, session.stop_at_main), .valid = RUNNING,
      .help = "End the program, successfully, when it reaches main. Behind a script, the shell and "
              "the system's "

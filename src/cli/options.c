@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { OPERAND = 1, FIRST_KEY = 256, TIMEOUT_LIMIT_S = 1000000000 };
+enum { OPERAND = 1, FIRST_KEY = 256, TIMEOUT_LIMIT_S = 1000000000, DEFAULT_KILL_AFTER_S = 2 };
 
 struct parser {
     struct arena *arena;
@@ -43,11 +43,11 @@ static bool parse_when(const char *text, enum when *when)
     return false;
 }
 
-static bool parse_seconds(const char *text, int64_t *ns)
+static bool parse_seconds(const char *text, double least, int64_t *ns)
 {
     char *end;
     double seconds = strtod(text, &end);
-    bool valid = end != text && (!*end || text_equal(end, "s")) && seconds >= 1e-3 &&
+    bool valid = end != text && (!*end || text_equal(end, "s")) && seconds >= least &&
                  seconds <= TIMEOUT_LIMIT_S;
     *ns = valid ? (int64_t)(seconds * NS_PER_S) : 0;
     return valid;
@@ -74,8 +74,10 @@ static const char *store(const struct option_entry *entry, const char *text, voi
     case OPTION_WHEN:
         return parse_when(text, place) ? NULL : "auto, always or never";
     case OPTION_SECONDS:
-        return parse_seconds(text, place) ? NULL
-                                          : "a positive number of seconds, such as 30 or 2.5";
+        return parse_seconds(text, 1e-3, place) ? NULL
+                                                : "a positive number of seconds, such as 30 or 2.5";
+    case OPTION_SECONDS_OR_ZERO:
+        return parse_seconds(text, 0, place) ? NULL : "a number of seconds, such as 30, 2.5 or 0";
     case OPTION_PID:
         return parse_pid(text, place) ? NULL : "a process id";
     case OPTION_MAIN:
@@ -144,6 +146,14 @@ static bool check_operands(const struct parser *parser)
                                       options->session.operands.at[most]);
 }
 
+static bool was_given(const struct parser *parser, const char *name)
+{
+    vec_each (entry, &parser->given)
+        if (text_equal((*entry)->name, name))
+            return true;
+    return false;
+}
+
 static bool check_combination(const struct parser *parser)
 {
     if (parser->options->action >= ACTION_HELP)
@@ -153,6 +163,9 @@ static bool check_combination(const struct parser *parser)
             return error_set(parser->error, "--%s does not go with %s%s", (*entry)->name,
                              parser->mode ? "--" : "",
                              parser->mode ? parser->mode->name : "running a program");
+    vec_each (entry, &parser->given)
+        if ((*entry)->needs && !was_given(parser, (*entry)->needs))
+            return error_set(parser->error, "--%s needs --%s", (*entry)->name, (*entry)->needs);
     return check_operands(parser);
 }
 
@@ -193,6 +206,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     struct parser parser = {arena, options, error, NULL, {0}};
     const char *letters;
     const struct option *table = getopt_table(arena, &letters);
+    options->session.kill_after_ns = DEFAULT_KILL_AFTER_S * NS_PER_S;
     for (int key; (key = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
         if (key == OPERAND) {
             vec_add(arena, &options->session.operands, optarg);

@@ -32,6 +32,7 @@ enum option_kind {
     OPTION_TEXT,
     OPTION_WHEN,
     OPTION_SECONDS,
+    OPTION_SECONDS_OR_ZERO,
     OPTION_PID,
     OPTION_MAIN,
     OPTION_NOTHING
@@ -42,9 +43,10 @@ struct option_entry {
     char letter;
     const char *argument; /* NULL if it takes none; in brackets if it is optional */
     enum option_kind kind;
-    size_t offset;    /* of what it sets, in struct options */
-    enum action mode; /* that it selects; ACTION_RUN if it is no mode */
-    unsigned valid;   /* a bit for each action that it goes with */
+    size_t offset;     /* of what it sets, in struct options */
+    enum action mode;  /* that it selects; ACTION_RUN if it is no mode */
+    unsigned valid;    /* a bit for each action that it goes with */
+    const char *needs; /* the name of an option without which it means nothing */
     const char *help;
 };
 

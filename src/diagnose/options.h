@@ -11,7 +11,8 @@ struct session_options {
 
     /* How to observe: */
     int pid;
-    int64_t timeout_ns; /* 0: none */
+    int64_t timeout_ns;    /* 0: none */
+    int64_t kill_after_ns; /* from the SIGTERM of a timeout to its SIGKILL; 0: SIGKILL at once */
     bool wait, audit, no_follow, stop_at_main, try_fix;
     enum when cuda;
     const char *node_report;

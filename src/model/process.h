@@ -35,6 +35,7 @@ struct outcome {
     enum ending ending;
     int exit_code; /* -1 unless it exited */
     int signal;
+    bool core_dumped;
 };
 
 enum image_kind {

@@ -193,6 +193,7 @@ static void settle_outcome(struct tracer *tracer, struct tracee *tracee, enum en
         outcome->exit_code = 0;
     else if (ended)
         outcome->signal = WTERMSIG(status);
+    outcome->core_dumped = ending == ENDING_SIGNAL && WCOREDUMP(status);
     if (ending == ENDING_SIGNAL && !process->fault.signal)
         process->fault.signal = outcome->signal;
     /* With neither a log nor a backtrace, nothing tells how far it got. */

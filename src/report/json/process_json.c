@@ -29,7 +29,7 @@ const struct schema outcome_schema = SCHEMA(
     OPTIONAL_FIELD(struct outcome, stage_assumed), ENUM_FIELD(struct outcome, ending, endings),
     FIELD_AS("exit_code", struct outcome, exit_code, .kind = FIELD_INT,
              .presence = UNLESS_NEGATIVE),
-    OPTIONAL_FIELD(struct outcome, signal));
+    OPTIONAL_FIELD(struct outcome, signal), OPTIONAL_FIELD(struct outcome, core_dumped));
 
 static const struct schema image_schema =
     SCHEMA(struct image, ENUM_FIELD(struct image, kind, image_kinds), FIELD(struct image, bits),

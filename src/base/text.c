@@ -86,6 +86,14 @@ const char *strings_value(const struct strings *variables, const char *name)
     return NULL;
 }
 
+const char *strings_last_value(const struct strings *variables, const char *name)
+{
+    vec_each_reversed (variable, variables)
+        if (text_starts(*variable, name) && (*variable)[strlen(name)] == '=')
+            return *variable + strlen(name) + 1;
+    return NULL;
+}
+
 const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');

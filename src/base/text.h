@@ -25,6 +25,8 @@ struct strings strings_of(struct arena *arena, char *const *array);
 char **strings_array(struct arena *arena, const struct strings *strings);
 /* The value of `name` among "NAME=value" strings, or NULL. */
 const char *strings_value(const struct strings *variables, const char *name);
+/* Of two settings getenv takes the first, and the loader the last. */
+const char *strings_last_value(const struct strings *variables, const char *name);
 
 const char *path_base(const char *path);
 const char *path_folder(struct arena *arena, const char *path);

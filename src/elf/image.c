@@ -1,13 +1,10 @@
 /* Runs at every exec, so it reads headers and imports only, unless something is odd. */
 #include "elf/image.h"
 
-#include <string.h>
-
 #include "arch/arch.h"
 #include "base/text.h"
 #include "elf/dynamic.h"
 #include "elf/symbols.h"
-#include "model/known_object.h"
 
 static enum image_kind kind_without_interpreter(const struct dynamic *dynamic)
 {
@@ -36,32 +33,15 @@ static bool is_native_glibc_loader(const struct root *root, const char *path)
             text_equal(dynamic_string(&dynamic, DT_SONAME), soname));
 }
 
-/* A sanitizer that is linked in starts from DT_PREINIT_ARRAY, which little else uses. Its
- * messages survive strip. */
-static bool has_leak_checker_inside(const struct dynamic *dynamic)
-{
-    static const char message[] = "LeakSanitizer has encountered";
-    GElf_Shdr header;
-    if (!dynamic_find(dynamic, DT_PREINIT_ARRAY, NULL))
-        return false;
-    const Elf_Data *data = elf_rawdata(binary_section(dynamic->binary, ".rodata", &header), NULL);
-    return data && data->d_buf && memmem(data->d_buf, data->d_size, message, strlen(message));
-}
-
 static void find_traits(const struct dynamic *dynamic, const struct image *image,
                         struct traits *traits)
 {
-    SCRATCH_ARENA(scratch);
     *traits = (struct traits){
         .uses_native_glibc = image->interpreter && dynamic->binary->arch == arch_native() &&
                              is_native_glibc_loader(dynamic->binary->root, image->interpreter),
         .starts_through_libc = dynamic_imports(dynamic, "__libc_start_main"),
         .uses_ptrace = dynamic_imports(dynamic, "ptrace"),
-        .checks_leaks = has_leak_checker_inside(dynamic),
     };
-    struct strings needed = dynamic_strings(&scratch, dynamic, DT_NEEDED);
-    vec_each (library, &needed)
-        traits->checks_leaks |= known_object_is(*library, KNOWN_LEAK_CHECKER);
 }
 
 void image_describe(struct arena *arena, const struct binary *binary, struct image *image,

@@ -9,7 +9,6 @@ struct traits {
     bool uses_native_glibc; /* so the auditor can enter it */
     bool starts_through_libc;
     bool uses_ptrace;
-    bool checks_leaks; /* LeakSanitizer, which traces its own process at exit */
 };
 
 /* `traits` may be NULL. */

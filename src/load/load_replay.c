@@ -45,13 +45,9 @@ const char *load_replay_which(struct load_replay *replay, const char *name, cons
     return exec_search(&inputs, name);
 }
 
-/* Of two settings getenv takes the first, and the loader the last. */
 static const char *loader_variable(const struct load_replay *replay, const char *name)
 {
-    vec_each_reversed (it, &replay->process->private_environment)
-        if (text_starts(*it, name) && (*it)[strlen(name)] == '=')
-            return *it + strlen(name) + 1;
-    return NULL;
+    return strings_last_value(&replay->process->private_environment, name);
 }
 
 /* File capabilities count too, except for root, who gains nothing by them. */
@@ -74,6 +70,7 @@ static const char *program_of_loader(struct load_replay *replay, struct link_inp
         "--glibc-hwcaps-prepend"};
     const struct strings options = {(const char **)with_value, COUNT_OF(with_value), 0};
     const struct strings *words = &replay->process->arguments;
+    const char *variable = inputs->preload; /* --preload adds to it */
     for (size_t i = 1; i < words->count; i++) {
         if (!text_starts(words->at[i], "--"))
             return path_from(replay->arena, inputs->directory, words->at[i]);
@@ -84,7 +81,9 @@ static const char *program_of_loader(struct load_replay *replay, struct link_inp
             inputs->path_is_argument = true;
         }
         if (text_equal(words->at[i - 1], "--preload"))
-            inputs->preload = words->at[i];
+            inputs->preload = variable
+                                  ? arena_printf(replay->arena, "%s:%s", variable, words->at[i])
+                                  : words->at[i];
     }
     return NULL;
 }

@@ -9,11 +9,16 @@
 /* The auditor cannot call the table of known objects, so the two share these names. */
 #define CUDA_DRIVER_STEM "libcuda.so"
 #define CUDA_RUNTIME_STEM "libcudart"
+/* And these, by which both know a leak checker. */
+#define LEAK_SANITIZER_SYMBOL "__lsan_do_leak_check"
+#define HEAP_CHECKER_VARIABLE "HEAPCHECK"
 
 /* The last variable of the environment: "<how many variables cudiag added>:<path of the log>". */
 #define WIRE_VARIABLE "CUDIAG_LOG="
 /* The si_errno of a SIGURG by which a thread asks not to be traced any more. */
 #define WIRE_DETACH 0x43554447
+/* Its si_value. */
+enum wire_detach_reason { WIRE_OTHER_TRACER, WIRE_LEAK_SANITIZER, WIRE_HEAP_CHECKER };
 
 enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
 enum { WIRE_RECORD_LIMIT = 60 * 1024 };

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "target/memory.h"
+#include "trace/leak_checker.h"
 
 enum { LIST_LIMIT = 8 << 20 };
 
@@ -23,7 +24,7 @@ static struct strings read_list(struct arena *arena, pid_t pid, const char *name
     return list;
 }
 
-static void describe(struct tracee *tracee, struct traits *traits)
+static void describe(struct tracee *tracee)
 {
     AUTO_BINARY(binary);
     struct arena *arena = &tracee->arena;
@@ -40,7 +41,7 @@ static void describe(struct tracee *tracee, struct traits *traits)
     if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
         return;
     binary.root = process->root;
-    image_describe(arena, &binary, &process->image, traits);
+    image_describe(arena, &binary, &process->image, NULL);
 }
 
 /* Until no thread is new: one that we do not hold yet may start another. Returns an errno or 0. */
@@ -69,18 +70,21 @@ static int seize_threads(struct tracer *tracer, struct tracee *tracee, long opti
 
 /* The end of a process is reported through its first thread, which cannot be seized once dead. */
 static const char *obstacle_to_waiting(const struct proc_status *status,
-                                       const struct traits *traits)
+                                       const struct process *process)
 {
+    SCRATCH_ARENA(scratch);
+    AUTO_BINARY(binary);
     if (status->state == 'Z')
         return "its first thread has ended";
-    return traits->checks_leaks ? "LeakSanitizer fails under ptrace" : NULL;
+    return binary_open(&binary, proc_path(&scratch, process->pid, "exe"), NULL)
+               ? leak_checker_obstacle(process, &binary, false)
+               : NULL;
 }
 
 bool attach_process(struct tracer *tracer)
 {
     const struct trace_request *request = tracer->request;
     struct proc_status status;
-    struct traits traits = {0};
     if (!tracer->has_proc)
         return error_set(tracer->error, "--pid needs /proc, mounted for this pid namespace");
     if (!proc_status(request->pid, &status))
@@ -95,8 +99,8 @@ bool attach_process(struct tracer *tracer)
         proc_list(&tracee->arena, proc_path(&tracee->arena, tracer->top, "task")).count < 2)
         return error_set(tracer->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
-    describe(tracee, &traits);
-    const char *obstacle = request->wait ? obstacle_to_waiting(&status, &traits) : NULL;
+    describe(tracee);
+    const char *obstacle = request->wait ? obstacle_to_waiting(&status, process) : NULL;
     tracer->one_snapshot = !request->wait || obstacle;
     if (obstacle)
         tracee_note_unseen(

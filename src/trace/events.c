@@ -189,7 +189,8 @@ static void handle_signal(struct tracer *tracer, struct relay *relay, struct thr
     if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_DETACH) {
         ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
         tracee_note_unseen(tracee,
-                           "backtraces: it asked for another tracer, so cudiag let go of it");
+                           arena_printf(&tracee->arena, "backtraces: %s, so cudiag let go of it",
+                                        log_detach_reason(info->si_value.sival_int)));
         return forget_tracee(tracer, thread);
     }
     if (signal == SIGTRAP && tracee->breakpoint &&

@@ -74,11 +74,9 @@ struct strings log_variables(struct arena *arena, const struct log *log,
     if (preload_module) {
         /* The loader takes the last LD_PRELOAD, and getenv the first. The user's libraries stay
          * ahead of ours, where they expect to be. */
-        const char *users = "";
-        vec_each (variable, environment)
-            if (text_starts(*variable, "LD_PRELOAD="))
-                users = strchr(*variable, '=') + 1;
-        vec_add(arena, &added, arena_printf(arena, "LD_PRELOAD=%s:%s", users, preload_module));
+        const char *users = strings_last_value(environment, "LD_PRELOAD");
+        vec_add(arena, &added,
+                arena_printf(arena, "LD_PRELOAD=%s:%s", users ? users : "", preload_module));
     }
     vec_add(arena, &added,
             arena_printf(arena, WIRE_VARIABLE "%zu:/proc/%d/fd/%d", added.count + 1, getpid(),
@@ -152,5 +150,17 @@ void log_read(struct log *log, void (*take)(const struct record *record, void *c
             else if (log->unfinished_count < UNFINISHED_LIMIT)
                 log->unfinished[log->unfinished_count++] = log->cursor + used;
         }
+    }
+}
+
+const char *log_detach_reason(int reason)
+{
+    switch (reason) {
+    case WIRE_LEAK_SANITIZER:
+        return "LeakSanitizer fails under ptrace";
+    case WIRE_HEAP_CHECKER:
+        return "gperftools' heap checker turns itself off under ptrace";
+    default:
+        return "it asked for another tracer";
     }
 }

@@ -12,20 +12,12 @@
 #include "elf/symbols.h"
 #include "model/known_object.h"
 #include "trace/initial_stack.h"
+#include "trace/leak_checker.h"
 #include "trace/privilege.h"
 
 enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4, SPARE_DESCRIPTORS = 16 };
 
-static bool checks_leaks(const struct process *process, const struct traits *traits)
-{
-    SCRATCH_ARENA(scratch);
-    struct strings preloads =
-        text_split(&scratch, strings_value(&process->private_environment, "LD_PRELOAD"), ": ");
-    vec_each (library, &preloads)
-        if (known_object_is(*library, KNOWN_LEAK_CHECKER))
-            return true;
-    return traits->checks_leaks;
-}
+static const char with_leak_checker[] = "a program with a leak checker";
 
 /* What kind of program this is, if it is one that the auditor cannot enter. */
 static const char *unfit_kind(const struct process *process, const struct traits *traits)
@@ -38,8 +30,6 @@ static const char *unfit_kind(const struct process *process, const struct traits
         return "a file with no program interpreter";
     if (!traits->uses_native_glibc)
         return process->image.bits == 32 ? "a 32-bit program" : "a program that does not use glibc";
-    if (checks_leaks(process, traits))
-        return "a program with AddressSanitizer or LeakSanitizer";
     if (strings_value(&process->private_environment, "LD_TRACE_LOADED_OBJECTS"))
         return "a run that only lists libraries";
     const char *const *last = vec_last(&process->private_environment);
@@ -160,15 +150,21 @@ static bool detach_with_privileges(struct tracer *tracer, struct tracee *tracee)
                   "all but its status: it is privileged or unreadable, so cudiag let go of it");
 }
 
-static void enter(struct tracer *tracer, struct tracee *tracee, const struct traits *traits,
-                  const struct initial_stack *block, struct registers *registers)
+static const char *unfit_process(const struct tracer *tracer, const struct process *process,
+                                 const struct traits *traits, const struct initial_stack *block)
 {
-    pid_t pid = tracee->process.pid;
-    const char *unfit = unfit_kind(&tracee->process, traits);
+    const char *unfit = unfit_kind(process, traits);
     if (!unfit && tracer->preload.name &&
         (initial_stack_auxiliary(block, AT_SECURE) ||
-         !auditor_file_reaches(&tracer->preload, &tracee->process)))
-        unfit = "a process of another user or container";
+         !auditor_file_reaches(&tracer->preload, process)))
+        return "a process of another user or container";
+    return unfit;
+}
+
+static void enter(struct tracer *tracer, struct tracee *tracee, const struct traits *traits,
+                  const char *unfit, const struct initial_stack *block, struct registers *registers)
+{
+    pid_t pid = tracee->process.pid;
     struct strings variables = prepare_auditor(tracer, tracee, unfit);
     if (variables.count)
         initial_stack_extend(block, pid, registers, &variables);
@@ -222,11 +218,14 @@ bool on_exec(struct tracer *tracer, struct thread *thread, bool first)
         return detach_with_privileges(tracer, tracee);
     if (!first && !tracer->request->follow)
         return detach(tracee, "all but its status: --no-follow");
-    if (checks_leaks(process, &traits) && !tracee->stops_at_main)
-        return detach(
-            tracee, "all but its status: LeakSanitizer fails under ptrace, so cudiag let go of it");
+    const char *unfit = unfit_process(tracer, process, &traits, &block);
+    const char *checker = leak_checker_obstacle(process, &binary, !unfit && tracer->preload.name);
+    if (checker && !tracee->stops_at_main)
+        return detach(tracee,
+                      arena_printf(&tracee->arena, "all but its status: %s, so cudiag let go of it",
+                                   checker));
     tracee->starts_through_libc = traits.starts_through_libc;
-    enter(tracer, tracee, &traits, &block, &registers);
+    enter(tracer, tracee, &traits, checker ? with_leak_checker : unfit, &block, &registers);
     if (tracee->stops_at_main && !(tracee->log && traits.starts_through_libc))
         break_at_main(tracer, tracee, &binary, &block);
     return true;
@@ -260,7 +259,7 @@ char *const *on_exec_untraced(struct tracer *tracer, struct tracee *tracee)
     struct process *process = &tracee->process;
     AUTO_BINARY(binary);
     struct traits traits = {0};
-    const char *program = process->path, *interpreter;
+    const char *program = process->path, *interpreter, *checker = NULL;
     for (int depth = 0; depth < SCRIPT_DEPTH && (interpreter = interpreter_of(arena, program));
          depth++)
         program = interpreter;
@@ -269,16 +268,18 @@ char *const *on_exec_untraced(struct tracer *tracer, struct tracee *tracee)
         image_describe(arena, &binary, &process->image, &traits);
         const char *real = file_real_path(arena, program);
         process->path = real ? real : program;
+        checker = leak_checker_obstacle(process, &binary, true);
     }
     process->traced = false;
     process->outcome.stage = STAGE_LOAD;
     tracee->starts_through_libc = traits.starts_through_libc;
     tracee->stops_at_main = should_stop_at_main(tracer, process, true);
     struct strings all = strings_of(arena, tracer->request->environment);
-    struct strings ours = prepare_auditor(tracer, tracee,
-                                          auditor_file_is_barred_by_privilege(program)
-                                              ? "a privileged program"
-                                              : unfit_kind(process, &traits));
+    struct strings ours =
+        prepare_auditor(tracer, tracee,
+                        auditor_file_is_barred_by_privilege(program) ? "a privileged program"
+                        : checker                                    ? with_leak_checker
+                                  : unfit_kind(process, &traits));
     if (tracee->stops_at_main && !(tracee->log && traits.starts_through_libc))
         refuse_to_run_past_main(tracer, process, "for this kind of program that takes ptrace");
     vec_each (variable, &ours)

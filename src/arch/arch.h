@@ -44,12 +44,12 @@ struct breakpoint {
     size_t pc_offset; /* how far past its address the kernel reports the pc */
 };
 
-enum { ARCH_CALL_ARGUMENTS = 4, ARCH_DWARF_REGISTERS = 33 };
+enum { ARCH_CALL_ARGUMENTS = 6, ARCH_DWARF_REGISTERS = 33 };
 
 /* Indexes of the words of a struct registers. */
 struct register_layout {
     uint8_t pc, sp, thread_pointer;
-    uint8_t call_number, call_arguments[ARCH_CALL_ARGUMENTS];
+    uint8_t call_number, call_result, call_arguments[ARCH_CALL_ARGUMENTS];
     uint8_t dwarf[ARCH_DWARF_REGISTERS]; /* by DWARF number; the last is the pc */
     size_t dwarf_count;
     unsigned dwarf_sp; /* a DWARF number */
@@ -61,6 +61,7 @@ struct register_operations {
     bool (*set)(pid_t thread, const struct registers *registers);
     void (*return_to_caller)(struct registers *registers, uint64_t top_of_stack);
     bool (*at_system_call_entry)(const struct registers *registers);
+    bool (*has_just_made_system_call)(pid_t thread, const struct registers *registers);
     void (*repeat_system_call)(struct registers *registers);
     bool (*restart_interrupted_call)(struct registers *registers);
 };
@@ -68,6 +69,15 @@ struct register_operations {
 struct system_call_number {
     const char *name; /* the kernel's; NULL ends a list */
     int number;
+};
+
+/* A call that is made through another, such as socketcall, whose first argument selects it. */
+struct multiplexed_call {
+    const char *name; /* of the direct call that takes these arguments; NULL ends a list */
+    int number, selector;
+    uint8_t count;                       /* of its arguments */
+    bool in_memory;                      /* the second argument points at them */
+    uint8_t places[ARCH_CALL_ARGUMENTS]; /* otherwise, which argument holds each */
 };
 
 /* How /proc/cpuinfo describes a processor. */
@@ -90,8 +100,9 @@ struct arch {
 
     struct register_layout registers;
     const struct register_operations *operations;
-    const struct system_call_number *system_calls; /* those that registers.c names */
-    size_t red_zone;                               /* bytes in use below the stack pointer */
+    const struct system_call_number *system_calls;    /* those that cudiag names */
+    const struct multiplexed_call *multiplexed_calls; /* optional */
+    size_t red_zone;                                  /* bytes in use below the stack pointer */
     struct tls_layout tls;
     struct breakpoint breakpoint;
     const struct cpuinfo_format *cpuinfo;

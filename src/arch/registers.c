@@ -74,9 +74,26 @@ static int call_number(const struct registers *registers)
     return (int)registers->words[layout_of(registers)->call_number];
 }
 
-/* NULL outside a call, and for one that the CPU's table lacks. */
-static const char *call_name(const struct registers *registers)
+bool arch_is_in_system_call(const struct registers *registers)
 {
+    return call_number(registers) >= 0;
+}
+
+const struct multiplexed_call *arch_multiplexed_call(const struct registers *registers)
+{
+    const struct multiplexed_call *call = arch_of(registers)->multiplexed_calls;
+    for (; call && call->name; call++)
+        if (call->number == call_number(registers) &&
+            call->selector == (int)arch_system_call_argument(registers, 0))
+            return call;
+    return NULL;
+}
+
+const char *arch_kernel_call_name(const struct registers *registers)
+{
+    const struct multiplexed_call *multiplexed = arch_multiplexed_call(registers);
+    if (multiplexed)
+        return multiplexed->name;
     const struct system_call_number *call = arch_of(registers)->system_calls;
     while (call->name && call->number != call_number(registers))
         call++;
@@ -85,13 +102,13 @@ static const char *call_name(const struct registers *registers)
 
 static bool is_in(const struct registers *registers, const char *name)
 {
-    return text_equal(call_name(registers), name);
+    return text_equal(arch_kernel_call_name(registers), name);
 }
 
 /* The name among these, which end with NULL, of the call that the thread is in. */
 static const char *call_among(const struct registers *registers, const char *const *names)
 {
-    const char *name = call_name(registers);
+    const char *name = arch_kernel_call_name(registers);
     while (*names && !text_equal(name, *names))
         names++;
     return *names;
@@ -99,7 +116,7 @@ static const char *call_among(const struct registers *registers, const char *con
 
 enum system_call arch_system_call(const struct registers *registers)
 {
-    const char *name = call_name(registers);
+    const char *name = arch_kernel_call_name(registers);
     for (size_t call = SYSTEM_CALL_EXIT; call < COUNT_OF(call_names); call++)
         if (text_equal(name, call_names[call]))
             return call;
@@ -121,7 +138,29 @@ const char *arch_system_call_name(const struct registers *registers)
 
 uint64_t arch_system_call_argument(const struct registers *registers, int index)
 {
-    return registers->words[layout_of(registers)->call_arguments[index]];
+    uint64_t word = registers->words[layout_of(registers)->call_arguments[index]];
+    return arch_of(registers)->bits == 32 ? (uint32_t)word : word;
+}
+
+void arch_set_system_call_argument(struct registers *registers, int index, uint64_t value)
+{
+    registers->words[layout_of(registers)->call_arguments[index]] = value;
+}
+
+int64_t arch_system_call_result(const struct registers *registers)
+{
+    uint64_t word = registers->words[layout_of(registers)->call_result];
+    return arch_of(registers)->bits == 32 ? (int32_t)word : (int64_t)word;
+}
+
+void arch_set_system_call_result(struct registers *registers, int64_t result)
+{
+    registers->words[layout_of(registers)->call_result] = result;
+}
+
+bool arch_has_just_made_system_call(pid_t thread, const struct registers *registers)
+{
+    return arch_of(registers)->operations->has_just_made_system_call(thread, registers);
 }
 
 static void set_call(struct registers *registers, uint64_t number, const uint64_t *arguments,
@@ -146,12 +185,14 @@ struct registers arch_registers_in_call(const struct arch *arch, uint64_t number
 
 bool arch_is_in_transfer(const struct registers *registers)
 {
-    static const char *const sending[] = {"write",    "writev", "sendto", "sendmsg",
-                                          "sendfile", "splice", NULL};
-    return call_among(registers, sending) ||
-           (is_in(registers, "recvfrom") &&
-            arch_system_call_argument(registers, 3) & MSG_WAITALL) ||
-           (is_in(registers, "recvmsg") && arch_system_call_argument(registers, 2) & MSG_WAITALL);
+    static const char *const always[] = {"write",   "writev",   "pwritev2",        "sendto",
+                                         "sendmsg", "sendmmsg", "sendfile",        "sendfile64",
+                                         "splice",  "recvmmsg", "recvmmsg_time64", NULL};
+    int flags = is_in(registers, "recvfrom") ? 3 : is_in(registers, "recvmsg") ? 2 : 0;
+    /* The flags of a multiplexed call are not in a register. */
+    return call_among(registers, always) ||
+           (flags && (arch_multiplexed_call(registers) ||
+                      arch_system_call_argument(registers, flags) & MSG_WAITALL));
 }
 
 int arch_signal_being_sent(const struct registers *registers)

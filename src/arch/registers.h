@@ -39,7 +39,20 @@ enum system_call {
 enum system_call arch_system_call(const struct registers *registers);
 /* Its name if it can block, and NULL outside a call. */
 const char *arch_system_call_name(const struct registers *registers);
+bool arch_is_in_system_call(const struct registers *registers);
+/* Its name whether it can block or not, and NULL if the CPU's tables lack it. */
+const char *arch_kernel_call_name(const struct registers *registers);
+/* NULL if the call was made directly. */
+const struct multiplexed_call *arch_multiplexed_call(const struct registers *registers);
 uint64_t arch_system_call_argument(const struct registers *registers, int index);
+void arch_set_system_call_argument(struct registers *registers, int index, uint64_t value);
+/* The kernel's own errors, which a tracer sees in a call that may yet be restarted. */
+enum { ERESTARTSYS = 512, ERESTARTNOINTR, ERESTARTNOHAND };
+/* Of a call that has ended: a count, or minus an error. Its register may be an argument's. */
+int64_t arch_system_call_result(const struct registers *registers);
+void arch_set_system_call_result(struct registers *registers, int64_t result);
+/* False once the kernel has rewound the call or entered a handler, when the result is none. */
+bool arch_has_just_made_system_call(pid_t thread, const struct registers *registers);
 /* Registers as far as /proc/PID/syscall shows them. */
 struct registers arch_registers_in_call(const struct arch *arch, uint64_t number,
                                         const uint64_t arguments[ARCH_CALL_ARGUMENTS], uint64_t sp,
@@ -52,7 +65,7 @@ bool arch_at_system_call_entry(const struct registers *registers);
 /* At a call's entry: make this call instead. */
 void arch_replace_system_call(struct registers *registers, enum system_call call,
                               const uint64_t arguments[3]);
-/* Given the registers of a call's entry: run that instruction again. */
+/* Given the registers of a call's entry or end: run that instruction again. */
 void arch_repeat_system_call(struct registers *registers);
 /* If a call has just failed with EINTR: restart it, unless a handler runs. */
 bool arch_restart_interrupted_call(struct registers *registers);

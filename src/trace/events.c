@@ -15,7 +15,8 @@ enum { LOADER_SPAN = 1 << 20, DEATH_WAIT_MS = 50 };
 
 static void resume(const struct thread *thread, long signal)
 {
-    ptrace(PTRACE_CONT, thread->id, NULL, signal);
+    ptrace(restart_is_active(&thread->restart) ? PTRACE_SYSCALL : PTRACE_CONT, thread->id, NULL,
+           signal);
 }
 
 static unsigned long event_message(const struct thread *thread)
@@ -150,23 +151,31 @@ static void let_init_die(struct tracer *tracer, struct thread *thread, struct de
 static void deliver(struct tracer *tracer, struct thread *thread, struct delivery *delivery)
 {
     struct tracee *tracee = thread->tracee;
-    struct registers restarting = delivery->registers;
     struct proc_status status;
     int signal = delivery->info.si_signo;
-    bool interrupted = arch_restart_interrupted_call(&restarting);
+    bool interrupted = restart_may_be_needed(&thread->restart, thread->id, &delivery->registers);
+    if (is_stop_signal(signal))
+        restart_cancel(&thread->restart, thread->id);
     if ((is_ignored_by_default(signal) && !interrupted) || is_stop_signal(signal) ||
         !proc_status(thread->id, &status))
         return resume(thread, signal);
 
     if (status.caught & signal_bit(signal)) {
+        restart_cancel(&thread->restart, thread->id);
         /* A handler that raises the signal again must not hide the fault that it was called for. */
         if (signal_is_crash(signal) &&
             (delivery->info.si_code > 0 || tracee->handled_fault.info.si_code <= 0))
             tracee->handled_fault = *delivery;
     } else if (status.ignored & signal_bit(signal) || is_ignored_by_default(signal)) {
         /* Only a traced process is woken by a signal that it ignores. */
-        if (interrupted && signal != SIGCONT)
-            registers_set(thread->id, &restarting);
+        if (interrupted && signal != SIGCONT &&
+            !restart_begin(&thread->restart, thread->id, tracee->ptrace_options,
+                           &delivery->registers)) {
+            ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
+            tracee_note_unseen(tracee, "backtraces: signals that it ignores upset a call under "
+                                       "ptrace, so cudiag let go of it");
+            return forget_tracee(tracer, thread);
+        }
     } else if (status.is_init) {
         if (delivery->info.si_code > 0 && signal_is_crash(signal))
             return let_init_die(tracer, thread, delivery);
@@ -258,6 +267,12 @@ static void handle_death(struct tracer *tracer, struct thread *thread, int statu
 static void handle_stop(struct tracer *tracer, struct relay *relay, struct thread *thread,
                         int status)
 {
+    if (WSTOPSIG(status) == (SIGTRAP | 0x80)) {
+        restart_on_system_call_stop(&thread->restart, thread->id);
+        return resume(thread, 0);
+    }
+    if (status >> 16 && (status >> 16 != PTRACE_EVENT_STOP || is_stop_signal(WSTOPSIG(status))))
+        restart_cancel(&thread->restart, thread->id);
     switch (status >> 16) {
     case PTRACE_EVENT_EXEC:
         return handle_exec(tracer, thread);

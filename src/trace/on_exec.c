@@ -173,7 +173,8 @@ static void enter(struct tracer *tracer, struct tracee *tracee, const struct tra
         tracee_note_unseen(tracee, "its children, if it had any: --no-follow");
     else if (follow && traits->uses_ptrace)
         tracee_note_unseen(tracee, "its children: it uses ptrace, so they were left to it");
-    ptrace(PTRACE_SETOPTIONS, pid, NULL, tracer_ptrace_options(follow && !traits->uses_ptrace));
+    tracee->ptrace_options = tracer_ptrace_options(follow && !traits->uses_ptrace);
+    ptrace(PTRACE_SETOPTIONS, pid, NULL, tracee->ptrace_options);
 }
 
 /* The loader takes the last of two settings, and an empty one as none. */

@@ -80,6 +80,7 @@ struct tracee *tracee_create(struct tracer *tracer, pid_t pid, pid_t parent)
 {
     struct tracee *tracee = must_have(calloc(1, sizeof *tracee));
     tracee->order = tracer->tracees++;
+    tracee->ptrace_options = tracer_ptrace_options(false);
     tracee->process = (struct process){.pid = pid,
                                        .parent_pid = parent,
                                        .traced = true,
@@ -111,6 +112,7 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     child->starts_through_libc = parent->starts_through_libc;
     child->stops_at_main = parent->stops_at_main;
     child->loader_address = parent->loader_address;
+    child->ptrace_options = parent->ptrace_options;
     child->breakpoint = parent->breakpoint;
     log_reader_inherit(&child->reader, &parent->reader);
     cuda_state_inherit(&child->reader, &parent->reader);

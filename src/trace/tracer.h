@@ -8,6 +8,7 @@
 #include "trace/auditor_file.h"
 #include "trace/log_reader.h"
 #include "trace/request.h"
+#include "trace/restart.h"
 
 /* A signal as it was about to be delivered. */
 struct delivery {
@@ -27,6 +28,7 @@ struct tracee {
     bool kept, finished, examined;
     bool starts_through_libc, stops_at_main;
     uint64_t loader_address, breakpoint;
+    long ptrace_options;
     struct delivery handled_fault; /* the last that went to a handler */
 };
 
@@ -35,6 +37,7 @@ struct thread {
     pid_t id;
     struct tracee *tracee; /* NULL until its parent's fork has been reported */
     bool traced;
+    struct restart restart;
 };
 
 struct kept_process {

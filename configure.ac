@@ -36,6 +36,7 @@ AC_DEFUN([CUDIAG_NEED_HEADER],
 CUDIAG_NEED_HEADER([gelf.h], [libelf-dev], [elfutils-libelf-devel])
 CUDIAG_NEED_HEADER([elfutils/libdwfl.h], [libdw-dev], [elfutils-devel])
 CUDIAG_NEED_HEADER([libunwind.h], [libunwind-dev], [libunwind-devel])
+CUDIAG_NEED_HEADER([zlib.h], [zlib1g-dev], [zlib-devel])
 CUDIAG_NEED_HEADER([jansson.h], [libjansson-dev], [jansson-devel])
 
 dnl CUDIAG_TRY_LINK(LDFLAGS, LIBS, [PROLOGUE]): keeps the first pair of these that links.
@@ -64,9 +65,9 @@ AS_IF([test "$enable_static_link" != no], [
   CUDIAG_TRY_LINK([-static -Wl,--undefined=eu_tsearch], [$with_zstd], [
       #define _GNU_SOURCE
       #include "$srcdir/src/elf/elfutils_search.c"])])
-CUDIAG_TRY_LINK([], [$libraries -lstdc++ -lm -pthread])
+CUDIAG_TRY_LINK([], [$libraries -lstdc++ -lz -lm -pthread])
 AS_IF([test -z "$CUDIAG_LIBS"],
-  [AC_MSG_ERROR([libelf, libdw, libunwind, Jansson or libstdc++ does not link: see config.log])],
+  [AC_MSG_ERROR([libelf, libdw, libunwind, Jansson, zlib or libstdc++ does not link: see config.log])],
   [test -n "$CUDIAG_LDFLAGS"], [AC_MSG_RESULT([statically])],
   [AC_MSG_RESULT([dynamically])
    AC_MSG_WARN([cudiag will be dynamic, so a broken LD_LIBRARY_PATH or LD_PRELOAD can stop it too])])

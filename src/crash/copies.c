@@ -73,7 +73,7 @@ static bool is_set_in_other(const struct pair *pair, uint64_t zero)
     const char *name = module_variable(pair->failing, zero, &variable);
     if (name && symbols_find(&pair->other->binary, name, &counterpart))
         counterpart += bias + (zero - variable.start);
-    else if (pair->failing->binary.size == pair->other->binary.size)
+    else if (pair->failing->binary.file_size == pair->other->binary.file_size)
         counterpart = bias + (zero - pair->failing->object->bias);
     else
         return false;

@@ -9,6 +9,21 @@
 #include "base/root_file.h"
 #include "base/text.h"
 
+static bool map_whole(struct binary *binary, int fd)
+{
+    elf_version(EV_CURRENT);
+    binary->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    return elf_kind(binary->elf) == ELF_K_ELF && gelf_getehdr(binary->elf, &binary->header) &&
+           elf_cntl(binary->elf, ELF_C_FDREAD) == 0;
+}
+
+static bool map_excerpt(struct binary *binary, int fd)
+{
+    binary->elf = excerpt_open(&binary->excerpt, fd, EXCERPT_LOADING);
+    binary->header = binary->excerpt.header;
+    return binary->elf != NULL;
+}
+
 bool binary_open(struct binary *binary, const char *path, const struct root *root)
 {
     *binary = (struct binary){.root = root};
@@ -16,10 +31,8 @@ bool binary_open(struct binary *binary, const char *path, const struct root *roo
     AUTO_CLOSE int fd = path ? root_open(root, path) : -1;
     if (fd < 0 || fstat(fd, &status) || !S_ISREG(status.st_mode))
         return false;
-    elf_version(EV_CURRENT);
-    binary->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    if (elf_kind(binary->elf) != ELF_K_ELF || !gelf_getehdr(binary->elf, &binary->header) ||
-        elf_cntl(binary->elf, ELF_C_FDREAD)) {
+    binary->file_size = status.st_size;
+    if (!(excerpt_is_needed(binary->file_size) ? map_excerpt(binary, fd) : map_whole(binary, fd))) {
         binary_close(binary);
         return false;
     }
@@ -34,6 +47,7 @@ bool binary_open(struct binary *binary, const char *path, const struct root *roo
 void binary_close(struct binary *binary)
 {
     elf_end(binary->elf);
+    excerpt_close(&binary->excerpt);
     *binary = (struct binary){0};
 }
 
@@ -57,27 +71,39 @@ Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr
     return NULL;
 }
 
+/* As much of a PT_LOAD or PT_INTERP as the file has. */
+static const unsigned char *segment_bytes(const struct binary *binary, const GElf_Phdr *segment,
+                                          uint64_t *size)
+{
+    uint64_t at = MIN(segment->p_offset, binary->file_size);
+    *size = MIN(segment->p_filesz, binary->file_size - at);
+    at = binary->excerpt.bytes ? excerpt_position(&binary->excerpt, at, *size)
+                               : MIN(at, binary->size);
+    *size = MIN(*size, binary->size - at);
+    return binary->bytes + at;
+}
+
 const char *binary_interpreter(const struct binary *binary)
 {
     GElf_Phdr segment;
-    if (!binary_segment(binary, PT_INTERP, &segment) || segment.p_offset >= binary->size)
+    uint64_t size;
+    if (!binary_segment(binary, PT_INTERP, &segment))
         return NULL;
-    const char *path = (const char *)binary->bytes + segment.p_offset;
-    return memchr(path, 0, MIN(segment.p_filesz, binary->size - segment.p_offset)) ? path : NULL;
+    const char *path = (const char *)segment_bytes(binary, &segment, &size);
+    return memchr(path, 0, size) ? path : NULL;
 }
 
 const unsigned char *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size)
 {
     GElf_Phdr segment;
     for (size_t i = 0; i < binary->segment_count; i++) {
-        if (!gelf_getphdr(binary->elf, (int)i, &segment) || segment.p_type != PT_LOAD ||
-            segment.p_offset > binary->size)
+        if (!gelf_getphdr(binary->elf, (int)i, &segment) || segment.p_type != PT_LOAD)
             continue;
-        uint64_t within = address - segment.p_vaddr;
-        uint64_t present = MIN(segment.p_filesz, binary->size - segment.p_offset);
+        uint64_t within = address - segment.p_vaddr, present;
+        const unsigned char *bytes = segment_bytes(binary, &segment, &present);
         if (within < present) {
             *size = present - within;
-            return binary->bytes + segment.p_offset + within;
+            return bytes + within;
         }
     }
     *size = 0;

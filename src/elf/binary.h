@@ -7,14 +7,17 @@
 
 #include "arch/arch.h"
 #include "base/root.h"
+#include "elf/excerpt.h"
 
 /* Pointers into the file last until it is closed. */
 struct binary {
     Elf *elf;
     const struct root *root; /* under which the files that it names are found */
     GElf_Ehdr header;
-    const unsigned char *bytes;
+    const unsigned char *bytes; /* of the file or its excerpt, to which sh_offset refers */
     size_t size, segment_count;
+    uint64_t file_size;
+    struct excerpt excerpt;
     size_t word_size;
     const struct arch *arch; /* NULL for a CPU that cudiag does not know */
 };

@@ -30,7 +30,7 @@ static bool always_returns(const struct binary *binary, int32_t result)
 
 bool cuda_traits_is_stub_driver(const struct binary *binary)
 {
-    return binary->size < STUB_FILE_LIMIT &&
+    return binary->file_size < STUB_FILE_LIMIT &&
            (always_returns(binary, CUDA_STUB_LIBRARY) || always_returns(binary, CUDA_OLD_STUB));
 }
 

@@ -5,11 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/text.h"
+#include "elf/debug_link.h"
 
-/* These keep libdw's debuginfod client out of the static link. It would dlopen a library from the
- * user's LD_LIBRARY_PATH, and call a server. */
+/* These keep libdw's debuginfod client out of the static link, which cannot have its dlopen. No
+ * build calls the client: see debug_link.h. */
 int __libdwfl_debuginfod_find_executable(void)
 {
     return -1;
@@ -24,19 +27,77 @@ void __libdwfl_debuginfod_end(void)
 {
 }
 
+static int take_excerpt(Dwfl_Module *module, void **context, const char *name, Dwarf_Addr start,
+                        char **path, Elf **elf)
+{
+    (void)module, (void)start;
+    *path = strdup(name);
+    *elf = *context;
+    return -1;
+}
+
+/* At its link-time addresses, as dwfl_report_elf would place it. */
+static Dwfl_Module *report_excerpt(struct debug_file *file, const char *path)
+{
+    AUTO_CLOSE int fd = file_open(path);
+    Elf *elf = excerpt_open(&file->excerpt, fd, EXCERPT_NAMING);
+    GElf_Phdr segment;
+    Dwarf_Addr start = 0, end = 0;
+    void **context;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD)
+            continue;
+        start = end ? start : segment.p_vaddr & -segment.p_align;
+        end = segment.p_vaddr + segment.p_memsz;
+    }
+    Dwfl_Module *module = elf ? dwfl_report_module(file->session, path, start, end) : NULL;
+    if (!dwfl_module_info(module, &context, NULL, NULL, NULL, NULL, NULL, NULL)) {
+        elf_end(elf);
+        return NULL;
+    }
+    *context = elf;
+    /* From here on the session owns it. */
+    return dwfl_module_getelf(module, &start) ? module : NULL;
+}
+
+static bool needs_excerpt(const char *path)
+{
+    struct stat status;
+    return path && stat(path, &status) == 0 && excerpt_is_needed(status.st_size);
+}
+
+/* libdw takes no excerpt of a separate debug file, so a large one stands in for the file itself. */
+static const char *file_to_excerpt(struct arena *arena, const char *path)
+{
+    if (!path || !excerpt_is_needed(UINT64_MAX))
+        return NULL;
+    AUTO_CLOSE int fd = file_open(path);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+    const char *separate = elf_kind(elf) == ELF_K_ELF ? debug_link_find(arena, elf, path) : NULL;
+    elf_end(elf);
+    if (needs_excerpt(separate))
+        return separate;
+    return needs_excerpt(path) ? path : NULL;
+}
+
 void debug_open(struct debug_file *file, const char *path)
 {
-    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
-                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+    static const Dwfl_Callbacks callbacks = {.find_elf = take_excerpt,
+                                             .find_debuginfo = debug_link_open,
                                              .section_address = dwfl_offline_section_address};
-    file->session = must_have(dwfl_begin(&callbacks));
-    file->module = dwfl_report_elf(file->session, path, path, -1, 0, true);
+    SCRATCH_ARENA(scratch);
+    const char *large = file_to_excerpt(&scratch, path);
+    *file = (struct debug_file){.session = must_have(dwfl_begin(&callbacks))};
+    file->module = large ? report_excerpt(file, large)
+                         : dwfl_report_elf(file->session, path, path, -1, 0, true);
     dwfl_report_end(file->session, NULL, NULL);
 }
 
 void debug_close(struct debug_file *file)
 {
     dwfl_end(file->session);
+    excerpt_close(&file->excerpt);
     *file = (struct debug_file){0};
 }
 

@@ -3,11 +3,13 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "elf/excerpt.h"
 #include "model/frame.h"
 
 struct debug_file {
     Dwfl *session;
     Dwfl_Module *module; /* NULL if the file cannot be read; the calls below then find nothing */
+    struct excerpt excerpt;
 };
 
 /* `path` is one that we can open: see root_path. */

@@ -100,12 +100,12 @@ void validate_file(const struct dynamic *dynamic, struct copy *file)
         set_flaw(file, FLAW_MALFORMED, "its program headers have the wrong size");
     uint64_t length = mapped_length(binary);
     /* The section table comes last, so a file that still has it was not cut. */
-    if (length > binary->size && binary->header.e_shoff &&
-        section_table_end(binary) <= binary->size)
+    if (length > binary->file_size && binary->header.e_shoff &&
+        section_table_end(binary) <= binary->file_size)
         set_flaw(file, FLAW_MALFORMED, "a segment lies beyond the end of the file");
-    if (length > binary->size && !file->flaw) {
+    if (length > binary->file_size && !file->flaw) {
         file->flaw = FLAW_TRUNCATED;
-        file->size = (int64_t)binary->size;
+        file->size = (int64_t)binary->file_size;
         file->full_size = (int64_t)MAX(length, section_table_end(binary));
     }
     set_flaw(file, FLAW_MALFORMED, segment_fault(binary));

@@ -8,8 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
+#include "elf/debug_link.h"
+#include "elf/excerpt.h"
 #include "model/known_object.h"
 
 enum { ANY_THREAD = 1, IMAGE_LIMIT = 256 << 20 };
@@ -21,6 +24,7 @@ struct walk {
     size_t limit;
     struct raw_stack stack;
     struct arena images;
+    struct VEC(struct excerpt) excerpts;
 };
 
 /* The vDSO has no file, and a deleted library none that we may open. */
@@ -54,6 +58,9 @@ static int find_file(Dwfl_Module *module, void **context, const char *name, Dwar
         *path = strdup(readable);
     else
         *elf = image_from_memory(walk, first, end);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 && excerpt_is_needed(status.st_size))
+        *elf = excerpt_open(vec_push(&walk->images, &walk->excerpts), fd, EXCERPT_NAMING);
     return fd;
 }
 
@@ -63,7 +70,7 @@ static int find_debug_file(Dwfl_Module *module, void **context, const char *name
 {
     if (start == ((struct walk *)*context)->memory->loader_start)
         return -1;
-    return dwfl_standard_find_debuginfo(module, context, name, start, path, link, sum, found);
+    return debug_link_open(module, context, name, start, path, link, sum, found);
 }
 
 /* Each run of one file's mappings is a module, if some of it is code. */
@@ -152,6 +159,8 @@ struct raw_stack unwind_with_libdw(struct arena *arena, struct memory *memory,
         dwfl_attach_state(session, NULL, ANY_THREAD, &thread, &walk))
         dwfl_getthread_frames(session, ANY_THREAD, add_frame, &walk);
     dwfl_end(session);
+    vec_each (excerpt, &walk.excerpts)
+        excerpt_close(excerpt);
     arena_free(&walk.images);
     return walk.stack;
 }

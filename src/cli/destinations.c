@@ -1,4 +1,5 @@
-/* A mistake in a path must show before the program runs, not after hours of it. */
+/* A mistake in a path must show before the program runs, not after hours of it. But a rank that
+ * refused to run would end its whole job, for what may be the trouble of one node. */
 #include "cli/destinations.h"
 
 #include <string.h>
@@ -6,8 +7,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/complain.h"
 #include "host/node.h"
 #include "job/collect.h"
+
+enum form { FORM_TEXT, FORM_JSON, FORM_TIMELINE, FORMS };
 
 static const char *expansion(struct arena *arena, const struct rank *rank, char letter)
 {
@@ -55,28 +59,64 @@ static bool is_same_file(const struct output *output, const char *path)
            (text_equal(output->path, path) || file_same(output->path, path));
 }
 
+static struct output *output_of(struct destinations *destinations, enum form form)
+{
+    struct output *all[] = {&destinations->text, &destinations->json, &destinations->timeline};
+    return all[form];
+}
+
+static bool prepare_form(struct output *output, enum form form, const struct options *options,
+                         const struct session *session, struct error *error)
+{
+    bool stdout_is_free = options->action >= ACTION_REPORT &&
+                          !text_equal(options->json_path, "-") &&
+                          !text_equal(options->timeline_path, "-");
+    const char *paths[] = {options->text_path, options->json_path, options->timeline_path};
+    int fallback = form != FORM_TEXT ? -1 : stdout_is_free ? STDOUT_FILENO : STDERR_FILENO;
+    output->impatient = session->is_rank;
+    if (!output_prepare(session->arena, output, paths[form], fallback, error))
+        return false;
+    bool overwrites_input = is_same_file(output, session->request.path) ||
+                            is_same_file(output, session->options.node_report);
+    vec_each (input, &session->options.operands)
+        overwrites_input |= session_reads_reports(session) && is_same_file(output, *input);
+    if (overwrites_input)
+        return error_set(error, "will not write a report over %s", paths[form]);
+    for (enum form earlier = FORM_TEXT; earlier < form; earlier++)
+        if (is_same_file(output, paths[earlier]))
+            return error_set(error, "two reports would be written to %s", paths[form]);
+    return true;
+}
+
+static bool tolerate(const struct session *session, const struct error *error)
+{
+    if (session->is_rank)
+        complain_and_go_on(session, error, "the program runs anyway");
+    return session->is_rank;
+}
+
 bool destinations_prepare(struct destinations *destinations, const struct options *options,
                           const struct session *session, struct error *error)
 {
     const char *collect_folder = session->options.collect_folder;
-    bool stdout_is_free = options->action >= ACTION_REPORT &&
-                          !text_equal(options->json_path, "-") &&
-                          !text_equal(options->timeline_path, "-");
-    struct output *all[] = {&destinations->text, &destinations->json, &destinations->timeline};
-    const char *paths[] = {options->text_path, options->json_path, options->timeline_path};
-    for (size_t i = 0; i < COUNT_OF(all); i++) {
-        int fallback = i ? -1 : stdout_is_free ? STDOUT_FILENO : STDERR_FILENO;
-        if (!output_prepare(session->arena, all[i], paths[i], fallback, error))
+    for (enum form form = FORM_TEXT; form < FORMS; form++) {
+        struct output *output = output_of(destinations, form);
+        output->refused = !prepare_form(output, form, options, session, error);
+        if (output->refused && !tolerate(session, error))
             return false;
-        bool overwrites_input = is_same_file(all[i], session->request.path) ||
-                                is_same_file(all[i], session->options.node_report);
-        vec_each (input, &session->options.operands)
-            overwrites_input |= session_reads_reports(session) && is_same_file(all[i], *input);
-        if (overwrites_input)
-            return error_set(error, "will not write a report over %s", paths[i]);
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (is_same_file(all[i], paths[earlier]))
-                return error_set(error, "two reports would be written to %s", paths[i]);
     }
-    return !collect_folder || collect_prepare(collect_folder, error);
+    destinations->collect_refused = collect_folder && !collect_prepare(collect_folder, error);
+    return !destinations->collect_refused || tolerate(session, error);
+}
+
+void destinations_retry(struct destinations *destinations, const struct options *options,
+                        const struct session *session)
+{
+    for (enum form form = FORM_TEXT; form < FORMS; form++) {
+        struct output *output = output_of(destinations, form);
+        if (output->refused)
+            output->refused = !prepare_form(output, form, options, session, NULL);
+    }
+    if (destinations->collect_refused)
+        destinations->collect_refused = !collect_prepare(session->options.collect_folder, NULL);
 }

@@ -3,23 +3,19 @@
 #include <config.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "cli/complain.h"
+#include "cli/ending.h"
 #include "cli/help.h"
 #include "cli/print.h"
 #include "diagnose/diagnose.h"
 #include "diagnose/launcher.h"
 #include "diagnose/program.h"
 
-static int print_error(const struct error *error, int status)
+static int fail(const struct session *session, const struct error *error, int status)
 {
-    SCRATCH_ARENA(scratch);
-    fprintf(stderr, "cudiag: %s\n", text_printable(&scratch, error->text));
+    complain(session, error);
     return status;
 }
 
@@ -32,37 +28,40 @@ static void open_closed_streams(void)
             open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
-static void die_of_signal(int number)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    /* A core handler behind a pipe ignores the limit, but not this. */
-    prctl(PR_SET_DUMPABLE, 0);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    signal(number, SIG_DFL);
-    sigprocmask(SIG_UNBLOCK, &only, NULL);
-    kill(getpid(), number);
-}
-
 static int final_status(const struct session *session, const struct printer *printer)
 {
     enum mode mode = session->options.mode;
     const struct evidence *evidence = &session->report.evidence;
     const struct outcome *outcome = &evidence->outcome;
     /* A lost report is our failure, but it must not hide the program's, nor end a job. */
-    if (printer->failed) {
-        print_error(&printer->error, 0);
-        if (mode != MODE_RUN || !(session->is_rank || outcome_failed(outcome)))
-            return EXIT_OWN_FAILURE;
-    }
+    if (printer->failed && (mode != MODE_RUN || !(session->is_rank || outcome_failed(outcome))))
+        return EXIT_OWN_FAILURE;
     if (mode == MODE_ATTACH && evidence_top(evidence)->snapshot.obstacle)
         return EXIT_OWN_FAILURE;
     if (mode != MODE_RUN)
         return mode != MODE_COMPARED && report_has_error(&session->report);
     if (outcome->ending == ENDING_SIGNAL)
-        die_of_signal(outcome->signal);
+        ending_by_signal(outcome);
     return outcome_status(outcome);
+}
+
+/* A rank that does not start ends its whole job. So one that cannot be watched runs alone. */
+static bool diagnose_or_become_program(struct session *session, struct printer *printer,
+                                       struct error *error)
+{
+    sigset_t mask;
+    struct sigaction on_child;
+    sigprocmask(SIG_SETMASK, NULL, &mask);
+    sigaction(SIGCHLD, NULL, &on_child);
+    if (diagnose(session, print_report, printer, error))
+        return true;
+    if (!session->is_rank || session->report.evidence.pid > 0 || session->options.stop_at_main)
+        return false;
+    complain_and_go_on(session, error, "the program runs without cudiag");
+    sigaction(SIGCHLD, &on_child, NULL);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    execvp(*session->request.argv, session->request.argv);
+    return error_set(error, "cannot start %s: %m", session->request.path);
 }
 
 static int run_diagnosis(struct arena *arena, struct options *options)
@@ -75,20 +74,20 @@ static int run_diagnosis(struct arena *arena, struct options *options)
         destinations_expand(&printer.to, options, &session);
     }
     if (!program_find(&session, &error))
-        return print_error(&error, EXIT_NOT_FOUND);
+        return fail(&session, &error, EXIT_NOT_FOUND);
     if (!destinations_prepare(&printer.to, options, &session, &error) ||
-        !diagnose(&session, print_report, &printer, &error))
-        return print_error(&error, EXIT_OWN_FAILURE);
+        !diagnose_or_become_program(&session, &printer, &error))
+        return fail(&session, &error, EXIT_OWN_FAILURE);
     return final_status(&session, &printer);
 }
 
 static int run_help(struct arena *arena, const struct options *options)
 {
-    struct output output;
+    struct output output = {0};
     struct error error;
     if (!output_prepare(arena, &output, options->text_path, STDOUT_FILENO, &error) ||
         !help_print(arena, options, &output, PACKAGE_VERSION, &error))
-        return print_error(&error, EXIT_OWN_FAILURE);
+        return fail(NULL, &error, EXIT_OWN_FAILURE);
     return 0;
 }
 
@@ -99,7 +98,7 @@ int main(int argc, char **argv)
     struct error error;
     open_closed_streams();
     if (!options_parse(&arena, argc, argv, &options, &error))
-        return print_error(&error, EXIT_OWN_FAILURE);
+        return fail(NULL, &error, EXIT_OWN_FAILURE);
     if (options.action >= ACTION_HELP)
         options = (struct options){.action = options.action};
     return options.action >= ACTION_EXPLAIN ? run_help(&arena, &options)

@@ -12,7 +12,8 @@
 const struct option_entry option_table[] = {
     {"no-run", .kind = OPTION_NOTHING, MODE(NO_RUN),
      .help = "Predict from the files alone. Nothing of PROGRAM or its interpreter is executed. "
-             "PROGRAM may be a library."},
+             "PROGRAM may be a library. Further operands are taken as its arguments, and are not "
+             "checked."},
     {"pid", .argument = "PID", SETS(PID, session.pid), MODE(ATTACH),
      .help = "Diagnose a running process, and leave it running."},
     {"probe", .kind = OPTION_NOTHING, MODE(PROBE),
@@ -39,7 +40,8 @@ const struct option_entry option_table[] = {
      .help = "Write the text to FILE. It otherwise goes to standard error, or to standard output "
              "under --report, --compare and --explain."},
     {"quiet", 'q', SETS(FLAG, session.quiet), .valid = REPORTING,
-     .help = "Print nothing for a healthy run."},
+     .help = "Print nothing for a healthy run. One in which a child crashed or could not start, or "
+             "a GPU kernel was lost, is not healthy, whatever its status."},
     {"verbose", 'v', SETS(FLAG, session.verbose), .valid = REPORTING,
      .help = "Print all the evidence: each process, its objects, and whole backtraces."},
     {"color", .argument = "WHEN", SETS(WHEN, color), .valid = REPORTING | FOR(EXPLAIN),
@@ -94,13 +96,15 @@ const struct option_entry option_table[] = {
 };
 
 const struct exit_status_entry exit_status_table[] = {
-    {"the program's", "When it runs a program, cudiag ends as that did: with the same status, or "
-                      "by the same signal, "
-                      "with no core file of its own."},
+    {"the program's",
+     "When it runs a program, cudiag ends as that did: with the same status, or "
+     "by the same signal, with no core file of its own. If the program dumped core, the parent is "
+     "told so too, where kernel.core_pattern is a plain file name."},
     {"0", "In the other modes: no finding is an error; or --compare has read both reports."},
     {"1", "In the other modes: a finding is an error."},
     {"124", "The time given to --timeout ran out."},
-    {"125", "cudiag itself failed, or was called wrongly."},
+    {"125", "cudiag itself failed, or was called wrongly. A rank of a parallel job that cannot "
+            "write a report, or cannot be watched, warns and runs its program instead."},
     {"126", "The program could not be executed."},
     {"127", "The program was not found."},
     {0},

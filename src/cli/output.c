@@ -52,8 +52,9 @@ static bool prepare_file(struct arena *arena, struct output *output)
         return target ? prepare_file(arena, output) : can_create(path);
     }
     if (!S_ISREG(status.st_mode) || names_descriptor(path)) {
-        output->fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
-        return output->fd >= 0;
+        output->fd =
+            open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | (output->impatient ? O_NONBLOCK : 0));
+        return output->fd >= 0 && fcntl(output->fd, F_SETFL, O_APPEND) == 0;
     }
     const char *real = file_real_path(arena, path);
     output->path = real ? real : path;
@@ -79,7 +80,7 @@ bool output_prepare(struct arena *arena, struct output *output, const char *path
                     struct error *error)
 {
     int stream = text_equal(path, "-") ? STDOUT_FILENO : path ? -1 : fallback_fd;
-    *output = (struct output){path, -1};
+    *output = (struct output){path, -1, .impatient = output->impatient};
     if (stream >= 0) {
         /* A copy, because standard output is handed over to the program. */
         output->path = stream == STDOUT_FILENO ? "standard output" : "standard error";

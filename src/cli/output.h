@@ -7,6 +7,8 @@
 struct output {
     const char *path; /* NULL if nothing is wanted */
     int fd;           /* of a stream or device; -1 for a file that will be replaced */
+    bool impatient;   /* set by the caller: a FIFO without a reader is an error, not a wait */
+    bool refused;     /* set by the caller: it must not or cannot be written */
 };
 
 /* A path of "-" is standard output. A NULL path is `fallback_fd`, or nowhere if that is -1. */

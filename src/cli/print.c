@@ -3,9 +3,11 @@
 
 #include <signal.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cli/complain.h"
 #include "cli/draft.h"
 #include "job/collect.h"
 #include "report/json/json.h"
@@ -13,20 +15,46 @@
 #include "report/json/timeline.h"
 #include "report/text/text.h"
 
+/* Something did fail, though the status hides it: a process, or work on the GPU. Other warnings are
+ * of what might fail, and scripts kill their own children as a matter of course. */
+static bool tells_of_failure(const struct report *report, const struct finding *finding)
+{
+    const struct process *process = evidence_process(&report->evidence, finding->pid);
+    return finding->severity == SEVERITY_WARNING && !text_equal(finding->id, "killed") &&
+           ((process && outcome_failed(&process->outcome)) || finding_fact(finding, "call") ||
+            finding_fact(finding, "kernel"));
+}
+
+static bool is_healthy(const struct report *report)
+{
+    vec_each (finding, &report->findings)
+        if (tells_of_failure(report, finding))
+            return false;
+    return text_equal(report->verdict.id, "ok") && !report_has_error(report);
+}
+
 static bool stays_silent(const struct session *session, const struct report *report,
                          bool has_own_file)
 {
     const struct session_options *options = &session->options;
-    bool healthy = text_equal(report->verdict.id, "ok") && !report_has_error(report);
     bool shares_screen = session->is_rank && !has_own_file && !options->verbose;
-    if (options->constructors || options->tree || report->evidence.mode == MODE_COMPARED)
+    bool leaves_operands = options->mode == MODE_NO_RUN && options->operands.count > 1;
+    if (options->constructors || options->tree || report->evidence.mode == MODE_COMPARED ||
+        leaves_operands)
         return false;
-    return (healthy && (options->quiet || shares_screen)) ||
+    return (is_healthy(report) && (options->quiet || shares_screen)) ||
            (shares_screen && report_is_victim(report));
 }
 
-static bool print_text(const struct session *session, const struct report *report,
-                       struct printer *printer)
+static void note_loss(const struct session *session, struct printer *printer,
+                      const struct error *error)
+{
+    printer->failed = true;
+    complain_and_go_on(session, error, NULL);
+}
+
+static bool send_text(const struct session *session, const struct report *report,
+                      const struct printer *printer, struct error *error)
 {
     const struct options *options = printer->options;
     const struct output *output = &printer->to.text;
@@ -36,16 +64,33 @@ static bool print_text(const struct session *session, const struct report *repor
         text_sequel(&draft.page, report, printer->earlier.id);
     else if (!stays_silent(session, report, options->text_path != NULL))
         text_report(&draft.page, report);
-    /* With standard error gone there is nobody to tell, and the status stays the program's. */
-    return draft_send(&draft, output, &printer->error) ||
-           (!options->text_path && options->action == ACTION_RUN);
+    return draft_send(&draft, output, error);
 }
 
-static bool print_record(const struct session *session, const struct report *report,
+static void print_text(const struct session *session, const struct report *report,
+                       struct printer *printer)
+{
+    bool runs = printer->options->action == ACTION_RUN;
+    struct error error;
+    if (!printer->to.text.refused) {
+        /* With standard error gone there is nobody to tell, and the status stays the program's. */
+        if (send_text(session, report, printer, &error) || (runs && !printer->options->text_path))
+            return;
+        note_loss(session, printer, &error);
+    }
+    /* A run cannot be had again, so the reason for its failure must appear somewhere. */
+    if (runs && !is_healthy(report) && !report_is_victim(report)) {
+        printer->to.text = (struct output){"standard error", .fd = STDERR_FILENO};
+        send_text(session, report, printer, NULL);
+    }
+}
+
+static void print_record(const struct session *session, const struct report *report,
                          struct printer *printer)
 {
     struct run_record record = {.id = report->verdict.id};
-    const char *folder = session->options.collect_folder;
+    const char *folder = printer->to.collect_refused ? NULL : session->options.collect_folder;
+    struct error error;
     if (folder)
         record = collect_record(session->arena, report);
     if (printer->earlier.id) {
@@ -53,7 +98,16 @@ static bool print_record(const struct session *session, const struct report *rep
         record.cause = printer->earlier.cause;
     }
     printer->earlier = record;
-    return !folder || collect_append(folder, &record, &printer->error);
+    if (folder && !collect_append(folder, &record, &error))
+        note_loss(session, printer, &error);
+}
+
+static void print_json(const struct session *session, struct printer *printer,
+                       const struct output *output, const char *text)
+{
+    struct error error;
+    if (!output->refused && !output_write(output, text, &error))
+        note_loss(session, printer, &error);
 }
 
 /* In a file that the ranks share, one without a failure must not replace another's verdict. */
@@ -79,15 +133,15 @@ void print_report(const struct session *session, void *context)
     bool again = printer->earlier.id != NULL;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    bool done = keeps_other_verdict(session, to, &to->text, options->text_path) ||
-                print_text(session, &report, printer);
-    done &= print_record(session, &report, printer);
+    if (!again)
+        destinations_retry(&printer->to, options, session);
+    if (to->text.refused || !keeps_other_verdict(session, to, &to->text, options->text_path))
+        print_text(session, &report, printer);
+    print_record(session, &report, printer);
     /* A file can be replaced, but a stream must hold one object. */
     if (to->json.path && !(again && to->json.fd >= 0) &&
         !keeps_other_verdict(session, to, &to->json, options->json_path))
-        done &= output_write(&to->json, json_report_text(arena, &report), &printer->error);
+        print_json(session, printer, &to->json, json_report_text(arena, &report));
     if (to->timeline.path && !again)
-        done &=
-            output_write(&to->timeline, timeline_text(arena, &report.evidence), &printer->error);
-    printer->failed |= !done;
+        print_json(session, printer, &to->timeline, timeline_text(arena, &report.evidence));
 }

@@ -8,7 +8,6 @@ struct printer {
     struct destinations to;
     struct run_record earlier; /* of what has been printed already */
     bool failed;
-    struct error error; /* the last, if it failed */
 };
 
 /* `context` is a struct printer. A second call prints what has changed. */

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/uninterrupted.h"
 #include "diagnose/cuda.h"
 #include "diagnose/loading.h"
 #include "host/node.h"
@@ -27,12 +28,16 @@ void launcher_detect(struct session *session)
     session->is_rank = rank.launcher && session->options.mode == MODE_RUN;
 }
 
-/* A failure to write shows at the end, and must not keep the program from running. */
-void launcher_record_start(struct session *session)
+struct start {
+    struct session *session;
+    pid_t pid;
+};
+
+static bool record_start(const void *context)
 {
+    const struct start *start = context;
+    struct session *session = start->session;
     struct arena *arena = session->arena;
-    if (!session->is_rank || !session->options.collect_folder)
-        return;
     struct report report = {.evidence = session->report.evidence, .verdict_process = -1};
     struct process process = loading_unstarted(session);
     process.environment = variables_safe_to_show(arena, &process.private_environment);
@@ -42,10 +47,16 @@ void launcher_record_start(struct session *session)
     node_identify_objects(arena, &report.evidence.processes);
     report = session->options.redact ? redact_report(arena, &report) : report;
     struct run_record record = collect_start_record(arena, &report);
-    /* The program must inherit the signal as it was. */
-    sighandler_t before = signal(SIGXFSZ, SIG_IGN);
-    collect_append(session->options.collect_folder, &record, NULL);
-    signal(SIGXFSZ, before);
+    record.pid = start->pid;
+    return collect_append(session->options.collect_folder, &record, NULL);
+}
+
+/* In a process of its own, so that no limit on memory or file size, and no damaged library, keeps
+ * the program from running. A failure to write shows at the end. */
+void launcher_record_start(struct session *session)
+{
+    if (session->is_rank && session->options.collect_folder)
+        uninterrupted_run(record_start, &(struct start){session, getpid()});
 }
 
 /* Slurm signals each process by itself, and may come to the program before it comes to us. */

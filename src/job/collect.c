@@ -64,6 +64,7 @@ static struct run_record record_of(struct arena *arena, const struct report *rep
         .program = program ? path_base(program) : "cudiag",
         .rank = evidence->rank.launcher ? evidence->rank.number : -1,
         .size = evidence->rank.size,
+        .pid = getpid(),
         .time_ns = (int64_t)((uint64_t)evidence->host.time_ns + (process ? process->end_ns : 0)),
         .properties = strings_join(arena, &properties, "\t"),
         .report = "",
@@ -106,9 +107,7 @@ struct run_record collect_record(struct arena *arena, const struct report *repor
 bool collect_append(const char *folder, const struct run_record *record, struct error *error)
 {
     SCRATCH_ARENA(scratch);
-    struct run_record own = *record;
-    own.pid = getpid();
-    const char *text = record_text(&scratch, &own);
+    const char *text = record_text(&scratch, record);
     int fd = open_node_file(folder, O_CREAT);
     /* One write: the rest of a short one could land after another rank's record. */
     errno = fd < 0 ? errno : ENOSPC;

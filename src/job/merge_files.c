@@ -168,6 +168,9 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     struct error ignored;
     if (!saved_read(arena, first->report, strlen(first->report), &whole, &ignored))
         whole = stand_in(arena, first);
+    if (whole.verdict_process >= 0 &&
+        whole.evidence.processes.at[whole.verdict_process].outcome.core_dumped)
+        rules_amend(arena, &whole.verdict, "It dumped core.");
     /* Only the run's own report knows its arguments. */
     struct report shown = reading->redact ? redact_report(arena, &whole) : whole;
     if (!merged->groups.count) {

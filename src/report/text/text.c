@@ -11,6 +11,8 @@
 #include "report/text/tree_text.h"
 #include "report/text/words.h"
 
+enum { ARGUMENTS_SHOWN = 120 };
+
 enum mark { MARK_NOT_REACHED, MARK_PASSED, MARK_FAILED, MARK_UNKNOWN };
 
 static void put_mark(struct page *page, const char *gap, const char *label, enum mark mark)
@@ -109,6 +111,34 @@ static void lines_of_unseen(struct page *page, const struct strings *unseen)
         page_line(page, "  not seen: %s", *what);
 }
 
+/* `--no-run a b` may have been meant to check both. */
+static void line_of_arguments(struct page *page, const struct process *process)
+{
+    const struct strings *command = &process->arguments;
+    if (command->count < 2)
+        return;
+    bool one = command->count == 2;
+    struct strings arguments = {command->at + 1, command->count - 1, 0};
+    page_line(page, "  not checked: %s, taken as %s of %s",
+              text_shorten(page->arena, text_command(page->arena, &arguments), ARGUMENTS_SHOWN),
+              one ? "an argument" : "arguments", *command->at);
+}
+
+/* Of the processes that the headline does not tell of. */
+static void line_of_cores(struct page *page, const struct evidence *evidence,
+                          const struct process *chosen)
+{
+    const struct process *first = NULL, *top = evidence_top(evidence);
+    size_t count = 0;
+    vec_each (process, &evidence->processes)
+        if (process->outcome.core_dumped && process != chosen && process != top && !count++)
+            first = process;
+    if (first)
+        page_line(page, "  core dumped by %s (pid %d)%s", path_base(process_name(first)),
+                  first->pid,
+                  count > 1 ? arena_printf(page->arena, " and %zu more", count - 1) : "");
+}
+
 /* Returns whether there were any. Notes are for -v, unless one is the verdict. */
 static bool list_findings(struct page *page, const struct report *report, bool after_headline)
 {
@@ -171,10 +201,13 @@ void text_report(struct page *page, const struct report *report)
         report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
     if (chosen) {
         headline(page, report, chosen);
-        if (evidence->mode == MODE_NO_RUN)
+        if (evidence->mode == MODE_NO_RUN) {
             text_cuda_fit(page, chosen);
-        else if (enum_is_known(evidence->mode))
+            line_of_arguments(page, chosen);
+        } else if (enum_is_known(evidence->mode)) {
             line_of_stages(page, report, chosen);
+        }
+        line_of_cores(page, evidence, chosen);
         lines_of_unseen(page, &chosen->unseen);
     }
     lines_of_unseen(page, &evidence->unseen);

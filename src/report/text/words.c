@@ -5,8 +5,10 @@
 
 const char *words_for_outcome(struct arena *arena, const struct outcome *outcome)
 {
-    return enum_is_known(outcome->ending) ? outcome_words(arena, outcome)
-                                          : "had an unknown outcome";
+    if (!enum_is_known(outcome->ending))
+        return "had an unknown outcome";
+    return arena_printf(arena, "%s%s", outcome_words(arena, outcome),
+                        outcome->core_dumped ? " (core dumped)" : "");
 }
 
 const char *words_for_stage(const struct outcome *outcome)

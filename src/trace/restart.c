@@ -12,6 +12,8 @@
 #include "trace/restart_timeout.h"
 #include "trace/restart_transfer.h"
 
+enum { OWING_STOPS = 64 };
+
 /* EINTR, or one of the kernel's codes for a call that it may restart. */
 static bool is_interruption(int64_t result)
 {
@@ -129,7 +131,9 @@ bool restart_begin(struct restart *restart, pid_t thread, long options,
                    const struct registers *registers)
 {
     struct kernel_call call;
-    if (!restart_is_active(restart))
+    if (restart->phase == RESTART_IDLE ||
+        (restart->phase == RESTART_OWING && kernel_call_read(thread, registers, &call) &&
+         may_be_cut_short(&call)))
         *restart = (struct restart){.options = options};
     if (restart->phase == RESTART_IDLE || restart->phase == RESTART_RETURNED) {
         if (!kernel_call_read(thread, registers, &call) || !may_be_cut_short(&call) ||
@@ -161,9 +165,18 @@ static void on_interruption(struct restart *restart, int64_t result)
 static void on_error(struct restart *restart, int64_t result)
 {
     struct kernel_call *call = &restart->call;
-    if (!adds_counts(restart))
-        call->result =
-            result == -EALREADY && text_equal(call->name, "connect") ? -EINPROGRESS : result;
+    if (restart->owed_error)
+        result = -restart->owed_error;
+    else if (result == -EALREADY && text_equal(call->name, "connect"))
+        result = -EINPROGRESS; /* what the first connect gives at its timeout */
+    restart->owed_error = 0;
+    if (!adds_counts(restart)) {
+        call->result = result;
+    } else if (transfer_leaves_error(call, (int)-result) &&
+               (restart->socket = transfer_socket(call))) {
+        restart->owed_error = (int)-result;
+        restart->stops_left = OWING_STOPS;
+    }
     return_to_program(restart, RESTART_FINISHED);
 }
 
@@ -179,22 +192,42 @@ static void on_count(struct restart *restart, int64_t count)
                           is_open && !restart->holds_signals ? RESTART_RETURNED : RESTART_FINISHED);
 }
 
-void restart_on_system_call_stop(struct restart *restart, pid_t thread)
+static void on_end(struct restart *restart, int64_t result)
 {
-    struct registers registers;
-    if (restart->phase != RESTART_ENTERED) {
-        restart->phase = restart->phase == RESTART_REWOUND ? RESTART_ENTERED : RESTART_IDLE;
-        return;
-    }
-    if (!registers_get(thread, &registers))
-        return;
-    int64_t result = arch_system_call_result(&registers);
     if (is_interruption(result))
         on_interruption(restart, result);
     else if (result < 0)
         on_error(restart, result);
     else
         on_count(restart, result);
+}
+
+/* The socket's next transfer is made to fail for want of a descriptor, and then given the error.
+ * It would otherwise see an orderly end, or raise SIGPIPE. */
+static void look_for_next_transfer(struct restart *restart, const struct registers *registers)
+{
+    struct kernel_call *next = &restart->rest;
+    restart->phase = --restart->stops_left ? RESTART_OWING : RESTART_IDLE;
+    if (!arch_at_system_call_entry(registers) ||
+        !kernel_call_read(restart->call.thread, registers, next) ||
+        transfer_socket(next) != restart->socket)
+        return;
+    restart->call = *next;
+    *transfer_descriptor(next) = (uint64_t)-1;
+    restart->phase = kernel_call_change(next) ? RESTART_ENTERED : RESTART_IDLE;
+}
+
+void restart_on_system_call_stop(struct restart *restart, pid_t thread)
+{
+    struct registers registers;
+    if (restart->phase == RESTART_REWOUND)
+        restart->phase = RESTART_ENTERED;
+    else if (restart->phase == RESTART_ENTERED && registers_get(thread, &registers))
+        on_end(restart, arch_system_call_result(&registers));
+    else if (restart_is_active(restart) && restart->owed_error && registers_get(thread, &registers))
+        look_for_next_transfer(restart, &registers);
+    else
+        leave_call(restart, RESTART_IDLE);
 }
 
 /* After another thread's exec, the id is that thread's. */

@@ -10,6 +10,7 @@ enum restart_phase {
     RESTART_ENTERED,  /* making it */
     RESTART_RETURNED, /* with a result that a signal may have cut short again */
     RESTART_FINISHED, /* with a result that stands, whatever signal follows */
+    RESTART_OWING,    /* in later calls, until one meets `owed_error` */
 };
 
 /* One for each thread. All zero at first, and after an exec. */
@@ -20,6 +21,9 @@ struct restart {
     struct kernel_call rest; /* as we have the thread make it */
     int64_t deadline_ns;     /* of its timeout; 0 until that is known */
     bool hides_timeout;      /* it may have one that we cannot shorten */
+    int owed_error;          /* which the rest took from its socket; alone, a later call gets it */
+    uint64_t socket;         /* that socket's inode */
+    int stops_left;          /* in which to look for that call */
     bool interrupted_again;
     bool dies_with_tracer;
     bool holds_signals;

@@ -77,16 +77,15 @@ bool kernel_call_return(const struct kernel_call *call)
     return registers_set(call->thread, &registers);
 }
 
-bool kernel_call_repeat(struct kernel_call *call)
+static bool set_arguments(struct kernel_call *call, struct registers registers)
 {
-    struct registers registers = call->registers;
     struct kernel_call made;
-    const struct multiplexed_call *multiplexed = arch_multiplexed_call(&registers);
+    const struct multiplexed_call *multiplexed = arch_multiplexed_call(&call->registers);
     if (!multiplexed || !multiplexed->in_memory) {
         for (int i = 0; i < (multiplexed ? multiplexed->count : ARCH_CALL_ARGUMENTS); i++)
             arch_set_system_call_argument(&registers, multiplexed ? multiplexed->places[i] : i,
                                           call->arguments[i]);
-    } else if (!kernel_call_read(call->thread, &registers, &made) ||
+    } else if (!kernel_call_read(call->thread, &call->registers, &made) ||
                memcmp(made.arguments, call->arguments, sizeof made.arguments) != 0) {
         uint64_t copy =
             kernel_call_push(call, kernel_call_word(call), call->arguments, multiplexed->count);
@@ -94,6 +93,17 @@ bool kernel_call_repeat(struct kernel_call *call)
             return false;
         arch_set_system_call_argument(&registers, 1, copy);
     }
-    arch_repeat_system_call(&registers);
     return registers_set(call->thread, &registers);
+}
+
+bool kernel_call_change(struct kernel_call *call)
+{
+    return set_arguments(call, call->registers);
+}
+
+bool kernel_call_repeat(struct kernel_call *call)
+{
+    struct registers registers = call->registers;
+    arch_repeat_system_call(&registers);
+    return set_arguments(call, registers);
 }

@@ -19,6 +19,8 @@ bool kernel_call_read(pid_t thread, const struct registers *registers, struct ke
 bool kernel_call_return(const struct kernel_call *call);
 /* Sets them so that it makes the call again, with `arguments`. */
 bool kernel_call_repeat(struct kernel_call *call);
+/* At the call's entry: it runs with `arguments`. */
+bool kernel_call_change(struct kernel_call *call);
 
 /* The size of a pointer or a long in the thread's program. */
 size_t kernel_call_word(const struct kernel_call *call);

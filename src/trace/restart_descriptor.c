@@ -55,11 +55,10 @@ struct descriptor descriptor_examine(pid_t thread, int number)
     if (!target || !flags)
         return (struct descriptor){DESCRIPTOR_UNKNOWN};
     struct descriptor descriptor = {
-        .is_socket = text_starts(target, "socket:["),
+        .socket = text_starts(target, "socket:[") ? strtoull(strchr(target, '[') + 1, NULL, 10) : 0,
         .blocks = !(strtol(flags + strlen("\nflags:"), NULL, 8) & O_NONBLOCK)};
-    if (descriptor.is_socket)
-        descriptor.kind =
-            socket_kind(&scratch, thread, entry, strtoull(target + strlen("socket:["), NULL, 10));
+    if (descriptor.socket)
+        descriptor.kind = socket_kind(&scratch, thread, entry, descriptor.socket);
     else if (is_generator(target))
         descriptor.kind = DESCRIPTOR_GENERATOR;
     else

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 enum descriptor_kind {
@@ -16,7 +17,8 @@ enum descriptor_kind {
 
 struct descriptor {
     enum descriptor_kind kind;
-    bool is_socket, blocks;
+    uint64_t socket; /* its inode, or 0 if it is no socket */
+    bool blocks;
 };
 
 /* Only for one through which bytes have passed: a file is known by a position above 0. */

@@ -2,6 +2,7 @@
  * on only if alone it goes on until it has all, or until an error or an end that it meets again. */
 #include "trace/restart_transfer.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/param.h>
@@ -102,7 +103,7 @@ static enum remainder rest_if(bool is_left)
 static enum remainder take_write(const struct transfer *transfer, struct kernel_call *call)
 {
     struct descriptor to = examine(call, 0);
-    call->goes_on_at = !to.is_socket;
+    call->goes_on_at = !to.socket;
     return rest_if(to.blocks && to.kind != DESCRIPTOR_FILE &&
                    !(flags_of(transfer, call) & NO_WAIT_FLAG) && transfer->advance(call));
 }
@@ -166,16 +167,20 @@ static enum remainder take_message(const struct transfer *transfer, struct kerne
                : remainder;
 }
 
+static int output_of(const struct kernel_call *copy)
+{
+    return text_starts(copy->name, "sendfile") ? 0 : 2;
+}
+
 /* Into a pipe, these return as soon as it is full. The kernel has advanced their offsets. */
 static enum remainder take_copy(const struct transfer *transfer, struct kernel_call *call)
 {
-    bool to_first = text_starts(call->name, "sendfile");
-    struct descriptor to = examine(call, to_first ? 0 : 2);
+    struct descriptor to = examine(call, output_of(call));
     if (text_equal(call->name, "splice"))
         call->arguments[5] |= SPLICE_F_NONBLOCK; /* it sends what the pipe holds, and no more */
     return rest_if(
-        (to.is_socket ? to.blocks
-                      : to.kind == DESCRIPTOR_FILE || text_equal(call->name, "copy_file_range")) &&
+        (to.socket ? to.blocks
+                   : to.kind == DESCRIPTOR_FILE || text_equal(call->name, "copy_file_range")) &&
         reduce_count(call, transfer->count));
 }
 
@@ -257,15 +262,21 @@ static const struct transfer transfers[] = {
     {"io_uring_enter", take_ring, NULL, 0, 3},
 };
 
+static const struct transfer *find(const struct kernel_call *call)
+{
+    for (size_t i = 0; i < COUNT_OF(transfers); i++)
+        if (text_equal(call->name, transfers[i].name))
+            return &transfers[i];
+    return NULL;
+}
+
 static const struct transfer *find_short(const struct kernel_call *call)
 {
-    for (const struct transfer *it = transfers; it < transfers + COUNT_OF(transfers); it++)
-        if (text_equal(call->name, it->name))
-            return call->result >= (it->take == take_ring ? 0 : 1) &&
-                           (!it->count || (uint64_t)call->result < call->arguments[it->count])
-                       ? it
-                       : NULL;
-    return NULL;
+    const struct transfer *transfer = call->result >= 0 ? find(call) : NULL;
+    if (!transfer || (call->result == 0 && transfer->take != take_ring))
+        return NULL;
+    return !transfer->count || (uint64_t)call->result < call->arguments[transfer->count] ? transfer
+                                                                                         : NULL;
 }
 
 bool transfer_may_be_short(const struct kernel_call *call)
@@ -289,4 +300,27 @@ bool transfer_merge(const struct kernel_call *call, const struct kernel_call *re
     kernel_call_store(call, call->arguments[1] + FLAGS * kernel_call_word(call), sizeof(int),
                       &flags, 1);
     return !(more & MSG_CTRUNC);
+}
+
+uint64_t *transfer_descriptor(struct kernel_call *call)
+{
+    const struct transfer *transfer = find(call);
+    if (!transfer || transfer->take == take_random || transfer->take == take_events)
+        return NULL;
+    return &call->arguments[transfer->take == take_copy ? output_of(call) : 0];
+}
+
+uint64_t transfer_socket(struct kernel_call *call)
+{
+    const uint64_t *number = transfer_descriptor(call);
+    return number ? descriptor_examine(call->thread, (int)*number).socket : 0;
+}
+
+/* A Unix socket forgets its error either way. */
+bool transfer_leaves_error(struct kernel_call *call, int error)
+{
+    const uint64_t *number = transfer_descriptor(call);
+    return number && error != EAGAIN && error != EPIPE && error != EFAULT &&
+           (text_starts(call->name, "recvmmsg") ||
+            descriptor_examine(call->thread, (int)*number).kind == DESCRIPTOR_TCP);
 }

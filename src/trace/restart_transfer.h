@@ -16,3 +16,9 @@ bool transfer_may_be_short(const struct kernel_call *call);
 enum remainder transfer_take_remainder(struct kernel_call *call);
 /* Hands on what `rest` returned beside its count. False if that ends the transfer. */
 bool transfer_merge(const struct kernel_call *call, const struct kernel_call *rest);
+/* The argument that would name a transfer's socket. NULL for another call. */
+uint64_t *transfer_descriptor(struct kernel_call *call);
+/* The inode of that socket, or 0. */
+uint64_t transfer_socket(struct kernel_call *call);
+/* Whether, having met this error after some bytes, it leaves it for the socket's next call. */
+bool transfer_leaves_error(struct kernel_call *call, int error);

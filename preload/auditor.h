@@ -63,20 +63,35 @@ bool loader_is_vdso(const struct loaded *object);
 ElfW(Dyn) *loader_entry(const struct loaded *object, long tag);
 const void *loader_table(const struct loaded *object, long tag);
 size_t loader_symbol_count(const struct loaded *object);
+bool loader_is_called(const struct loaded *object, const char *stem);
+/* Where the link map holds this entry of the dynamic section, or NULL. */
+ElfW(Dyn) **loader_info(struct loaded *object, long tag);
+/* The object's definitions of a name, one for each version. Start with a null `previous`. */
+const ElfW(Sym) *loader_next_symbol(const struct loaded *object, const char *name,
+                                    const ElfW(Sym) *previous);
 const ElfW(Sym) *loader_symbol(const struct loaded *object, const char *name);
 /* The first definition in `first` or a later object. */
 void *loader_lookup(struct loaded *first, const char *name);
+
+/* The address of an IFUNC is that of its resolver. */
+static inline bool loader_is_plain_function(const ElfW(Sym) *symbol)
+{
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+}
 
 /* stack.c: the kernel's start-up block */
 bool stack_find(void);
 uintptr_t stack_auxiliary(uintptr_t type);
 uintptr_t stack_page_size(void);
+/* What follows "NAME=" in the first such variable, or NULL. */
+const char *stack_variable(const char *prefix);
 /* The path of the log, or NULL if cudiag did not start this program. */
 const char *stack_log_path(void);
 void stack_remove_our_variables(void);
 
 /* log.c */
 bool log_open(const char *path);
+bool log_is_open(void);
 bool log_has_flag(enum wire_flag flag);
 bool log_is_full(void);
 void log_drop(void);
@@ -100,28 +115,44 @@ void markers_reached(int argc, char **argv, char **environment, unsigned slot);
 void markers_log_constructor(const struct loaded *object, enum wire_constructor kind, size_t index,
                              uintptr_t address);
 
-/* cuda/symbols.c */
-/* Starts to watch the object's functions, if it is the CUDA driver or runtime. */
+/* redirect.c */
+/* The stub for the function at this address, or 0. */
+typedef uintptr_t stub_finder(uintptr_t real, const char *name);
+/* Has later lookups in the object find the stubs. False if they will not. */
+bool redirect_definitions(struct loaded *object, stub_finder *stub_for);
+/* Likewise for the references that the loader had bound before we started. */
+void redirect_references(void);
+
+/* hook_table.c */
+/* Starts to watch the object's functions, if it is a part of glibc. False if none is watched. */
+bool hooks_notice(struct loaded *object);
+stub_finder hooks_stub;
+/* The function behind a stub; any other address as it is. */
+uintptr_t hooks_unwrap(uintptr_t address);
+/* glibc's own getenv, unwatched. */
+const char *hooks_getenv(const char *name);
+/* Returns where to jump. */
+uintptr_t hooks_reached(struct call *call);
+
+/* cuda/symbols.c and cuda/entries.c: the same for the CUDA driver and runtime */
 void driver_notice(struct loaded *object);
-/* Redirects the references that the loader had bound before we started. */
-void driver_rebind(void);
+stub_finder driver_stub;
+uintptr_t driver_unwrap(uintptr_t address);
+
+/* detach.c */
+/* Asks not to be traced any more, if the object is a leak checker. */
+void detach_notice(const struct loaded *object);
 
 /* variables.c */
 extern struct wire_null_variable null_variables[WIRE_NULL_VARIABLES];
 void variables_note_null(const char *name);
 void variables_forget(void);
 
-/* hooks.c */
-#define HOOK(name) HOOK_##name,
-#define WRAPPER HOOK
-enum hook {
+/* hooks.c, or the file of their subject */
+#define HOOK(name) void before_##name(struct call *call);
+#define WRAPPER(name) uintptr_t around_##name(struct call *call);
 #include "hooks.def"
-    HOOK_COUNT
-};
 #undef HOOK
 #undef WRAPPER
-/* Finds what each hook stands in front of, and hides those that stand in front of nothing. */
-void hooks_bind(struct loaded *self, ElfW(Sym) *own_symbols);
-void *hooks_next(enum hook hook);
 
 #pragma GCC visibility pop

@@ -33,6 +33,29 @@ bool loader_knows(const struct loaded *object)
     return object->info[DT_STRTAB] && object->info[DT_STRTAB] == loader_entry(object, DT_STRTAB);
 }
 
+/* Its place among the tags of GNU's depends on the release. The link map is far longer than this.
+ */
+ElfW(Dyn) **loader_info(struct loaded *object, long tag)
+{
+    enum { MOST_ENTRIES = 96 };
+    const ElfW(Dyn) *entry = loader_entry(object, tag);
+    ElfW(Dyn) **info = (ElfW(Dyn) **)((char *)object + offsetof(struct loaded, info));
+    for (size_t i = 0; entry && i < MOST_ENTRIES; i++)
+        if (info[i] == entry)
+            return &info[i];
+    return NULL;
+}
+
+bool loader_is_called(const struct loaded *object, const char *stem)
+{
+    const ElfW(Dyn) *soname = loader_entry(object, DT_SONAME);
+    const char *name = object->map.l_name, *strings = loader_table(object, DT_STRTAB);
+    for (const char *letter = name; *letter; letter++)
+        if (*letter == '/')
+            name = letter + 1;
+    return text_after(name, stem) || (soname && text_after(strings + soname->d_un.d_val, stem));
+}
+
 bool loader_is_vdso(const struct loaded *object)
 {
     uintptr_t vdso = stack_auxiliary(AT_SYSINFO_EHDR);
@@ -57,14 +80,11 @@ static bool defines(const struct loaded *object, uint32_t index, const char *nam
     const ElfW(Sym) *symbol = (const ElfW(Sym) *)loader_table(object, DT_SYMTAB) + index;
     const char *rest =
         text_after((const char *)loader_table(object, DT_STRTAB) + symbol->st_name, name);
-    if (!rest || *rest || symbol->st_shndx == SHN_UNDEF)
-        return false;
-    const ElfW(Half) *versions = loader_table(object, DT_VERSYM);
-    return !versions || !(versions[index] & 0x8000); /* not a superseded version */
+    return rest && !*rest && symbol->st_shndx != SHN_UNDEF;
 }
 
 static uint32_t find_by_gnu_hash(const struct loaded *object, const uint32_t *words,
-                                 const char *name)
+                                 const char *name, uint32_t previous)
 {
     uint32_t hash = 5381, bucket_count = words[0], first_hashed = words[1];
     for (const char *letter = name; *letter; letter++)
@@ -72,7 +92,7 @@ static uint32_t find_by_gnu_hash(const struct loaded *object, const uint32_t *wo
     const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(words + 4) + words[2]);
     for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
         uint32_t chained = buckets[bucket_count + index - first_hashed];
-        if ((chained | 1) == (hash | 1) && defines(object, index, name))
+        if (index > previous && (chained | 1) == (hash | 1) && defines(object, index, name))
             return index;
         if (chained & 1)
             break;
@@ -81,14 +101,15 @@ static uint32_t find_by_gnu_hash(const struct loaded *object, const uint32_t *wo
 }
 
 static uint32_t find_by_old_hash(const struct loaded *object, const uint32_t *words,
-                                 const char *name)
+                                 const char *name, uint32_t previous)
 {
     uint32_t hash = 0, bucket_count = words[0];
     for (const char *letter = name; *letter; letter++) {
         hash = (hash << 4) + (unsigned char)*letter;
         hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
-    uint32_t index = bucket_count ? words[2 + hash % bucket_count] : 0;
+    uint32_t index =
+        bucket_count ? words[2 + (previous ? bucket_count + previous : hash % bucket_count)] : 0;
     while (index && !defines(object, index, name))
         index = words[2 + bucket_count + index];
     return index;
@@ -109,15 +130,22 @@ size_t loader_symbol_count(const struct loaded *object)
     return last ? last + 1 : 0;
 }
 
+const ElfW(Sym) *loader_next_symbol(const struct loaded *object, const char *name,
+                                    const ElfW(Sym) *previous)
+{
+    const ElfW(Sym) *symbols = loader_table(object, DT_SYMTAB);
+    const uint32_t *words;
+    uint32_t index = 0, after = previous ? previous - symbols : 0;
+    if ((words = loader_table(object, DT_GNU_HASH)))
+        index = find_by_gnu_hash(object, words, name, after);
+    else if ((words = loader_table(object, DT_HASH)))
+        index = find_by_old_hash(object, words, name, after);
+    return index ? symbols + index : NULL;
+}
+
 const ElfW(Sym) *loader_symbol(const struct loaded *object, const char *name)
 {
-    const uint32_t *words;
-    uint32_t index = 0;
-    if ((words = loader_table(object, DT_GNU_HASH)))
-        index = find_by_gnu_hash(object, words, name);
-    else if ((words = loader_table(object, DT_HASH)))
-        index = find_by_old_hash(object, words, name);
-    return index ? (const ElfW(Sym) *)loader_table(object, DT_SYMTAB) + index : NULL;
+    return loader_next_symbol(object, name, NULL);
 }
 
 void *loader_lookup(struct loaded *first, const char *name)

@@ -39,6 +39,11 @@ bool log_open(const char *path)
     return true;
 }
 
+bool log_is_open(void)
+{
+    return header != NULL;
+}
+
 bool log_has_flag(enum wire_flag flag)
 {
     return header && header->flags & flag;

@@ -92,7 +92,7 @@ void *before_program_main(void)
     return real_main;
 }
 
-void *before___libc_start_main(struct call *call)
+void before___libc_start_main(struct call *call)
 {
     /* Once only: a profiler that wraps main may call it again. */
     if (!real_main) {
@@ -104,5 +104,4 @@ void *before___libc_start_main(struct call *call)
             call->arguments[3] = (uintptr_t)program_old_init;
         }
     }
-    return hooks_next(HOOK___libc_start_main);
 }

@@ -35,6 +35,14 @@ uintptr_t stack_page_size(void)
     return stack_auxiliary(AT_PAGESZ);
 }
 
+const char *stack_variable(const char *prefix)
+{
+    const char *value = NULL;
+    for (char **variable = environment; *variable && !value; variable++)
+        value = text_after(*variable, prefix);
+    return value;
+}
+
 static const char *our_variable(void)
 {
     const char *value =

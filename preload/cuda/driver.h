@@ -42,7 +42,6 @@ enum role {
 struct entry {
     uintptr_t real;
     struct cuda_state_call name; /* without _v2 or _ptsz */
-    const char *symbol;          /* in the library's own table, or NULL */
     uint8_t role;
     bool per_thread; /* stream 0 means the thread's own */
     bool has_failed;
@@ -75,12 +74,6 @@ struct launch_config {
 struct entry *entries_at(size_t index);
 /* The stub for a function; the function itself if none is left. */
 uintptr_t entries_wrap(uintptr_t real, const char *name, bool per_thread);
-/* The stub that it has already, or 0. */
-uintptr_t entries_find(uintptr_t real, const char *name);
-/* NULL if the address is no stub. */
-struct entry *entries_of_stub(uintptr_t address);
-/* The function behind a stub; any other address as it is. */
-uintptr_t entries_unwrap(uintptr_t address);
 bool entries_wants(const char *name, bool of_runtime);
 
 /* calls.c */

@@ -125,16 +125,11 @@ struct entry *entries_at(size_t index)
     return &entries[index];
 }
 
-struct entry *entries_of_stub(uintptr_t address)
+uintptr_t driver_unwrap(uintptr_t address)
 {
     uintptr_t within = address - (uintptr_t)driver_stubs;
-    return entries && within < sizeof driver_stubs ? &entries[within / DRIVER_STUB_SIZE] : NULL;
-}
-
-uintptr_t entries_unwrap(uintptr_t address)
-{
-    const struct entry *entry = entries_of_stub(address);
-    return entry ? entry->real : address;
+    return entries && within < sizeof driver_stubs ? entries[within / DRIVER_STUB_SIZE].real
+                                                   : address;
 }
 
 /* A linker may have folded two functions into one, so the name is part of the key. */
@@ -148,7 +143,7 @@ static struct entry *entry_or_gap(uintptr_t real, const char *name)
     return NULL;
 }
 
-uintptr_t entries_find(uintptr_t real, const char *name)
+uintptr_t driver_stub(uintptr_t real, const char *name)
 {
     const struct entry *entry = entry_or_gap(real, name);
     return entry && entry->real == real ? (uintptr_t)driver_stubs[entry - entries] : 0;
@@ -156,7 +151,7 @@ uintptr_t entries_find(uintptr_t real, const char *name)
 
 uintptr_t entries_wrap(uintptr_t real, const char *name, bool per_thread)
 {
-    if (entries_unwrap(real) != real || !map_once(&entries, DRIVER_SLOTS * sizeof *entries))
+    if (driver_unwrap(real) != real || !map_once(&entries, DRIVER_SLOTS * sizeof *entries))
         return real;
     for (struct entry *entry; (entry = entry_or_gap(real, name));) {
         if (__sync_bool_compare_and_swap(&entry->real, 0, real))

@@ -97,7 +97,7 @@ static void note_variables(struct cuda_state *state)
                                         "CUDA_DISABLE_PTX_JIT", "CUDA_VISIBLE_DEVICES"};
     char *at = state->variables, *end = at + sizeof state->variables - 1;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *value = ((char *(*)(const char *))hooks_next(HOOK_getenv))(names[i]);
+        const char *value = hooks_getenv(names[i]);
         if (!value || at >= end)
             continue;
         at = text_copy(at, end, names[i]);

@@ -2,6 +2,8 @@
 #pragma once
 
 #define MARKER_STUB_SIZE 10
+/* Room for the jump that a profiler or an MPI library may write over the start of a function. */
+#define HOOK_STUB_SIZE 16
 #define DRIVER_STUB_SIZE 11
 
 #ifndef __ASSEMBLER__
@@ -14,9 +16,26 @@
 /* A call on its way through a trampoline, which reloads the arguments from here. */
 struct call {
     uintptr_t arguments[6];
-    uintptr_t vector_count;
+    uintptr_t rax; /* going in, the number of vector arguments; coming out, the result */
+    uintptr_t slot, function;
     uintptr_t caller;
 };
+
+/* The function may be variadic, as open is. */
+static inline uintptr_t call_on(const struct call *call)
+{
+    const uintptr_t *first = call->arguments;
+    return ((uintptr_t(*)(uintptr_t, ...))call->function)(first[0], first[1], first[2], first[3],
+                                                          first[4], first[5]);
+}
+
+/* Where the trampoline is to jump, for the call to end with this result. */
+static inline uintptr_t call_return(struct call *call, uintptr_t result)
+{
+    extern const char return_to_caller[];
+    call->rax = result;
+    return (uintptr_t)return_to_caller;
+}
 
 /* Room for 18 arguments; the driver's longest call has 15. */
 struct stack_arguments {

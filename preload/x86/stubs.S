@@ -21,46 +21,63 @@ marker_stubs:
 
 #ifndef AUDIT_MODULE
 
-/* Gives the function in %r11 a struct call, then jumps to the address that it returns. */
+/* Gives the function in %r11 a struct call with the slot in %r10, then jumps to the address that
+ * it returns. */
         .type pass_through, @function
 pass_through:
         .cfi_startproc
-        .irp register, rax, r9, r8, rcx, rdx, rsi, rdi
+        .irp register, r10, r10, rax, r9, r8, rcx, rdx, rsi, rdi
         push %\register
         .cfi_adjust_cfa_offset 8
         .endr
         mov %rsp, %rdi
         call *%r11
         mov %rax, %r11
-        .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+        .irp register, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r10
         pop %\register
         .cfi_adjust_cfa_offset -8
         .endr
         jmp *%r11
+        .globl return_to_caller
+        .hidden return_to_caller
+return_to_caller:
+        ret
         .cfi_endproc
         .size pass_through, . - pass_through
 
-        .macro trampoline name
+        .macro trampoline name, function
         .globl \name
+        .hidden \name
         .type \name, @function
 \name:
         .cfi_startproc
-        lea before_\name(%rip), %r11
+        lea \function(%rip), %r11
         jmp pass_through
         .cfi_endproc
         .size \name, . - \name
         .endm
 
-#define HOOK(name) trampoline name
-#define WRAPPER(name)
-#include "../hooks.def"
-
         .irp name, program_main, program_old_init, program_old_constructor
-        .hidden \name
-        trampoline \name
+        trampoline \name, before_\name
         .endr
 
-        trampoline dlszL
+        trampoline hook_enter, hooks_reached
+
+        .globl hook_stubs
+        .hidden hook_stubs
+        .type hook_stubs, @function
+        .balign HOOK_STUB_SIZE
+hook_stubs:
+        .cfi_startproc
+        .set slot, 0
+        .rept HOOK_SLOTS
+        movl $slot, %r10d
+        jmp hook_enter
+        .balign HOOK_STUB_SIZE
+        .set slot, slot + 1
+        .endr
+        .cfi_endproc
+        .size hook_stubs, . - hook_stubs
 
         .globl driver_stubs
         .hidden driver_stubs

@@ -3,8 +3,17 @@
 
 #include <unistd.h>
 
+#include "base/text.h"
+#include "host/cuda_tool.h"
 #include "host/locate.h"
+#include "model/starter_wire.h"
 #include "model/wire.h"
+
+static const char *starter_if_needed(struct arena *arena)
+{
+    struct strings environment = strings_of(arena, environ);
+    return cuda_tool_is_preloaded(&environment) ? locate_part(arena, "cuda", STARTER_NAME) : NULL;
+}
 
 struct trace_request session_request(struct session *session, const char *path, char *const *argv)
 {
@@ -12,6 +21,7 @@ struct trace_request session_request(struct session *session, const char *path, 
                                   .argv = argv,
                                   .environment = environ,
                                   .follow = true,
+                                  .starter = starter_if_needed(session->arena),
                                   .preload_module =
                                       locate_part(session->arena, "preload", PRELOAD_MODULE_NAME)};
 }

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "gpu/child.h"
 #include "gpu/probe_reader.h"
+#include "host/cuda_tool.h"
 
 enum {
     DEFAULT_DEADLINE_S = 30, /* cuInit wakes every GPU, which takes seconds for each */
@@ -102,7 +103,7 @@ static bool start(struct probe_reader *reader, const struct probe_request *reque
     /* A job may have removed the folder that it ran in. */
     bool can_enter = request->directory && access(request->directory, X_OK) == 0;
     struct spawn spawn = {.argv = argv,
-                          .environment = request->environment,
+                          .environment = strings_array(reader->arena, &reader->environment),
                           .directory = can_enter ? request->directory : NULL};
     return child_start(child, &spawn, limit_ns, error);
 }
@@ -169,11 +170,14 @@ static void sum_up(struct arena *arena, struct probe *probe)
 void probe_run(struct arena *arena, const struct probe_request *request, struct probe *probe)
 {
     *probe = (struct probe){.attempted = true};
+    struct strings environment =
+        strings_of(arena, request->environment ? request->environment : environ);
     struct probe_reader reader = {
         .arena = arena,
         .probe = probe,
         .libcuda = request->libcuda ? request->libcuda : "libcuda.so.1",
-        .environment = strings_of(arena, request->environment ? request->environment : environ)};
+        /* The tool would never attach to the probe, nor is our kernel what its user asks about. */
+        .environment = cuda_tool_removed(arena, &environment)};
     /* With SIGCHLD ignored, as some launchers leave it, no ending could be collected. */
     struct sigaction inherited;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);

@@ -128,6 +128,7 @@ static const struct known_object libraries[] = {
     {"libnvrtc*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libnvshmem*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libtorch_cuda*", .kinds = KNOWN_TORCH_CUDA},
+    {"libTreeLauncherTarget*", .kinds = KNOWN_FORK_FOLLOWER},
     {0},
 };
 

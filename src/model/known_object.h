@@ -42,6 +42,7 @@
 #define KNOWN_CUBLAS KNOWN(29)
 #define KNOWN_TOOLKIT_SONAME KNOWN(30) /* what follows ".so." is the CUDA toolkit's version */
 #define KNOWN_TORCH_CUDA KNOWN(31)
+#define KNOWN_FORK_FOLLOWER KNOWN(50) /* tells compute-sanitizer or ncu of each new process */
 
 #define KNOWN_LAUNCHER KNOWN(32)       /* starts the ranks of a job */
 #define KNOWN_LAUNCHER_PROXY KNOWN(33) /* stands between a launcher and its ranks */

@@ -11,6 +11,7 @@ struct trace_request {
     char *const *argv, *const *environment;
     const char *preload_module;
     const char *audit_module; /* NULL unless rtld-audit is wanted */
+    const char *starter;      /* NULL unless we are under compute-sanitizer or ncu */
     bool follow, stop_at_main;
     int64_t timeout_ns; /* 0: none */
 

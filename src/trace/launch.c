@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "trace/on_exec.h"
+#include "trace/starter.h"
 
 /* glibc takes this one over when we start a thread, and its sigaction refuses to touch it. make
  * leaves it ignored. */
@@ -66,7 +67,15 @@ struct start {
     const struct inheritance *inheritance;
     char *const *environment, *const *shell_argv;
     int gate[2], exec_errors;
+    bool by_starter;
 };
+
+static bool prepare_process(const void *context)
+{
+    const struct start *start = context;
+    hand_signals_back(start->inheritance);
+    return arrange_process(start->request);
+}
 
 static _Noreturn void become_program(const struct start *start)
 {
@@ -75,8 +84,7 @@ static _Noreturn void become_program(const struct start *start)
     close(start->gate[1]);
     if (read(start->gate[0], &go, 1) != 1)
         _exit(EXIT_OWN_FAILURE);
-    hand_signals_back(start->inheritance);
-    if (arrange_process(request))
+    if (prepare_process(start))
         execve(request->path, request->argv, start->environment);
     int reason = errno;
     if (reason == ENOEXEC && looks_like_text(request->path))
@@ -85,14 +93,24 @@ static _Noreturn void become_program(const struct start *start)
     _exit(reason == ENOENT ? 127 : 126);
 }
 
+static pid_t fork_program(struct start *start)
+{
+    const struct trace_request *request = start->request;
+    pid_t pid = starter_fork(&(struct starter_call){
+        request, start->environment, start->gate, start->exec_errors,
+        request->starter && looks_like_text(request->path), prepare_process, start});
+    start->by_starter = pid > 0;
+    if (pid == 0 && (pid = fork()) == 0)
+        become_program(start);
+    return pid;
+}
+
 /* Returns the child's pid; or -1, or 0 if it cannot be traced, with errno. */
 static pid_t start_child(struct start *start, bool traced)
 {
     if (pipe2(start->gate, O_CLOEXEC))
         return -1;
-    pid_t pid = fork();
-    if (pid == 0)
-        become_program(start);
+    pid_t pid = fork_program(start);
     bool denied =
         pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, tracer_ptrace_options(false));
     int reason = errno;
@@ -161,6 +179,9 @@ bool launch_program(struct tracer *tracer, const struct inheritance *inheritance
         pid = start_untraced(tracer, tracee, &start);
     if (pid < 0)
         error_set(tracer->error, "cannot start %s: %m", request->path);
+    const char *unseen = starter_unseen(request, start.by_starter);
+    if (unseen)
+        vec_add(tracer->arena, &tracer->evidence->unseen, unseen);
     tracer->top = tracer->evidence->pid = tracee->process.pid = pid;
     tracer_add_thread(tracer, pid, tracee)->traced = tracee->process.traced;
     return pid > 0;

@@ -63,6 +63,8 @@ bool loader_is_vdso(const struct loaded *object);
 ElfW(Dyn) *loader_entry(const struct loaded *object, long tag);
 const void *loader_table(const struct loaded *object, long tag);
 size_t loader_symbol_count(const struct loaded *object);
+/* Every symbol that the library imports has a lower index. */
+size_t loader_import_limit(const struct loaded *object);
 bool loader_is_called(const struct loaded *object, const char *stem);
 /* Where the link map holds this entry of the dynamic section, or NULL. */
 ElfW(Dyn) **loader_info(struct loaded *object, long tag);

@@ -130,6 +130,13 @@ size_t loader_symbol_count(const struct loaded *object)
     return last ? last + 1 : 0;
 }
 
+/* They come before the symbols that are hashed. GNU ld starts an empty table at 1 all the same. */
+size_t loader_import_limit(const struct loaded *object)
+{
+    const uint32_t *words = loader_table(object, DT_GNU_HASH);
+    return words && words[1] > 1 ? words[1] : SIZE_MAX;
+}
+
 const ElfW(Sym) *loader_next_symbol(const struct loaded *object, const char *name,
                                     const ElfW(Sym) *previous)
 {

@@ -74,7 +74,7 @@ bool redirect_definitions(struct loaded *object, stub_finder *stub_for)
 /* One object, while its references are being redirected. */
 struct rebinding {
     const struct loaded *object;
-    uintptr_t relro, relro_size; /* both 0, unless we have made those pages writable */
+    uintptr_t open_page; /* of its RELRO segment, which we have made writable; or 0 */
 };
 
 /* NULL if the library's ELF header is not at its load address. */
@@ -98,30 +98,36 @@ static bool can_overwrite(uintptr_t *word)
     return SYSCALL(rt_sigprocmask, SIG_BLOCK, 0, (long)word, sizeof *word) == 0;
 }
 
+static void close_page(struct rebinding *rebinding)
+{
+    if (rebinding->open_page)
+        SYSCALL(mprotect, rebinding->open_page, stack_page_size(), PROT_READ);
+    rebinding->open_page = 0;
+}
+
+/* One page at a time, as the segment may have thousands. */
 static bool make_writable(struct rebinding *rebinding, uintptr_t *slot)
 {
-    if ((uintptr_t)slot - rebinding->relro < rebinding->relro_size || can_overwrite(slot))
+    uintptr_t page = (uintptr_t)slot & -stack_page_size();
+    if (page == rebinding->open_page || can_overwrite(slot))
         return true;
+    close_page(rebinding);
     const ElfW(Phdr) *segment = relro_segment(rebinding->object);
-    if (!segment)
+    uintptr_t address = (uintptr_t)slot - rebinding->object->map.l_addr;
+    if (!segment || address - segment->p_vaddr >= segment->p_memsz ||
+        SYSCALL(mprotect, page, stack_page_size(), PROT_READ | PROT_WRITE))
         return false;
-    uintptr_t address = rebinding->object->map.l_addr + segment->p_vaddr;
-    uintptr_t start = address & -stack_page_size();
-    uintptr_t size = ((address + segment->p_memsz) & -stack_page_size()) - start;
-    if ((uintptr_t)slot - start >= size || SYSCALL(mprotect, start, size, PROT_READ | PROT_WRITE))
-        return false;
-    rebinding->relro = start;
-    rebinding->relro_size = size;
+    rebinding->open_page = page;
     return true;
 }
 
-/* The driver's calls of its own functions are not the program's. */
-static uintptr_t stub_for_reference(uintptr_t real, const ElfW(Sym) *symbol, const char *name)
+static uintptr_t stub_for_reference(uintptr_t real, const char *name)
 {
     uintptr_t stub = hooks_stub(real, name);
-    return stub || symbol->st_shndx != SHN_UNDEF ? stub : driver_stub(real, name);
+    return stub ? stub : driver_stub(real, name);
 }
 
+/* Only imports: a library's calls of its own functions are not the program's. */
 static void rebind(struct rebinding *rebinding, long table_tag, long size_tag, size_t first)
 {
     const struct loaded *object = rebinding->object;
@@ -129,13 +135,17 @@ static void rebind(struct rebinding *rebinding, long table_tag, long size_tag, s
     const ElfW(Dyn) *size = loader_entry(object, size_tag);
     const ElfW(Sym) *symbols = loader_table(object, DT_SYMTAB);
     const char *strings = loader_table(object, DT_STRTAB);
+    size_t import_limit = loader_import_limit(object);
     for (size_t i = first; table && size && i < size->d_un.d_val / sizeof *table; i++) {
         uintptr_t *slot = (uintptr_t *)(object->map.l_addr + table[i].r_offset);
-        if (!relocation_holds_address(ELF64_R_TYPE(table[i].r_info)) || table[i].r_addend ||
+        if (ELF64_R_SYM(table[i].r_info) >= import_limit ||
+            !relocation_holds_address(ELF64_R_TYPE(table[i].r_info)) || table[i].r_addend ||
             table[i].r_offset % sizeof *slot || *slot < lowest || *slot > highest)
             continue;
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        uintptr_t stub = stub_for_reference(*slot, symbol, strings + symbol->st_name);
+        uintptr_t stub = symbol->st_shndx == SHN_UNDEF
+                             ? stub_for_reference(*slot, strings + symbol->st_name)
+                             : 0;
         if (stub && make_writable(rebinding, slot))
             *slot = stub;
     }
@@ -149,8 +159,7 @@ void redirect_references(void)
         const ElfW(Dyn) *relative = loader_entry(object, DT_RELACOUNT);
         rebind(&rebinding, DT_RELA, DT_RELASZ, relative ? relative->d_un.d_val : 0);
         rebind(&rebinding, DT_JMPREL, DT_PLTRELSZ, 0);
-        if (rebinding.relro_size)
-            SYSCALL(mprotect, rebinding.relro, rebinding.relro_size, PROT_READ);
+        close_page(&rebinding);
     }
 }
 

@@ -87,8 +87,8 @@ const struct option_entry option_table[] = {
      .help = "With --no-run: predict for the GPU, driver and glibc of the node on which REPORT was "
              "saved, as by --probe --json=REPORT."},
     {"redact", SETS(FLAG, session.redact), .valid = REPORTING,
-     .help =
-         "Mask the arguments, the user's name and the home folder, in every form of the report."},
+     .help = "Mask the arguments of every process and any piece of them that a message repeats, "
+             "the user's name and the home folder, in every form of the report."},
     {"link-dir", .argument = "DIR", SETS(TEXT, session.link_folder), .valid = FOR(LINK_MODES),
      .help = "With --link-modes: keep the programs in DIR. A later call with the same DIR runs "
              "them without a compiler."},

@@ -117,7 +117,9 @@ static bool refuse(struct parser *parser, int key, const char *word)
                          entry->name);
     if (optopt)
         return error_set(parser->error, "unknown option '-%c' (see cudiag --help)", optopt);
-    return error_set(parser->error, "unknown or ambiguous option '%s' (see cudiag --help)", word);
+    /* Without its value: it may have been meant for the program, and be a secret. */
+    return error_set(parser->error, "unknown or ambiguous option '%.*s' (see cudiag --help)",
+                     (int)strcspn(word, "="), word);
 }
 
 static bool check_operands(const struct parser *parser)

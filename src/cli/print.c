@@ -122,14 +122,27 @@ static bool keeps_other_verdict(const struct session *session, const struct dest
                report->evidence.host.time_ns;
 }
 
+/* A long script's first process can fall to the limit on processes, and its arguments with it. */
+static struct report with_command(const struct session *session)
+{
+    struct report report = session->report;
+    const struct strings *command = &session->options.operands;
+    if (command->count < 2 || session_reads_reports(session))
+        return report;
+    const struct process *first = report.evidence.processes.at;
+    if (!report.evidence.processes.count || first->pid != report.evidence.pid)
+        report.evidence.other_arguments = (struct strings){command->at + 1, command->count - 1, 0};
+    return report;
+}
+
 void print_report(const struct session *session, void *context)
 {
     struct arena *arena = session->arena;
     struct printer *printer = context;
     const struct options *options = printer->options;
     const struct destinations *to = &printer->to;
-    struct report report =
-        session->options.redact ? redact_report(arena, &session->report) : session->report;
+    struct report report = with_command(session);
+    report = session->options.redact ? redact_report(arena, &report) : report;
     bool again = printer->earlier.id != NULL;
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "host/node.h"
 #include "job/properties.h"
@@ -32,6 +33,32 @@ bool collect_prepare(const char *folder, struct error *error)
            error_set(error, "cannot write to %s: %m", folder);
 }
 
+/* What a process knows of other processes' arguments, it has as a rule from those that started it.
+ */
+static struct strings ancestors_arguments(struct arena *arena, const struct evidence *evidence,
+                                          const struct process *process)
+{
+    struct strings arguments = {0};
+    struct map seen = {0};
+    vec_each (word, &process->arguments)
+        map_mark(arena, &seen, *word);
+    vec_each (word, &evidence->other_arguments)
+        if (map_mark(arena, &seen, *word))
+            vec_add(arena, &arguments, *word);
+    const struct process *descendant = process;
+    while (process > evidence->processes.at) {
+        process--;
+        if (process->pid != descendant->pid && process->pid != descendant->parent_pid &&
+            process->pid != evidence->pid)
+            continue;
+        descendant = process;
+        for (size_t i = 1; i < process->arguments.count; i++)
+            if (map_mark(arena, &seen, process->arguments.at[i]))
+                vec_add(arena, &arguments, process->arguments.at[i]);
+    }
+    return arguments;
+}
+
 /* Without the long lists, which thousands of ranks would repeat. */
 static struct report slim_copy(struct arena *arena, const struct report *report)
 {
@@ -45,6 +72,8 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
             process.loading.choices.count = 0;
         vec_add(arena, &slim.evidence.processes, process);
         slim.verdict_process = 0;
+        slim.evidence.other_arguments = ancestors_arguments(
+            arena, &report->evidence, &report->evidence.processes.at[report->verdict_process]);
         unknowns_move(arena, &report->unknowns,
                       arena_printf(arena, "processes.%d.", report->verdict_process), "processes.0.",
                       &slim.unknowns);

@@ -139,7 +139,7 @@ static bool read_folder(struct reading *reading, const char *folder, struct erro
 }
 
 /* For a group whose first record holds no report. */
-static struct report stand_in(struct arena *arena, const struct run_record *first)
+static struct report stand_in(struct arena *arena, const struct run_record *first, bool redact)
 {
     struct report report = {
         .verdict_process = -1,
@@ -148,11 +148,14 @@ static struct report stand_in(struct arena *arena, const struct run_record *firs
         rules_judge(arena, &report);
         return report;
     }
+    /* Without the report, nothing says which of its words are arguments. */
+    bool withheld = redact && *first->report;
     report.verdict = (struct finding){.id = arena_strdup(arena, first->id),
                                       .severity = first->healthy ? SEVERITY_NOTE : SEVERITY_ERROR,
-                                      .summary = arena_strdup(arena, first->summary)};
+                                      .summary = withheld ? "(its words cannot be redacted)"
+                                                          : arena_strdup(arena, first->summary)};
     rules_identify(arena, &report);
-    if (first->keyed)
+    if (first->keyed && !withheld)
         report.verdict.key = arena_strdup(arena, first->cause);
     if (*first->report)
         rules_amend(arena, &report.verdict, "The rest of its record is damaged.");
@@ -167,16 +170,24 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     struct report whole = {0};
     struct error ignored;
     if (!saved_read(arena, first->report, strlen(first->report), &whole, &ignored))
-        whole = stand_in(arena, first);
+        whole = stand_in(arena, first, reading->redact);
     if (whole.verdict_process >= 0 &&
         whole.evidence.processes.at[whole.verdict_process].outcome.core_dumped)
         rules_amend(arena, &whole.verdict, "It dumped core.");
     /* Only the run's own report knows its arguments. */
-    struct report shown = reading->redact ? redact_report(arena, &whole) : whole;
-    if (!merged->groups.count) {
-        *merged = whole;
+    struct group described = merge_describe(&reading->merge, group, &whole.verdict);
+    struct report shown = whole;
+    shown.groups = (struct groups){&described, 1, 1};
+    shown = reading->redact ? redact_report(arena, &shown) : shown;
+    if (merged->groups.count) {
+        saved_keep_arguments(arena, &shown, merged);
+    } else {
+        *merged = shown;
+        /* The gaps are still to be masked, by this home folder and user. */
+        merged->evidence.host = whole.evidence.host;
+        merged->groups = (struct groups){0};
         merged->findings.count = merged->findings_left_out = 0;
-        merged->unknowns = unknowns_without(arena, &whole.unknowns, "findings.");
+        merged->unknowns = unknowns_without(arena, &shown.unknowns, "findings.");
     }
     if (!merged->groups.count || (!first->healthy && !first->victim)) {
         unknowns_move(arena, &shown.unknowns, "verdict.",
@@ -184,7 +195,7 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
                       &merged->unknowns);
         vec_add(arena, &merged->findings, shown.verdict);
     }
-    vec_add(arena, &merged->groups, merge_describe(&reading->merge, group, &shown.verdict));
+    vec_add(arena, &merged->groups, *shown.groups.at);
 }
 
 static struct strings gaps_of(struct reading *reading)

@@ -2,6 +2,7 @@
 #include "job/saved.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -42,8 +43,13 @@ bool saved_load(struct arena *arena, const char *path, struct report *report, st
     if (record_is_at_start(text, size))
         return error_set(error, "cannot use %s: it holds records from --collect, not one report",
                          path);
-    return saved_read(arena, text, size, report, &cause) ||
-           error_set(error, "cannot read %s: %s", path, cause.text);
+    if (saved_read(arena, text, size, report, &cause))
+        return true;
+    /* Jansson quotes the text at the fault, which may be an argument that cannot be masked. */
+    char *quotation = strstr(cause.text, " near '");
+    if (quotation)
+        *quotation = 0;
+    return error_set(error, "cannot read %s: %s", path, cause.text);
 }
 
 /* A prediction for a GPU takes over the node's probe and device files. The rules would take an
@@ -80,6 +86,16 @@ const struct evidence *saved_load_node(struct arena *arena, const char *path,
     prediction->evidence.other_node = (struct other_node){.name = host->name, .glibc = host->glibc};
     lend_unknowns(arena, report, prediction);
     return &report->evidence;
+}
+
+void saved_keep_arguments(struct arena *arena, const struct report *from, struct report *to)
+{
+    struct strings *kept = &to->evidence.other_arguments;
+    vec_each (process, &from->evidence.processes)
+        for (size_t i = 1; i < process->arguments.count; i++)
+            vec_add(arena, kept, process->arguments.at[i]);
+    vec_each (argument, &from->evidence.other_arguments)
+        vec_add(arena, kept, *argument);
 }
 
 bool saved_is_one_run(const struct report *report)

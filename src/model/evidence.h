@@ -27,8 +27,10 @@ struct evidence {
     const char *start_error;    /* why there is no process, in a rank's record */
     bool interrupted;           /* another process told cudiag itself to end */
     struct processes processes; /* in starting order */
-    struct strings unseen;      /* what is missing from the run as a whole, and why */
-    int oom_kills;              /* on the node, during the run */
+    /* Of processes that were left out, which others may repeat. For --redact. */
+    struct strings other_arguments;
+    struct strings unseen; /* what is missing from the run as a whole, and why */
+    int oom_kills;         /* on the node, during the run */
     struct probe probe;
     struct gpu_node gpu_node;
     struct link_modes link_modes;

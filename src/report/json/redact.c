@@ -1,143 +1,161 @@
-/* Goes by the JSON tables, so that no field can be forgotten. */
+/* The program's texts are masked first, since that shows what the sentences quote of them. */
 #include "report/json/redact.h"
 
-#include <ctype.h>
 #include <string.h>
 
-#include "base/map.h"
 #include "base/text.h"
 #include "report/json/report_json.h"
+#include "report/json/secrets.h"
 
-/* A shorter name or argument is too often a part of some other word, or one of ours. */
-enum { DISTINCTIVE_LENGTH = 6 };
-
-struct secrets {
+struct redaction {
     struct rewriter rewriter;
+    struct secrets secrets;
     const char *home, *user;
-    struct strings arguments;
+    enum role turn;      /* of the texts that are being masked */
+    bool lacks_evidence; /* for some of the sentences, so that their quotations cannot be told */
 };
 
-static bool is_word(char letter)
+/* How many bytes at the start are ours: a key's id, or a variable's name. */
+static size_t own_prefix(const struct string_place *place, const char *text)
 {
-    return isalnum((unsigned char)letter) || letter & 0x80;
+    if (text_equal(place->name, "key"))
+        return strcspn(text, " ");
+    const char *equals = text_equal(place->name, "environment") ? strchr(text, '=') : NULL;
+    return equals ? equals + 1 - text : 0;
 }
 
-static const char *mask(struct arena *arena, const char *text, const char *secret, const char *with,
-                        bool whole_words)
+/* Where a whole command is quoted, even the shortest and plainest arguments are known as such. */
+static void find_commands(const struct redaction *it, const char *text, bool *leaked)
+{
+    vec_each (command, &it->secrets.commands) {
+        size_t name = strcspn(*command, " "), length = strlen(*command);
+        for (const char *at = text; (at = strstr(at, *command)); at += length)
+            if (piece_at_boundary(text, at - text) && piece_at_boundary(text, at - text + length))
+                memset(leaked + (at - text) + name, true, length - name);
+    }
+}
+
+static void find_arguments(struct redaction *it, enum role role, const char *text, uint8_t *marks)
+{
+    SCRATCH_ARENA(scratch);
+    size_t length = strlen(text);
+    bool *leaked = arena_alloc(&scratch, length + 1);
+    if (role == ROLE_FOREIGN || it->lacks_evidence)
+        leaks_in_foreign_text(&it->secrets.leaks, text, leaked);
+    else
+        leaks_in_sentence(&it->secrets.leaks, text, leaked);
+    find_commands(it, text, leaked);
+    for (size_t at = 0; at < length; at++)
+        marks[at] = leaked[at] ? MASK_ARGUMENT : MASK_NONE;
+}
+
+static void find_whole(const char *text, const char *secret, bool as_word, enum mask mask,
+                       uint8_t *marks)
 {
     size_t length = secret ? strlen(secret) : 0;
-    struct strings pieces = {0};
-    const char *start = text;
     for (const char *at = text; length && (at = strstr(at, secret)); at++) {
-        bool alone = (at == text || !is_word(at[-1]) || !is_word(*secret)) && !is_word(at[length]);
-        if (at >= start && (alone || !whole_words)) {
-            vec_add(arena, &pieces, arena_strndup(arena, start, at - start));
-            start = at + length;
-        }
+        size_t start = at - text;
+        if (marks[start] != MASK_HOME &&
+            (!as_word || (piece_at_boundary(text, start) && !piece_in_word(text, start + length))))
+            memset(marks + start, mask, length);
     }
-    if (!pieces.count)
-        return text;
-    vec_add(arena, &pieces, start);
-    return strings_join(arena, &pieces, with);
 }
 
-/* Where a program's own words, which may repeat an argument, come into the report. */
-static bool is_free_text(const char *name)
+/* The slashes and blanks around an argument's mask keep a path or a sentence readable. */
+static const char *with_masks(struct arena *arena, const char *text, const uint8_t *marks)
 {
-    static const char *const names[] = {
-        "summary",        "evidence", "fix",     "what",   "value",   "text", "request", "message",
-        "loader_message", "name",     "subject", "detail", "library", "key",  "facts"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(name, names[i]))
-            return true;
-    return false;
+    SCRATCH_ARENA(scratch);
+    struct strings parts = {0};
+    size_t shown = 0;
+    for (size_t start = 0, next; text[start]; start = next) {
+        enum mask mask = marks[start];
+        for (next = start + 1; text[next] && marks[next] == mask;)
+            next++;
+        size_t end = next;
+        while (mask == MASK_ARGUMENT && start < end && strchr("/ ", text[start]))
+            start++;
+        while (mask == MASK_ARGUMENT && start < end && strchr("/ ", text[end - 1]))
+            end--;
+        if (mask == MASK_NONE || start == end)
+            continue;
+        vec_add(&scratch, &parts, arena_strndup(&scratch, text + shown, start - shown));
+        vec_add(&scratch, &parts, mask_words[mask]);
+        shown = end;
+    }
+    vec_add(&scratch, &parts, text + shown);
+    return shown ? strings_join(arena, &parts, "") : text;
 }
 
-static const char *redact(const struct rewriter *rewriter, const char *name, size_t index,
+static const char *redact(struct rewriter *rewriter, const struct string_place *place,
                           const char *text)
 {
-    const struct secrets *secrets = (const struct secrets *)rewriter;
-    struct arena *arena = rewriter->arena;
-    if (index > 0 && text_equal(name, "arguments"))
-        return "<argument>";
-    if (!text || text_equal(name, "id"))
+    struct redaction *it = (struct redaction *)rewriter;
+    enum role role = secrets_role(place);
+    if (role == ROLE_ARGUMENT)
+        return mask_words[MASK_ARGUMENT];
+    if (!text || text_equal(place->name, "id") ||
+        (role == ROLE_SENTENCE) != (it->turn == ROLE_SENTENCE))
         return text;
-    if (is_free_text(name))
-        vec_each (argument, &secrets->arguments)
-            text = mask(arena, text, *argument, "<argument>", true);
-    /* These may hold only the file name of a path. */
-    if (text_equal(name, "key") || text_equal(name, "facts"))
-        vec_each (argument, &secrets->arguments)
-            text = mask(arena, text, path_base(*argument), "<argument>", true);
-    text = mask(arena, text, secrets->home, "<home>", true);
-    return mask(arena, text, secrets->user, "<user>",
-                !secrets->user || strlen(secrets->user) < DISTINCTIVE_LENGTH);
+    SCRATCH_ARENA(scratch);
+    uint8_t *marks = arena_alloc(&scratch, strlen(text) + 1);
+    bool is_copy = text_equal(place->name, "facts") || text_equal(place->name, "directory") ||
+                   text_equal(place->name, "environment");
+    size_t own = own_prefix(place, text);
+    if (it->secrets.arguments.count && role != ROLE_NAME &&
+        !(is_copy && map_get(&it->secrets.names, text)))
+        find_arguments(it, role, text + own, marks + own);
+    find_whole(text, it->home, true, MASK_HOME, marks);
+    find_whole(text, it->user, !it->user || strlen(it->user) < PIECE_LENGTH, MASK_USER, marks);
+    return with_masks(rewriter->arena, text, marks);
 }
 
-/* The programs and libraries that ran are what the report is about, however they were named. */
-static struct map code_files(struct arena *arena, const struct evidence *evidence)
-{
-    struct map names = {0};
-    vec_each (process, &evidence->processes) {
-        map_mark(arena, &names, path_base(process->path));
-        map_mark(arena, &names, path_base(process_name(process)));
-        vec_each (object, &process->objects)
-            map_mark(arena, &names, path_base(object->path));
-    }
-    return names;
-}
-
-static void add_arguments(struct secrets *secrets, const struct map *code,
-                          const struct process *process)
-{
-    for (size_t i = 1; process && i < process->arguments.count; i++) {
-        const char *word = process->arguments.at[i], *equals = strchr(word, '=');
-        const char *value = equals ? equals + 1 : word;
-        if (strlen(value) >= DISTINCTIVE_LENGTH && !map_get(code, path_base(value)))
-            vec_add(secrets->rewriter.arena, &secrets->arguments, value);
-    }
-}
-
-/* Nothing says which parts of an unknown member are secret, so all of it goes. */
-static struct unknowns masked_values(const struct rewriter *rewriter,
-                                     const struct unknowns *unknowns)
+/* Nothing says which parts of an unknown member are secret, so all of it goes. A sentence may quote
+ * it, though. */
+static struct unknowns masked_values(struct redaction *it, const struct unknowns *unknowns)
 {
     struct unknowns values = {0};
-    vec_each (unknown, unknowns)
+    vec_each (unknown, unknowns) {
+        const char *text = redact(&it->rewriter, &(struct string_place){.name = "value"},
+                                  unknown->value ? unknown->value : unknown->json);
         if (unknown->value)
-            vec_add(rewriter->arena, &values,
-                    {unknown->parent, unknown->name,
-                     .value = redact(rewriter, "value", 0, unknown->value)});
+            vec_add(it->rewriter.arena, &values, {unknown->parent, unknown->name, .value = text});
+    }
     return values;
 }
 
 bool redact_has_mask(const char *text)
 {
-    return strstr(text, "<argument>") || strstr(text, "<home>") || strstr(text, "<user>");
+    return strstr(text, mask_words[MASK_ARGUMENT]) || strstr(text, mask_words[MASK_HOME]) ||
+           strstr(text, mask_words[MASK_USER]);
 }
 
 bool redact_was_done(const struct report *report)
 {
     const struct host *host = &report->evidence.host;
-    return text_equal(host->user, "<user>") || text_starts(host->home, "<home>");
+    return text_equal(host->user, mask_words[MASK_USER]) ||
+           text_starts(host->home, mask_words[MASK_HOME]);
 }
 
 struct report redact_report(struct arena *arena, const struct report *report)
 {
-    const struct evidence *evidence = &report->evidence;
-    const struct host *host = &evidence->host;
-    char *home = arena_strdup(arena, host->home ? host->home : "");
+    SCRATCH_ARENA(scratch);
+    const struct host *host = &report->evidence.host;
+    char *home = arena_strdup(&scratch, host->home ? host->home : "");
     for (size_t end = strlen(home); end > 0 && home[end - 1] == '/';)
         home[--end] = 0;
-    struct secrets secrets = {.rewriter = {arena, redact},
-                              .home = home,
-                              .user = text_equal(host->user, "<user>") ? NULL : host->user};
-    struct map code = code_files(arena, evidence);
-    add_arguments(&secrets, &code, evidence_top(evidence));
-    if (report->verdict_process >= 0)
-        add_arguments(&secrets, &code, &evidence->processes.at[report->verdict_process]);
+    struct redaction it = {.secrets.leaks.arena = &scratch,
+                           .lacks_evidence = report->groups.count > 1 || report->good_run.id,
+                           .home = home,
+                           .user =
+                               text_equal(host->user, mask_words[MASK_USER]) ? NULL : host->user};
+    secrets_learn(&it.secrets, report);
     struct report copy = *report;
-    schema_rewrite(&secrets.rewriter, &report_schema, &copy);
-    copy.unknowns = masked_values(&secrets.rewriter, &report->unknowns);
+    copy.evidence.other_arguments = (struct strings){0};
+    it.rewriter = (struct rewriter){arena, redact};
+    it.turn = ROLE_FOREIGN;
+    schema_rewrite(&it.rewriter, &report_schema, &copy);
+    copy.unknowns = masked_values(&it, &report->unknowns);
+    it.turn = ROLE_SENTENCE;
+    schema_rewrite(&it.rewriter, &report_schema, &copy);
     return copy;
 }

@@ -63,6 +63,7 @@ const struct schema report_schema = SCHEMA(
              .presence = UNLESS_NEGATIVE),
     EVIDENCE(outcome, .kind = FIELD_STRUCT, .schema = &outcome_schema),
     EVIDENCE(start_error, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
+    EVIDENCE(other_arguments, .kind = FIELD_STRINGS, .presence = UNLESS_ZERO),
     EVIDENCE(unseen, .kind = FIELD_STRINGS),
     EVIDENCE(oom_kills, .kind = FIELD_INT, .presence = UNLESS_ZERO),
     EVIDENCE(probe, .kind = FIELD_STRUCT, .schema = &probe_schema),

@@ -79,16 +79,20 @@ struct schema {
             (const struct field[]){__VA_ARGS__},                                                   \
     }
 
+struct string_place {
+    const char *type, *name; /* of the struct, and of the field */
+    size_t index;            /* in its list, or 0 */
+};
+
 struct rewriter {
     struct arena *arena;
-    /* `index` is the string's place in its list, or 0. */
-    const char *(*change)(const struct rewriter *rewriter, const char *name, size_t index,
+    const char *(*change)(struct rewriter *rewriter, const struct string_place *place,
                           const char *text);
 };
 
 /* Replaces every string that the struct leads to. Lists are copied first, so a shallow copy of a
  * struct may be given, and the original stays as it is. */
-void schema_rewrite(const struct rewriter *rewriter, const struct schema *schema, void *value);
+void schema_rewrite(struct rewriter *rewriter, const struct schema *schema, void *value);
 /* Adds the struct's fields to a JSON object. */
 void schema_write(const struct schema *schema, const void *value, json_t *object);
 /* Fills a zeroed struct. Absent names are passed over, and a wrong type is an error. Names and

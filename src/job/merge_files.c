@@ -171,11 +171,10 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     struct error ignored;
     if (!saved_read(arena, first->report, strlen(first->report), &whole, &ignored))
         whole = stand_in(arena, first, reading->redact);
-    if (whole.verdict_process >= 0 &&
-        whole.evidence.processes.at[whole.verdict_process].outcome.core_dumped)
-        rules_amend(arena, &whole.verdict, "It dumped core.");
-    /* Only the run's own report knows its arguments. */
     struct group described = merge_describe(&reading->merge, group, &whole.verdict);
+    described.core_dumped = whole.verdict_process >= 0 &&
+                            whole.evidence.processes.at[whole.verdict_process].outcome.core_dumped;
+    /* Only the run's own report knows its arguments. */
     struct report shown = whole;
     shown.groups = (struct groups){&described, 1, 1};
     shown = reading->redact ? redact_report(arena, &shown) : shown;

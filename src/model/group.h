@@ -30,6 +30,7 @@ struct group {
     bool victim;               /* ended by the launcher */
     int shown_rank;            /* whose verdict stands for the group; -1 if there is none */
     const char *shown_host;
+    bool core_dumped;               /* in the run that is shown */
     struct differences differences; /* from the healthy runs, or else from most of the victims */
 };
 struct groups VEC(struct group);

@@ -39,7 +39,7 @@ static const struct schema group_schema = SCHEMA(
     REQUIRED_FIELD(struct group, hosts), FIELD(struct group, programs), FIELD(struct group, victim),
     FIELD_AS("shown_rank", struct group, shown_rank, .kind = FIELD_INT,
              .presence = UNLESS_NEGATIVE),
-    OPTIONAL_FIELD(struct group, shown_host),
+    OPTIONAL_FIELD(struct group, shown_host), OPTIONAL_FIELD(struct group, core_dumped),
     LIST_FIELD(struct group, differences, difference_schema, ALWAYS));
 
 #define EVIDENCE(member, ...) FIELD_AS(#member, struct report, evidence.member, __VA_ARGS__)

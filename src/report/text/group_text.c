@@ -64,7 +64,7 @@ static void cause_paragraph(struct page *page, const struct group *group,
     if (group->count > 1 && group->shown_rank >= 0 && group->shown_host)
         page_put(page, STYLE_PLAIN, "; shown for rank %d on %s", group->shown_rank,
                  group->shown_host);
-    page_line(page, ":");
+    page_line(page, "%s:", group->core_dumped ? " (core dumped)" : "");
     text_finding(page, finding);
     vec_each (difference, &group->differences)
         difference_line(page, difference, others);

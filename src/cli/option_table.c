@@ -11,9 +11,11 @@
 
 const struct option_entry option_table[] = {
     {"no-run", .kind = OPTION_NOTHING, MODE(NO_RUN),
-     .help = "Predict from the files alone. Nothing of PROGRAM or its interpreter is executed. "
-             "PROGRAM may be a library. Further operands are taken as its arguments, and are not "
-             "checked."},
+     .help =
+         "Predict from the files alone. Nothing of PROGRAM, its libraries or its interpreter is "
+         "executed; of CUDA drivers, only the node's own is. "
+         "PROGRAM may be a library. Further operands are taken as its arguments, and are not "
+         "checked."},
     {"pid", .argument = "PID", SETS(PID, session.pid), MODE(ATTACH),
      .help = "Diagnose a running process, and leave it running."},
     {"probe", .kind = OPTION_NOTHING, MODE(PROBE),
@@ -78,8 +80,10 @@ const struct option_entry option_table[] = {
      .help = "Run the CUDA probe afterwards: always, never, or auto, which means if the program "
              "uses CUDA. With --no-run, --cuda=never also leaves out the checks of device code."},
     {"try-fix", SETS(FLAG, session.try_fix), .valid = RUNNING,
-     .help = "If the fix is a change of environment or of a limit, run the program again with it, "
-             "and say whether it worked."},
+     .help = "If the fix is a change of environment or of a limit, say so, run the whole command "
+             "again with it, "
+             "and say whether it worked. A fix that would run code which another user can change "
+             "is not tried."},
     {"collect", .argument = "DIR", SETS(TEXT, session.collect_folder), .valid = DIAGNOSING,
      .help = "Add a record of this run to this node's file in DIR, for --report DIR to merge with "
              "those of other ranks or tests."},

@@ -1,5 +1,5 @@
 /* Decides which CUDA evidence a run is worth. The probe meets the driver as the program did: the
- * same library, environment and folder. */
+ * same library, environment and folder. --no-run is the exception: see gpu/node_driver.h. */
 #include "diagnose/cuda.h"
 
 #include <signal.h>
@@ -11,6 +11,7 @@
 #include "gpu/driver_calls.h"
 #include "gpu/libcuda.h"
 #include "gpu/node.h"
+#include "gpu/node_driver.h"
 #include "gpu/objects.h"
 #include "gpu/other_node.h"
 #include "gpu/probe.h"
@@ -147,14 +148,6 @@ static const struct process *process_for_probe(const struct evidence *evidence)
     return best;
 }
 
-/* --no-run promises to execute nothing that came with the program. */
-static bool brings_own_driver(const struct process *process)
-{
-    enum source source = process ? process->cuda.search.chosen.file.source : SOURCE_NONE;
-    return source == SOURCE_RPATH || source == SOURCE_RUNPATH || source == SOURCE_PATH ||
-           source == SOURCE_PROGRAM;
-}
-
 static const char *reason_to_skip(const struct session *session, const struct evidence *evidence,
                                   const struct process *user)
 {
@@ -163,8 +156,6 @@ static const char *reason_to_skip(const struct session *session, const struct ev
         return "--cuda=never";
     if (session->node)
         return "the prediction is for another node";
-    if (evidence->mode == MODE_NO_RUN && brings_own_driver(user))
-        return "the program chooses its own libcuda, which --no-run does not execute";
     if (evidence->mode == MODE_PROBE || session->options.cuda == WHEN_ALWAYS)
         return NULL;
     if (evidence->mode == MODE_ATTACH || !evidence->processes.count)
@@ -174,19 +165,44 @@ static const char *reason_to_skip(const struct session *session, const struct ev
     return user ? NULL : "the program was not seen to use CUDA";
 }
 
-/* With no program to go by, the probe's own search for the driver is the one to explain. */
-static void examine_for_probe(struct arena *arena, const char *program, struct gpu_node *node)
+static void find_probes_libcuda(struct arena *arena, const char *program,
+                                const struct strings *environment, struct driver_search *search)
 {
     AUTO_BINARY(binary);
     struct process probe = {.path = program,
                             .directory = file_real_path(arena, "."),
-                            .private_environment = strings_of(arena, environ)};
-    node_read(arena, NULL, &probe.private_environment, node);
-    node->environment = variables_safe_to_show(arena, &probe.private_environment);
+                            .private_environment = *environment};
     if (!binary_open(&binary, program, NULL))
         return;
     image_describe(arena, &binary, &probe.image, NULL);
-    find_libcuda(arena, &probe, &node->search);
+    find_libcuda(arena, &probe, search);
+}
+
+/* With no program to go by, the probe's own search for the driver is the one to explain. */
+static void examine_for_probe(struct arena *arena, const char *program, struct gpu_node *node)
+{
+    struct strings environment = strings_of(arena, environ);
+    node_read(arena, NULL, &environment, node);
+    node->environment = variables_safe_to_show(arena, &environment);
+    find_probes_libcuda(arena, program, &environment, &node->search);
+}
+
+static bool request_nodes_driver(struct arena *arena, struct evidence *evidence,
+                                 struct probe_request *request)
+{
+    const struct process *process = evidence->processes.at;
+    struct strings environment = node_driver_environment(arena, &process->private_environment);
+    struct driver_search installed = {0};
+    find_probes_libcuda(arena, request->program, &environment, &installed);
+    const char *refusal = node_driver_request(arena, process, &installed, request);
+    if (refusal)
+        vec_add(arena, &evidence->unseen,
+                arena_printf(arena,
+                             "the GPU and the driver: %s. If you trust it, save a report with "
+                             "--probe --json=FILE, and add --for-node=FILE",
+                             refusal));
+    evidence->probe.reason = refusal;
+    return !refusal;
 }
 
 static void run_probe(struct session *session, struct evidence *evidence,
@@ -199,7 +215,10 @@ static void run_probe(struct session *session, struct evidence *evidence,
             .attempted = true, .reason = "cudiag-probe is missing from this installation"};
         return;
     }
-    if (process && process->private_environment.count) {
+    if (evidence->mode == MODE_NO_RUN) {
+        if (!request_nodes_driver(arena, evidence, &request))
+            return;
+    } else if (process && process->private_environment.count) {
         const struct cuda_use *cuda = &process->cuda;
         request.libcuda = cuda->libcuda ? cuda->libcuda : cuda->search.chosen.file.path;
         request.environment = strings_array(arena, &process->private_environment);

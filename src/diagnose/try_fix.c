@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "diagnose/complete.h"
+#include "diagnose/rerun_notice.h"
 #include "rules/judge.h"
 #include "trace/supervise.h"
 
@@ -52,6 +53,7 @@ static void try_remedy(struct session *session, struct finding *verdict)
     struct arena *arena = session->arena;
     struct report second;
     struct error error;
+    rerun_notice_print(session, &verdict->remedy);
     if (!rerun(session, &verdict->remedy, &second, &error)) {
         rules_amend(arena, verdict,
                     arena_printf(arena, "The fix could not be tried: %s", error.text));
@@ -71,7 +73,11 @@ void try_fix(struct session *session)
     if (report->evidence.mode == MODE_NO_RUN || !session->request.path ||
         verdict->severity != SEVERITY_ERROR)
         return;
-    if (verdict->remedy.variables.count || verdict->remedy.sets_limit)
+    if (verdict->remedy.unsafe)
+        rules_amend(session->arena, verdict,
+                    arena_printf(session->arena, "The fix was not tried, since %s.",
+                                 verdict->remedy.unsafe));
+    else if (verdict->remedy.variables.count || verdict->remedy.sets_limit)
         try_remedy(session, verdict);
     else
         vec_add(session->arena, &report->evidence.unseen,

@@ -77,7 +77,7 @@ static bool names_symbols(const GElf_Shdr *section)
 }
 
 /* Variables' locations, macros and indexes of names are most of the rest, and are never read. */
-static bool is_detail(const char *name, enum excerpt_use use)
+static bool is_detail(const char *name, uint64_t size, enum excerpt_use use)
 {
     static const char *const details[] = {".eh_frame",
                                           ".gnu_debugdata",
@@ -92,7 +92,10 @@ static bool is_detail(const char *name, enum excerpt_use use)
                                           ".debug_rnglists",
                                           ".zdebug_",
                                           NULL};
-    return use == EXCERPT_NAMING && text_starts_any(name, details);
+    if (use == EXCERPT_NAMING)
+        return text_starts_any(name, details);
+    /* It names the compiler, which is not worth much room. */
+    return text_equal(name, ".debug_str") && size < address_limit() / SPARE_AFTER_SYMBOLS;
 }
 
 /* libdw unpacks a compressed section on the heap. */
@@ -126,7 +129,7 @@ static void keep_sections(struct selection *selection, enum excerpt_use use)
     for (Elf_Scn *section = NULL; (section = elf_nextscn(selection->elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
             (header.sh_size <= SMALL_SECTION || names_symbols(&header) ||
-             is_detail(elf_strptr(selection->elf, names, header.sh_name), use)))
+             is_detail(elf_strptr(selection->elf, names, header.sh_name), header.sh_size, use)))
             vec_add(&selection->excerpt->arena, &wanted, header);
     if (wanted.count)
         qsort(wanted.at, wanted.count, sizeof *wanted.at, by_priority);

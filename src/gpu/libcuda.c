@@ -7,6 +7,7 @@
 #include "base/root_file.h"
 #include "base/text.h"
 #include "elf/cuda_traits.h"
+#include "host/write_access.h"
 #include "ldso/search.h"
 #include "model/known_object.h"
 
@@ -42,6 +43,18 @@ static struct driver_file driver_at(struct arena *arena, const struct root *root
         strtol(name + strlen(prefix), NULL, 10) >= FIRST_DRIVER_RELEASE)
         driver.version = name + strlen(prefix);
     return driver;
+}
+
+/* A fix puts the driver's whole folder on LD_LIBRARY_PATH. */
+static void check_write_access(struct arena *arena, const struct process *process,
+                               struct driver_file *driver)
+{
+    SCRATCH_ARENA(scratch);
+    struct write_access access = write_access_of(&scratch, process->root);
+    const char *path = path_from(&scratch, process->directory, driver->file.path);
+    const char *unsafe = write_access_to(&access, path);
+    driver->unsafe = arena_strdup(
+        arena, unsafe ? unsafe : write_access_within(&access, path_folder(&scratch, path), ".so"));
 }
 
 static void add_other(struct arena *arena, const struct root *root, struct driver_search *search,
@@ -98,4 +111,6 @@ void libcuda_find(struct arena *arena, const struct process *process, struct lin
         vec_each (path, &found)
             add_other(arena, root, search, (struct copy){.path = *path}, NULL);
     }
+    vec_each (other, &search->others)
+        check_write_access(arena, process, other);
 }

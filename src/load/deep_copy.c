@@ -54,7 +54,8 @@ struct obstacle deep_copy_obstacle(struct arena *arena, const struct root *root,
         obstacle_note(arena, &kept, *clue);
     vec_each (change, &obstacle->changes) {
         struct change it = *change;
-        DUPLICATE(arena, &it.variable, &it.value, &it.front, &it.back, &it.removed, &it.script);
+        DUPLICATE(arena, &it.variable, &it.value, &it.front, &it.back, &it.removed, &it.script,
+                  &it.unsafe);
         vec_add(arena, &kept.changes, it);
     }
     return kept;

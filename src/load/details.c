@@ -2,15 +2,16 @@
 #include "load/details.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/demangle.h"
-#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/binding.h"
 #include "load/fix/path_origin.h"
 #include "load/fix/places.h"
+#include "load/fix/plan.h"
+#include "load/fix/safety.h"
+#include "load/missing_interpreter.h"
 #include "load/missing_library.h"
 #include "load/tunables.h"
 #include "load/undefined_symbol.h"
@@ -103,8 +104,10 @@ static void explain_preload(struct fix_search *search)
     if (!dso)
         return;
     note(search, CLUE_PRELOADED, dso->file.path, dso->file.source);
-    if (!search->obstacle->changes.count && dso->file.source == SOURCE_PRELOAD)
-        fix_search_preload(search, (struct change){.removed = dso->entry});
+    if (search->obstacle->changes.count || dso->file.source != SOURCE_PRELOAD)
+        return;
+    struct plan plan = plan_for_preload(search, (struct change){.removed = dso->entry});
+    plan_adopt(search, &plan);
 }
 
 static void explain_link_error(struct fix_search *search)
@@ -128,57 +131,10 @@ static void explain_link_error(struct fix_search *search)
         note(search, CLUE_SEARCH_CUT_SHORT, NULL, 0);
 }
 
-static bool offer_interpreter(struct load_replay *replay, struct obstacle *obstacle,
-                              struct found_file it)
+static void collect(struct load_replay *replay, struct obstacle *obstacle, int call)
 {
-    struct arena *arena = replay->arena;
-    if (root_access(replay->files.root, it.path, X_OK) ||
-        load_replay_exec(replay, it.path).obstacle.kind)
-        return false;
-    vec_add(arena, &obstacle->copies, {.path = it.path, .place = it.place.reason, .fits = true});
-    if (it.place.module)
-        obstacle_note(arena, obstacle,
-                      (struct clue){CLUE_OFFERED_BY_MODULE, it.place.folder, it.place.module, 0});
-    if (obstacle_clue(obstacle, CLUE_ENV_SEARCH) && !strchr(it.path, ':'))
-        path_origin_change(
-            replay, obstacle,
-            (struct change){.variable = "PATH", .back = path_folder(arena, it.path)});
-    return true;
-}
-
-static void find_interpreter(struct load_replay *replay, struct obstacle *obstacle)
-{
-    if (!obstacle->name || !obstacle->file.flaw || obstacle_clue(obstacle, CLUE_CARRIAGE_RETURN) ||
-        obstacle_clue(obstacle, CLUE_BLANK_IN_SHEBANG) || strpbrk(obstacle->name, " \t"))
-        return;
-    const char *name = path_base(obstacle->name), *on_path = load_replay_which(replay, name, NULL);
-    /* An environment that was moved still has its own interpreter, which no other can replace. */
-    const char *beside =
-        path_from(replay->arena, path_folder(replay->arena, obstacle_needer(obstacle)), name);
-    if (!obstacle_clue(obstacle, CLUE_ELF_INTERPRETER) &&
-        offer_interpreter(replay, obstacle,
-                          (struct found_file){beside, name, {.reason = "beside the script"}}))
-        return;
-    if (on_path && offer_interpreter(replay, obstacle,
-                                     (struct found_file){on_path, name, {.reason = "on PATH"}}))
-        return;
-    struct scan scan = places_for_program(replay, name, obstacle_needer(obstacle));
-    struct found_file it;
-    for (size_t i = 0; !obstacle_clue(obstacle, CLUE_SYSTEM_LOADER) && scan_at(&scan, i, &it); i++)
-        if (text_equal(it.name, name) && offer_interpreter(replay, obstacle, it))
-            return;
-    /* python is gone from many systems that have python3. */
-    const char *numbered =
-        load_replay_which(replay, arena_printf(replay->arena, "%s3", name), NULL);
-    if (numbered)
-        vec_add(replay->arena, &obstacle->copies, {.path = numbered, .place = "on PATH"});
-}
-
-void details_collect(struct load_replay *replay, struct obstacle *obstacle, int call)
-{
-    replay->deadline_ns = clock_now_ns() + SCAN_NS;
     if (obstacle->kind == OBSTACLE_INTERPRETER)
-        find_interpreter(replay, obstacle);
+        missing_interpreter_explain(replay, obstacle);
     if (obstacle->occasion == OCCASION_EXEC || obstacle->occasion == OCCASION_CHILD_EXEC ||
         obstacle->occasion == OCCASION_DLSYM || obstacle->kind == OBSTACLE_SIZE)
         return;
@@ -192,4 +148,11 @@ void details_collect(struct load_replay *replay, struct obstacle *obstacle, int 
         tunables_explain_stack(replay, search.baseline.link, obstacle);
     else if (find_link_error(&search))
         explain_link_error(&search);
+}
+
+void details_collect(struct load_replay *replay, struct obstacle *obstacle, int call)
+{
+    replay->deadline_ns = clock_now_ns() + SCAN_NS;
+    collect(replay, obstacle, call);
+    safety_note_files(replay, obstacle);
 }

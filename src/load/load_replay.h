@@ -1,6 +1,7 @@
 /* One process under examination, and the model's replay of what it loaded. */
 #pragma once
 
+#include "host/write_access.h"
 #include "ldso/exec.h"
 #include "ldso/link_error.h"
 #include "model/process.h"
@@ -10,6 +11,7 @@ enum { AT_START = -1 };
 struct load_replay {
     struct arena *arena; /* scratch: what goes into the process is copied out */
     struct file_cache files;
+    struct write_access access;
     const struct process *process;
     const struct processes *run; /* the whole run; may be NULL */
     struct link_inputs inputs;   /* it has no loader if the program has none */

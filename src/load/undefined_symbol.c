@@ -8,6 +8,8 @@
 #include "base/text.h"
 #include "ldso/binding.h"
 #include "ldso/search.h"
+#include "load/fix/plan.h"
+#include "load/fix/safety.h"
 #include "load/spelling.h"
 #include "model/known_object.h"
 
@@ -74,7 +76,8 @@ static bool find_in_process(struct fix_search *search)
         if (dso_is_sound(dso) && !dso->global && dso->group != needer->group &&
             defines(search, dso->library)) {
             note(search, CLUE_OPENED_LOCAL, dso->file.path);
-            fix_search_preload(search, (struct change){.back = dso->file.path});
+            struct plan plan = plan_for_preload(search, (struct change){.back = dso->file.path});
+            plan_adopt(search, &plan);
             return true;
         }
     }
@@ -111,32 +114,56 @@ static bool may_be_linked(const struct library *library, const char *path)
            !strstr(path, "/stubs/") && (!library->soname || text_equal(library->soname, name));
 }
 
-static bool offer_provider(struct fix_search *search, const char *path)
+struct provider {
+    const char *path, *unsafe;
+    struct plan plan;
+};
+
+/* Keeps the first provider, unless a safe one follows an unsafe one. True once it has a safe one.
+ */
+static bool consider_provider(struct fix_search *search, const char *path, struct provider *best)
 {
     struct link_map *link = search->baseline.link;
     struct library *library = file_cache_get(&search->replay->files, path);
     if (library->arch != link->inputs.loader->arch || !may_be_linked(library, path) ||
         link_named(link, path_base(path)) || link_at(link, path) || !defines(search, library))
         return false;
-    note(search, CLUE_NOT_LINKED, path);
-    fix_search_preload(search, (struct change){.back = path});
-    return true;
+    struct plan plan = plan_for_preload(search, (struct change){.back = path});
+    const char *unsafe = plan.preload.variable
+                             ? plan_unsafe(&plan)
+                             : write_access_to_code(&search->replay->access, path);
+    if (!best->path || !unsafe)
+        *best = (struct provider){path, unsafe, plan};
+    return !unsafe;
 }
 
 /* Other libraries often export copies of what the runtimes have, so those are asked first. */
-static void find_unlinked_provider(struct fix_search *search)
+static struct provider unlinked_provider(struct fix_search *search)
 {
+    struct provider best = {0};
     struct found_file it;
     for (const char *const *soname = known_runtime_sonames; *soname; soname++) {
         struct search lookup =
             search_first(search->baseline.link, search->link_error.needer, *soname, NULL);
-        if (lookup.found && offer_provider(search, search_winner(&lookup)->file.path))
-            return;
+        if (lookup.found && consider_provider(search, search_winner(&lookup)->file.path, &best))
+            return best;
     }
     for (size_t i = 0; i < OPEN_BUDGET && scan_at(&search->scan, i, &it); i++)
         if (clock_now_ns() > search->replay->deadline_ns + NS_PER_S ||
-            offer_provider(search, it.path))
-            return;
+            consider_provider(search, it.path, &best))
+            break;
+    return best;
+}
+
+static bool offer_unlinked_provider(struct fix_search *search)
+{
+    struct provider provider = unlinked_provider(search);
+    if (!provider.path)
+        return false;
+    note(search, CLUE_NOT_LINKED, provider.path);
+    safety_note(search->replay, search->obstacle, provider.path, provider.unsafe);
+    plan_adopt(search, &provider.plan);
+    return true;
 }
 
 static void suspect_stripped_host(struct fix_search *search)
@@ -164,7 +191,6 @@ void undefined_symbol_explain(struct fix_search *search)
     note_dependencies(search);
     if (misspelt || obstacle_clue(obstacle, CLUE_HIDDEN))
         return;
-    find_unlinked_provider(search);
-    if (!obstacle_clue(obstacle, CLUE_NOT_LINKED))
+    if (!offer_unlinked_provider(search))
         suspect_stripped_host(search);
 }

@@ -60,6 +60,7 @@ struct driver_file {
     const char *flaw;    /* why the loader cannot use it, in words; or NULL */
     const char *entry;   /* of the list that led to it, as written */
     const char *version; /* "580.178.04", from its name */
+    const char *unsafe;  /* who else can write to it or its folder, in words; or NULL */
     bool stub;
 };
 

@@ -19,6 +19,7 @@ struct facts VEC(struct fact);
 struct remedy {
     struct strings variables; /* NAME=value sets one, and a bare NAME unsets it */
     const char *program;      /* if set, they are given to this one at its exec, past any script */
+    const char *unsafe;       /* if set, why it must not be tried */
     bool sets_limit;
     int resource; /* RLIMIT_* */
     uint64_t limit;

@@ -60,6 +60,7 @@ static const char *const flaw_words[] = {
     [FLAW_STUB] = "is a stub for linking, and cannot be run",
     [FLAW_LACKS] = "lacks ",
     [FLAW_NEEDS] = "itself needs the missing ",
+    [FLAW_UNSAFE] = "fits too, but is unsafe: ",
 };
 
 const char *copy_flaw_words(struct arena *arena, const struct copy *copy)
@@ -93,6 +94,14 @@ const struct clue *obstacle_clue(const struct obstacle *obstacle, enum clue_kind
     vec_each (clue, &obstacle->clues)
         if (clue->kind == kind)
             return clue;
+    return NULL;
+}
+
+const char *obstacle_unsafe(const struct obstacle *obstacle, const char *subject)
+{
+    vec_each (clue, &obstacle->clues)
+        if (clue->kind == CLUE_UNSAFE && text_equal(clue->subject, subject))
+            return clue->detail;
     return NULL;
 }
 

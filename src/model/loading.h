@@ -37,8 +37,9 @@ enum flaw {
     FLAW_OTHER_SONAME, /* its soname */
     FLAW_UNLINKED,     /* it has the soname, but no link gives it that name */
     FLAW_STUB,
-    FLAW_LACKS, /* the version or symbol */
-    FLAW_NEEDS, /* the version or symbol */
+    FLAW_LACKS,  /* the version or symbol */
+    FLAW_NEEDS,  /* the version or symbol */
+    FLAW_UNSAFE, /* who else can write to it; a safe copy was preferred */
 };
 
 /* The rule of the loader's search that leads to a file. */
@@ -129,6 +130,7 @@ enum clue_kind {
     CLUE_NO_STACK_NOTE,     /* the object, which has no PT_GNU_STACK */
     CLUE_STILL_MISSING,     /* a library that the fix does not bring */
     CLUE_SEARCH_CUT_SHORT,
+    CLUE_UNSAFE, /* a file or module that a fix would use; who else can write to it */
 };
 
 struct clue {
@@ -146,6 +148,7 @@ struct change {
     const char *removed;      /* the entry that was taken out */
     const char *script;       /* set if the change must be made in this script */
     bool by_program;          /* `script` is a program that makes up its child's environment */
+    const char *unsafe;       /* who else can write to code that the change brings in, in words */
 };
 struct changes VEC(struct change);
 
@@ -235,6 +238,8 @@ bool flaw_is_passed_over(enum flaw flaw);
 void obstacle_note(struct arena *arena, struct obstacle *obstacle, struct clue clue);
 /* The first clue of this kind, or NULL. */
 const struct clue *obstacle_clue(const struct obstacle *obstacle, enum clue_kind kind);
+/* Why a fix that uses this file or module is unsafe, or NULL. */
+const char *obstacle_unsafe(const struct obstacle *obstacle, const char *subject);
 /* The first copy that fits, or NULL. */
 const struct copy *obstacle_fitting_copy(const struct obstacle *obstacle);
 /* The end of the chain. */

@@ -49,9 +49,11 @@ bool remedy_advise(struct context *it, const struct changes *changes)
     struct strings commands = {0};
     vec_each (change, changes)
         overridden = change->variable && change->script ? change : overridden;
+    struct remedy *remedy = &it->finding.remedy;
     vec_each (change, changes) {
         if (!change->variable)
             continue;
+        remedy->unsafe = remedy->unsafe ? remedy->unsafe : change->unsafe;
         vec_add(it->arena, &commands, remedy_command(it, change));
         /* An empty value unsets a variable of the loader, and unlike none it overrides another. */
         remedy_set_variable(it, change->variable,
@@ -60,17 +62,18 @@ bool remedy_advise(struct context *it, const struct changes *changes)
     if (!commands.count)
         return false;
     const char *command = strings_join(it->arena, &commands, "; ");
-    struct remedy *remedy = &it->finding.remedy;
     if (!overridden) {
-        add_fix(it, "%s", command);
+        add_offer(it, remedy->unsafe, "%s", command);
         return true;
     }
     if (overridden->by_program)
-        add_fix(it, "%s gives the program an environment of its own, so have it pass: %s",
-                brief(it, overridden->script), text_command(it->arena, &remedy->variables));
+        add_offer(it, remedy->unsafe,
+                  "%s gives the program an environment of its own, so have it pass: %s",
+                  brief(it, overridden->script), text_command(it->arena, &remedy->variables));
     else
-        add_fix(it, "in %s, which sets the variable itself, add before it starts the program: %s",
-                brief(it, overridden->script), command);
+        add_offer(it, remedy->unsafe,
+                  "in %s, which sets the variable itself, add before it starts the program: %s",
+                  brief(it, overridden->script), command);
     remedy->program = it->process->path;
     if (!can_override(it->process, overridden))
         *remedy = (struct remedy){0};

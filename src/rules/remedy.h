@@ -3,7 +3,8 @@
 
 #include "rules/writers.h"
 
-/* A fix of one command for all the changes, and its remedy. False if there are none. */
+/* A fix of one command for all the changes, and its remedy; both are unsafe if a change is. False
+ * if there are none. */
 bool remedy_advise(struct context *it, const struct changes *changes);
 /* The change that takes an entry off a list. `list` may be NULL. */
 struct change remedy_without_entry(struct context *it, const char *variable, const char *list,
@@ -11,7 +12,8 @@ struct change remedy_without_entry(struct context *it, const char *variable, con
 /* "export NAME=value" or "unset NAME" */
 const char *remedy_command(struct context *it, const struct change *change);
 
-/* These are for a fix that the rule words itself. A NULL value unsets the variable. */
+/* These are for a fix that the rule words itself, and that brings in no code. A NULL value unsets
+ * the variable. */
 void remedy_set_variable(struct context *it, const char *name, const char *value);
 /* `option` is that of ulimit, as "-s". */
 void remedy_set_limit(struct context *it, const char *option, int resource, uint64_t limit);

@@ -40,6 +40,15 @@ void add_fix(struct context *it, const char *format, ...)
     vec_add(it->arena, &it->finding.fix, FORMATTED(format));
 }
 
+void add_offer(struct context *it, const char *unsafe, const char *format, ...)
+{
+    const char *fix = FORMATTED(format);
+    if (unsafe)
+        add_fix(it, "unsafe, since %s: %s", unsafe, fix);
+    else
+        add_fix(it, "%s", fix);
+}
+
 void add_fact(struct context *it, const char *name, const char *value)
 {
     if (value && !finding_fact(&it->finding, name))

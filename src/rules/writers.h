@@ -12,6 +12,9 @@ void add_evidence(struct context *it, const char *format, ...) PRINTF_LIKE(2);
 void add_caveat(struct context *it, const char *format, ...) PRINTF_LIKE(2);
 /* A command is a line of its own, so that it can be pasted. */
 void add_fix(struct context *it, const char *format, ...) PRINTF_LIKE(2);
+/* A fix that has the user run code from some place. If that is `unsafe`, the line starts by saying
+ * why, and so cannot be pasted unread. */
+void add_offer(struct context *it, const char *unsafe, const char *format, ...) PRINTF_LIKE(3);
 
 /* Passes over NULL, and over a name that the finding has already. docs/report.md lists the names.
  * `program`, `path` and `library` otherwise follow from the process and the subject. */

@@ -13,6 +13,16 @@ double() {
     ln -s "$file" "$1/libcuda.so.1"
 }
 
+# as_nodes_driver FOLDER COMMAND...: runs it with that folder where a container runtime mounts the
+# driver, in a mount namespace of its own.
+as_nodes_driver() {
+    # shellcheck disable=SC2016 # for the inner shell
+    unshare -m sh -c 'mount -t tmpfs -o mode=755 none /usr/local && mkdir -p /usr/local/nvidia/lib64 &&
+        cp -a "$0"/. /usr/local/nvidia/lib64 && exec "$@"' "$@"
+}
+
+need_mount_namespace() { unshare -m true || skip "needs a mount namespace"; }
+
 # cuda_app [FLAG...]: ./app, whose arguments are steps; see fixtures/cuda-app.c.
 cuda_app() { gcc -D_GNU_SOURCE -g "$tests/fixtures/cuda-app.c" -o app "$@" -ldl; }
 

@@ -1,5 +1,5 @@
 /* A candidate is pinned in place of the library, and the whole load is replayed. If nothing then
- * counts against it, changes of environment are replayed until one has the same effect. */
+ * counts against it, a change of environment with the same effect is sought. */
 #include "load/fix/fix_search.h"
 
 #include <string.h>
@@ -8,11 +8,22 @@
 #include "base/demangle.h"
 #include "base/text.h"
 #include "ldso/binding.h"
-#include "load/fix/path_origin.h"
+#include "load/fix/plan.h"
+#include "load/fix/safety.h"
 
 enum { COPY_LIMIT = 8, ROUND_LIMIT = 8, TRIAL_LIMIT = 3 };
 /* The scan may use up its time before the first trial. */
 #define TRIAL_GRACE_NS (2 * NS_PER_S)
+
+/* A copy that fits, and all that goes with it. */
+struct offer {
+    const struct dso *old;
+    struct copy copy;
+    const struct module_folder *module;
+    struct link_errors remaining;
+    struct plan plan;
+    const char *unsafe;
+};
 
 static bool has_time(const struct fix_search *search)
 {
@@ -110,16 +121,23 @@ static const struct link_error *first_new_error(const struct fix_search *search,
     return NULL;
 }
 
+static bool can_pin(struct fix_search *search, const struct found_file *found, bool safe_only)
+{
+    return !copy_of(search, found).flaw &&
+           !(safe_only && write_access_to_code(&search->replay->access, found->path));
+}
+
 /* Pins a library that is missing besides, preferring the folder of the first pin. */
-static bool pin_another(struct fix_search *search, struct pins *pins, const char *name)
+static bool pin_another(struct fix_search *search, struct pins *pins, const char *name,
+                        bool safe_only)
 {
     struct arena *arena = search->replay->arena;
     const char *beside = path_from(arena, path_folder(arena, pins->at->path), name);
     struct found_file it = {.path = beside, .name = name};
-    bool found = !copy_of(search, &it).flaw, doubtful = search->doubtful;
+    bool found = can_pin(search, &it, safe_only), doubtful = search->doubtful;
     for (size_t i = 0, trials = 0; !found && trials < TRIAL_LIMIT && scan_at(&search->scan, i, &it);
          i++) {
-        if (!text_equal(it.name, name) || copy_of(search, &it).flaw)
+        if (!text_equal(it.name, name) || !can_pin(search, &it, safe_only))
             continue;
         vec_add(arena, pins, {name, it.path});
         struct replayed_load trial = replay_with(search, pins);
@@ -144,7 +162,8 @@ static struct replayed_load complete(struct fix_search *search, struct pins *pin
         vec_each (it, &trial.errors)
             if (it->kind == OBSTACLE_LIBRARY && !it->deferred && !strchr(it->name, '/') &&
                 has_time(search) && map_mark(search->replay->arena, &tried, it->name))
-                added |= pin_another(search, pins, it->name);
+                added |= pin_another(search, pins, it->name, true) ||
+                         pin_another(search, pins, it->name, false);
         if (!added)
             break;
         trial = replay_with(search, pins);
@@ -152,79 +171,42 @@ static struct replayed_load complete(struct fix_search *search, struct pins *pin
     return trial;
 }
 
-/* The folders of the pins from `first` on, or NULL. */
-static const char *folders_of(struct arena *arena, const struct pins *pins, size_t first)
-{
-    struct strings folders = {0};
-    struct map seen = {0};
-    for (size_t i = first; i < pins->count; i++) {
-        const char *folder = path_folder(arena, pins->at[i].path);
-        if (map_mark(arena, &seen, folder))
-            vec_add(arena, &folders, folder);
-    }
-    return folders.count ? strings_join(arena, &folders, ":") : NULL;
-}
-
-struct plan {
-    struct change path, preload;
-};
-
-static bool is_change(const struct change *change)
-{
-    return change->front || change->back || change->removed;
-}
-
-static bool try_plan(struct fix_search *search, struct plan plan, size_t tolerated)
+static void adopt(struct fix_search *search, const struct offer *offer)
 {
     struct load_replay *replay = search->replay;
-    struct link_inputs inputs = replay->inputs;
-    if (inputs.path_is_argument && is_change(&plan.path))
+    fix_search_list_copy(search, offer->copy);
+    safety_note(replay, search->obstacle, offer->copy.path, offer->unsafe);
+    modulefiles_note_offer(replay, search->obstacle, offer->module, offer->unsafe);
+    vec_each (it, &offer->remaining)
+        if (it->kind == OBSTACLE_LIBRARY && !it->deferred)
+            obstacle_note(replay->arena, search->obstacle,
+                          (struct clue){CLUE_STILL_MISSING, it->name, NULL, 0});
+    plan_adopt(search, &offer->plan);
+    search->link_error.provider = (struct dso *)offer->old;
+}
+
+static bool adopt_if_safe(struct fix_search *search, struct offer offer)
+{
+    const struct offer *earlier = search->unsafe_offer;
+    if (offer.unsafe && !earlier)
+        search->unsafe_offer =
+            memcpy(arena_alloc(search->replay->arena, sizeof offer), &offer, sizeof offer);
+    if (offer.unsafe)
         return false;
-    plan.path.variable = "LD_LIBRARY_PATH";
-    plan.preload.variable = "LD_PRELOAD";
-    inputs.library_path = path_origin_edit(replay->arena, inputs.library_path, &plan.path);
-    inputs.preload = path_origin_edit(replay->arena, inputs.preload, &plan.preload);
-    struct replayed_load trial = load_replay_up_to(replay, &inputs, search->call);
-    if (trial.errors.count > tolerated ||
-        link_errors_named(&trial.errors, search->link_error.kind, search->link_error.name))
-        return false;
-    if (is_change(&plan.path))
-        path_origin_change(replay, search->obstacle, plan.path);
-    if (is_change(&plan.preload))
-        path_origin_change(replay, search->obstacle, plan.preload);
+    adopt(search, &offer);
+    if (earlier)
+        fix_search_list_copy(search, (struct copy){.path = earlier->copy.path,
+                                                   .place = earlier->copy.place,
+                                                   .flaw = FLAW_UNSAFE,
+                                                   .detail = earlier->unsafe});
     return true;
 }
 
-/* The gentlest change first: take the wrong entry out, add at the end, add in front, preload. */
-static void find_plan(struct fix_search *search, const struct dso *old, const struct pins *pins,
-                      size_t tolerated)
+static bool adopt_unsafe(struct fix_search *search)
 {
-    const char *all = folders_of(search->replay->arena, pins, 0);
-    const char *rest = folders_of(search->replay->arena, pins, 1);
-    const struct clue *literal = obstacle_clue(search->obstacle, CLUE_LITERAL_ENTRY);
-    literal = literal ? literal : obstacle_clue(search->obstacle, CLUE_STRAY_ENTRY);
-    const char *wrong = old->file.source == SOURCE_LIBRARY_PATH ? old->entry : NULL;
-    const char *preloaded = old->file.source == SOURCE_PRELOAD ? old->entry : NULL;
-    const char *useless =
-        literal && literal->amount == SOURCE_LIBRARY_PATH ? literal->subject : NULL;
-    const struct plan plans[] = {
-        {.path = {.removed = wrong, .back = rest}, .preload.removed = preloaded},
-        {.path = {.removed = useless, .back = all}, .preload.removed = preloaded},
-        {.path = {.front = all}, .preload.removed = preloaded},
-        {.path = {.removed = wrong, .front = all}},
-        {.path = {.back = rest}, .preload = {.removed = preloaded, .front = pins->at->path}},
-    };
-    for (size_t i = wrong || preloaded ? 0 : 1; i < COUNT_OF(plans); i++)
-        if (try_plan(search, plans[i], tolerated))
-            return;
-}
-
-static void note_still_missing(struct fix_search *search, const struct replayed_load *trial)
-{
-    vec_each (it, &trial->errors)
-        if (it->kind == OBSTACLE_LIBRARY && !it->deferred)
-            obstacle_note(search->replay->arena, search->obstacle,
-                          (struct clue){CLUE_STILL_MISSING, it->name, NULL, 0});
+    if (search->unsafe_offer)
+        adopt(search, search->unsafe_offer);
+    return search->unsafe_offer != NULL;
 }
 
 static bool judge(struct fix_search *search, const struct dso *old, const struct found_file *found)
@@ -244,25 +226,29 @@ static bool judge(struct fix_search *search, const struct dso *old, const struct
     if (!copy.flaw && search->doubtful && search->strict)
         return false;
     copy.fits = !copy.flaw;
-    fix_search_list_copy(search, copy);
-    if (!copy.fits)
+    if (!copy.fits) {
+        fix_search_list_copy(search, copy);
         return false;
-    if (found->place.module)
-        obstacle_note(
-            arena, search->obstacle,
-            (struct clue){CLUE_OFFERED_BY_MODULE, found->place.folder, found->place.module, 0});
-    note_still_missing(search, &trial);
-    find_plan(search, old, &pins, trial.errors.count);
-    return true;
+    }
+    struct plan plan = plan_for_pins(search, old, &pins, trial.errors.count);
+    const char *unsafe = safety_of_load(search->replay, trial.link, search->baseline.link);
+    /* The loader may get to another copy than the pinned one, and the fix is safe only if both are.
+     */
+    plan.path.unsafe = plan.path.unsafe ? plan.path.unsafe : unsafe;
+    plan.preload.unsafe = plan.preload.unsafe ? plan.preload.unsafe : unsafe;
+    return adopt_if_safe(search, (struct offer){old, copy, found->place.module, trial.errors, plan,
+                                                plan_unsafe(&plan)});
 }
 
-/* Each file is judged once, and the one in use not at all. */
+/* Each file is judged once, and the one in use not at all. An unsafe way to a file does not stand
+ * for a safe one. */
 static bool is_new(struct fix_search *search, struct map *seen, const struct dso *old,
                    const char *path)
 {
     const struct library *library = file_cache_get(&search->replay->files, path);
+    bool by_path = !library->identity || write_access_to_code(&search->replay->access, path);
     return library != old->library && has_time(search) &&
-           map_mark(search->replay->arena, seen, library->identity ? library->identity : path);
+           map_mark(search->replay->arena, seen, by_path ? path : library->identity);
 }
 
 static bool replace(struct fix_search *search, const struct dso *dso, bool strict)
@@ -282,7 +268,7 @@ static bool replace(struct fix_search *search, const struct dso *dso, bool stric
 bool fix_search_replace(struct fix_search *search, const struct dso *dso)
 {
     search->scan.wanted = path_base(dso->name);
-    return replace(search, dso, true) || replace(search, dso, false);
+    return replace(search, dso, true) || replace(search, dso, false) || adopt_unsafe(search);
 }
 
 static const struct dso *loaded_as(const struct link_map *link, const char *name)
@@ -298,19 +284,11 @@ bool fix_search_replace_provider(struct fix_search *search)
     struct found_file it;
     for (size_t i = 0; scan_at(&search->scan, i, &it); i++) {
         const struct dso *old = loaded_as(search->baseline.link, it.name);
-        if (!old || !is_new(search, &seen, old, it.path) ||
-            !binding_defines(files, file_cache_get(files, it.path), search->link_error.name,
-                             search->link_error.version) ||
-            !judge(search, old, &it))
-            continue;
-        search->link_error.provider = (struct dso *)old;
-        return true;
+        if (old && is_new(search, &seen, old, it.path) &&
+            binding_defines(files, file_cache_get(files, it.path), search->link_error.name,
+                            search->link_error.version) &&
+            judge(search, old, &it))
+            return true;
     }
-    return false;
-}
-
-void fix_search_preload(struct fix_search *search, struct change change)
-{
-    size_t others = search->baseline.errors.count;
-    try_plan(search, (struct plan){.preload = change}, others ? others - 1 : 0);
+    return adopt_unsafe(search);
 }

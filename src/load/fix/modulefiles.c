@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/root_file.h"
 #include "base/text.h"
+#include "load/fix/safety.h"
 
 enum { FILE_LIMIT = 1 << 16, FILE_BUDGET = 2000, NAME_DEPTH = 3 };
 
@@ -68,11 +69,12 @@ struct module_walk {
 };
 
 /* A line that sets the variable gives a folder, or a tail for the file's first path. */
-static void read_modulefile(struct module_walk *walk, const char *text, const char *module)
+static void read_modulefile(struct module_walk *walk, const char *path, const char *module)
 {
     SCRATCH_ARENA(scratch);
     struct arena *arena = walk->replay->arena;
-    struct strings lines = text_split(&scratch, text, "\n");
+    struct strings lines = text_split(
+        &scratch, root_read(&scratch, walk->replay->files.root, path, FILE_LIMIT, NULL), "\n");
     const char *prefix = NULL;
     vec_each (line, &lines) {
         struct strings words = words_of(&scratch, *line);
@@ -84,7 +86,8 @@ static void read_modulefile(struct module_walk *walk, const char *text, const ch
             else if (prefix && (tail || text_starts(*word, "lib") || text_equal(*word, "bin")))
                 folder = path_from(&scratch, prefix, tail ? tail + 1 : *word);
             if (folder && sets)
-                vec_add(arena, &walk->found, {arena_strdup(arena, folder), module});
+                vec_add(arena, &walk->found,
+                        {arena_strdup(arena, folder), module, arena_strdup(arena, path)});
             else if (**word == '/' && !prefix &&
                      (text_starts(*line, "set ") || text_starts(*line, "local ")))
                 prefix = *word;
@@ -103,8 +106,7 @@ static void walk_folder(struct module_walk *walk, const char *top, const char *n
     if (!folder) {
         size_t length = name ? strlen(name) - (text_ends(name, ".lua") ? strlen(".lua") : 0) : 0;
         if (name)
-            read_modulefile(walk, root_read(&scratch, root, path, FILE_LIMIT, NULL),
-                            arena_strndup(walk->replay->arena, name, length));
+            read_modulefile(walk, path, arena_strndup(walk->replay->arena, name, length));
         return;
     }
     for (const struct dirent *entry; depth < NAME_DEPTH && (entry = readdir(folder));)
@@ -121,4 +123,16 @@ struct module_folders modulefiles_offering(struct load_replay *replay, const cha
         if (**top)
             walk_folder(&walk, *top, NULL, 0);
     return walk.found;
+}
+
+void modulefiles_note_offer(struct load_replay *replay, struct obstacle *obstacle,
+                            const struct module_folder *offer, const char *unsafe)
+{
+    if (!offer)
+        return;
+    const char *file = path_from(replay->arena, replay->process->directory, offer->modulefile);
+    obstacle_note(replay->arena, obstacle,
+                  (struct clue){CLUE_OFFERED_BY_MODULE, offer->folder, offer->module, 0});
+    safety_note(replay, obstacle, offer->module,
+                unsafe ? unsafe : write_access_to_code(&replay->access, file));
 }

@@ -9,8 +9,11 @@ bool modulefiles_names_prefix(const char *variable);
 const char *modulefiles_setting(struct load_replay *replay, const char *entry);
 
 struct module_folder {
-    const char *folder, *module;
+    const char *folder, *module, *modulefile;
 };
 struct module_folders VEC(struct module_folder);
 /* The folders that the modules on MODULEPATH would add to `variable`. */
 struct module_folders modulefiles_offering(struct load_replay *replay, const char *variable);
+/* Notes the module as another way to the fix, which is `unsafe` or not. `offer` may be NULL. */
+void modulefiles_note_offer(struct load_replay *replay, struct obstacle *obstacle,
+                            const struct module_folder *offer, const char *unsafe);

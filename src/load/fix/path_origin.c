@@ -7,6 +7,7 @@
 #include "base/root_file.h"
 #include "base/text.h"
 #include "load/fix/modulefiles.h"
+#include "load/fix/safety.h"
 #include "load/fix/script.h"
 #include "model/known_object.h"
 
@@ -216,5 +217,7 @@ void path_origin_change(struct load_replay *replay, struct obstacle *obstacle, s
     }
     const struct process *changed = change.script ? replay->process : top;
     change.value = path_origin_edit(arena, value_in(changed, change.variable), &change);
+    if (!change.unsafe)
+        change.unsafe = safety_of_change(replay, &change);
     vec_add(arena, &obstacle->changes, change);
 }

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/root_file.h"
 #include "base/text.h"
-#include "load/fix/modulefiles.h"
 
 enum { PLACE_ENTRIES = 30000, TOTAL_ENTRIES = 300000 };
 
@@ -118,8 +117,7 @@ static void walk_modules(struct scan *scan)
 {
     struct module_folders offers = modulefiles_offering(scan->replay, scan->module_variable);
     vec_each (offer, &offers)
-        walk(scan,
-             (struct place){offer->folder, 0, "in a module that is not loaded", offer->module});
+        walk(scan, (struct place){offer->folder, 0, "in a module that is not loaded", offer});
 }
 
 bool scan_at(struct scan *scan, size_t index, struct found_file *found)

@@ -1,13 +1,13 @@
 /* The search for libraries and programs outside the loader's own path, within a budget. */
 #pragma once
 
-#include "load/load_replay.h"
+#include "load/fix/modulefiles.h"
 
 struct place {
     const char *folder;
-    int depth;          /* of the subfolders to enter */
-    const char *reason; /* "near the program" */
-    const char *module; /* that would put it on the path */
+    int depth;                          /* of the subfolders to enter */
+    const char *reason;                 /* "near the program" */
+    const struct module_folder *module; /* that would put it on the path; may be NULL */
 };
 struct places VEC(struct place);
 

@@ -68,6 +68,7 @@ static const struct schema driver_schema = SCHEMA(struct driver_file,
     OPTIONAL_FIELD(struct driver_file, entry),
     OPTIONAL_FIELD(struct driver_file, version),
     OPTIONAL_FIELD(struct driver_file, stub),
+    OPTIONAL_FIELD(struct driver_file, unsafe),
     OPTIONAL_FIELD(struct driver_file, flaw));
 
 static const struct schema search_schema = SCHEMA(struct driver_search,

@@ -8,67 +8,39 @@ static const char *const flaws[] = {
     "other-cpu",     "other-system",  "directory",    "special",   "empty",      "lfs-pointer",
     "html",          "linker-script", "link-as-text", "not-elf",   "truncated",  "malformed",
     "not-a-library", "noexec-mount",  "no-execute",   "busy",      "no-dlopen",  "other-soname",
-    "unlinked",      "stub",          "lacks",        "needs",     NULL};
+    "unlinked",      "stub",          "lacks",        "needs",     "unsafe",     NULL};
 static const char *const sources[] = {"none",         "program", "interpreter", "preload",
                                       "preload-file", "path",    "rpath",       "library-path",
                                       "runpath",      "cache",   "default",     NULL};
-static const char *const clue_kinds[] = {"carriage-return",
-                                         "byte-order-mark",
-                                         "no-shebang",
-                                         "late-shebang",
-                                         "long-shebang",
-                                         "blank-in-shebang",
-                                         "env-search",
-                                         "elf-interpreter",
-                                         "system-loader",
-                                         "host-cpu",
-                                         "limit",
-                                         "limit-lowered",
-                                         "overcommit",
-                                         "large-symbol",
-                                         "literal-entry",
-                                         "idle-literal",
-                                         "stray-entry",
-                                         "absent-entry",
-                                         "file-entry",
-                                         "relative-entry",
-                                         "not-inherited",
-                                         "rpath-disabled",
-                                         "script-dropped",
-                                         "not-exported",
-                                         "preloaded",
-                                         "cache-outdated",
-                                         "cache-lacks",
-                                         "nodeflib",
-                                         "secure-mode",
-                                         "set-by-script",
-                                         "set-by-module",
-                                         "offered-by-module",
-                                         "installation",
-                                         "already-loaded",
-                                         "foreign-soname",
-                                         "newest-version",
-                                         "version-user",
-                                         "other-version",
-                                         "string-abi",
-                                         "cxx-linkage",
-                                         "c-linkage",
-                                         "fortran-name",
-                                         "signature",
-                                         "no-rtti",
-                                         "host-unexported",
-                                         "host-stripped",
-                                         "hidden",
-                                         "opened-local",
-                                         "not-linked",
-                                         "dependency",
-                                         "loader",
-                                         "release",
-                                         "tls-user",
-                                         "no-stack-note",
-                                         "still-missing",
-                                         "search-cut-short",
-                                         NULL};
+static const char *const clue_kinds[] = {"carriage-return", "byte-order-mark",
+                                         "no-shebang",      "late-shebang",
+                                         "long-shebang",    "blank-in-shebang",
+                                         "env-search",      "elf-interpreter",
+                                         "system-loader",   "host-cpu",
+                                         "limit",           "limit-lowered",
+                                         "overcommit",      "large-symbol",
+                                         "literal-entry",   "idle-literal",
+                                         "stray-entry",     "absent-entry",
+                                         "file-entry",      "relative-entry",
+                                         "not-inherited",   "rpath-disabled",
+                                         "script-dropped",  "not-exported",
+                                         "preloaded",       "cache-outdated",
+                                         "cache-lacks",     "nodeflib",
+                                         "secure-mode",     "set-by-script",
+                                         "set-by-module",   "offered-by-module",
+                                         "installation",    "already-loaded",
+                                         "foreign-soname",  "newest-version",
+                                         "version-user",    "other-version",
+                                         "string-abi",      "cxx-linkage",
+                                         "c-linkage",       "fortran-name",
+                                         "signature",       "no-rtti",
+                                         "host-unexported", "host-stripped",
+                                         "hidden",          "opened-local",
+                                         "not-linked",      "dependency",
+                                         "loader",          "release",
+                                         "tls-user",        "no-stack-note",
+                                         "still-missing",   "search-cut-short",
+                                         "unsafe",          NULL};
 static const char *const obstacle_kinds[] = {
     "none",       "interpreter",      "architecture",  "permission", "damage",
     "size",       "library",          "version",       "symbol",     "libc",
@@ -76,9 +48,9 @@ static const char *const obstacle_kinds[] = {
 static const char *const occasions[] = {"exec",       "start",   "first-call", "dlopen", "dlsym",
                                         "child-exec", "preload", "no-host",    NULL};
 
-_Static_assert(COUNT_OF(flaws) == FLAW_NEEDS + 2, "a name for each flaw");
+_Static_assert(COUNT_OF(flaws) == FLAW_UNSAFE + 2, "a name for each flaw");
 _Static_assert(COUNT_OF(sources) == SOURCE_DEFAULT + 2, "a name for each source");
-_Static_assert(COUNT_OF(clue_kinds) == CLUE_SEARCH_CUT_SHORT + 2, "a name for each clue");
+_Static_assert(COUNT_OF(clue_kinds) == CLUE_UNSAFE + 2, "a name for each clue");
 _Static_assert(COUNT_OF(obstacle_kinds) == OBSTACLE_NOT_A_PROGRAM + 2, "a name for each kind");
 _Static_assert(COUNT_OF(occasions) == OCCASION_NO_HOST + 2, "a name for each occasion");
 
@@ -101,7 +73,7 @@ static const struct schema change_schema =
     SCHEMA(struct change, FIELD(struct change, variable), FIELD(struct change, value),
            OPTIONAL_FIELD(struct change, front), OPTIONAL_FIELD(struct change, back),
            OPTIONAL_FIELD(struct change, removed), OPTIONAL_FIELD(struct change, script),
-           OPTIONAL_FIELD(struct change, by_program));
+           OPTIONAL_FIELD(struct change, by_program), OPTIONAL_FIELD(struct change, unsafe));
 
 static const struct schema attempt_schema = SCHEMA(
     struct attempt, OPTIONAL_FIELD(struct attempt, request), OPTIONAL_FIELD(struct attempt, caller),

@@ -13,12 +13,12 @@ static bool is_compat(const struct driver_file *driver)
     return strstr(driver->file.path, "compat") != NULL;
 }
 
-const struct driver_file *cuda_better_driver(struct context *it)
+static const struct driver_file *best_driver(struct context *it, bool safe_only)
 {
     const char *module = it->cuda->node->module_version;
     const struct driver_file *fallback = NULL;
     vec_each (other, &it->cuda->search->others) {
-        if (other->stub || other->flaw)
+        if (other->stub || other->flaw || (safe_only && other->unsafe))
             continue;
         if (text_equal(other->version, module))
             return other;
@@ -26,6 +26,12 @@ const struct driver_file *cuda_better_driver(struct context *it)
             fallback = other;
     }
     return fallback;
+}
+
+const struct driver_file *cuda_better_driver(struct context *it)
+{
+    const struct driver_file *safe = best_driver(it, true);
+    return safe ? safe : best_driver(it, false);
 }
 
 static const char *value_of(struct context *it, const char *name)
@@ -59,6 +65,10 @@ static struct change change_for(struct context *it, const struct driver_file *be
         put_in_front(it, &change,
                      text_equal(name, "LD_PRELOAD") ? better->file.path
                                                     : path_folder(it->arena, better->file.path));
+    /* With no better one named, the loader goes on to the next. */
+    const struct driver_file *next = it->cuda->search->others.at;
+    if (better || (it->cuda->search->others.count && next->file.source))
+        change.unsafe = (better ? better : next)->unsafe;
     return change;
 }
 
@@ -69,8 +79,10 @@ bool cuda_advise_driver_choice(struct context *it)
 
     struct change change = change_for(it, better);
     if (better)
-        add_evidence(it, "The node's own driver is %s%s%s.", brief(it, better->file.path),
-                     better->version ? ", version " : "", better->version ? better->version : "");
+        add_evidence(it, "%s is %s%s%s.",
+                     better->unsafe ? "Another driver" : "The node's own driver",
+                     brief(it, better->file.path), better->version ? ", version " : "",
+                     better->version ? better->version : "");
     if (chosen->source != SOURCE_PATH && (change.removed || change.front))
         remedy_advise(it, &(struct changes){.at = &change, .count = 1});
     if (chosen->source == SOURCE_RPATH || chosen->source == SOURCE_RUNPATH)

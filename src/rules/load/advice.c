@@ -12,23 +12,25 @@ static void advise_relinking(struct context *it, const char *path)
 {
     const struct obstacle *obstacle = it->obstacle;
     const char *needer = obstacle_needer(obstacle), *folder = path_folder(it->arena, path);
+    const char *unsafe = obstacle_unsafe(obstacle, path);
     bool by_path = obstacle->library && strchr(obstacle->library, '/');
     if (by_path && text_equal(obstacle->library, obstacle->attempt.request)) {
-        add_fix(it, "have %s ask for %s instead", path_base(needer), brief(it, path));
+        add_offer(it, unsafe, "have %s ask for %s instead", path_base(needer), brief(it, path));
     } else if (by_path) {
         add_evidence(it, "It is asked for by its path, as happens when a library has no soname, so "
                          "no search path applies.");
-        add_fix(it, "patchelf --replace-needed %s %s %s", quoted(it, obstacle->library),
-                quoted(it, path), quoted(it, needer));
-        add_fix(it, "or link %s again, against that copy", path_base(needer));
+        add_offer(it, unsafe, "patchelf --replace-needed %s %s %s", quoted(it, obstacle->library),
+                  quoted(it, path), quoted(it, needer));
+        add_offer(it, unsafe, "or link %s again, against that copy", path_base(needer));
     } else if (strchr(folder, ':')) {
-        add_fix(it, "no search path can hold a colon, so rename %s, and put it on LD_LIBRARY_PATH",
-                brief(it, folder));
+        add_offer(it, unsafe,
+                  "no search path can hold a colon, so rename %s, and put it on LD_LIBRARY_PATH",
+                  brief(it, folder));
     } else {
-        add_fix(it, "link %s again with %s%s",
-                path_base(obstacle->file.owner ? obstacle->file.owner : needer),
-                quoted(it, arena_printf(it->arena, "-Wl,-rpath,%s", folder)),
-                obstacle->file.owner ? " before its other run paths" : "");
+        add_offer(it, unsafe, "link %s again with %s%s",
+                  path_base(obstacle->file.owner ? obstacle->file.owner : needer),
+                  quoted(it, arena_printf(it->arena, "-Wl,-rpath,%s", folder)),
+                  obstacle->file.owner ? " before its other run paths" : "");
     }
 }
 
@@ -43,9 +45,11 @@ bool obstacle_advise_copy(struct context *it)
 
     const char *otherwise = changed ? "or " : "";
     if ((clue = obstacle_clue(obstacle, CLUE_SET_BY_MODULE)))
-        add_fix(it, "%smodule unload %s", otherwise, quoted(it, clue->detail));
+        add_offer(it, it->finding.remedy.unsafe, "%smodule unload %s", otherwise,
+                  quoted(it, clue->detail));
     if ((clue = obstacle_clue(obstacle, CLUE_OFFERED_BY_MODULE)))
-        add_fix(it, "%smodule load %s", otherwise, quoted(it, clue->detail));
+        add_offer(it, obstacle_unsafe(obstacle, clue->detail), "%smodule load %s", otherwise,
+                  quoted(it, clue->detail));
     if (!changed)
         it->finding.actor = ACTOR_DEVELOPER;
     if (!changed || (obstacle->file.source == SOURCE_RPATH && !strchr(fitting->path, ':')))

@@ -34,8 +34,8 @@ static bool check(struct context *it)
                 brief(it, file->path));
     if (file->path && (!it->finding.fix.count ||
                        (file->source != SOURCE_CACHE && file->source != SOURCE_DEFAULT)))
-        add_fix(
-            it,
+        add_offer(
+            it, obstacle_unsafe(it->obstacle, file->path),
             "to use that glibc, start the program through its own loader, with --library-path %s",
             quoted(it, path_folder(it->arena, file->path)));
     return true;

@@ -97,7 +97,8 @@ static void describe_env(struct context *it, const struct clue *clue)
                 "line",
                 name);
     if (module)
-        add_fix(it, "or module load %s", quoted(it, module->detail));
+        add_offer(it, obstacle_unsafe(it->obstacle, module->detail), "or module load %s",
+                  quoted(it, module->detail));
 }
 
 static void describe_loader(struct context *it, const struct clue *clue)
@@ -118,8 +119,8 @@ static void describe_loader(struct context *it, const struct clue *clue)
         add_fix(it, "install the C library for %s, or get a build for this machine",
                 brief(it, clue->detail));
     if (other)
-        add_fix(it, "patchelf --set-interpreter %s %s", quoted(it, other),
-                quoted(it, clue->subject));
+        add_offer(it, obstacle_unsafe(it->obstacle, other), "patchelf --set-interpreter %s %s",
+                  quoted(it, other), quoted(it, clue->subject));
     if (other)
         add_fix(it, "or link it again on this system, without --dynamic-linker");
 }
@@ -138,8 +139,9 @@ static void describe_script_line(struct context *it)
         add_fix(it, "restore or mount %s, or create the environment that holds the link again",
                 brief(it, obstacle->file.detail));
     if (obstacle->copies.count)
-        add_fix(it, "%schange the first line of %s to #!%s", dangling ? "or " : "", script,
-                brief(it, obstacle->copies.at->path));
+        add_offer(it, obstacle_unsafe(obstacle, obstacle->copies.at->path),
+                  "%schange the first line of %s to #!%s", dangling ? "or " : "", script,
+                  brief(it, obstacle->copies.at->path));
     else if (!dangling)
         add_fix(it, "install %s, or correct the first line of %s", name, script);
 }

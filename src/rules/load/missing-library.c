@@ -142,7 +142,8 @@ static void advise_without_copy(struct context *it, const char *name)
     const struct copy *other = NULL;
     vec_each (copy, &it->obstacle->copies) {
         if (copy->flaw == FLAW_UNLINKED && copy->path) {
-            add_fix(it, "ldconfig -n %s", quoted(it, path_folder(it->arena, copy->path)));
+            add_offer(it, obstacle_unsafe(it->obstacle, copy->path), "ldconfig -n %s",
+                      quoted(it, path_folder(it->arena, copy->path)));
             return;
         }
         if (copy->source && copy->flaw != FLAW_OTHER_CLASS) {
@@ -158,9 +159,9 @@ static void advise_without_copy(struct context *it, const char *name)
                 "not interchangeable",
                 name, brief(it, other->detail));
     else if (other)
-        add_fix(it,
-                "rebuild %s against %s, or install %s: different sonames are not interchangeable",
-                path_base(obstacle_needer(it->obstacle)), brief(it, other->detail), name);
+        add_offer(it, obstacle_unsafe(it->obstacle, other->path),
+                  "rebuild %s against %s, or install %s: different sonames are not interchangeable",
+                  path_base(obstacle_needer(it->obstacle)), brief(it, other->detail), name);
     else if (strchr(name, '/'))
         add_fix(it, "put the library at that path, or correct the path");
     else

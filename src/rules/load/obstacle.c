@@ -94,7 +94,10 @@ static void describe_copy(struct context *it, const struct copy *copy)
     const char *path = brief(it, copy->path);
     const char *place = copy->place ? arena_printf(it->arena, " (%s)", brief(it, copy->place)) : "";
     const char *flaw = brief(it, copy_flaw_words(it->arena, copy));
-    if (copy->fits && obstacle_clue(it->obstacle, CLUE_STILL_MISSING))
+    const char *unsafe = obstacle_unsafe(it->obstacle, copy->path);
+    if (copy->fits && unsafe)
+        add_evidence(it, "%s%s fits, but is unsafe: %s.", path, place, brief(it, unsafe));
+    else if (copy->fits && obstacle_clue(it->obstacle, CLUE_STILL_MISSING))
         add_evidence(it,
                      "%s%s may do: its class and versions fit, and symbols cannot be checked while "
                      "libraries are missing.",
@@ -111,7 +114,7 @@ void obstacle_describe_copies(struct context *it)
 {
     size_t shown = 0;
     vec_each (copy, &it->obstacle->copies)
-        if (copy->fits || shown++ < COPIES_SHOWN)
+        if (copy->fits || copy->flaw == FLAW_UNSAFE || shown++ < COPIES_SHOWN)
             describe_copy(it, copy);
     struct strings missing = {0};
     vec_each (clue, &it->obstacle->clues)

@@ -38,8 +38,9 @@ static bool check(struct context *it)
     }
     bool changed = remedy_advise(it, &it->obstacle->changes);
     if (!changed || !text_equal(obstacle->changes.at->variable, "LD_PRELOAD"))
-        add_fix(it, "%sload it at start-up, when the block is sized to fit: LD_PRELOAD=%s",
-                changed ? "or " : "", quoted(it, obstacle->file.path));
+        add_offer(it, obstacle_unsafe(obstacle, obstacle->file.path),
+                  "%sload it at start-up, when the block is sized to fit: LD_PRELOAD=%s",
+                  changed ? "or " : "", quoted(it, obstacle->file.path));
     add_fix(it, "or rebuild %s with -fPIC and without the initial-exec TLS model", path_base(path));
     return true;
 }

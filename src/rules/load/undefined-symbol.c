@@ -84,7 +84,8 @@ static void describe_whereabouts(struct context *it, const struct clue *clue)
         add_fix(it, "open %s with RTLD_GLOBAL, or link %s against it", name, needer);
     } else if (clue->kind == CLUE_NOT_LINKED) {
         add_evidence(it, "%s defines it, but %s is not linked against that library.", path, needer);
-        add_fix(it, "link %s again, with %s after its objects", needer, quoted(it, clue->subject));
+        add_offer(it, obstacle_unsafe(it->obstacle, clue->subject),
+                  "link %s again, with %s after its objects", needer, quoted(it, clue->subject));
     } else if (clue->kind == CLUE_OTHER_VERSION) {
         add_evidence(it, "%s defines it only in version %s.", brief(it, clue->detail), path);
     }

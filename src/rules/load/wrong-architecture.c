@@ -38,7 +38,7 @@ static bool check(struct context *it)
     if (file->flaw == FLAW_OTHER_CPU && !by_exec)
         add_evidence(it, "The loader passes over such a file, and reports that there is none.");
     const struct copy *fitting = obstacle_fitting_copy(obstacle);
-    if (fitting)
+    if (fitting && !obstacle_unsafe(obstacle, fitting->path))
         add_evidence(it, "%s would do: its class, versions and symbols fit.",
                      brief(it, fitting->path));
     if (!obstacle_advise_copy(it))

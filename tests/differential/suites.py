@@ -37,7 +37,7 @@ class Suite:
 
     def __init__(self, name, arguments):
         self.name, self.arguments = name, arguments
-        self.subject = name.partition(":")[2]
+        self.subject = name.partition(":")[2].partition("/")[0]
 
     def missing(self):
         if not os.path.exists(self.needs):
@@ -72,8 +72,9 @@ class Suite:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
             folder = pathlib.Path(name)
             prefix = [cudiag, f"--output={folder}/report", "--"] if cudiag else []
+            command = prefix + self.command(folder / "results")
             start = time.monotonic()
-            status = self.execute(prefix + self.command(folder / "results"), folder)
+            status = self.execute(command, folder)
             seconds = time.monotonic() - start
             try:
                 results = self.results(folder / "results")
@@ -86,12 +87,24 @@ class Suite:
 class Stressor(Suite):
     needs = "/usr/bin/stress-ng"
     deadline_s = 90
+    tracers = {"ptrace", "vm-segv"}
+
+    def program(self, folder):
+        """cudiag leaves the children of a program that imports ptrace untraced, and the stressors
+        are children. So they run from a copy that imports revoke, a stub in glibc, in its place."""
+        if self.subject in self.tracers:
+            return self.needs
+        copy = folder / "stress-ng"
+        original = pathlib.Path(self.needs).read_bytes()
+        copy.write_bytes(original.replace(b"\0ptrace\0", b"\0revoke\0", 1))
+        copy.chmod(0o755)
+        return copy
 
     def command(self, results):
         operations, *options = self.arguments
         stressor = [f"--{self.subject}=1", f"--{self.subject}-ops={operations}", *options]
         common = ["--verify", "--seed=1", "--timeout=60", "--metrics-brief", f"--yaml={results}"]
-        return [self.needs, *stressor, *common]
+        return [self.program(results.parent), *stressor, *common]
 
     def is_noise(self, line):
         return line.startswith("stress-ng: metrc:")

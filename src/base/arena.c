@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -13,9 +15,13 @@ enum { BLOCK_SIZE = 16 * 1024 };
 
 /* Null unless AddressSanitizer is linked in. It sees overflows only between separate blocks. */
 extern void __asan_init(void) __attribute__((weak));
+extern void __asan_poison_memory_region(const volatile void *start, size_t size)
+    __attribute__((weak));
 
 struct arena_block {
     struct arena_block *next;
+    size_t size; /* of `bytes` */
+    bool mapped;
     alignas(max_align_t) char bytes[];
 };
 
@@ -28,43 +34,83 @@ void *must_have(void *memory)
     return memory;
 }
 
-static char *add_block(struct arena *arena, void *memory)
+static char *add_block(struct arena *arena, void *memory, size_t size)
 {
     struct arena_block *block = must_have(memory);
-    block->next = arena->blocks;
+    *block = (struct arena_block){arena->blocks, size, false};
     arena->blocks = block;
     return block->bytes;
-}
-
-static void *alloc_alone(struct arena *arena, size_t size)
-{
-    return add_block(arena, calloc(1, sizeof(struct arena_block) + size));
 }
 
 /* A shared block is zeroed piece by piece: most arenas never touch more than its first page. */
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    if (__asan_init)
-        return alloc_alone(arena, size);
-    size = size ? (size + alignof(max_align_t) - 1) & -alignof(max_align_t) : alignof(max_align_t);
-    if (size > BLOCK_SIZE / 4)
-        return alloc_alone(arena, size);
-    if (size > arena->left) {
-        arena->next = add_block(arena, malloc(sizeof(struct arena_block) + BLOCK_SIZE));
+    size_t room = roundup(size + (!size || __asan_init), alignof(max_align_t));
+    if (!arena->confined && (__asan_init || room > BLOCK_SIZE / 4))
+        return add_block(arena, calloc(1, sizeof(struct arena_block) + size), size);
+    if (room > arena->left) {
+        void *block = arena->confined ? NULL : malloc(sizeof(struct arena_block) + BLOCK_SIZE);
+        arena->next = add_block(arena, block, BLOCK_SIZE);
         arena->left = BLOCK_SIZE;
     }
-    arena->left -= size;
-    arena->next += size;
-    return memset(arena->next - size, 0, size);
+    char *bytes = arena->next;
+    arena->left -= room;
+    arena->next += room;
+    if (__asan_poison_memory_region)
+        __asan_poison_memory_region(bytes + size, room - size);
+    return arena->confined ? bytes : memset(bytes, 0, size);
 }
 
 void arena_free(struct arena *arena)
 {
     for (struct arena_block *block = arena->blocks, *next; block; block = next) {
         next = block->next;
-        free(block);
+        if (block->mapped)
+            munmap(block, sizeof *block + block->size);
+        else
+            free(block);
     }
     *arena = (struct arena){0};
+}
+
+void arena_confine(struct arena *arena, char *space, size_t size)
+{
+    arena->next = space + sizeof(struct arena_block);
+    arena->left = size - sizeof(struct arena_block);
+    arena->confined = true;
+}
+
+size_t arena_save(const struct arena *arena, char *copy)
+{
+    size_t size = 0;
+    for (const struct arena_block *block = arena->blocks; block; block = block->next) {
+        if (copy)
+            memcpy(copy + size, block->bytes, block->size);
+        size += block->size;
+    }
+    return size;
+}
+
+void arena_restore(struct arena *arena, const char *copy)
+{
+    for (struct arena_block *block = arena->blocks; block; block = block->next) {
+        memcpy(block->bytes, copy, block->size);
+        copy += block->size;
+    }
+}
+
+/* It becomes private, or the next worker's changes would show before that one is done. */
+void arena_take_space(struct arena *arena, char *space, size_t size, size_t used)
+{
+    size_t kept = used > sizeof(struct arena_block) ? roundup(used, getpagesize()) : 0;
+    if (kept) {
+        void *copy = mmap(NULL, kept, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        memcpy(must_have(copy == MAP_FAILED ? NULL : copy), space, used);
+        copy = mremap(copy, kept, kept, MREMAP_MAYMOVE | MREMAP_FIXED, space);
+        add_block(arena, copy == MAP_FAILED ? NULL : copy, used - sizeof(struct arena_block));
+        arena->blocks->mapped = true;
+    }
+    munmap(space + kept, size - kept);
 }
 
 void arena_adopt(struct arena *arena, struct arena *other)

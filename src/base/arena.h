@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Ready for use when zeroed. */
@@ -9,6 +10,7 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left;
+    bool confined;
 };
 
 #define SCRATCH_ARENA(name) __attribute__((cleanup(arena_free))) struct arena name = {0}
@@ -18,6 +20,15 @@ void *arena_alloc(struct arena *arena, size_t size) __attribute__((returns_nonnu
 void arena_free(struct arena *arena);
 /* Makes `arena` the owner of all that `other` holds, and empties `other`. */
 void arena_adopt(struct arena *arena, struct arena *other);
+
+/* These four bring a worker's results back. In the worker: all later allocations come from `space`,
+ * a zeroed, shared mapping. */
+void arena_confine(struct arena *arena, char *space, size_t size);
+/* Copies the blocks, unless `copy` is NULL, and returns their size. */
+size_t arena_save(const struct arena *arena, char *copy);
+void arena_restore(struct arena *arena, const char *copy);
+/* Becomes the owner of the mapping, and keeps its first `used` bytes where they are. */
+void arena_take_space(struct arena *arena, char *space, size_t size, size_t used);
 
 /* Passes NULL through. */
 char *arena_strdup(struct arena *arena, const char *text);

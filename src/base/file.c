@@ -1,6 +1,7 @@
 /* Whole-file reads that also suit /proc, whose files have no size. */
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -62,6 +63,18 @@ const char *file_real_path(struct arena *arena, const char *path)
 {
     char real[PATH_MAX];
     return arena_strdup(arena, realpath(path, real));
+}
+
+struct numbers file_list_numbers(struct arena *arena, const char *folder)
+{
+    struct numbers numbers = {0};
+    DIR *entries = opendir(folder);
+    for (const struct dirent *entry; entries && (entry = readdir(entries));)
+        if (*entry->d_name >= '0' && *entry->d_name <= '9')
+            vec_add(arena, &numbers, (int)strtol(entry->d_name, NULL, 10));
+    if (entries)
+        closedir(entries);
+    return numbers;
 }
 
 bool file_same(const char *a, const char *b)

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/arena.h"
+#include "base/vec.h"
 
 void file_close(const int *fd);
 #define AUTO_CLOSE __attribute__((cleanup(file_close)))
@@ -15,6 +15,9 @@ char *file_read_fd(struct arena *arena, int fd, size_t limit, size_t *size);
 /* Both give NULL on failure. */
 const char *file_link_target(struct arena *arena, const char *path);
 const char *file_real_path(struct arena *arena, const char *path);
+
+/* The numbered entries of a folder of /proc. */
+struct numbers file_list_numbers(struct arena *arena, const char *folder);
 
 bool file_same(const char *a, const char *b);
 /* With its parents. True if it is there already. */

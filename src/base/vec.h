@@ -12,6 +12,7 @@
 /* The layout that every VEC shares. */
 struct __attribute__((may_alias)) vec VEC(void);
 struct strings VEC(const char *);
+struct numbers VEC(int);
 
 void *vec_grow(struct arena *arena, struct vec *vec, size_t item_size)
     __attribute__((returns_nonnull));

@@ -3,8 +3,6 @@
 
 #include "base/vec.h"
 
-struct numbers VEC(int);
-
 /* Both sort their argument. "0-2,5" */
 const char *ranges_of_numbers(struct arena *arena, struct numbers *numbers);
 /* "login1,node[01-04,07]", as Slurm reads it. */

@@ -51,7 +51,7 @@ static int seize_threads(struct tracer *tracer, struct tracee *tracee, long opti
     int refusal = ESRCH;
     bool any = false;
     for (bool news = true; news;) {
-        struct pids ids = proc_list(&scratch, proc_path(&scratch, tracer->top, "task"));
+        struct numbers ids = file_list_numbers(&scratch, proc_path(&scratch, tracer->top, "task"));
         news = false;
         vec_each (id, &ids) {
             struct thread *thread = tracer_thread(tracer, *id);
@@ -96,7 +96,7 @@ bool attach_process(struct tracer *tracer)
     tracer->top = tracer->evidence->pid = status.process;
     tracer_add_thread(tracer, tracer->top, tracee)->traced = false;
     if (status.state == 'Z' &&
-        proc_list(&tracee->arena, proc_path(&tracee->arena, tracer->top, "task")).count < 2)
+        file_list_numbers(&tracee->arena, proc_path(&tracee->arena, tracer->top, "task")).count < 2)
         return error_set(tracer->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
     describe(tracee);

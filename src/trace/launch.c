@@ -139,7 +139,7 @@ void launch_hand_over_descriptors(void)
 {
     SCRATCH_ARENA(scratch);
     AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    struct pids descriptors = proc_list(&scratch, "/proc/self/fd");
+    struct numbers descriptors = file_list_numbers(&scratch, "/proc/self/fd");
     vec_each (fd, &descriptors) {
         if (*fd < STDERR_FILENO)
             dup2(nothing, *fd);

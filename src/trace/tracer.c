@@ -257,7 +257,7 @@ static bool kill_all(const void *context)
 {
     const struct tracer *tracer = context;
     SCRATCH_ARENA(scratch);
-    struct pids pids = {0};
+    struct numbers pids = {0};
     EACH_THREAD (thread, tracer)
         if (!thread->tracee || thread->id == thread->tracee->process.pid)
             vec_add(&scratch, &pids, thread->id);

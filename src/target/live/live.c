@@ -73,7 +73,7 @@ static struct target_threads list_threads(void *context, struct arena *arena)
 {
     pid_t pid = ((const struct live *)context)->target->process->pid;
     struct target_threads threads = {0};
-    struct pids ids = proc_list(arena, proc_path(arena, pid, "task"));
+    struct numbers ids = file_list_numbers(arena, proc_path(arena, pid, "task"));
     vec_each (id, &ids)
         read_thread(arena, &threads, pid, *id);
     return threads;

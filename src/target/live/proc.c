@@ -1,7 +1,6 @@
 /* Parsers for /proc, whose formats proc(5) gives. */
 #include "target/live/proc.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -109,21 +108,9 @@ bool proc_status(pid_t pid, struct proc_status *status)
     return true;
 }
 
-struct pids proc_list(struct arena *arena, const char *folder)
+void proc_add_descendants(struct arena *arena, struct numbers *pids)
 {
-    struct pids pids = {0};
-    DIR *entries = opendir(folder);
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (*entry->d_name >= '0' && *entry->d_name <= '9')
-            vec_add(arena, &pids, (pid_t)strtol(entry->d_name, NULL, 10));
-    if (entries)
-        closedir(entries);
-    return pids;
-}
-
-void proc_add_descendants(struct arena *arena, struct pids *pids)
-{
-    struct pids all = proc_list(arena, "/proc");
+    struct numbers all = file_list_numbers(arena, "/proc");
     pid_t *parents = arena_alloc(arena, all.count * sizeof *parents);
     struct proc_status status;
     for (size_t i = 0; i < all.count; i++)

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "arch/registers.h"
+#include "base/file.h"
 #include "model/process.h"
 
 /* False without /proc, and with that of another pid namespace, where our pids mean others. */
@@ -34,11 +35,8 @@ static inline uint64_t signal_bit(int signal)
     return UINT64_C(1) << (signal - 1);
 }
 
-struct pids VEC(pid_t);
-/* The numbered entries of a folder of /proc. */
-struct pids proc_list(struct arena *arena, const char *folder);
 /* Adds every descendant of these processes to them. */
-void proc_add_descendants(struct arena *arena, struct pids *pids);
+void proc_add_descendants(struct arena *arena, struct numbers *pids);
 
 /* A descriptor on which pread and pwrite take addresses, or -1. */
 int proc_open_memory(pid_t pid);

@@ -1,27 +1,35 @@
-/* The copy leaves our process group, and sends no SIGCHLD: the user may have that ignored. */
+/* The worker leaves our process group, so a signal to that misses it too. */
 #include "base/uninterrupted.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-bool uninterrupted_run(bool (*step)(const void *context), const void *context)
+#include "base/worker.h"
+
+struct attempt {
+    bool (*step)(const void *context);
+    const void *context;
+    int error;
+};
+
+static void attempt_step(struct arena *arena, void *state)
 {
-    int status;
-    pid_t pid = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, 0);
-    if (pid < 0)
-        return step(context);
-    if (pid == 0) {
-        sigset_t all;
-        sigfillset(&all);
-        sigprocmask(SIG_BLOCK, &all, NULL);
-        setpgid(0, 0);
-        _exit(step(context) ? 0 : errno ? errno : EIO);
-    }
-    if (TEMP_FAILURE_RETRY(waitpid(pid, &status, __WALL)) < 0)
-        return false;
-    errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+    (void)arena;
+    struct attempt *attempt = state;
+    attempt->error = attempt->step(attempt->context) ? 0 : errno ? errno : EIO;
+}
+
+bool uninterrupted_run(bool (*step)(const void *context), const void *context, int stall_s)
+{
+    const struct worker_part whole = {"", 1000 * stall_s, stall_s + WORKER_LIMIT_S};
+    struct attempt attempt = {step, context, ETIMEDOUT};
+    struct arena arena = {0};
+    worker_run(&(struct worker){.step = attempt_step,
+                                .arena = &arena,
+                                .state = &attempt,
+                                .state_size = sizeof attempt,
+                                .whole = &whole,
+                                .survives = true});
+    arena_free(&arena);
+    errno = attempt.error;
     return errno == 0;
 }

@@ -3,5 +3,9 @@
 
 #include <stdbool.h>
 
-/* Runs `step` in a copy of this process, so it can return nothing but success and errno. */
-bool uninterrupted_run(bool (*step)(const void *context), const void *context);
+/* How long to wait for a file system: while the program has yet to start, and for a report. */
+enum { STALL_BEFORE_RUN_S = 2, STALL_AFTER_RUN_S = 30 };
+
+/* Runs `step` in a worker, and returns nothing but success and errno: ETIMEDOUT if one call took
+ * `stall_s` seconds. */
+bool uninterrupted_run(bool (*step)(const void *context), const void *context, int stall_s);

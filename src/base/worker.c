@@ -243,6 +243,14 @@ static const char *limit_passed(struct worker *worker, struct arena *scratch)
     return NULL;
 }
 
+void worker_give_up(struct worker *worker, const char *why)
+{
+    struct arena *arena = worker->arena;
+    worker_cancel(worker);
+    worker->trouble = arena_strdup(arena, why);
+    vec_add(arena, &worker->left_out, arena_printf(arena, "%s: %s", worker->whole->what, why));
+}
+
 /* False if another worker has taken over. */
 static bool abandon(struct worker *worker, const char *why)
 {
@@ -258,8 +266,7 @@ static bool abandon(struct worker *worker, const char *why)
         if (worker->skipped.count < FAILURE_LIMIT && worker_start(worker))
             return false;
     }
-    worker->trouble = arena_strdup(arena, why);
-    vec_add(arena, &worker->left_out, arena_printf(arena, "%s: %s", worker->whole->what, why));
+    worker_give_up(worker, why);
     return true;
 }
 

@@ -53,7 +53,9 @@ bool worker_start(struct worker *worker);
 /* To be called at each SIGCHLD, and every WORKER_POLL_MS. True once the step is done or abandoned.
  * A worker that fails within a part is replaced by one that leaves this part out. */
 bool worker_poll(struct worker *worker);
-/* Passes over one that is not running. */
+/* Abandons the whole step. */
+void worker_give_up(struct worker *worker, const char *why);
+/* Ends it without a word. Passes over one that is not running. */
 void worker_cancel(struct worker *worker);
 /* Waits for the step, or runs it here if no worker can be started. False if it was abandoned. */
 bool worker_run(struct worker *worker);

@@ -30,7 +30,7 @@ static bool try_creating(const void *path)
 
 static bool can_create(const char *path)
 {
-    return uninterrupted_run(try_creating, path);
+    return uninterrupted_run(try_creating, path, STALL_BEFORE_RUN_S);
 }
 
 /* Such a name may lead to a file that the program is writing too. */
@@ -127,6 +127,7 @@ bool output_write(const struct output *output, const char *text, struct error *e
 {
     bool done = output->fd >= 0
                     ? file_write_all(output->fd, text, strlen(text))
-                    : uninterrupted_run(replace_file, &(struct replacement){output->path, text});
+                    : uninterrupted_run(replace_file, &(struct replacement){output->path, text},
+                                        STALL_AFTER_RUN_S);
     return done || error_set(error, "cannot write to %s: %m", output->path);
 }

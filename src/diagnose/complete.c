@@ -1,4 +1,4 @@
-/* A healthy run that nobody will read about pays for no names, trees or symbol tables. */
+/* All that reads files runs in workers. A healthy run that nobody will read about pays for none. */
 #include "diagnose/complete.h"
 
 #include "diagnose/cuda.h"
@@ -12,6 +12,9 @@
 #include "linkmodes/legacy.h"
 #include "target/constructor_name.h"
 
+/* The GPU driver's files in /proc can take seconds, while it wakes the GPUs. */
+enum { DRIVER_STALL_MS = 10000 };
+
 static void examine_build(struct session *session, struct process *process)
 {
     bool matters = process->pid == session->report.evidence.pid || process->image.has_device_code ||
@@ -21,35 +24,70 @@ static void examine_build(struct session *session, struct process *process)
         build_describe(session->arena, process);
 }
 
+/* A backtrace has named it already, through the process's own root. */
+static void name_culprit(struct arena *arena, struct process *process)
+{
+    if (process->culprit.known && !process->backtrace.count)
+        constructor_name(arena, process, &process->culprit.constructor);
+}
+
+static void examine_files(struct session *session, struct evidence *evidence)
+{
+    static const struct worker_part names = {.what = "the names of constructors"},
+                                    build = {.what = "how a program was built"},
+                                    cuda = {.what = "the CUDA driver and device code",
+                                            .stall_ms = DRIVER_STALL_MS};
+    const struct session_options *options = &session->options;
+    WORKER_PART (&names, "") {
+        if (options->json || options->timeline || options->constructors)
+            constructor_name_all(session->arena, &evidence->processes);
+        vec_each (process, &evidence->processes)
+            name_culprit(session->arena, process);
+    }
+    vec_each (process, &evidence->processes) {
+        loading_examine(session, evidence, process);
+        WORKER_PART (&build, "")
+            examine_build(session, process);
+    }
+    WORKER_PART (&cuda, "")
+        cuda_examine(session, evidence);
+}
+
 void complete_processes(struct session *session, struct evidence *evidence)
 {
-    struct arena *arena = session->arena;
-    const struct session_options *options = &session->options;
-    if (options->json || options->timeline || options->constructors)
-        constructor_name_all(arena, &evidence->processes);
+    static const struct worker_part files = {.what = "what the programs' files tell"};
+    bool wanted = session_wants_details(session) || evidence->mode == MODE_NO_RUN;
     vec_each (process, &evidence->processes) {
-        process->environment = variables_safe_to_show(arena, &process->private_environment);
-        process->rank = rank_from(arena, &process->private_environment);
-        loading_examine(session, evidence, process);
-        examine_build(session, process);
+        process->environment =
+            variables_safe_to_show(session->arena, &process->private_environment);
+        process->rank = rank_from(session->arena, &process->private_environment);
+        wanted |= outcome_failed(&process->outcome) || process->culprit.known ||
+                  cuda_may_be_used(process);
     }
-    cuda_examine(session, evidence);
+    if (wanted)
+        session_collect(session, evidence, &files, examine_files);
+}
+
+static void describe_node(struct session *session, struct evidence *evidence)
+{
+    const struct session_options *options = &session->options;
+    node_describe(session->arena, &evidence->host);
+    if (options->json || options->collect_folder)
+        node_identify_objects(session->arena, &evidence->processes);
 }
 
 void complete_node(struct session *session)
 {
+    static const struct worker_part node = {.what = "the node, and the libraries' build ids",
+                                            .stall_ms = DRIVER_STALL_MS};
     const struct session_options *options = &session->options;
     struct evidence *evidence = &session->report.evidence;
-    bool saved = options->json || options->collect_folder;
     if (session->node)
         for_node_apply(session);
     launcher_await_own_signal(session);
-    if (saved || options->verbose || options->redact)
-        node_describe(session->arena, &evidence->host);
-    else
-        evidence->host.name = node_name(session->arena);
-    if (saved)
-        node_identify_objects(session->arena, &evidence->processes);
+    evidence->host.name = node_name(session->arena);
+    if (options->json || options->collect_folder || options->verbose || options->redact)
+        session_collect(session, evidence, &node, describe_node);
     if (session->is_rank)
         evidence->probe.reason = "under a launcher, it runs once for each node, after a failure";
     else

@@ -58,6 +58,19 @@ static void find_use(struct arena *arena, struct process *process)
         }
 }
 
+bool cuda_may_be_used(const struct process *process)
+{
+    bool used = process->image.has_device_code || process->cuda.watched;
+    vec_each (object, &process->objects) {
+        const struct known_object *known = known_object(object->path);
+        used |= known->cuda_family ||
+                known->kinds & (KNOWN_CUDA_DRIVER | KNOWN_CUDA_RUNTIME | KNOWN_CUBLAS);
+    }
+    vec_each (call, &process->calls)
+        used |= call->kind == CALL_DLOPEN && known_object_is(call->text, KNOWN_CUDA_DRIVER);
+    return used;
+}
+
 static bool has_failure(const struct cuda_use *cuda, bool (*is_of_kind)(int error))
 {
     vec_each (call, &cuda->failures)
@@ -205,10 +218,11 @@ static bool request_nodes_driver(struct arena *arena, struct evidence *evidence,
     return !refusal;
 }
 
-static void run_probe(struct session *session, struct evidence *evidence,
-                      const struct process *process)
+static void run_probe(struct session *session, struct evidence *evidence)
 {
     struct arena *arena = session->arena;
+    const struct process *user = process_for_probe(evidence),
+                         *process = user ? user : evidence_top(evidence);
     struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe")};
     if (!request.program) {
         evidence->probe = (struct probe){
@@ -228,6 +242,16 @@ static void run_probe(struct session *session, struct evidence *evidence,
     if (!evidence->gpu_node.examined &&
         (evidence->probe.status != PROBE_OK || session->options.verbose))
         examine_for_probe(arena, request.program, &evidence->gpu_node);
+}
+
+/* The probe has deadlines of its own, but to start it takes the program's folder and our files. */
+static void probe_in_worker(struct session *session, struct evidence *evidence)
+{
+    static const struct worker_part probe = {
+        .what = "the CUDA probe", .stall_ms = 20000, .limit_s = 3600};
+    const char *trouble = session_collect(session, evidence, &probe, run_probe);
+    if (trouble)
+        evidence->probe = (struct probe){.attempted = true, .reason = trouble};
 }
 
 /* A program that was not run has the GPU and the driver that the probe met. */
@@ -255,7 +279,7 @@ void cuda_probe(struct session *session, struct evidence *evidence)
     if (user && session->node)
         gpu_use_other_node(session->arena, session->node, evidence);
     else if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))
-        run_probe(session, evidence, user ? user : evidence_top(evidence));
+        probe_in_worker(session, evidence);
     if (user && evidence->mode == MODE_NO_RUN)
         predict_setting(session->arena, evidence, evidence->processes.at);
 }

@@ -3,6 +3,9 @@
 
 #include "diagnose/session.h"
 
+/* Reads no file. If false, cuda_examine finds nothing in a process that ended well. */
+bool cuda_may_be_used(const struct process *process);
+
 /* Fills in each process's use of CUDA. It is called for every run, so a healthy one must
  * be cheap. */
 void cuda_examine(struct session *session, struct evidence *evidence);

@@ -56,7 +56,7 @@ static bool record_start(const void *context)
 void launcher_record_start(struct session *session)
 {
     if (session->is_rank && session->options.collect_folder)
-        uninterrupted_run(record_start, &(struct start){session, getpid()});
+        uninterrupted_run(record_start, &(struct start){session, getpid()}, STALL_BEFORE_RUN_S);
 }
 
 /* Slurm signals each process by itself, and may come to the program before it comes to us. */

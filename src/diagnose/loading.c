@@ -12,13 +12,14 @@
 #include "elf/image.h"
 #include "host/locate.h"
 #include "load/annotate.h"
+#include "load/fix/scan.h"
 #include "load/load.h"
 #include "model/wire.h"
 #include "rules/blame.h"
 #include "trace/replay.h"
 
 /* A script may start thousands of programs that all fail alike. */
-enum { FIX_SEARCHES_PER_RUN = 6 };
+enum { FIX_SEARCHES_PER_RUN = 6, REPLAY_LIMIT_S = 30 };
 
 static int64_t own_limit(int resource)
 {
@@ -57,7 +58,7 @@ struct process loading_unstarted(struct session *session)
 
 /* The one place where judging decides what is collected: the costly details are for the obstacle
  * that the rules will blame. A prediction has no failure to go by, and explains its first. */
-static void complete_blamed(struct load *load, const struct process *process)
+static void search_for_blamed(struct load *load, const struct process *process)
 {
     const struct obstacles *obstacles = &process->loading.obstacles;
     const struct obstacle *blamed = blame_obstacle(process, !process->pid && !process->exec_error);
@@ -68,8 +69,28 @@ static void complete_blamed(struct load *load, const struct process *process)
         load_complete(load, earlier);
 }
 
+static void complete_blamed(struct load *load, const struct process *process)
+{
+    static const struct worker_part search = {.what = "where it looked, and a fix, for ",
+                                              .stall_ms = SCAN_STALL_MS};
+    WORKER_PART (&search, process->path)
+        search_for_blamed(load, process);
+}
+
+static void predict(struct session *session, struct evidence *evidence)
+{
+    struct process *process = evidence->processes.at;
+    struct load load;
+    load_predict(&load, session->arena, process, session_wants_details(session));
+    complete_blamed(&load, process);
+    load_finish(&load);
+    evidence->outcome = process->outcome;
+}
+
 bool loading_predict(struct session *session, struct error *error)
 {
+    static const struct worker_part prediction = {
+        .what = "the prediction", .stall_ms = 20000, .limit_s = 600};
     struct arena *arena = session->arena;
     struct evidence *evidence = &session->report.evidence;
     struct process process = unstarted_process(session);
@@ -79,13 +100,10 @@ bool loading_predict(struct session *session, struct error *error)
     if (process.script)
         vec_add(arena, &process.unseen,
                 "the programs that the script starts: only its interpreter was checked");
-    struct load load;
-    load_predict(&load, arena, &process, session_wants_details(session));
-    complete_blamed(&load, &process);
-    load_finish(&load);
     vec_add(arena, &evidence->processes, process);
-    evidence->outcome = process.outcome;
-    return true;
+    const char *trouble = session_collect(session, evidence, &prediction, predict);
+    return !trouble ||
+           error_set(error, "cannot read the libraries of %s: %s", process.path, trouble);
 }
 
 static bool deserves_fix_search(const struct evidence *evidence, const struct process *process)
@@ -109,21 +127,20 @@ static void replay_search(struct session *session, struct process *process)
         !(searched || session_wants_details(session) || session->options.collect_folder))
         return;
     const char *module = locate_part(session->arena, "preload", AUDIT_MODULE_NAME);
+    static const struct worker_part replay = {.what = "the loader's own search, for ",
+                                              .limit_s = REPLAY_LIMIT_S};
     if (module)
-        trace_replay(session->arena, module, process);
+        WORKER_PART (&replay, process->path)
+            trace_replay(session->arena, module, process);
 }
 
-void loading_examine(struct session *session, struct evidence *evidence, struct process *process)
+static void detect_obstacles(struct session *session, struct evidence *evidence,
+                             struct process *process)
 {
-    if (evidence->mode == MODE_NO_RUN)
-        return;
-    bool failed = outcome_failed(&process->outcome);
-    if (session_wants_details(session) ||
-        (failed && process->objects.count &&
-         (outcome_failed(&evidence->outcome) || process->fault.signal)))
-        annotate_process(session->arena, process);
-    if (!failed)
-        return;
+    AUTO_BINARY(binary);
+    if (process->outcome.stage == STAGE_EXEC && !process->forked && !process->image.kind &&
+        binary_open(&binary, process->path, NULL))
+        image_describe(session->arena, &binary, &process->image, NULL);
     bool search_fix = deserves_fix_search(evidence, process);
     if (search_fix)
         replay_search(session, process);
@@ -132,4 +149,21 @@ void loading_examine(struct session *session, struct evidence *evidence, struct 
     if (search_fix)
         complete_blamed(&load, process);
     load_finish(&load);
+}
+
+void loading_examine(struct session *session, struct evidence *evidence, struct process *process)
+{
+    static const struct worker_part origins = {.what = "how libraries were found, for "},
+                                    obstacles = {.what = "what may have stopped the loader, for "};
+    if (evidence->mode == MODE_NO_RUN)
+        return;
+    bool failed = outcome_failed(&process->outcome);
+    if (session_wants_details(session) ||
+        (failed && process->objects.count &&
+         (outcome_failed(&evidence->outcome) || process->fault.signal)))
+        WORKER_PART (&origins, process->path)
+            annotate_process(session->arena, process);
+    if (failed)
+        WORKER_PART (&obstacles, process->path)
+            detect_obstacles(session, evidence, process);
 }

@@ -16,13 +16,9 @@
 
 enum { SECOND_LOOK_MS = 500 };
 
-/* One line for each slow constructor: the program is writing to this terminal too. */
-static void show_progress(const struct constructor *running, void *shown_start_ns)
+static void show_progress(const struct constructor *running)
 {
     SCRATCH_ARENA(scratch);
-    if (*(int64_t *)shown_start_ns == running->start_ns)
-        return;
-    *(int64_t *)shown_start_ns = running->start_ns;
     const char *line =
         arena_printf(&scratch, "cudiag: still starting, in constructor %s of %s",
                      constructor_words(&scratch, running), path_base(running->object));
@@ -36,19 +32,18 @@ static bool run_program(struct session *session, struct error *error)
     request->follow = !options->no_follow;
     request->stop_at_main = options->stop_at_main;
     request->timeout_ns = options->timeout_ns;
+    request->kill_after_ns = options->kill_after_ns;
     if (options->audit &&
         !(request->audit_module = locate_part(session->arena, "preload", AUDIT_MODULE_NAME)))
         return error_set(error, "--audit needs " AUDIT_MODULE_NAME
                                 ", which is missing from this installation");
     struct trace_request first = *request;
-    int64_t shown_start_ns = 0;
     /* A launcher takes the closing of its socket for the rank's death, and kills us before we can
      * speak. */
     first.hand_over_descriptors = !options->try_fix && !session->is_rank;
     first.stay_shielded = session->is_rank;
     first.progress =
         isatty(STDERR_FILENO) && !options->quiet && !session->is_rank ? show_progress : NULL;
-    first.progress_context = &shown_start_ns;
     struct evidence *evidence = &session->report.evidence;
     if (!trace_run(session->arena, &first, evidence, error))
         return false;

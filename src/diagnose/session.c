@@ -37,3 +37,36 @@ bool session_reads_reports(const struct session *session)
 {
     return session->options.mode == MODE_MERGED || session->options.mode == MODE_COMPARED;
 }
+
+struct collection {
+    void (*collect)(struct session *session, struct evidence *evidence);
+    struct session *session;
+    struct evidence *evidence, collected;
+};
+
+static void collect_step(struct arena *arena, void *state)
+{
+    (void)arena;
+    struct collection *collection = state;
+    collection->collect(collection->session, collection->evidence);
+    collection->collected = *collection->evidence;
+}
+
+const char *session_collect(struct session *session, struct evidence *evidence,
+                            const struct worker_part *whole,
+                            void (*collect)(struct session *session, struct evidence *evidence))
+{
+    struct collection collection = {collect, session, evidence, *evidence};
+    struct worker worker = {.step = collect_step,
+                            .arena = session->arena,
+                            .state = &collection,
+                            .state_size = sizeof collection,
+                            .whole = whole,
+                            .hurried = evidence->interrupted ||
+                                       evidence->outcome.ending == ENDING_TIMEOUT};
+    worker_run(&worker);
+    *evidence = collection.collected;
+    vec_each (what, &worker.left_out)
+        vec_add(session->arena, &evidence->unseen, *what);
+    return worker.trouble;
+}

@@ -1,6 +1,7 @@
 /* The state that the stages of one diagnosis share. */
 #pragma once
 
+#include "base/worker.h"
 #include "diagnose/options.h"
 #include "trace/request.h"
 
@@ -20,3 +21,8 @@ struct trace_request session_request(struct session *session, const char *path, 
 bool session_wants_details(const struct session *session);
 /* --report and --compare observe nothing: they work on saved reports. */
 bool session_reads_reports(const struct session *session);
+/* Runs a collector in a worker. What it adds to the evidence, in the session's arena, is kept; what
+ * had to be abandoned is noted as unseen. Returns why all of it was, or NULL. */
+const char *session_collect(struct session *session, struct evidence *evidence,
+                            const struct worker_part *whole,
+                            void (*collect)(struct session *session, struct evidence *evidence));

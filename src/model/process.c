@@ -15,6 +15,11 @@ bool signal_is_crash(int signal)
            signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
 }
 
+bool signal_is_stop(int signal)
+{
+    return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+}
+
 bool fault_is_own(const struct process *process)
 {
     const struct fault *fault = &process->fault;

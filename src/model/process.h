@@ -192,6 +192,8 @@ struct processes VEC(struct process);
 
 /* Whether a program gets this signal from its own faults. */
 bool signal_is_crash(int signal);
+/* Whether it stops a process by default. */
+bool signal_is_stop(int signal);
 /* The process's own code caused a fatal signal: the CPU raised it, or the program did. */
 bool fault_is_own(const struct process *process);
 bool fault_is_null_pointer(const struct process *process);

@@ -6,9 +6,11 @@
 
 #include "base/demangle.h"
 #include "base/text.h"
+#include "base/worker.h"
 #include "model/known_object.h"
 
 enum { CYCLE_LIMIT = 32, FEWEST_REPEATS = 3, INNERMOST_KEPT = 96, OUTERMOST_KEPT = 32 };
+enum { LINES_LIMIT_S = 10 };
 
 struct folded_frame {
     struct raw_frame raw;
@@ -189,13 +191,21 @@ static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
         (frames->count && text_equal(vec_last(frames)->function, "__libc_start_main"));
     /* libc's line tables take 60 ms to unpack, and the cause is never on those lines. */
     struct frames source = {0};
+    static const struct worker_part lines = {.what = "the source lines of ",
+                                             .limit_s = LINES_LIMIT_S};
     if (!frame.in_runtime)
-        source = debug_source(symbolizer->target->scratch, &opened->debug, inside - file->bias);
+        WORKER_PART (&lines, opened->path)
+            source = debug_source(symbolizer->target->scratch, &opened->debug, inside - file->bias);
     vec_each (position, &source)
         if (position->inlined)
             add_named(symbolizer, frames, frame, position->function, position);
-    const char *symbol = symbol_at(symbolizer, opened, inside);
-    frame.build_id = symbol ? NULL : debug_build_id(symbolizer->target->arena, &opened->debug);
+    /* The names may be in a separate file, on another mount. */
+    static const struct worker_part names = {.what = "the function names of "};
+    const char *symbol = NULL;
+    WORKER_PART (&names, opened->path) {
+        symbol = symbol_at(symbolizer, opened, inside);
+        frame.build_id = symbol ? NULL : debug_build_id(symbolizer->target->arena, &opened->debug);
+    }
     add_named(symbolizer, frames, frame, symbol,
               source.count ? &source.at[source.count - 1] : &(struct frame){0});
 }

@@ -38,5 +38,4 @@ struct target_source {
     struct target_threads (*list_threads)(void *context, struct arena *arena);
     /* A path to a mapped file that its name does not lead to within the root; else NULL. */
     const char *(*find_file)(void *context, struct arena *arena, const struct mapping *mapping);
-    void (*close)(void *context);
 };

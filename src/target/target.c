@@ -25,8 +25,6 @@ void target_close(struct target *const *target)
     struct memory *memory = (*target)->memory;
     vec_each (module, &(*target)->modules)
         binary_close(&module->binary);
-    if (memory->source->close)
-        memory->source->close(memory->context);
     arena_free(&memory->arena);
     free(memory);
 }

@@ -24,28 +24,55 @@ static struct strings read_list(struct arena *arena, pid_t pid, const char *name
     return list;
 }
 
-static void describe(struct tracee *tracee)
+struct description {
+    struct process process;
+    const char *leak_checker;
+};
+
+/* Even the arguments can keep us waiting, for the lock on the process's mappings. */
+static void describe(struct arena *arena, void *state)
 {
     AUTO_BINARY(binary);
+    struct description *description = state;
+    struct process *process = &description->process;
+    pid_t pid = process->pid;
+    process->arguments = read_list(arena, pid, "cmdline");
+    process->private_environment = read_list(arena, pid, "environ");
+    process->root = proc_root(arena, pid);
+    if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
+        return;
+    binary.root = process->root;
+    image_describe(arena, &binary, &process->image, NULL);
+    description->leak_checker = leak_checker_obstacle(process, &binary, false);
+}
+
+/* Returns why it must not be traced to its end, or NULL. */
+static const char *identify(struct tracee *tracee)
+{
+    static const struct worker_part reading = {.what = "its arguments and its file"};
     struct arena *arena = &tracee->arena;
     struct process *process = &tracee->process;
     pid_t pid = process->pid;
     const char *exe = proc_link(arena, pid, "exe"), *name = proc_name(arena, pid);
     process->path = exe ? memory_without_deleted_mark(arena, exe) : name ? name : "(unknown)";
     process->directory = proc_link(arena, pid, "cwd");
-    process->arguments = read_list(arena, pid, "cmdline");
-    process->private_environment = read_list(arena, pid, "environ");
     process->limits = proc_limits(pid);
     process->outcome.stage = STAGE_LOAD;
-    process->root = proc_root(arena, pid);
-    if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
-        return;
-    binary.root = process->root;
-    image_describe(arena, &binary, &process->image, NULL);
+    struct description description = {.process = *process};
+    struct worker worker = {.step = describe,
+                            .arena = arena,
+                            .state = &description,
+                            .state_size = sizeof description,
+                            .whole = &reading};
+    worker_run(&worker);
+    *process = description.process;
+    vec_each (what, &worker.left_out)
+        tracee_note_unseen(tracee, *what);
+    return description.leak_checker;
 }
 
 /* Until no thread is new: one that we do not hold yet may start another. Returns an errno or 0. */
-static int seize_threads(struct tracer *tracer, struct tracee *tracee, long options)
+static int seize_threads(struct tracer *tracer, struct tracee *tracee)
 {
     SCRATCH_ARENA(scratch);
     int refusal = ESRCH;
@@ -57,28 +84,15 @@ static int seize_threads(struct tracer *tracer, struct tracee *tracee, long opti
             struct thread *thread = tracer_thread(tracer, *id);
             if (thread && thread->traced)
                 continue;
-            if (ptrace(PTRACE_SEIZE, *id, NULL, options)) {
+            if (ptrace(PTRACE_SEIZE, *id, NULL, tracee->ptrace_options)) {
                 refusal = errno;
                 continue;
             }
             (thread ? thread : tracer_add_thread(tracer, *id, tracee))->traced = any = true;
-            news = options != 0;
+            news = !tracer->one_snapshot;
         }
     }
     return any ? 0 : refusal;
-}
-
-/* The end of a process is reported through its first thread, which cannot be seized once dead. */
-static const char *obstacle_to_waiting(const struct proc_status *status,
-                                       const struct process *process)
-{
-    SCRATCH_ARENA(scratch);
-    AUTO_BINARY(binary);
-    if (status->state == 'Z')
-        return "its first thread has ended";
-    return binary_open(&binary, proc_path(&scratch, process->pid, "exe"), NULL)
-               ? leak_checker_obstacle(process, &binary, false)
-               : NULL;
 }
 
 bool attach_process(struct tracer *tracer)
@@ -99,14 +113,18 @@ bool attach_process(struct tracer *tracer)
         file_list_numbers(&tracee->arena, proc_path(&tracee->arena, tracer->top, "task")).count < 2)
         return error_set(tracer->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
-    describe(tracee);
-    const char *obstacle = request->wait ? obstacle_to_waiting(&status, process) : NULL;
+    const char *obstacle = identify(tracee);
+    /* The end of a process is reported through its first thread, which cannot be seized once dead.
+     */
+    if (status.state == 'Z')
+        obstacle = "its first thread has ended";
     tracer->one_snapshot = !request->wait || obstacle;
-    if (obstacle)
+    if (request->wait && obstacle)
         tracee_note_unseen(
             tracee, arena_printf(&tracee->arena, "its end: %s, so cudiag did not stay", obstacle));
-    int refusal =
-        seize_threads(tracer, tracee, tracer->one_snapshot ? 0 : tracer_ptrace_options(false));
+    if (tracer->one_snapshot)
+        tracee->ptrace_options = PTRACE_O_TRACESYSGOOD;
+    int refusal = seize_threads(tracer, tracee);
     if (refusal) {
         process->snapshot.obstacle = proc_ptrace_obstacle(&tracee->arena, tracer->top, refusal);
         process->traced = false;

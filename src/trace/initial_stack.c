@@ -2,6 +2,7 @@
  * the strings. */
 #include "trace/initial_stack.h"
 
+#include <elf.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -88,4 +89,21 @@ bool initial_stack_extend(const struct initial_stack *block, pid_t pid, struct r
         return false;
     arch_set_sp(registers, address);
     return registers_set(pid, registers);
+}
+
+uint64_t initial_stack_variable(const struct initial_stack *block, size_t index)
+{
+    return word_at(block, block->environment_at + index);
+}
+
+/* Runtimes such as Go's find the auxiliary vector by walking past the environment. */
+void initial_stack_shorten(const struct initial_stack *block, size_t kept)
+{
+    size_t end = block->environment_at + kept;
+    for (size_t at = end; at < block->auxiliary_at; at++) {
+        uint64_t word = (at - end) % 2 ? AT_IGNORE : 0;
+        if (pwrite(block->memory, &word, block->word_size,
+                   (off_t)(block->address + at * block->word_size)) < 0)
+            return;
+    }
 }

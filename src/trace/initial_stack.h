@@ -22,3 +22,7 @@ const char *initial_stack_string(const struct initial_stack *block, uint64_t add
 /* Adds variables for this one program: its children do not inherit what the auditor removes. */
 bool initial_stack_extend(const struct initial_stack *block, pid_t pid, struct registers *registers,
                           const struct strings *variables);
+/* The address of a variable's text. */
+uint64_t initial_stack_variable(const struct initial_stack *block, size_t index);
+/* Keeps so many variables, and drops an even number. The auxiliary vector stays where it is. */
+void initial_stack_shorten(const struct initial_stack *block, size_t kept);

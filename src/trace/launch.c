@@ -7,13 +7,13 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
-#include "elf/image.h"
 #include "trace/on_exec.h"
 #include "trace/starter.h"
 
@@ -134,16 +134,39 @@ static char **shell_arguments(struct arena *arena, const struct trace_request *r
     return strings_array(arena, &words);
 }
 
+/* Closing any descriptor of a file drops the record locks that this process has on it. */
+static bool holds_record_lock(struct arena *arena, const struct numbers *descriptors)
+{
+    vec_each (fd, descriptors) {
+        const char *info = proc_text(arena, getpid(), arena_printf(arena, "fdinfo/%d", *fd));
+        if (info && strstr(info, " POSIX "))
+            return true;
+    }
+    return false;
+}
+
+static bool is_regular_file(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 /* Ours are all close-on-exec, so the others were inherited. */
 void launch_hand_over_descriptors(void)
 {
     SCRATCH_ARENA(scratch);
     AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    struct numbers descriptors = file_list_numbers(&scratch, "/proc/self/fd");
-    vec_each (fd, &descriptors) {
+    struct numbers all = file_list_numbers(&scratch, "/proc/self/fd"), inherited = {0};
+    vec_each (fd, &all)
+        if (fcntl(*fd, F_GETFD) == 0)
+            vec_add(&scratch, &inherited, *fd);
+    bool keep_files = holds_record_lock(&scratch, &inherited);
+    vec_each (fd, &inherited) {
+        if (*fd == STDERR_FILENO || (keep_files && is_regular_file(*fd)))
+            continue;
         if (*fd < STDERR_FILENO)
             dup2(nothing, *fd);
-        else if (*fd > STDERR_FILENO && fcntl(*fd, F_GETFD) == 0)
+        else
             close(*fd);
     }
 }
@@ -190,13 +213,10 @@ bool launch_program(struct tracer *tracer, const struct inheritance *inheritance
 void launch_check_exec(struct tracee *tracee, int exec_errors)
 {
     struct process *process = &tracee->process;
-    AUTO_BINARY(binary);
     if (read(exec_errors, &process->exec_error, sizeof process->exec_error) > 0) {
         process->outcome.stage = STAGE_EXEC;
         process->path = process_name(process);
         process->script = NULL;
         process->unseen.count = 0;
     }
-    if (process->outcome.stage == STAGE_EXEC && binary_open(&binary, process->path, NULL))
-        image_describe(&tracee->arena, &binary, &process->image, NULL);
 }

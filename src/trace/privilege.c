@@ -3,83 +3,75 @@
 #include "trace/privilege.h"
 
 #include <elf.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/text.h"
+#include "trace/hold.h"
 #include "trace/initial_stack.h"
+#include "trace/thread.h"
 
-/* False if the thread dies first. Its death is left for the supervisor to collect. */
-static bool run_to_system_call(pid_t pid, struct registers *registers)
+struct repeated_exec {
+    pid_t pid;
+    struct initial_stack block;
+    const char *path;
+};
+
+/* After fexecve, or for a script, the name that exec was given does not lead to the program. */
+static void find_program(struct arena *arena, void *state)
 {
-    for (long signal = 0; ptrace(PTRACE_SYSCALL, pid, NULL, signal) == 0;) {
-        siginfo_t event;
-        int status;
-        if (waitid(P_PID, pid, &event, WEXITED | WSTOPPED | WNOWAIT) ||
-            event.si_code != CLD_TRAPPED || waitpid(pid, &status, __WALL) != pid)
-            return false;
-        if (WSTOPSIG(status) == (SIGTRAP | 0x80))
-            return registers_get(pid, registers);
-        signal = status >> 16 ? 0 : WSTOPSIG(status);
-    }
-    return false;
+    struct repeated_exec *exec = state;
+    const char *given =
+        initial_stack_string(&exec->block, initial_stack_auxiliary(&exec->block, AT_EXECFN));
+    const char *exe = proc_path(arena, exec->pid, "exe"), *real = file_link_target(arena, exe);
+    if (given && !text_starts(given, "/dev/fd/") && !text_starts(given, "/proc/") &&
+        file_same(path_from(arena, proc_path(arena, exec->pid, "cwd"), given), exe))
+        exec->path = given;
+    else if (real && file_same(real, exe))
+        exec->path = real;
+}
+
+static void aim_at_exec(struct tracer *tracer, struct tracee *tracee)
+{
+    (void)tracer;
+    const struct repeated_exec *exec = tracee->hold->state;
+    const struct initial_stack *block = &exec->block;
+    struct registers call = tracee->first_call.entry;
+    size_t size = strlen(exec->path) + 1;
+    uint64_t place = arch_sp(&call) - arch_of(&call)->red_zone - size;
+    if (pwrite(block->memory, exec->path, size, (off_t)place) != (ssize_t)size)
+        return;
+    arch_replace_system_call(
+        &call, SYSTEM_CALL_EXECVE,
+        (uint64_t[3]){place, block->address + block->word_size,
+                      block->address + block->environment_at * block->word_size});
+    arch_repeat_system_call(&call);
+    registers_set(exec->pid, &call);
+}
+
+static void on_stack_uncovered(struct tracer *tracer, struct tracee *tracee, int64_t result)
+{
+    (void)result;
+    static const struct worker_part finding = {.what = "the path of a privileged program"};
+    pid_t pid = tracee->process.pid;
+    const char *path = proc_link(&tracee->arena, pid, "exe");
+    tracee->process.path = path ? path : tracee->process.path;
+    struct repeated_exec *exec = hold_begin(tracer, tracee, pid, sizeof *exec);
+    struct hold *hold = tracee->hold;
+    *exec = (struct repeated_exec){.pid = pid, .path = "/proc/self/exe"};
+    if (initial_stack_read(&hold->scratch, &hold->scratch, hold->memory, &tracee->first_call.start,
+                           &exec->block))
+        hold_run(tracee, &finding, find_program, aim_at_exec);
 }
 
 /* A program that its user may run but not read, as sudo often is, hides its stack from a tracer.
  * It has our own privileges only at this point, so it may as well show us its arguments. */
-static bool uncover_stack(pid_t pid, struct registers entry)
+void privilege_restore(struct tracee *tracee)
 {
-    arch_replace_system_call(&entry, SYSTEM_CALL_PRCTL, (uint64_t[3]){PR_SET_DUMPABLE, 1});
-    return registers_set(pid, &entry) && run_to_system_call(pid, &entry);
-}
-
-/* After fexecve, or for a script, the name that exec was given does not lead to the program. */
-static const char *path_to_program(struct arena *arena, pid_t pid, const char *given)
-{
-    const char *exe = proc_path(arena, pid, "exe"), *real = file_link_target(arena, exe);
-    if (given && !text_starts(given, "/dev/fd/") && !text_starts(given, "/proc/") &&
-        file_same(path_from(arena, proc_path(arena, pid, "cwd"), given), exe))
-        return given;
-    return real && file_same(real, exe) ? real : "/proc/self/exe";
-}
-
-static void aim_at_exec(pid_t pid, const struct registers *start, struct registers *call)
-{
-    SCRATCH_ARENA(scratch);
-    struct initial_stack block;
-    AUTO_CLOSE int memory = proc_open_memory(pid);
-    if (!initial_stack_read(&scratch, &scratch, memory, start, &block))
-        return;
-    const char *path = path_to_program(
-        &scratch, pid, initial_stack_string(&block, initial_stack_auxiliary(&block, AT_EXECFN)));
-    size_t size = strlen(path) + 1;
-    uint64_t place = arch_sp(call) - arch_of(call)->red_zone - size;
-    if (pwrite(memory, path, size, (off_t)place) == (ssize_t)size)
-        arch_replace_system_call(
-            call, SYSTEM_CALL_EXECVE,
-            (uint64_t[3]){place, block.address + block.word_size,
-                          block.address + block.environment_at * block.word_size});
-}
-
-const char *privilege_restore(struct arena *arena, pid_t pid)
-{
-    struct registers start, call;
-    bool alive = registers_get(pid, &start);
-    do
-        alive = alive && run_to_system_call(pid, &call);
-    while (alive && !arch_at_system_call_entry(&call));
-    const char *path = NULL;
-    if (alive && uncover_stack(pid, call)) {
-        path = proc_link(arena, pid, "exe");
-        aim_at_exec(pid, &start, &call);
-        arch_repeat_system_call(&call);
-        registers_set(pid, &call);
-    }
-    ptrace(PTRACE_DETACH, pid, NULL, NULL);
-    return path;
+    tracee->first_call = (struct first_call){
+        FIRST_CALL_AWAITED, SYSTEM_CALL_PRCTL, {PR_SET_DUMPABLE, 1}, .then = on_stack_uncovered};
+    registers_get(tracee->process.pid, &tracee->first_call.start);
+    tracee->process.traced = false;
+    tracee_let_go(tracee, "all but its status", "it is privileged or unreadable");
 }

@@ -1,11 +1,7 @@
-/* Gives a setuid or file-capability program back what being traced took from it. */
+/* Gives a setuid or setgid program, or one with file capabilities, its privileges back. */
 #pragma once
 
-#include <stdbool.h>
-#include <sys/types.h>
+#include "trace/tracer.h"
 
-#include "base/arena.h"
-
-/* Takes a thread at its exec stop, and leaves it untraced or dead. Returns the program's path, or
- * NULL if that stayed hidden. */
-const char *privilege_restore(struct arena *arena, pid_t pid);
+/* Takes a process at its exec stop. Once resumed, it repeats that exec and is let go of. */
+void privilege_restore(struct tracee *tracee);

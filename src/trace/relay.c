@@ -1,15 +1,12 @@
 /* cudiag and the program share a process group, so the terminal and `kill -- -GROUP` reach both. */
 #include "trace/relay.h"
 
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "target/live/proc.h"
 
 /* Copies from one sender that are this close together were one signal to the group. */
-enum { PAIRING_MS = 250, WAKER_POLL_MS = 50 };
+enum { PAIRING_MS = 250 };
 
 static bool reached_whole_group(const siginfo_t *info)
 {
@@ -34,8 +31,7 @@ void relay_forward(struct relay *relay, const siginfo_t *info)
     if (info->si_code == SI_KERNEL) {
         if (reached_whole_group(info) && getpgid(relay->program) == getpgrp())
             return;
-    } else if (info->si_pid == relay->program || info->si_pid == getpid() ||
-               (relay->waker && info->si_pid == relay->waker)) {
+    } else if (info->si_pid == relay->program || info->si_pid == getpid()) {
         return;
     }
     relay->forwarded[info->si_signo] = (struct seen_signal){*info, clock_now_ns(), 0};
@@ -75,36 +71,9 @@ bool relay_filter(struct relay *relay, siginfo_t *info)
     return true;
 }
 
-/* Someone may continue or kill the program alone. It would then wait for its stopped tracer. */
-static _Noreturn void wake_with_program(pid_t program, pid_t supervisor, int64_t deadline_ns)
+void relay_note_stop(struct relay *relay, int signal)
 {
-    struct proc_status status;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    while (getppid() == supervisor) {
-        clock_sleep(WAKER_POLL_MS * NS_PER_MS);
-        if ((deadline_ns && clock_now_ns() >= deadline_ns) || !proc_status(program, &status) ||
-            (status.state != 't' && status.state != 'T') ||
-            status.pending & (signal_bit(SIGCONT) | signal_bit(SIGKILL)))
-            kill(supervisor, SIGCONT);
-    }
-    _exit(0);
-}
-
-void relay_stop_too(struct relay *relay, int64_t deadline_ns)
-{
-    pid_t supervisor = getpid();
-    sigset_t stop;
-    sigemptyset(&stop);
-    sigaddset(&stop, relay->stop_signal);
-    relay->waker = fork();
-    if (relay->waker == 0)
-        wake_with_program(relay->program, supervisor, deadline_ns);
-    raise(relay->stop_signal);
-    pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
-    pthread_sigmask(SIG_BLOCK, &stop, NULL);
-    relay->stop_signal = 0;
-    if (relay->waker > 0) {
-        kill(relay->waker, SIGKILL);
-        waitpid(relay->waker, NULL, 0);
-    }
+    if (!relay->stop_signal)
+        relay->stop_ns = clock_now_ns();
+    relay->stop_signal = signal;
 }

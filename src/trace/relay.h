@@ -14,6 +14,8 @@ struct seen_signal {
 struct relay {
     pid_t program, waker;
     int stop_signal; /* that has stopped the program, while we have yet to stop too */
+    int last_stop_signal;
+    int64_t stop_ns;
     struct seen_signal forwarded[NSIG], direct[NSIG], indirect[NSIG];
 };
 
@@ -22,6 +24,5 @@ void relay_forward(struct relay *relay, const siginfo_t *info);
 /* Looks at a signal on its way to the program. False if it is a second copy; otherwise `info` now
  * names the true sender. */
 bool relay_filter(struct relay *relay, siginfo_t *info);
-/* Stops cudiag as the program was stopped, until either is continued or the deadline, if not 0,
- * comes. */
-void relay_stop_too(struct relay *relay, int64_t deadline_ns);
+/* The program has been stopped by this signal or, with 0, continued. */
+void relay_note_stop(struct relay *relay, int signal);

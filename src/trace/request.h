@@ -13,7 +13,8 @@ struct trace_request {
     const char *audit_module; /* NULL unless rtld-audit is wanted */
     const char *starter;      /* NULL unless we are under compute-sanitizer or ncu */
     bool follow, stop_at_main;
-    int64_t timeout_ns; /* 0: none */
+    int64_t timeout_ns;    /* 0: none */
+    int64_t kill_after_ns; /* from SIGTERM to SIGKILL; 0: no SIGTERM */
 
     /* For runs of cudiag's own making: */
     const char *directory;       /* NULL: ours */
@@ -26,7 +27,7 @@ struct trace_request {
     /* Leaves SIGTERM blocked afterwards, so that a launcher that is ending the job lets
      * us report. */
     bool stay_shielded;
-    /* Called about twice a second while a start-up takes long. May be NULL. */
-    void (*progress)(const struct constructor *running, void *context);
-    void *progress_context;
+    /* Called in a worker, which has standard error, for each constructor that makes a start-up take
+     * long. May be NULL. */
+    void (*progress)(const struct constructor *running);
 };

@@ -11,7 +11,7 @@ size_t kernel_call_word(const struct kernel_call *call)
     return (size_t)arch_of(&call->registers)->bits / 8;
 }
 
-union numbers {
+union sized_numbers {
     uint32_t narrow[MOST_BYTES / sizeof(uint32_t)];
     uint64_t wide[MOST_BYTES / sizeof(uint64_t)];
 };
@@ -19,7 +19,7 @@ union numbers {
 bool kernel_call_load(const struct kernel_call *call, uint64_t address, size_t size,
                       uint64_t *numbers, size_t count)
 {
-    union numbers copy;
+    union sized_numbers copy;
     struct iovec ours = {&copy, size * count}, theirs = {(void *)address, size * count};
     if (ours.iov_len > sizeof copy ||
         process_vm_readv(call->thread, &ours, 1, &theirs, 1, 0) != (ssize_t)ours.iov_len)
@@ -32,7 +32,7 @@ bool kernel_call_load(const struct kernel_call *call, uint64_t address, size_t s
 bool kernel_call_store(const struct kernel_call *call, uint64_t address, size_t size,
                        const uint64_t *numbers, size_t count)
 {
-    union numbers copy;
+    union sized_numbers copy;
     struct iovec ours = {&copy, size * count}, theirs = {(void *)address, size * count};
     if (ours.iov_len > sizeof copy)
         return false;

@@ -4,9 +4,11 @@
 
 #include "crash/startup.h"
 #include "target/constructor_name.h"
-#include "target/live/live.h"
 #include "target/module_list.h"
 #include "target/threads.h"
+#include "trace/examination.h"
+#include "trace/hold.h"
+#include "trace/thread.h"
 
 /* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
 static void culprit_from_stacks(struct target *target)
@@ -33,11 +35,11 @@ static void culprit_from_stacks(struct target *target)
     }
 }
 
-static void culprit_from_log(struct tracee *tracee)
+static void culprit_from_log(struct target *target, const struct log_reader *reader)
 {
-    struct process *process = &tracee->process;
+    struct process *process = target->process;
     struct constructor *running =
-        constructor_name(&tracee->arena, process, log_reader_running(&tracee->reader, 0));
+        constructor_name(target->arena, process, log_reader_running(reader, 0));
 
     vec_each (group, &process->snapshot.threads)
         if (group == process->snapshot.threads.at || (running && group->thread == running->thread))
@@ -46,27 +48,111 @@ static void culprit_from_log(struct tracee *tracee)
         process->culprit = (struct culprit){.known = true, .constructor = *running};
 }
 
-void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on)
+static struct target *open_target(struct arena *arena, struct examination *examination)
 {
-    struct process *process = &tracee->process;
-    AUTO_TARGET(target) = live_open(&tracee->arena, process, 0, arch_running(process->image.bits));
-    /* The loader's list may be gone once the process is released. */
-    if (lives_on)
-        module_list_read(target);
-    live_halt(target, lives_on);
-    if (lives_on)
-        live_release(target);
-    tracee_catch_up(tracer, tracee);
-    tracee->examined = true;
-    process->end_ns = tracer_now(tracer);
-    if (lives_on)
+    struct process *process = &examination->process;
+    return live_open(arena, process, &examination->live, arch_running(process->image.bits));
+}
+
+static struct objects objects_copy(struct arena *arena, const struct objects *objects)
+{
+    struct objects copy = {0};
+    vec_each (object, objects)
+        vec_add(arena, &copy, *object);
+    return copy;
+}
+
+static void describe_threads(struct arena *arena, void *state)
+{
+    struct examination *examination = state;
+    struct process *process = &examination->process;
+    AUTO_TARGET(target) = open_target(arena, examination);
+    examination->readable = true;
+    module_list_read(target);
+    if (examination->tracer->request->pid) {
+        process->objects = objects_copy(arena, &process->objects);
         module_list_check_disk(target);
-    else
-        module_list_read(target);
+    }
     threads_describe(target);
     /* The auditor does not log IFUNC resolvers, which run while the program is being loaded. */
     if (process->audited && process->outcome.stage != STAGE_LOAD)
-        culprit_from_log(tracee);
+        culprit_from_log(target, &examination->tracee->reader);
     else if (process->outcome.stage != STAGE_EXEC)
         culprit_from_stacks(target);
+}
+
+static void on_described(struct tracer *tracer, struct tracee *tracee)
+{
+    examination_accept(tracee);
+    if (!tracer->request->pid)
+        tracee_finish(tracer, tracee, ENDING_TIMEOUT, 0);
+}
+
+static void describe(struct tracer *tracer, struct tracee *tracee)
+{
+    static const struct worker_part stacks = {.what = "its threads' stacks"};
+    examination_run(tracer, tracee, &stacks, describe_threads, on_described);
+}
+
+/* The loader's list may be gone once the process is released. */
+static void copy_memory(struct arena *arena, void *state)
+{
+    AUTO_TARGET(target) = open_target(arena, state);
+    module_list_read(target);
+    live_copy(target);
+}
+
+static void on_copied(struct tracer *tracer, struct tracee *tracee)
+{
+    tracee->hold->keeps_threads = false;
+    tracee_let_go(tracee, NULL, NULL);
+    threads_continue(tracer, tracee);
+    examination_accept(tracee);
+    if (!tracee->hold->worker.trouble)
+        describe(tracer, tracee);
+}
+
+static void on_halted(struct tracer *tracer, struct tracee *tracee)
+{
+    static const struct worker_part copying = {.what = "its threads' stacks",
+                                               .stall_ms = WORKER_HURRIED_STALL_MS};
+    struct examination *examination = tracee->hold->state;
+    vec_each (thread, &examination->live.threads) {
+        examination_take_registers(tracer_thread(tracer, thread->id), thread);
+        /* One that waits for a dead mount cannot be stopped, and is the one to show. */
+        if (!thread->has_registers)
+            thread->has_registers =
+                live_peek_registers(thread, arch_running(tracee->process.image.bits));
+    }
+    if (tracer->request->pid)
+        examination_run(tracer, tracee, &copying, copy_memory, on_copied);
+    else
+        describe(tracer, tracee);
+}
+
+/* If we then let go, a stop would cut such a call short. The thread is not moving, so /proc tells
+ * enough. */
+static bool rests_in_transfer(struct target_thread *thread, const struct process *process)
+{
+    return live_peek_registers(thread, arch_running(process->image.bits)) &&
+           arch_is_in_transfer(&thread->registers);
+}
+
+void snapshot_begin(struct tracer *tracer, struct tracee *tracee)
+{
+    SCRATCH_ARENA(scratch);
+    const struct process *process = &tracee->process;
+    struct target_threads threads = live_list_threads(&scratch, process->pid);
+    struct examination *examination =
+        examination_begin(tracer, tracee, threads.count ? threads.at[0].id : process->pid);
+    arena_adopt(&tracee->hold->scratch, &scratch);
+    examination->live.threads = threads;
+    vec_each (listed, &threads)
+        listed->has_registers = tracer->request->pid && rests_in_transfer(listed, process);
+    vec_each (listed, &threads) {
+        struct thread *thread = tracer_thread(tracer, listed->id);
+        if (thread && !listed->has_registers)
+            thread_interrupt(thread);
+    }
+    hold_await_threads(tracee, on_halted);
 }

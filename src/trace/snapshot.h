@@ -3,5 +3,6 @@
 
 #include "trace/tracer.h"
 
-/* With `lives_on`, its threads are let go as soon as their stacks are copied. */
-void snapshot_take(struct tracer *tracer, struct tracee *tracee, bool lives_on);
+/* Holds the process while that is done. Under --pid it is let go of as soon as its stacks have been
+ * copied. Otherwise its record ends with the picture. */
+void snapshot_begin(struct tracer *tracer, struct tracee *tracee);

@@ -1,29 +1,39 @@
 /* The supervisor's loop. It runs on a thread of its own: when a tracer thread ends, the kernel
- * releases every tracee without a stop, so a daemon that outlives the program notices nothing. */
+ * releases every tracee without a stop, so a daemon that outlives the program notices nothing.
+ * It waits in one place only, for a signal, and opens no file outside /proc: any file may be one
+ * that a stopped process of the job must serve, or on a mount that never answers. */
 #include "trace/supervise.h"
 
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "target/constructor_name.h"
 #include "trace/attach.h"
 #include "trace/events.h"
+#include "trace/hold.h"
+#include "trace/job_stop.h"
 #include "trace/launch.h"
+#include "trace/progress.h"
 #include "trace/snapshot.h"
+#include "trace/terminate.h"
+#include "trace/thread.h"
+#include "trace/waiter.h"
 
 enum {
     STACK_SIZE = 2 << 20,
     KEPT_HEAP = 1 << 20,
-    QUIET_BEFORE_STOP_MS = 20,
-    PROGRESS_MS = 500,
+    POLL_MS = 10,
+    LAST_WORK_S = 10, /* for all workers, once the run is over */
+    LAST_STOPS_MS = 1000,
     UNKILLABLE_MS = 2000,
     LATE_STARTER_MS = 200,
     EVENTS_PER_TURN = 64,
@@ -33,10 +43,13 @@ struct supervisor {
     struct tracer tracer;
     struct relay relay;
     struct inheritance inheritance;
+    struct progress progress;
+    struct termination termination;
+    sem_t under_way; /* posted when the program has started, and when the run is over */
     int exec_errors;
-    int64_t deadline_ns, progress_ns; /* 0: none */
-    long oom_kills;                   /* before the run */
+    long oom_kills; /* before the run */
     bool settled, top_ended;
+    bool told_to_leave; /* under --pid */
 };
 
 static long count_oom_kills(void)
@@ -47,102 +60,39 @@ static long count_oom_kills(void)
     return line ? strtol(line + strlen("\noom_kill "), NULL, 10) : 0;
 }
 
-/* A process is reported as continued only once. A tracer that asked would rob the real parent. */
-static pid_t next_event(const struct tracer *tracer, int *status)
-{
-    pid_t id = waitpid(-1, status, __WALL | WNOHANG | WUNTRACED);
-    if (id > 0 || tracer_thread(tracer, tracer->top)->traced)
-        return id;
-    return waitpid(tracer->top, status, WNOHANG | WUNTRACED | WCONTINUED);
-}
-
 /* False if there may be more. */
 static bool collect_events(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
-    for (int turn = 0; turn < EVENTS_PER_TURN && !supervisor->top_ended; turn++) {
+    for (int turn = 0; turn < EVENTS_PER_TURN; turn++) {
         int status;
-        pid_t id = next_event(tracer, &status);
-        if (id <= 0)
+        pid_t id = waiter_next(tracer, &status);
+        if (!id)
             return true;
-        supervisor->top_ended = id == tracer->top && (WIFEXITED(status) || WIFSIGNALED(status));
-        if (supervisor->top_ended) {
+        bool ends = id == tracer->top && !supervisor->top_ended &&
+                    (WIFEXITED(status) || WIFSIGNALED(status));
+        supervisor->top_ended |= ends;
+        if (ends) {
             launch_check_exec(tracer_thread(tracer, id)->tracee, supervisor->exec_errors);
             events_infer_exec(tracer, tracer_thread(tracer, id), status);
         }
         events_handle(tracer, &supervisor->relay, id, status);
+        if (ends)
+            break;
     }
     return false;
-}
-
-static const struct constructor *name_running_constructor(struct tracee *tracee)
-{
-    struct constructor *running = log_reader_running(&tracee->reader, 0);
-    if (running && !running->symbol)
-        tracee->process.root = proc_root(&tracee->arena, tracee->process.pid);
-    return constructor_name(&tracee->arena, &tracee->process, running);
-}
-
-static void show_progress(struct supervisor *supervisor)
-{
-    struct tracer *tracer = &supervisor->tracer;
-    const struct constructor *running = NULL;
-    supervisor->progress_ns = clock_now_ns() + PROGRESS_MS * NS_PER_MS;
-    EACH_THREAD (thread, tracer) {
-        struct tracee *tracee = thread->tracee;
-        if (running || !tracee || tracee->process.outcome.stage == STAGE_MAIN)
-            continue;
-        tracee_catch_up(tracer, tracee);
-        if (tracee->process.outcome.stage < STAGE_MAIN)
-            running = name_running_constructor(tracee);
-    }
-    if (running)
-        tracer->request->progress(running, tracer->request->progress_context);
-}
-
-/* Returns false when even SIGKILL has had its time. */
-static bool keep_time(struct supervisor *supervisor)
-{
-    struct tracer *tracer = &supervisor->tracer;
-    if (supervisor->progress_ns && clock_now_ns() >= supervisor->progress_ns)
-        show_progress(supervisor);
-    if (!supervisor->deadline_ns || clock_now_ns() < supervisor->deadline_ns)
-        return true;
-    if (tracer->imposed)
-        return false;
-    EACH_THREAD (thread, tracer)
-        if (tracer->has_proc && thread->tracee && thread->id == thread->tracee->process.pid &&
-            !thread->tracee->examined)
-            snapshot_take(tracer, thread->tracee, false);
-    tracer_impose_end(tracer, ENDING_TIMEOUT);
-    supervisor->relay.stop_signal = 0;
-    supervisor->deadline_ns = clock_now_ns() + UNKILLABLE_MS * NS_PER_MS;
-    return true;
-}
-
-static int64_t time_to_wait(const struct supervisor *supervisor)
-{
-    int64_t now = clock_now_ns(), until = now + 3600 * NS_PER_S;
-    if (supervisor->relay.stop_signal)
-        return QUIET_BEFORE_STOP_MS * NS_PER_MS;
-    if (supervisor->deadline_ns)
-        until = MIN(until, supervisor->deadline_ns);
-    if (supervisor->progress_ns)
-        until = MIN(until, supervisor->progress_ns);
-    return until - now;
 }
 
 /* Chores that wait until the program is on its way, so as not to delay it. */
 static void settle_in(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
-    if (supervisor->settled ||
+    if (supervisor->settled || supervisor->top_ended ||
         tracer_thread(tracer, tracer->top)->tracee->process.outcome.stage == STAGE_EXEC)
         return;
     supervisor->settled = true;
     supervisor->oom_kills = count_oom_kills();
-    if (tracer->request->hand_over_descriptors)
-        launch_hand_over_descriptors();
+    sem_post(&supervisor->under_way);
 }
 
 static bool asks_to_end(int signal)
@@ -156,41 +106,155 @@ static void note_signal(struct tracer *tracer, const siginfo_t *info)
                                      !tracer_thread(tracer, info->si_pid);
 }
 
-static void watch(struct supervisor *supervisor)
+static void handle_own_signal(struct supervisor *supervisor, const siginfo_t *info)
 {
+    struct tracer *tracer = &supervisor->tracer;
+    if (info->si_signo == SIGCHLD)
+        return waiter_note_signal(tracer, info->si_pid);
+    if (asks_to_end(info->si_signo))
+        tracer->hurried_until_ns = clock_now_ns() + LAST_WORK_S * NS_PER_S;
+    /* A process that we attached to is not ours to signal. */
+    if (tracer->request->pid) {
+        supervisor->told_to_leave |= asks_to_end(info->si_signo);
+        return;
+    }
+    note_signal(tracer, info);
+    /* One from within the job was meant for the program's parent, or has reached the program too.
+     */
+    if (!job_stop_is_wake_up(&supervisor->relay, info) && !supervisor->top_ended &&
+        (info->si_code > 0 || !tracer_thread(tracer, info->si_pid)))
+        relay_forward(&supervisor->relay, info);
+}
+
+static int64_t earlier(int64_t until_ns, int64_t other_ns)
+{
+    return other_ns ? MIN(until_ns, other_ns) : until_ns;
+}
+
+/* Serves the job until `is_over` says so. False if the deadline, if not 0, came first. */
+static bool watch(struct supervisor *supervisor, bool (*is_over)(struct supervisor *supervisor),
+                  int64_t deadline_ns)
+{
+    struct tracer *tracer = &supervisor->tracer;
     sigset_t all;
     sigfillset(&all);
     for (;;) {
         bool quiet = collect_events(supervisor);
-        if (supervisor->top_ended || !keep_time(supervisor))
-            return;
+        holds_advance(tracer);
+        if (is_over(supervisor))
+            return true;
+        int64_t now = clock_now_ns();
+        if (deadline_ns && now >= deadline_ns)
+            return false;
         settle_in(supervisor);
+        progress_show(tracer, &supervisor->progress);
+
+        bool ending = tracer->imposed || tracer->closing;
+        bool stopping = supervisor->relay.stop_signal && !ending && !tracer->request->pid;
+        bool polling = ending || stopping || !TAILQ_EMPTY(&tracer->holds);
+        int64_t until =
+            earlier(now + (polling ? POLL_MS * NS_PER_MS : 3600 * NS_PER_S), deadline_ns);
+        until = earlier(earlier(until, supervisor->progress.due_ns), tracer->waiter.walk_ns);
+        struct timespec patience = clock_span(quiet ? until - now : 0);
         siginfo_t info;
-        struct timespec patience = clock_span(quiet ? time_to_wait(supervisor) : 0);
-        int signal = sigtimedwait(&all, &info, &patience);
-        /* A process that we attached to is not ours to signal, or to stop with. */
-        if (supervisor->tracer.request->pid) {
-            supervisor->relay.stop_signal = 0;
-            if (asks_to_end(signal))
-                return;
-        } else if (signal > 0 && signal != SIGCHLD) {
-            note_signal(&supervisor->tracer, &info);
-            /* One from within the job was meant for the program's parent, or has reached the
-             * program too. */
-            if (info.si_code > 0 || !tracer_thread(&supervisor->tracer, info.si_pid))
-                relay_forward(&supervisor->relay, &info);
-        } else if (signal < 0 && errno == EAGAIN && quiet && supervisor->relay.stop_signal)
-            relay_stop_too(&supervisor->relay, supervisor->deadline_ns);
+        if (sigtimedwait(&all, &info, &patience) > 0)
+            handle_own_signal(supervisor, &info);
+        else if (errno == EAGAIN && quiet && stopping)
+            job_stop_follow(tracer, &supervisor->relay, deadline_ns);
     }
+}
+
+static int64_t in_ms(int ms)
+{
+    return clock_now_ns() + ms * NS_PER_MS;
+}
+
+static bool run_is_over(struct supervisor *supervisor)
+{
+    return supervisor->top_ended || supervisor->told_to_leave || supervisor->tracer.imposed;
+}
+
+static bool top_has_ended(struct supervisor *supervisor)
+{
+    return supervisor->top_ended;
+}
+
+static bool nothing_is_held(struct supervisor *supervisor)
+{
+    return TAILQ_EMPTY(&supervisor->tracer.holds);
+}
+
+/* A process that is held for another reason gets its turn afterwards. */
+static bool pictures_are_taken(struct supervisor *supervisor)
+{
+    struct tracer *tracer = &supervisor->tracer;
+    EACH_TRACEE (tracee, tracer) {
+        if (tracee->finished || tracee->hold || tracee->dying)
+            continue;
+        if (tracer->has_proc)
+            snapshot_begin(tracer, tracee);
+        else
+            tracee_finish(tracer, tracee, ENDING_TIMEOUT, 0);
+    }
+    return nothing_is_held(supervisor);
+}
+
+static bool job_has_ended(struct supervisor *supervisor)
+{
+    return terminate_is_complete(&supervisor->tracer, &supervisor->termination);
+}
+
+static void end_overdue_job(struct supervisor *supervisor)
+{
+    struct tracer *tracer = &supervisor->tracer;
+    struct termination *termination = &supervisor->termination;
+    tracer->imposed = ENDING_TIMEOUT;
+    tracer->holds_deadline_ns = clock_now_ns() + LAST_WORK_S * NS_PER_S;
+    pictures_are_taken(supervisor);
+    watch(supervisor, pictures_are_taken, 0);
+    tracer->holds_deadline_ns = 0;
+    if (tracer->request->kill_after_ns)
+        terminate_ask(tracer, termination, clock_now_ns() + tracer->request->kill_after_ns);
+    if (!termination->kill_ns || !watch(supervisor, job_has_ended, termination->kill_ns))
+        terminate_kill(tracer, ENDING_TIMEOUT, termination);
+    worker_cancel(&termination->guard);
+}
+
+/* If we ended now, it would be left with registers of our making, or its end would go unseen. */
+static bool nothing_is_halfway(struct supervisor *supervisor)
+{
+    bool halfway = !nothing_is_held(supervisor);
+    EACH_TRACEE (tracee, &supervisor->tracer) {
+        halfway |= tracee->first_call.stage || (tracee->dying && !tracee->finished);
+        EACH_THREAD (thread, &tracee->threads)
+            if (restart_is_active(&thread->restart)) {
+                thread_interrupt(thread);
+                halfway = true;
+            }
+    }
+    return !halfway;
+}
+
+static void finish_what_is_begun(struct supervisor *supervisor)
+{
+    struct tracer *tracer = &supervisor->tracer;
+    tracer->closing = true;
+    tracer->holds_deadline_ns = clock_now_ns() + LAST_WORK_S * NS_PER_S;
+    if (!nothing_is_held(supervisor))
+        watch(supervisor, nothing_is_held, 0);
+    if (!nothing_is_halfway(supervisor))
+        watch(supervisor, nothing_is_halfway, in_ms(LAST_STOPS_MS));
+    tracer->holds_deadline_ns = clock_now_ns();
+    while (!nothing_is_held(supervisor))
+        holds_advance(tracer);
 }
 
 /* A survivor whose loader has yet to open a module through our /proc entry needs us to stay. */
 static void await_late_starters(struct tracer *tracer)
 {
     int patience = tracer->preload.fd && !tracer->imposed ? LATE_STARTER_MS : 0;
-    EACH_THREAD (thread, tracer)
-        for (struct tracee *tracee = thread->tracee; tracee && tracee->log && patience > 0;
-             patience--) {
+    EACH_TRACEE (tracee, tracer)
+        for (; tracee->log && patience > 0; patience--) {
             tracee_catch_up(tracer, tracee);
             if (tracee->process.audited)
                 break;
@@ -208,8 +272,13 @@ static bool watch_own_program(struct supervisor *supervisor)
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    watch(supervisor);
+    int64_t timeout_ns = tracer->request->timeout_ns;
+    if (!watch(supervisor, run_is_over, timeout_ns ? tracer->origin_ns + timeout_ns : 0))
+        end_overdue_job(supervisor);
+    if (!supervisor->top_ended)
+        watch(supervisor, top_has_ended, in_ms(UNKILLABLE_MS));
     await_late_starters(tracer);
+    finish_what_is_begun(supervisor);
     setrlimit(RLIMIT_NOFILE, &files);
     if (tracer->request->stop_at_main && !tracer->imposed && !tracer_thread(tracer, tracer->top) &&
         tracer->evidence->outcome.exit_code == 0 && tracer->evidence->outcome.ending == ENDING_EXIT)
@@ -224,9 +293,12 @@ static bool watch_running_process(struct supervisor *supervisor)
     if (!attach_process(tracer))
         return false;
     if (!tracer->one_snapshot)
-        watch(supervisor);
+        watch(supervisor, run_is_over, 0);
+    watch(supervisor, nothing_is_held, 0);
     if (!supervisor->top_ended)
-        snapshot_take(tracer, tracer_thread(tracer, tracer->top)->tracee, true);
+        snapshot_begin(tracer, tracer_thread(tracer, tracer->top)->tracee);
+    watch(supervisor, nothing_is_held, 0);
+    finish_what_is_begun(supervisor);
     return true;
 }
 
@@ -235,15 +307,23 @@ static void *supervise(void *context)
     struct supervisor *supervisor = context;
     struct tracer *tracer = &supervisor->tracer;
     const struct trace_request *request = tracer->request;
-    tracer->has_proc = proc_is_ours();
-    tracer->origin_ns = clock_now_ns();
-    supervisor->deadline_ns = request->timeout_ns ? tracer->origin_ns + request->timeout_ns : 0;
-    supervisor->progress_ns = request->progress ? tracer->origin_ns + NS_PER_S : 0;
+    tracer_open(tracer);
+    supervisor->progress.due_ns = request->progress ? tracer->origin_ns + NS_PER_S : 0;
     tracer->failed |= !(request->pid ? watch_running_process : watch_own_program)(supervisor);
+    progress_close(&supervisor->progress);
     tracer_close(tracer);
     if (supervisor->settled && outcome_failed(&tracer->evidence->outcome))
         tracer->evidence->oom_kills = (int)(count_oom_kills() - supervisor->oom_kills);
+    sem_post(&supervisor->under_way);
     return NULL;
+}
+
+/* Not on the supervisor's thread: to close a file on NFS or FUSE is to wait for its server. */
+static void hand_over_descriptors(struct supervisor *supervisor)
+{
+    if (supervisor->tracer.request->hand_over_descriptors &&
+        TEMP_FAILURE_RETRY(sem_wait(&supervisor->under_way)) == 0)
+        launch_hand_over_descriptors();
 }
 
 static void run_on_thread(struct supervisor *supervisor)
@@ -254,21 +334,24 @@ static void run_on_thread(struct supervisor *supervisor)
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP); /* giving pages back interrupts the other CPUs */
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    if (pthread_create(&thread, &attributes, supervise, supervisor) == 0)
+    if (pthread_create(&thread, &attributes, supervise, supervisor) == 0) {
+        hand_over_descriptors(supervisor);
         pthread_join(thread, NULL);
-    else
+    } else {
         supervise(supervisor);
+    }
     pthread_attr_destroy(&attributes);
 }
 
 bool trace_run(struct arena *arena, const struct trace_request *request, struct evidence *evidence,
                struct error *error)
 {
-    struct supervisor *supervisor = arena_alloc(arena, sizeof *supervisor);
+    struct supervisor *supervisor = must_have(calloc(1, sizeof *supervisor));
     struct tracer *tracer = &supervisor->tracer;
     *tracer =
         (struct tracer){.arena = arena, .request = request, .evidence = evidence, .error = error};
     supervisor->exec_errors = -1;
+    sem_init(&supervisor->under_way, 0, 0);
     auditor_file_open(arena, &tracer->preload, request->preload_module);
     auditor_file_open(arena, &tracer->audit, request->audit_module);
 
@@ -286,5 +369,7 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
     file_close(&supervisor->exec_errors);
     auditor_file_close(&tracer->preload);
     auditor_file_close(&tracer->audit);
-    return !tracer->failed;
+    bool failed = tracer->failed;
+    free(supervisor);
+    return !failed;
 }

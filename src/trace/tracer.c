@@ -1,14 +1,13 @@
 /* Each process has an arena of its own, so that a script's ten thousand children leave nothing. */
 #include "trace/tracer.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/uninterrupted.h"
-#include "target/constructor_name.h"
 #include "trace/cuda_state.h"
 
 /* Processes kept as evidence: healthy ones, then plain failures, then start-up failures and
@@ -27,16 +26,27 @@ int64_t tracer_now(const struct tracer *tracer)
     return clock_now_ns() - tracer->origin_ns;
 }
 
-/* A list will do: waitpid walks all the tracees too. */
-struct thread *tracer_thread(const struct tracer *tracer, pid_t id)
+void tracer_open(struct tracer *tracer)
 {
-    EACH_THREAD (thread, tracer)
-        if (thread->id == id)
-            return thread;
-    return NULL;
+    TAILQ_INIT(&tracer->tracees);
+    TAILQ_INIT(&tracer->holds);
+    TAILQ_INIT(&tracer->unassigned.list);
+    tracer->has_proc = proc_is_ours();
+    tracer->origin_ns = clock_now_ns();
 }
 
-static void tracee_release(struct tracer *tracer, struct tracee *tracee)
+static int by_id(const void *a, const void *b)
+{
+    return *(const pid_t *)a - *(const pid_t *)b;
+}
+
+struct thread *tracer_thread(const struct tracer *tracer, pid_t id)
+{
+    struct thread *const *found = tfind(&id, &tracer->threads_by_id, by_id);
+    return found ? *found : NULL;
+}
+
+void tracee_release(struct tracer *tracer, struct tracee *tracee)
 {
     while (tracee && --tracee->holders == 0) {
         struct tracee *origin = tracee->origin;
@@ -51,12 +61,38 @@ static void tracee_release(struct tracer *tracer, struct tracee *tracee)
     }
 }
 
-void tracer_assign(struct tracer *tracer, struct thread *thread, struct tracee *tracee)
+static struct threads *threads_of(struct tracer *tracer, struct tracee *tracee)
 {
+    return tracee ? &tracee->threads : &tracer->unassigned;
+}
+
+static void join(struct tracer *tracer, struct thread *thread, struct tracee *tracee)
+{
+    if (tracee && TAILQ_EMPTY(&tracee->threads.list))
+        TAILQ_INSERT_TAIL(&tracer->tracees, tracee, link);
     if (tracee)
         tracee->holders++;
-    tracee_release(tracer, thread->tracee);
     thread->tracee = tracee;
+    TAILQ_INSERT_TAIL(&threads_of(tracer, tracee)->list, thread, link);
+}
+
+static void leave(struct tracer *tracer, struct thread *thread)
+{
+    struct tracee *tracee = thread->tracee;
+    TAILQ_REMOVE(&threads_of(tracer, tracee)->list, thread, link);
+    if (!tracee)
+        return;
+    if (TAILQ_EMPTY(&tracee->threads.list))
+        TAILQ_REMOVE(&tracer->tracees, tracee, link);
+    tracee->interrupted_threads -= thread->interrupted;
+    thread->interrupted = false;
+    tracee_release(tracer, tracee);
+}
+
+void tracer_assign(struct tracer *tracer, struct thread *thread, struct tracee *tracee)
+{
+    leave(tracer, thread);
+    join(tracer, thread, tracee);
 }
 
 struct thread *tracer_add_thread(struct tracer *tracer, pid_t id, struct tracee *tracee)
@@ -64,22 +100,25 @@ struct thread *tracer_add_thread(struct tracer *tracer, pid_t id, struct tracee 
     struct thread *thread = must_have(calloc(1, sizeof *thread));
     thread->id = id;
     thread->traced = true;
-    tracer_assign(tracer, thread, tracee);
-    LIST_INSERT_HEAD(&tracer->threads, thread, link);
+    must_have(tsearch(thread, &tracer->threads_by_id, by_id));
+    tracer->thread_count++;
+    join(tracer, thread, tracee);
     return thread;
 }
 
 void tracer_remove_thread(struct tracer *tracer, struct thread *thread)
 {
-    LIST_REMOVE(thread, link);
-    tracee_release(tracer, thread->tracee);
+    tdelete(thread, &tracer->threads_by_id, by_id);
+    tracer->thread_count--;
+    leave(tracer, thread);
     free(thread);
 }
 
 struct tracee *tracee_create(struct tracer *tracer, pid_t pid, pid_t parent)
 {
     struct tracee *tracee = must_have(calloc(1, sizeof *tracee));
-    tracee->order = tracer->tracees++;
+    TAILQ_INIT(&tracee->threads.list);
+    tracee->order = tracer->tracees_created++;
     tracee->ptrace_options = tracer_ptrace_options(false);
     tracee->process = (struct process){.pid = pid,
                                        .parent_pid = parent,
@@ -112,8 +151,9 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     child->starts_through_libc = parent->starts_through_libc;
     child->stops_at_main = parent->stops_at_main;
     child->loader_address = parent->loader_address;
-    child->ptrace_options = parent->ptrace_options;
     child->breakpoint = parent->breakpoint;
+    child->ptrace_options = parent->ptrace_options;
+    child->finished = tracer->imposed && parent->finished;
     log_reader_inherit(&child->reader, &parent->reader);
     cuda_state_inherit(&child->reader, &parent->reader);
     return child;
@@ -186,7 +226,7 @@ static void settle_outcome(struct tracer *tracer, struct tracee *tracee, enum en
     bool ended = ending == ENDING_EXIT || ending == ENDING_SIGNAL;
     if (tracee->stops_at_main && process->main_ns)
         ending = ENDING_STOPPED_AT_MAIN;
-    else if (tracer->imposed && ending != ENDING_EXIT)
+    else if (tracer->imposed && ending != ENDING_EXIT && ending != ENDING_EXEC)
         ending = tracer->imposed;
     outcome->ending = ending;
     if (ending == ENDING_EXIT)
@@ -241,8 +281,7 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
     note_gaps(tracee);
     struct constructor *running = log_reader_running(&tracee->reader, 0);
     if (running && !tracee->examined && ending != ENDING_EXEC)
-        process->culprit = (struct culprit){
-            .known = true, .constructor = *constructor_name(&tracee->arena, process, running)};
+        process->culprit = (struct culprit){.known = true, .constructor = *running};
     if (ending == ENDING_EXEC)
         forget_exec_calls(process);
     if (process->pid == tracer->top)
@@ -253,30 +292,6 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
     }
 }
 
-static bool kill_all(const void *context)
-{
-    const struct tracer *tracer = context;
-    SCRATCH_ARENA(scratch);
-    struct numbers pids = {0};
-    EACH_THREAD (thread, tracer)
-        if (!thread->tracee || thread->id == thread->tracee->process.pid)
-            vec_add(&scratch, &pids, thread->id);
-    /* Stopped first, so that none sees another die and acts on it. */
-    vec_each (pid, &pids)
-        kill(*pid, SIGSTOP);
-    if (tracer->has_proc)
-        proc_add_descendants(&scratch, &pids);
-    vec_each (pid, &pids)
-        kill(*pid, SIGKILL);
-    return true;
-}
-
-void tracer_impose_end(struct tracer *tracer, enum ending ending)
-{
-    tracer->imposed = ending;
-    uninterrupted_run(kill_all, tracer);
-}
-
 static int by_order(const void *a, const void *b)
 {
     return ((const struct kept_process *)a)->order - ((const struct kept_process *)b)->order;
@@ -285,13 +300,10 @@ static int by_order(const void *a, const void *b)
 void tracer_close(struct tracer *tracer)
 {
     struct evidence *evidence = tracer->evidence;
-    EACH_THREAD (thread, tracer)
-        if (thread->tracee)
-            tracee_finish(tracer, thread->tracee, ENDING_UNSEEN, 0);
-    for (struct thread *thread = LIST_FIRST(&tracer->threads), *next; thread; thread = next) {
-        next = LIST_NEXT(thread, link);
-        tracer_remove_thread(tracer, thread);
-    }
+    EACH_TRACEE (tracee, tracer)
+        tracee_finish(tracer, tracee, ENDING_UNSEEN, 0);
+    while (tracer->threads_by_id)
+        tracer_remove_thread(tracer, *(struct thread **)tracer->threads_by_id);
     if (tracer->kept.count)
         qsort(tracer->kept.at, tracer->kept.count, sizeof *tracer->kept.at, by_order);
     vec_each (kept, &tracer->kept)

@@ -4,8 +4,10 @@
 #include <signal.h>
 #include <sys/queue.h>
 
+#include "base/worker.h"
 #include "target/live/proc.h"
 #include "trace/auditor_file.h"
+#include "trace/first_call.h"
 #include "trace/log_reader.h"
 #include "trace/request.h"
 #include "trace/restart.h"
@@ -17,27 +19,53 @@ struct delivery {
     struct registers registers;
 };
 
+struct threads {
+    TAILQ_HEAD(, thread) list;
+};
+
 /* One program in one process, while it lives. */
 struct tracee {
+    TAILQ_ENTRY(tracee) link; /* while it has threads */
+    struct threads threads;
     struct arena arena;
     struct process process;
     struct log_reader reader;
     struct log *log;
     struct tracee *origin; /* what it was forked from, and shares strings with */
-    int holders, order;
-    bool kept, finished, examined;
-    bool starts_through_libc, stops_at_main;
-    uint64_t loader_address, breakpoint;
+    struct hold *hold;
+    int holders, order, interrupted_threads;
     long ptrace_options;
+    bool kept, finished;
+    bool examined; /* its stack has been read */
+    bool dying;    /* its end has been dealt with */
+    bool exiting;  /* a thread has come to its exit stop by a signal */
+    bool released; /* see tracee_let_go */
+    bool starts_through_libc, stops_at_main;
+    uint64_t loader_address, main, breakpoint;
+    int64_t signals_paid_ns; /* until when its signals so far use up the rate that we allow */
+    struct first_call first_call;
     struct delivery handled_fault; /* the last that went to a handler */
 };
 
 struct thread {
-    LIST_ENTRY(thread) link;
-    pid_t id;
+    pid_t id; /* first, as the key of the tree */
+    TAILQ_ENTRY(thread) link;
     struct tracee *tracee; /* NULL until its parent's fork has been reported */
     bool traced;
+    bool interrupted; /* it has been asked to stop, and has yet to */
+    bool stopped;     /* it waits for us. Of that stop, or of the last: */
+    bool group_stopped, exiting;
+    bool woken_needlessly; /* alone, it would have stayed in its call */
+    int signal;            /* to resume it with */
     struct restart restart;
+};
+
+/* See waiter.c. */
+struct waiter {
+    pid_t recent[8];
+    size_t recent_count, found_by_walks;
+    struct numbers to_ask;
+    int64_t walk_ns; /* before which all threads are not asked, and by which they must be; or 0 */
 };
 
 struct kept_process {
@@ -52,19 +80,32 @@ struct tracer {
     struct auditor_file preload, audit;
     int64_t origin_ns;
     pid_t top;
-    LIST_HEAD(, thread) threads;
+    TAILQ_HEAD(, tracee) tracees;
+    TAILQ_HEAD(, hold) holds;
+    struct threads unassigned;
+    void *threads_by_id; /* for tsearch */
+    int thread_count;
+    struct waiter waiter;
     struct VEC(struct kept_process) kept;
-    int tracees, healthy_kept, left_out;
+    int tracees_created, healthy_kept, left_out;
     enum ending imposed; /* how we ended the job, if we did */
     struct error *error;
     bool failed, has_proc;
-    bool one_snapshot; /* under --pid: take one look, and leave */
+    int64_t
+        hurried_until_ns; /* after a signal that asks the job to end, workers get less patience */
+    bool closing;         /* the run is over; each thread is let go of at its next stop */
+    int64_t holds_deadline_ns; /* 0: none */
+    bool one_snapshot;         /* under --pid: take one look, and leave */
 };
 
-#define EACH_THREAD(thread, tracer)                                                                \
-    for (struct thread * (thread) = LIST_FIRST(&(tracer)->threads); thread;                        \
-         (thread) = LIST_NEXT(thread, link))
+#define EACH_TRACEE(tracee, tracer)                                                                \
+    for (struct tracee * (tracee) = TAILQ_FIRST(&(tracer)->tracees); tracee;                       \
+         (tracee) = TAILQ_NEXT(tracee, link))
+#define EACH_THREAD(thread, threads)                                                               \
+    for (struct thread * (thread) = TAILQ_FIRST(&(threads)->list); thread;                         \
+         (thread) = TAILQ_NEXT(thread, link))
 
+void tracer_open(struct tracer *tracer);
 long tracer_ptrace_options(bool follow_forks);
 int64_t tracer_now(const struct tracer *tracer);
 struct thread *tracer_thread(const struct tracer *tracer, pid_t id);
@@ -74,13 +115,12 @@ void tracer_remove_thread(struct tracer *tracer, struct thread *thread);
 
 struct tracee *tracee_create(struct tracer *tracer, pid_t pid, pid_t parent);
 struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t pid);
+void tracee_release(struct tracer *tracer, struct tracee *tracee);
 /* Reads the log, for every process that shares it. */
 void tracee_catch_up(struct tracer *tracer, struct tracee *tracee);
 void tracee_note_unseen(struct tracee *tracee, const char *what);
 /* Closes its record, and keeps that as evidence if it may matter. */
 void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending ending, int status);
 
-/* Kills every process of the job, those that we let go of too. */
-void tracer_impose_end(struct tracer *tracer, enum ending ending);
 /* Finishes the survivors, and hands the evidence over. */
 void tracer_close(struct tracer *tracer);

@@ -15,6 +15,7 @@
 #include "crash/crash.h"
 #include "crash/startup.h"
 #include "target/live/live.h"
+#include "target/live/proc.h"
 #include "target/module_list.h"
 #include "target/threads.h"
 
@@ -77,7 +78,8 @@ static bool save(struct arena *arena, FILE *file, const char *program)
     if (!run_to_signal(program, &header))
         return false;
     struct process process = {.pid = header.pid};
-    AUTO_TARGET(target) = live_open(arena, &process, header.pid, arch_of(&header.registers));
+    struct live live = {.thread = header.pid, .memory = proc_open_memory(header.pid)};
+    AUTO_TARGET(target) = live_open(arena, &process, &live, arch_of(&header.registers));
     header.bits = target->memory->arch->bits;
     header.loader_start = target->memory->loader_start;
     snprintf(header.program, sizeof header.program, "%s", program);

@@ -8,6 +8,8 @@
 #include "base/clock.h"
 #include "base/root_file.h"
 #include "base/text.h"
+#include "base/worker.h"
+#include "load/fix/modulefiles.h"
 
 enum { PLACE_ENTRIES = 30000, TOTAL_ENTRIES = 300000 };
 
@@ -86,8 +88,17 @@ static struct strings list_folder(struct scan *scan, const char *path, size_t li
 static void visit(struct scan *scan, struct place place, struct places *queue, size_t limit)
 {
     struct arena *arena = scan->replay->arena;
-    enum visit kind = claim(scan, &place);
-    struct strings names = kind ? list_folder(scan, place.folder, limit) : (struct strings){0};
+    static const struct worker_part folder = {.what = "whether a fix lies in ",
+                                              .stall_ms = SCAN_STALL_MS};
+    enum visit kind = VISIT_NONE;
+    struct strings names = {0};
+    bool was_cut_short = scan->cut_short;
+    scan->cut_short = true;
+    WORKER_PART (&folder, place.folder) {
+        kind = claim(scan, &place);
+        names = kind ? list_folder(scan, place.folder, limit) : names;
+        scan->cut_short = was_cut_short;
+    }
     vec_each (name, &names) {
         const char *path = path_from(arena, place.folder, *name);
         bool library = is_library_name(*name);

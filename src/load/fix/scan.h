@@ -3,6 +3,9 @@
 
 #include "load/fix/modulefiles.h"
 
+/* The search goes where the program never did, and must not wait long for a dead mount there. */
+enum { SCAN_STALL_MS = 1500 };
+
 struct place {
     const char *folder;
     int depth;                          /* of the subfolders to enter */

@@ -6,10 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -17,31 +15,36 @@
 #include "base/text.h"
 #include "target/live/proc.h"
 
-enum { HALT_MS = 300, STACK_COPY = 32 * 1024, AUXILIARY_LIMIT = 4096 };
+enum { STACK_COPY = 32 * 1024, AUXILIARY_LIMIT = 4096 };
 
-struct copied_range {
-    uint64_t start;
-    size_t size;
-    const char *bytes;
+struct source_context {
+    struct live *live;
+    const struct memory *memory;
+    const char *maps;
 };
 
-struct live {
-    struct target *target;
-    pid_t thread;
-    int fd; /* of its memory */
-    struct VEC(struct copied_range) copies;
-    bool *halted; /* for each of the target's threads */
-};
+static struct live *live_of(const void *context)
+{
+    return ((const struct source_context *)context)->live;
+}
+
+static int locate(const void *address, const void *item)
+{
+    const struct copied_range *range = item;
+    uint64_t page = *(const uint64_t *)address;
+    return page < range->start ? -1 : page - range->start + MEMORY_PAGE > range->size;
+}
 
 static bool read_page(void *context, uint64_t address, char *bytes)
 {
-    const struct live *live = context;
-    vec_each (range, &live->copies)
-        if (address >= range->start && address - range->start + MEMORY_PAGE <= range->size) {
-            memcpy(bytes, range->bytes + (address - range->start), MEMORY_PAGE);
-            return true;
-        }
-    return pread(live->fd, bytes, MEMORY_PAGE, (off_t)address) == MEMORY_PAGE;
+    const struct live *live = live_of(context);
+    const struct copied_range *range =
+        live->stacks.count
+            ? bsearch(&address, live->stacks.at, live->stacks.count, sizeof *range, locate)
+            : NULL;
+    if (range)
+        memcpy(bytes, range->bytes + (address - range->start), MEMORY_PAGE);
+    return range || pread(live->memory, bytes, MEMORY_PAGE, (off_t)address) == MEMORY_PAGE;
 }
 
 static enum activity activity_of(char state)
@@ -69,9 +72,8 @@ static void read_thread(struct arena *arena, struct target_threads *threads, pid
              .cpu_ns = ticks * (NS_PER_S / sysconf(_SC_CLK_TCK))});
 }
 
-static struct target_threads list_threads(void *context, struct arena *arena)
+struct target_threads live_list_threads(struct arena *arena, pid_t pid)
 {
-    pid_t pid = ((const struct live *)context)->target->process->pid;
     struct target_threads threads = {0};
     struct numbers ids = file_list_numbers(arena, proc_path(arena, pid, "task"));
     vec_each (id, &ids)
@@ -79,14 +81,32 @@ static struct target_threads list_threads(void *context, struct arena *arena)
     return threads;
 }
 
+bool live_peek_registers(struct target_thread *thread, const struct arch *arch)
+{
+    SCRATCH_ARENA(scratch);
+    uint64_t words[9] = {0}; /* the number, six arguments, sp and pc */
+    struct strings fields = text_split(&scratch, proc_text(&scratch, thread->id, "syscall"), " ");
+    for (size_t i = 0; fields.count == COUNT_OF(words) && i < fields.count; i++)
+        words[i] = strtoull(fields.at[i], NULL, 0);
+    thread->registers = arch_registers_in_call(arch, words[0], words + 1, words[7], words[8]);
+    return words[8] != 0;
+}
+
+static struct target_threads list_threads(void *context, struct arena *arena)
+{
+    (void)arena;
+    return live_of(context)->threads;
+}
+
 static const char *find_file(void *context, struct arena *arena, const struct mapping *mapping)
 {
-    const struct live *live = context;
+    const struct live *live = live_of(context);
+    const struct memory *memory = ((const struct source_context *)context)->memory;
     struct stat ours;
     /* What it mapped before it changed its root may now lie outside. */
     if (!mapping_is_deleted(mapping))
-        return live->target->memory->root && stat(mapping->name, &ours) == 0 &&
-                       ours.st_dev == mapping->device && ours.st_ino == mapping->inode
+        return memory->root && stat(mapping->name, &ours) == 0 && ours.st_dev == mapping->device &&
+                       ours.st_ino == mapping->inode
                    ? mapping->name
                    : NULL;
     /* Anyone may open the deleted program, but only a privileged user its deleted libraries. */
@@ -94,11 +114,6 @@ static const char *find_file(void *context, struct arena *arena, const struct ma
         return proc_path(arena, live->thread, "exe");
     return arena_printf(arena, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, live->thread,
                         mapping->start, mapping->end);
-}
-
-static void close_live(void *context)
-{
-    file_close(&((const struct live *)context)->fd);
 }
 
 static void add_mapping(struct memory *memory, char *line)
@@ -135,95 +150,55 @@ static uint64_t find_loader(struct memory *memory, pid_t thread)
     return 0;
 }
 
-struct target *live_open(struct arena *arena, struct process *process, pid_t thread,
+struct target *live_open(struct arena *arena, struct process *process, struct live *live,
                          const struct arch *arch)
 {
-    static const struct target_source source = {read_page, list_threads, find_file, close_live};
-    struct target *target = target_create(arena, process, &source, sizeof(struct live), arch);
+    static const struct target_source source = {read_page, list_threads, find_file};
+    if (!live->maps)
+        process->root = proc_root(arena, live->thread);
+    struct target *target =
+        target_create(arena, process, &source, sizeof(struct source_context), arch);
     struct memory *memory = target->memory;
-    struct live *live = memory->context;
-    live->target = target;
-    if (!thread)
-        thread = target_threads(target)->count ? target->threads.at[0].id : process->pid;
-    live->thread = thread;
-    live->fd = proc_open_memory(thread);
-    memory->root = process->root = proc_root(arena, thread);
-    for (char *rest = (char *)proc_text(&memory->arena, thread, "maps"); rest;)
+    const char *maps = live->maps ? live->maps : proc_text(&memory->arena, live->thread, "maps");
+    *(struct source_context *)memory->context = (struct source_context){live, memory, maps};
+    for (char *rest = arena_strdup(&memory->arena, maps); rest;)
         add_mapping(memory, strsep(&rest, "\n"));
-    memory->loader_start = find_loader(memory, thread);
+    memory->loader_start = live->maps ? live->loader_start : find_loader(memory, live->thread);
     return target;
 }
 
 bool live_is_readable(const struct target *target)
 {
-    const struct live *live = target->memory->context;
-    return live->fd >= 0 && target->memory->mappings.count;
+    return live_of(target->memory->context)->memory >= 0 && target->memory->mappings.count;
 }
 
-static void copy_stack(struct memory *memory, uint64_t pointer)
+static void copy_stack(struct target *target, struct live *live, uint64_t pointer)
 {
-    struct live *live = memory->context;
-    const struct mapping *mapping = memory_mapping(memory, pointer);
+    const struct mapping *mapping = memory_mapping(target->memory, pointer);
     uint64_t start = pointer & -(uint64_t)MEMORY_PAGE;
     size_t size = mapping ? MIN(STACK_COPY, mapping->end - start) : STACK_COPY;
-    char *bytes = arena_alloc(&memory->arena, size);
-    ssize_t got = pread(live->fd, bytes, size, (off_t)start);
+    char *bytes = arena_alloc(target->arena, size);
+    ssize_t got = pread(live->memory, bytes, size, (off_t)start);
     if (got > 0)
-        vec_add(&memory->arena, &live->copies, {start, got, bytes});
+        vec_add(target->arena, &live->stacks, {start, got, bytes});
 }
 
-/* A stop would cut such a call short. The thread is not moving, so /proc tells enough. */
-static bool rests_in_transfer(struct target_thread *thread, const struct arch *arch)
+static int by_start(const void *a, const void *b)
 {
-    SCRATCH_ARENA(scratch);
-    uint64_t words[9] = {0}; /* the number, six arguments, sp and pc */
-    struct strings fields = text_split(&scratch, proc_text(&scratch, thread->id, "syscall"), " ");
-    for (size_t i = 0; fields.count == COUNT_OF(words) && i < fields.count; i++)
-        words[i] = strtoull(fields.at[i], NULL, 0);
-    thread->registers = arch_registers_in_call(arch, words[0], words + 1, words[7], words[8]);
-    return words[8] && arch_is_in_transfer(&thread->registers);
+    uint64_t first = ((const struct copied_range *)a)->start,
+             second = ((const struct copied_range *)b)->start;
+    return (first > second) - (first < second);
 }
 
-static bool await_halt(struct target_thread *thread, int64_t deadline_ns)
+void live_copy(struct target *target)
 {
-    if (!registers_await(thread->id, deadline_ns, &thread->registers))
-        return false;
-    /* Our own stop has made calls such as epoll_wait fail with EINTR. */
-    struct registers restarting = thread->registers;
-    if (arch_restart_interrupted_call(&restarting))
-        registers_set(thread->id, &restarting);
-    return true;
-}
-
-void live_halt(struct target *target, bool lives_on)
-{
-    struct live *live = target->memory->context;
-    struct target_thread *threads = target_threads(target)->at;
-    size_t count = target->threads.count;
-    bool *halted = live->halted = arena_alloc(target->scratch, count);
-    for (size_t i = 0; i < count; i++)
-        threads[i].has_registers = lives_on && rests_in_transfer(&threads[i], target->memory->arch);
-    for (size_t i = 0; i < count; i++)
-        halted[i] =
-            !threads[i].has_registers && ptrace(PTRACE_INTERRUPT, threads[i].id, NULL, NULL) == 0;
-    int64_t deadline = clock_now_ns() + HALT_MS * NS_PER_MS;
-    for (size_t i = 0; i < count; i++) {
-        halted[i] = halted[i] && await_halt(&threads[i], deadline);
-        threads[i].has_registers |= halted[i];
-        if (threads[i].has_registers)
-            copy_stack(target->memory, arch_sp(&threads[i].registers));
-    }
-}
-
-void live_release(struct target *target)
-{
-    const struct live *live = target->memory->context;
-    for (size_t i = 0; i < target->threads.count; i++) {
-        pid_t id = target->threads.at[i].id;
-        int status;
-        /* It may have stopped for a signal before our request came. */
-        bool signalled = live->halted[i] && waitpid(id, &status, __WALL | WNOHANG) > 0 &&
-                         WIFSTOPPED(status) && !(status >> 16);
-        ptrace(PTRACE_DETACH, id, NULL, signalled ? (long)WSTOPSIG(status) : 0L);
-    }
+    const struct source_context *context = target->memory->context;
+    struct live *live = context->live;
+    live->maps = arena_strdup(target->arena, context->maps);
+    live->loader_start = target->memory->loader_start;
+    vec_each (thread, &live->threads)
+        if (thread->has_registers)
+            copy_stack(target, live, arch_sp(&thread->registers));
+    if (live->stacks.count)
+        qsort(live->stacks.at, live->stacks.count, sizeof *live->stacks.at, by_start);
 }

@@ -4,12 +4,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
-#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 
 enum { TEXT_LIMIT = 64 << 20 };
@@ -99,6 +96,8 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .parent = (pid_t)strtol(field(text, "\nPPid:"), NULL, 10),
         .tracer = (pid_t)strtol(field(text, "\nTracerPid:"), NULL, 10),
         .user = strtoul(after_real_user, NULL, 10),
+        .threads = (int)strtol(field(text, "\nThreads:"), NULL, 10),
+        .no_new_privileges = *field(text, "\nNoNewPrivs:\t") == '1',
         .is_init = ids_length >= 2 && strncmp(ids + ids_length - 2, "\t1", 2) == 0,
         .pending = strtoull(field(text, "\nSigPnd:"), NULL, 16) |
                    strtoull(field(text, "\nShdPnd:"), NULL, 16),
@@ -115,6 +114,9 @@ void proc_add_descendants(struct arena *arena, struct numbers *pids)
     struct proc_status status;
     for (size_t i = 0; i < all.count; i++)
         parents[i] = proc_status(all.at[i], &status) ? status.parent : 0;
+    vec_each (pid, pids)
+        for (size_t i = 0; i < all.count; i++)
+            parents[i] = all.at[i] == *pid ? 0 : parents[i];
     for (size_t known = 0; known < pids->count; known++)
         for (size_t i = 0; i < all.count; i++)
             if (parents[i] == pids->at[known]) {
@@ -127,20 +129,6 @@ int proc_open_memory(pid_t pid)
 {
     SCRATCH_ARENA(scratch);
     return open(proc_path(&scratch, pid, "mem"), O_RDWR | O_CLOEXEC);
-}
-
-bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *registers)
-{
-    struct proc_status status;
-    for (int64_t pause_ns = 20000; !registers_get(thread, registers);
-         pause_ns = MIN(2 * pause_ns, NS_PER_MS)) {
-        bool overdue = pause_ns == NS_PER_MS;
-        if (overdue &&
-            (clock_now_ns() > deadline_ns || !proc_status(thread, &status) || status.state == 'Z'))
-            return false;
-        clock_sleep(pause_ns);
-    }
-    return true;
 }
 
 const char *proc_ptrace_obstacle(struct arena *arena, pid_t pid, int reason)

@@ -24,7 +24,9 @@ const struct root *proc_root(struct arena *arena, pid_t pid);
 struct proc_status {
     char state;
     pid_t process, parent, tracer;
-    uid_t user;   /* effective */
+    uid_t user; /* effective */
+    int threads;
+    bool no_new_privileges;
     bool is_init; /* the first process of a pid namespace */
     uint64_t pending, ignored, caught;
 };
@@ -35,13 +37,11 @@ static inline uint64_t signal_bit(int signal)
     return UINT64_C(1) << (signal - 1);
 }
 
-/* Adds every descendant of these processes to them. */
+/* Adds every descendant of these processes that is not among them yet. */
 void proc_add_descendants(struct arena *arena, struct numbers *pids);
 
 /* A descriptor on which pread and pwrite take addresses, or -1. */
 int proc_open_memory(pid_t pid);
 
-/* Waits for a traced thread to stop, and leaves its status to be collected. */
-bool registers_await(pid_t thread, int64_t deadline_ns, struct registers *registers);
 /* The setting or tracer that most likely made ptrace fail on `pid` with that errno. */
 const char *proc_ptrace_obstacle(struct arena *arena, pid_t pid, int reason);

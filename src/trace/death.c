@@ -1,0 +1,175 @@
+/* All but death_describe_signal runs in a worker, while the process is held. */
+#include "trace/death.h"
+
+#include "base/text.h"
+#include "crash/crash.h"
+#include "crash/startup.h"
+#include "target/backtrace.h"
+#include "target/constructor_name.h"
+#include "target/module_list.h"
+#include "trace/loader_message.h"
+
+struct death {
+    const struct examination *examination;
+    const struct tracee *tracee;
+    struct target *target;
+    struct symbolizer *symbolizer;
+};
+
+void death_describe_signal(struct arena *arena, const struct tracer *tracer,
+                           struct process *process, const siginfo_t *info)
+{
+    struct fault *fault = &process->fault;
+    *fault = (struct fault){info->si_signo, info->si_code, .handled = fault->handled};
+    if (info->si_code > 0 || info->si_code == SI_TIMER) {
+        fault->sender = SENDER_KERNEL;
+    } else if (info->si_pid == process->pid) {
+        fault->sender = SENDER_SELF;
+    } else {
+        fault->sender = tracer_thread(tracer, info->si_pid) ? SENDER_JOB : SENDER_OUTSIDE;
+        fault->sender_pid = info->si_pid;
+        fault->sender_name = proc_name(arena, info->si_pid);
+    }
+}
+
+static void describe_address(struct target *target, const siginfo_t *info)
+{
+    struct fault *fault = &target->process->fault;
+    if (info->si_code <= 0 || info->si_code == SI_KERNEL || !signal_is_crash(info->si_signo))
+        return;
+    fault->address = (uintptr_t)info->si_addr;
+    fault->memory = memory_kind_at(target->memory, fault->address);
+    const struct loaded_file *file = memory_file(target->memory, fault->address);
+    const struct mapping *mapping = memory_mapping(target->memory, fault->address);
+    if (file)
+        fault->memory_object =
+            memory_object_path(target->arena, target->memory, file, target->process);
+    else if (mapping && mapping->inode)
+        fault->memory_object = arena_strdup(target->arena, mapping->name);
+}
+
+/* A handler that has not returned still has the fault's frame under it. */
+static bool is_still_handling(const struct delivery *fault, const struct raw_stack *stack)
+{
+    vec_each (frame, &stack->frames)
+        if (frame->exact && frame->pc == arch_pc(&fault->registers) &&
+            (!frame->sp || frame->sp == arch_sp(&fault->registers)))
+            return true;
+    return false;
+}
+
+static const char *last_null_variable(const struct death *death, const struct registers *registers)
+{
+    struct wire_null_variable table[WIRE_NULL_VARIABLES] = {0};
+    memory_read(death->target->memory, death->tracee->reader.null_variables, table, sizeof table);
+    for (size_t i = 0; i < COUNT_OF(table); i++)
+        if (table[i].thread_pointer && table[i].thread_pointer == arch_thread_pointer(registers))
+            return arena_strndup(death->target->arena, table[i].name, sizeof table[i].name);
+    return NULL;
+}
+
+static bool passes_through(const struct frames *frames, const char *object)
+{
+    vec_each (frame, frames)
+        if (text_equal(frame->object, object))
+            return true;
+    return false;
+}
+
+static void culprit_from_log(const struct death *death, pid_t thread)
+{
+    const struct tracee *tracee = death->tracee;
+    struct process *process = death->target->process;
+    struct constructor *own = log_reader_running(&tracee->reader, thread);
+    struct constructor *any = log_reader_running(&tracee->reader, 0);
+    if (own && process_has_left_loader(process))
+        return;
+    if (own || (any && (process->outcome.stage < STAGE_MAIN ||
+                        passes_through(&process->backtrace, any->object))))
+        process->culprit = (struct culprit){
+            .known = true,
+            .on_other_thread = !own,
+            .constructor = *constructor_name(death->target->arena, process, own ? own : any)};
+}
+
+/* Only the first thread's stack shows whether main has begun. */
+static struct startup examine_first_thread(const struct death *death)
+{
+    const struct target_thread *first = target_threads(death->target)->at;
+    if (!first->has_registers)
+        return (struct startup){.stage = STAGE_MAIN, .stage_assumed = true};
+    struct raw_stack stack = backtrace_unwind(death->target->memory, &first->registers);
+    struct frames frames = backtrace_describe(death->symbolizer, &stack);
+    struct startup startup = startup_examine(death->target, &frames);
+    startup.culprit.known &= startup.stage < STAGE_MAIN;
+    startup.culprit.on_other_thread = startup.culprit.known;
+    return startup;
+}
+
+static void find_culprit(const struct death *death, const struct delivery *delivery)
+{
+    struct process *process = death->target->process;
+    struct startup seen = startup_examine(death->target, &process->backtrace);
+    if (process->audited)
+        culprit_from_log(death, delivery->thread);
+    /* The stack knows better where it shows a resolver, or a constructor that was never logged. */
+    bool resolver = seen.culprit.constructor.kind == CONSTRUCTOR_IFUNC_RESOLVER;
+    const struct object *object = process_object(process, seen.culprit.constructor.object);
+    if (seen.culprit.known && (resolver || !object || !object->init_order))
+        process->culprit = seen.culprit;
+    if (!process->audited && delivery->thread != process->pid) {
+        seen = examine_first_thread(death);
+        process->culprit = process->culprit.known ? process->culprit : seen.culprit;
+    }
+    if (!process->audited) {
+        process->outcome.stage = seen.stage;
+        process->outcome.stage_assumed = seen.stage_assumed;
+    }
+    process->culprit.null_variable = last_null_variable(death, &delivery->registers);
+}
+
+static void examine_thread(const struct death *death, const struct delivery *delivery)
+{
+    struct target *target = death->target;
+    struct process *process = target->process;
+    struct raw_stack stack = backtrace_unwind(target->memory, &delivery->registers);
+    const struct delivery *earlier = &death->tracee->handled_fault;
+    if (earlier->thread == delivery->thread && is_still_handling(earlier, &stack)) {
+        /* With no stack left for the handler, the kernel strikes again at the same spot. */
+        process->fault.handled = delivery->info.si_code != SI_KERNEL ||
+                                 arch_sp(&delivery->registers) != arch_sp(&earlier->registers);
+        delivery = earlier;
+        stack = backtrace_unwind(target->memory, &delivery->registers);
+        death_describe_signal(target->arena, death->examination->tracer, process, &delivery->info);
+    }
+    process->backtrace = backtrace_describe(death->symbolizer, &stack);
+    describe_address(target, &delivery->info);
+    if (process->image.kind == IMAGE_LIBRARY)
+        process->outcome.stage = STAGE_EXEC;
+    else
+        find_culprit(death, delivery);
+    bool in_loader = process->backtrace.count && process->backtrace.at[0].in_loader;
+    if (signal_is_crash(process->fault.signal) ||
+        (death->examination->exit_code && process->culprit.known && !in_loader)) {
+        static const struct worker_part cause = {.what = "what led to the crash"};
+        WORKER_PART (&cause, "")
+            crash_examine(target, delivery->thread, &delivery->registers);
+    } else if (in_loader) {
+        process->loading.loader_message =
+            loader_message_find(target->arena, target->memory, arch_sp(&delivery->registers));
+    }
+}
+
+void death_examine(struct arena *arena, void *state)
+{
+    struct examination *examination = state;
+    const struct delivery *delivery = &examination->delivery;
+    AUTO_TARGET(target) =
+        live_open(arena, &examination->process, &examination->live, arch_of(&delivery->registers));
+    if (!(examination->readable = live_is_readable(target)))
+        return;
+    AUTO_SYMBOLIZER(symbolizer) = {.target = target};
+    module_list_read(target);
+    examine_thread(&(struct death){examination, examination->tracee, target, &symbolizer},
+                   delivery);
+}

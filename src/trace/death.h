@@ -1,0 +1,10 @@
+/* Puts together the backtrace, the fault and the constructor that was running. */
+#pragma once
+
+#include "trace/examination.h"
+
+/* Fills in the fault, as far as that takes no look at the process's memory. */
+void death_describe_signal(struct arena *arena, const struct tracer *tracer,
+                           struct process *process, const siginfo_t *info);
+/* A worker's step. The examination's only thread is the process's first. */
+void death_examine(struct arena *arena, void *examination);

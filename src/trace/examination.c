@@ -1,0 +1,63 @@
+/* A worker may change the members that examination_accept takes, but not what they pointed to. */
+#include "trace/examination.h"
+
+#include "base/text.h"
+#include "trace/hold.h"
+
+struct examination *examination_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread)
+{
+    struct examination *examination = hold_begin(tracer, tracee, thread, sizeof *examination);
+    *examination = (struct examination){tracer, tracee,
+                                        .live = {.thread = thread, .memory = tracee->hold->memory}};
+    tracee->hold->takes_turn = true;
+    tracee->process.end_ns = tracer_now(tracer);
+    return examination;
+}
+
+void examination_take_registers(const struct thread *thread, struct target_thread *into)
+{
+    if (!thread || !thread->stopped || !registers_get(thread->id, &into->registers))
+        return;
+    into->has_registers = true;
+    if (thread->restart.phase == RESTART_REWOUND)
+        into->registers = thread->restart.call.registers;
+}
+
+void examination_run(struct tracer *tracer, struct tracee *tracee, const struct worker_part *whole,
+                     void (*step)(struct arena *arena, void *examination),
+                     void (*then)(struct tracer *tracer, struct tracee *tracee))
+{
+    struct examination *examination = tracee->hold->state;
+    tracee_catch_up(tracer, tracee);
+    examination->process = tracee->process;
+    examination->process.unseen = (struct strings){0};
+    hold_run(tracee, whole, step, then);
+}
+
+void examination_accept(struct tracee *tracee)
+{
+    const struct examination *examination = tracee->hold->state;
+    const struct process *found = &examination->process;
+    struct process *process = &tracee->process;
+    if (tracee->hold->worker.trouble)
+        return;
+    tracee->examined = examination->readable;
+    process->root = found->root;
+    process->fault = found->fault;
+    process->culprit = found->culprit;
+    process->backtrace = found->backtrace;
+    process->crash = found->crash;
+    process->snapshot = found->snapshot;
+    process->loading = found->loading;
+    vec_each (what, &found->unseen)
+        tracee_note_unseen(tracee, *what);
+    if (!process->audited || examination->tracer->request->pid)
+        process->objects = found->objects;
+    if (!process->audited)
+        process->outcome = found->outcome;
+    /* Later it could not be named through the process's root. */
+    const struct constructor *named = &found->culprit.constructor;
+    struct constructor *running = log_reader_running(&tracee->reader, named->thread);
+    if (running && text_equal(running->object, named->object) && running->offset == named->offset)
+        running->symbol = named->symbol;
+}

@@ -1,0 +1,31 @@
+/* A worker's look into a held process. It works on a copy of the evidence, since the supervisor
+ * goes on adding to the original. */
+#pragma once
+
+#include "target/live/live.h"
+#include "trace/tracer.h"
+
+struct examination {
+    const struct tracer *tracer;
+    const struct tracee *tracee;
+    struct process process;
+    struct live live;
+    bool readable;
+
+    /* Of a process that is ending: */
+    struct delivery delivery;
+    bool by_signal; /* it is at the signal's stop, and not at its exit stop */
+    bool is_init;
+    int exit_code; /* 0 if it ends by a signal */
+};
+
+/* Holds the process. It is read through `thread`. */
+struct examination *examination_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread);
+/* If the thread is there and has stopped: its registers, as its program knows them. */
+void examination_take_registers(const struct thread *thread, struct target_thread *into);
+/* As hold_run, with the examination for its state. */
+void examination_run(struct tracer *tracer, struct tracee *tracee, const struct worker_part *whole,
+                     void (*step)(struct arena *arena, void *examination),
+                     void (*then)(struct tracer *tracer, struct tracee *tracee));
+/* Adds what the step found to the evidence, unless it was abandoned. */
+void examination_accept(struct tracee *tracee);

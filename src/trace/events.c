@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "trace/first_call.h"
 #include "trace/hold.h"
 #include "trace/on_death.h"
 #include "trace/on_exec.h"
@@ -108,7 +109,7 @@ static void handle_death(struct tracer *tracer, struct thread *thread, int statu
     struct tracee *tracee = thread->tracee;
     bool last = tracee && thread->id == tracee->process.pid;
     /* One that ended after its picture was taken is reported as that shows it. */
-    if (last && (!tracee->hold || tracee->hold->keeps_threads)) {
+    if (last && (!tracee->hold || tracee->threads_held)) {
         hold_cancel(tracer, tracee);
         tracee_finish(tracer, tracee, WIFEXITED(status) ? ENDING_EXIT : ENDING_SIGNAL, status);
     } else if (last) {

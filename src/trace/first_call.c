@@ -2,8 +2,6 @@
  * call shows one, and the loader has read none of its variables by then. */
 #include "trace/first_call.h"
 
-#include "trace/tracer.h"
-
 void first_call_on_system_call_stop(struct tracer *tracer, struct tracee *tracee)
 {
     struct first_call *first = &tracee->first_call;

@@ -15,7 +15,7 @@ void *hold_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread, siz
     hold->tracee = tracee;
     tracee->holders++;
     hold->memory = proc_open_memory(thread);
-    hold->keeps_threads = true;
+    tracee->threads_held = true;
     hold->state = arena_alloc(&hold->scratch, state_size);
     hold->worker.state_size = state_size;
     TAILQ_INSERT_TAIL(&tracer->holds, hold, link);
@@ -59,6 +59,7 @@ static void end_hold(struct tracer *tracer, struct hold *hold, bool resume)
     struct tracee *tracee = hold->tracee;
     TAILQ_REMOVE(&tracer->holds, hold, link);
     tracee->hold = NULL;
+    tracee->threads_held = false;
     worker_cancel(&hold->worker);
     file_close(&hold->memory);
     arena_free(&hold->scratch);

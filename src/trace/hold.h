@@ -11,10 +11,9 @@ struct hold {
     TAILQ_ENTRY(hold) link;
     struct tracee *tracee;
     struct arena scratch, results;
-    void *state; /* in `scratch`; a worker's changes to it come back */
-    int memory;  /* the process's. Under Yama only we can open it, and a worker inherits it */
-    bool keeps_threads; /* false once they have been released early */
-    bool takes_turn;    /* only a few such workers run at one time */
+    void *state;     /* in `scratch`; a worker's changes to it come back */
+    int memory;      /* the process's. Under Yama only we can open it, and a worker inherits it */
+    bool takes_turn; /* only a few such workers run at one time */
     struct worker worker;
 
     enum hold_stage stage;

@@ -104,7 +104,7 @@ static void copy_memory(struct arena *arena, void *state)
 
 static void on_copied(struct tracer *tracer, struct tracee *tracee)
 {
-    tracee->hold->keeps_threads = false;
+    tracee->threads_held = false;
     tracee_let_go(tracee, NULL, NULL);
     threads_continue(tracer, tracee);
     examination_accept(tracee);

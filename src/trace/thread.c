@@ -5,7 +5,6 @@
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-#include "trace/hold.h"
 #include "trace/waiter.h"
 
 void thread_note_stop(struct thread *thread, int status)
@@ -88,9 +87,8 @@ void thread_continue(struct tracer *tracer, struct thread *thread)
 
 void thread_resume(struct tracer *tracer, struct thread *thread, int signal)
 {
-    const struct hold *hold = thread->tracee->hold;
     thread->signal = signal;
-    if (!hold || !hold->keeps_threads)
+    if (!thread->tracee->threads_held)
         thread_continue(tracer, thread);
 }
 

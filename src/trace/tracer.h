@@ -7,7 +7,6 @@
 #include "base/worker.h"
 #include "target/live/proc.h"
 #include "trace/auditor_file.h"
-#include "trace/first_call.h"
 #include "trace/log_reader.h"
 #include "trace/request.h"
 #include "trace/restart.h"
@@ -17,6 +16,22 @@ struct delivery {
     pid_t thread; /* 0 if there was none */
     siginfo_t info;
     struct registers registers;
+};
+
+struct tracer;
+struct tracee;
+
+enum first_call_stage { FIRST_CALL_NONE, FIRST_CALL_AWAITED, FIRST_CALL_REPLACED };
+
+/* See first_call.h. */
+struct first_call {
+    enum first_call_stage stage;
+    enum system_call call;
+    uint64_t arguments[3];
+    /* The thread is stopped, and about to make its own call. */
+    void (*then)(struct tracer *tracer, struct tracee *tracee, int64_t result);
+    struct registers start; /* at the exec stop */
+    struct registers entry; /* of its own call */
 };
 
 struct threads {
@@ -36,10 +51,11 @@ struct tracee {
     int holders, order, interrupted_threads;
     long ptrace_options;
     bool kept, finished;
-    bool examined; /* its stack has been read */
-    bool dying;    /* its end has been dealt with */
-    bool exiting;  /* a thread has come to its exit stop by a signal */
-    bool released; /* see tracee_let_go */
+    bool threads_held; /* during a hold, unless they have been released early */
+    bool examined;     /* its stack has been read */
+    bool dying;        /* its end has been dealt with */
+    bool exiting;      /* a thread has come to its exit stop by a signal */
+    bool released;     /* see tracee_let_go */
     bool starts_through_libc, stops_at_main;
     uint64_t loader_address, main, breakpoint;
     int64_t signals_paid_ns; /* until when its signals so far use up the rate that we allow */

@@ -25,11 +25,18 @@ struct arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+static int out_of_memory_status = EXIT_OWN_FAILURE;
+
+void must_have_set_status(int status)
+{
+    out_of_memory_status = status;
+}
+
 void *must_have(void *memory)
 {
     if (!memory) {
         fputs("cudiag: out of memory\n", stderr);
-        _exit(EXIT_OWN_FAILURE);
+        _exit(out_of_memory_status);
     }
     return memory;
 }

@@ -40,3 +40,5 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 
 /* Ends cudiag if memory that was just asked for is NULL. */
 void *must_have(void *memory) __attribute__((returns_nonnull));
+/* The status with which that ends it, in place of 125. */
+void must_have_set_status(int status);

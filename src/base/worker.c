@@ -20,17 +20,17 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { RESULT_LIMIT = 256 << 20, DEPTH_LIMIT = 3, SUBJECT_LIMIT = 1024 };
+enum { RESULT_LIMIT = 256 << 20, DEPTH_LIMIT = 4, SUBJECT_LIMIT = 1024 };
 /* After so many failures in parts of one kind, all of that kind are left out. */
 enum { FAILURES_PER_KIND = 2, FAILURE_LIMIT = 4 };
 
-struct skipped_part {
-    const struct worker_part *part;
+struct entered_part {
+    struct worker_part part;
     char subject[SUBJECT_LIMIT];
 };
 
 struct worker_memory {
-    struct skipped_part parts[DEPTH_LIMIT]; /* that the worker is in */
+    struct entered_part parts[DEPTH_LIMIT]; /* that the worker is in */
     int depth;
     unsigned changes;
     bool done;
@@ -45,11 +45,11 @@ bool worker_begin_part(const struct worker_part *part, const char *subject)
 {
     if (!self)
         return true;
-    struct skipped_part entered = {.part = part};
+    struct entered_part entered = {.part = *part};
     int failures = 0;
     snprintf(entered.subject, sizeof entered.subject, "%s", subject);
     vec_each (skipped, &self->skipped)
-        if (skipped->part == part &&
+        if (skipped->part.what == part->what &&
             (++failures == FAILURES_PER_KIND || text_equal(skipped->subject, entered.subject)))
             return false;
     if (self->shared->depth < DEPTH_LIMIT)
@@ -157,14 +157,18 @@ static bool has_ended(const struct worker *worker)
     return waitpid(worker->pid, NULL, WNOHANG) != 0;
 }
 
+static void leave_behind(struct worker *worker)
+{
+    if (worker->pid)
+        munmap(worker->shared, worker->shared_size);
+    worker->pid = 0;
+}
+
 void worker_cancel(struct worker *worker)
 {
-    if (!worker->pid)
-        return;
-    if (!has_ended(worker))
+    if (worker->pid && !has_ended(worker))
         kill(worker->pid, SIGKILL);
-    munmap(worker->shared, worker->shared_size);
-    worker->pid = 0;
+    leave_behind(worker);
 }
 
 static void take_results(struct worker *worker)
@@ -210,7 +214,7 @@ static bool has_moved(struct worker *worker)
 }
 
 /* NULL outside all parts. */
-static const struct skipped_part *innermost_part(const struct worker *worker)
+static const struct entered_part *innermost_part(const struct worker *worker)
 {
     int depth = MIN(worker->shared->depth, DEPTH_LIMIT);
     return depth ? &worker->shared->parts[depth - 1] : NULL;
@@ -229,8 +233,8 @@ static const char *limit_passed(struct worker *worker, struct arena *scratch)
     worker->spent_ns = worker->changes == worker->shared->changes ? worker->spent_ns + passed : 0;
     worker->changes = worker->shared->changes;
 
-    const struct skipped_part *inner = innermost_part(worker);
-    const struct worker_part *part = inner ? inner->part : worker->whole;
+    const struct entered_part *inner = innermost_part(worker);
+    const struct worker_part *part = inner ? &inner->part : worker->whole;
     int stall_ms = part->stall_ms ? part->stall_ms : WORKER_STALL_MS;
     int limit_s = part->limit_s ? part->limit_s : WORKER_LIMIT_S;
     stall_ms = worker->hurried ? MIN(stall_ms, WORKER_HURRIED_STALL_MS) : stall_ms;
@@ -255,13 +259,15 @@ void worker_give_up(struct worker *worker, const char *why)
 static bool abandon(struct worker *worker, const char *why)
 {
     struct arena *arena = worker->arena;
-    const struct skipped_part *inner = innermost_part(worker);
-    struct skipped_part failed = inner ? *inner : (struct skipped_part){0};
+    const struct entered_part *inner = innermost_part(worker);
+    struct entered_part failed = inner && !worker->survives ? *inner : (struct entered_part){0};
+    if (worker->survives && worker->stalled_ns)
+        leave_behind(worker);
     worker_cancel(worker);
-    if (failed.part) {
+    if (failed.part.what) {
         vec_add(arena, &worker->skipped, failed);
         vec_add(arena, &worker->left_out,
-                arena_printf(arena, "%s%.*s: %s", failed.part->what, SUBJECT_LIMIT - 1,
+                arena_printf(arena, "%s%.*s: %s", failed.part.what, SUBJECT_LIMIT - 1,
                              failed.subject, why));
         if (worker->skipped.count < FAILURE_LIMIT && worker_start(worker))
             return false;
@@ -283,8 +289,21 @@ bool worker_poll(struct worker *worker)
     return true;
 }
 
+/* Within a worker, the step is just another part. */
+static bool run_as_part(struct worker *worker)
+{
+    worker->trouble = "it was abandoned";
+    WORKER_PART (worker->whole, "") {
+        worker->step(worker->arena, worker->state);
+        worker->trouble = NULL;
+    }
+    return !worker->trouble;
+}
+
 bool worker_run(struct worker *worker)
 {
+    if (self)
+        return run_as_part(worker);
     const struct timespec patience = clock_span(WORKER_POLL_MS * NS_PER_MS);
     struct sigaction on_child;
     sigset_t child, mask;

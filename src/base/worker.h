@@ -33,7 +33,7 @@ struct worker {
     size_t state_size;
     const struct worker_part *whole;
     int kept_fd;   /* the one descriptor that the step inherits, or 0 */
-    bool survives; /* it goes on if cudiag is killed */
+    bool survives; /* it goes on if cudiag is killed, or tires of its waiting */
     bool hurried;  /* may be set at any time */
 
     const char *trouble;     /* why the whole step was abandoned, or NULL */
@@ -43,7 +43,7 @@ struct worker {
     pid_t pid;
     struct worker_memory *shared;
     size_t shared_size, saved_size;
-    struct VEC(struct skipped_part) skipped;
+    struct VEC(struct entered_part) skipped;
     unsigned changes;
     int64_t polled_ns, cpu_ns, stalled_ns, spent_ns;
 };

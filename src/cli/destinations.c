@@ -2,11 +2,13 @@
  * refused to run would end its whole job, for what may be the trouble of one node. */
 #include "cli/destinations.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/uninterrupted.h"
 #include "cli/complain.h"
 #include "host/node.h"
 #include "job/collect.h"
@@ -88,11 +90,13 @@ static bool prepare_form(struct output *output, enum form form, const struct opt
     return true;
 }
 
+/* A file system that is slow to answer is no mistake of the user's. */
 static bool tolerate(const struct session *session, const struct error *error)
 {
-    if (session->is_rank)
+    bool goes_on = session->is_rank || (errno == ETIMEDOUT && session->options.mode == MODE_RUN);
+    if (goes_on)
         complain_and_go_on(session, error, "the program runs anyway");
-    return session->is_rank;
+    return goes_on;
 }
 
 bool destinations_prepare(struct destinations *destinations, const struct options *options,
@@ -101,11 +105,14 @@ bool destinations_prepare(struct destinations *destinations, const struct option
     const char *collect_folder = session->options.collect_folder;
     for (enum form form = FORM_TEXT; form < FORMS; form++) {
         struct output *output = output_of(destinations, form);
+        output->stall_s =
+            session->options.mode == MODE_RUN ? STALL_BEFORE_RUN_S : STALL_AFTER_RUN_S;
         output->refused = !prepare_form(output, form, options, session, error);
         if (output->refused && !tolerate(session, error))
             return false;
     }
-    destinations->collect_refused = collect_folder && !collect_prepare(collect_folder, error);
+    destinations->collect_refused =
+        collect_folder && !collect_prepare(collect_folder, STALL_BEFORE_RUN_S, error);
     return !destinations->collect_refused || tolerate(session, error);
 }
 
@@ -114,9 +121,11 @@ void destinations_retry(struct destinations *destinations, const struct options 
 {
     for (enum form form = FORM_TEXT; form < FORMS; form++) {
         struct output *output = output_of(destinations, form);
+        output->stall_s = STALL_AFTER_RUN_S;
         if (output->refused)
             output->refused = !prepare_form(output, form, options, session, NULL);
     }
     if (destinations->collect_refused)
-        destinations->collect_refused = !collect_prepare(session->options.collect_folder, NULL);
+        destinations->collect_refused =
+            !collect_prepare(session->options.collect_folder, STALL_AFTER_RUN_S, NULL);
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/uninterrupted.h"
 #include "cli/complain.h"
 #include "cli/ending.h"
 #include "cli/help.h"
@@ -83,7 +84,7 @@ static int run_diagnosis(struct arena *arena, struct options *options)
 
 static int run_help(struct arena *arena, const struct options *options)
 {
-    struct output output = {0};
+    struct output output = {.stall_s = STALL_AFTER_RUN_S};
     struct error error;
     if (!output_prepare(arena, &output, options->text_path, STDOUT_FILENO, &error) ||
         !help_print(arena, options, &output, PACKAGE_VERSION, &error))

@@ -28,9 +28,9 @@ static bool try_creating(const void *path)
     return fd >= 0 && unlink(temporary) == 0;
 }
 
-static bool can_create(const char *path)
+static bool can_create(const struct output *output)
 {
-    return uninterrupted_run(try_creating, path, STALL_BEFORE_RUN_S);
+    return uninterrupted_run(try_creating, output->path, output->stall_s);
 }
 
 /* Such a name may lead to a file that the program is writing too. */
@@ -49,7 +49,7 @@ static bool prepare_file(struct arena *arena, struct output *output)
             return false;
         const char *target = file_link_target(arena, path);
         output->path = target ? path_from(arena, path_folder(arena, path), target) : path;
-        return target ? prepare_file(arena, output) : can_create(path);
+        return target ? prepare_file(arena, output) : can_create(output);
     }
     if (!S_ISREG(status.st_mode) || names_descriptor(path)) {
         output->fd =
@@ -61,8 +61,20 @@ static bool prepare_file(struct arena *arena, struct output *output)
     if (access(path, W_OK))
         return false;
     /* In a folder that is not ours, the file can only be written in place. */
-    if (!can_create(output->path))
+    if (can_create(output))
+        return true;
+    if (errno != ETIMEDOUT)
         output->fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    return output->fd >= 0;
+}
+
+/* Asks what we are about to ask, where the wait can be abandoned. */
+static bool look_at(const void *path)
+{
+    SCRATCH_ARENA(scratch);
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        file_read(&scratch, path, 1, NULL);
     return true;
 }
 
@@ -80,13 +92,15 @@ bool output_prepare(struct arena *arena, struct output *output, const char *path
                     struct error *error)
 {
     int stream = text_equal(path, "-") ? STDOUT_FILENO : path ? -1 : fallback_fd;
-    *output = (struct output){path, -1, .impatient = output->impatient};
+    *output = (struct output){path, -1, .impatient = output->impatient, .stall_s = output->stall_s};
     if (stream >= 0) {
         /* A copy, because standard output is handed over to the program. */
         output->path = stream == STDOUT_FILENO ? "standard output" : "standard error";
         output->fd = fcntl(stream, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         return output->fd >= 0 || error_set(error, "cannot write to %s: %m", output->path);
     }
+    if (path && !uninterrupted_run(look_at, path, output->stall_s))
+        return error_set(error, "cannot write to %s: %m", path);
     if (path && holds_program(arena, path))
         return error_set(error, "will not write a report over %s, which is a program", path);
     return !path || prepare_file(arena, output) || error_set(error, "cannot write to %s: %m", path);

@@ -8,6 +8,7 @@ struct output {
     const char *path; /* NULL if nothing is wanted */
     int fd;           /* of a stream or device; -1 for a file that will be replaced */
     bool impatient;   /* set by the caller: a FIFO without a reader is an error, not a wait */
+    int stall_s;      /* set by the caller: how long output_prepare waits for a file system */
     bool refused;     /* set by the caller: it must not or cannot be written */
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/uninterrupted.h"
 #include "cli/complain.h"
 #include "cli/draft.h"
 #include "job/collect.h"
@@ -110,16 +111,28 @@ static void print_json(const struct session *session, struct printer *printer,
         note_loss(session, printer, &error);
 }
 
+struct file_age {
+    const char *path;
+    int64_t since_ns;
+};
+
+static bool is_newer(const void *context)
+{
+    const struct file_age *age = context;
+    struct stat status;
+    return stat(age->path, &status) == 0 &&
+           status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec > age->since_ns;
+}
+
 /* In a file that the ranks share, one without a failure must not replace another's verdict. */
 static bool keeps_other_verdict(const struct session *session, const struct destinations *to,
                                 const struct output *output, const char *path)
 {
     const struct report *report = &session->report;
-    struct stat status;
-    return output->fd < 0 && strings_contain(&to->shared_paths, path) &&
-           (!report_has_error(report) || report_is_victim(report)) && stat(path, &status) == 0 &&
-           status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec >
-               report->evidence.host.time_ns;
+    return output->fd < 0 && !output->refused && strings_contain(&to->shared_paths, path) &&
+           (!report_has_error(report) || report_is_victim(report)) &&
+           uninterrupted_run(is_newer, &(struct file_age){path, report->evidence.host.time_ns},
+                             STALL_BEFORE_RUN_S);
 }
 
 /* A long script's first process can fall to the limit on processes, and its arguments with it. */
@@ -148,7 +161,7 @@ void print_report(const struct session *session, void *context)
     signal(SIGXFSZ, SIG_IGN);
     if (!again)
         destinations_retry(&printer->to, options, session);
-    if (to->text.refused || !keeps_other_verdict(session, to, &to->text, options->text_path))
+    if (!keeps_other_verdict(session, to, &to->text, options->text_path))
         print_text(session, &report, printer);
     print_record(session, &report, printer);
     /* A file can be replaced, but a stream must hold one object. */

@@ -89,25 +89,33 @@ void launcher_report_absence(struct session *session, struct error *error)
     report = session->options.redact ? redact_report(arena, &report) : report;
     struct run_record record = collect_record(arena, &report);
     record.properties = "";
-    if (folder && collect_prepare(folder, NULL))
+    if (folder && collect_prepare(folder, STALL_AFTER_RUN_S, NULL))
         collect_append(folder, &record, NULL);
     if (session->is_rank)
         error_set(error, "rank %d on %s: %s", record.rank, record.host, report.verdict.summary);
 }
 
-bool launcher_probe(struct session *session)
+static void probe_if_first(struct session *session, struct evidence *evidence)
 {
-    struct evidence *evidence = &session->report.evidence;
-    bool wanted = session->options.cuda == WHEN_ALWAYS;
-    vec_each (process, &evidence->processes)
-        wanted |= process->cuda.used && session->options.cuda == WHEN_AUTO;
-    if (!session->is_rank || !wanted || !outcome_failed(&evidence->outcome) ||
-        report_is_victim(&session->report) || !rank_claims_probe(&evidence->rank))
-        return false;
+    if (!rank_claims_probe(&evidence->rank))
+        return;
     putenv(PROBE_SPARE_VARIABLE "=1");
     vec_each (process, &evidence->processes)
         if (process->private_environment.count)
             vec_add(session->arena, &process->private_environment, PROBE_SPARE_VARIABLE "=1");
     cuda_probe(session, evidence);
+}
+
+bool launcher_probe(struct session *session)
+{
+    static const struct worker_part claim = {.what = "the claim on this node's probe"};
+    struct evidence *evidence = &session->report.evidence;
+    bool wanted = session->options.cuda == WHEN_ALWAYS;
+    vec_each (process, &evidence->processes)
+        wanted |= process->cuda.used && session->options.cuda == WHEN_AUTO;
+    if (!session->is_rank || !wanted || !outcome_failed(&evidence->outcome) ||
+        report_is_victim(&session->report))
+        return false;
+    session_collect(session, evidence, &claim, probe_if_first);
     return evidence->probe.attempted;
 }

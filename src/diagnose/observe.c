@@ -47,6 +47,9 @@ static bool run_program(struct session *session, struct error *error)
     struct evidence *evidence = &session->report.evidence;
     if (!trace_run(session->arena, &first, evidence, error))
         return false;
+    /* As with any lost report: it must not hide the program's failure, nor end a job. */
+    if (session->is_rank || outcome_failed(&evidence->outcome))
+        must_have_set_status(outcome_status(&evidence->outcome));
     if (options->audit && outcome_failed(&evidence->outcome))
         vec_add(session->arena, &evidence->unseen,
                 "whether it fails without --audit too: any rtld-audit module upsets static TLS");

@@ -109,7 +109,7 @@ bool rank_claims_probe(const struct rank *rank)
         arena_printf(&scratch, "%s/cudiag-probe-%u@%s", folder && *folder ? folder : "/tmp",
                      getuid(), path_base(node_name(&scratch)));
     AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
-    /* The copy keeps the lock until we exit. */
+    /* The copy keeps the lock until this process exits. */
     return fd >= 0 && claim(&scratch, fd, launch_of(&scratch, rank)) &&
            fcntl(fd, F_DUPFD_CLOEXEC, 0) >= 0;
 }

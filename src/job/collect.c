@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "base/uninterrupted.h"
 #include "host/node.h"
 #include "job/properties.h"
 #include "report/json/json.h"
@@ -23,13 +24,17 @@ static int open_node_file(const char *folder, int flags)
     return open(path, flags | O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
 }
 
-bool collect_prepare(const char *folder, struct error *error)
+static bool can_append(const void *folder)
 {
     SCRATCH_ARENA(scratch);
     AUTO_CLOSE int fd = open_node_file(folder, 0);
-    return fd >= 0 ||
-           (errno == ENOENT && file_make_folder(&scratch, folder) &&
-            access(folder, W_OK | X_OK) == 0) ||
+    return fd >= 0 || (errno == ENOENT && file_make_folder(&scratch, folder) &&
+                       access(folder, W_OK | X_OK) == 0);
+}
+
+bool collect_prepare(const char *folder, int stall_s, struct error *error)
+{
+    return uninterrupted_run(can_append, folder, stall_s) ||
            error_set(error, "cannot write to %s: %m", folder);
 }
 
@@ -133,14 +138,26 @@ struct run_record collect_record(struct arena *arena, const struct report *repor
     return named(record, verdict->id, verdict->key ? verdict->key : verdict->id, verdict->summary);
 }
 
+struct addition {
+    const char *folder, *text;
+};
+
+static bool append(const void *context)
+{
+    const struct addition *addition = context;
+    size_t size = strlen(addition->text);
+    int fd = open_node_file(addition->folder, O_CREAT);
+    /* One write: the rest of a short one could land after another rank's record. */
+    errno = fd < 0 ? errno : ENOSPC;
+    bool written = fd >= 0 && write(fd, addition->text, size) == (ssize_t)size;
+    return fd >= 0 && close(fd) == 0 && written;
+}
+
 bool collect_append(const char *folder, const struct run_record *record, struct error *error)
 {
     SCRATCH_ARENA(scratch);
-    const char *text = record_text(&scratch, record);
-    int fd = open_node_file(folder, O_CREAT);
-    /* One write: the rest of a short one could land after another rank's record. */
-    errno = fd < 0 ? errno : ENOSPC;
-    bool written = fd >= 0 && write(fd, text, strlen(text)) == (ssize_t)strlen(text);
-    written = fd >= 0 && close(fd) == 0 && written;
-    return written || error_set(error, "cannot write a record to %s: %m", folder);
+    const struct addition addition = {folder, record_text(&scratch, record)};
+    int stall_s = record->kind == RECORD_START ? STALL_BEFORE_RUN_S : STALL_AFTER_RUN_S;
+    return uninterrupted_run(append, &addition, stall_s) ||
+           error_set(error, "cannot write a record to %s: %m", folder);
 }

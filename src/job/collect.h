@@ -7,7 +7,7 @@
 #define COLLECT_SUFFIX ".cudiag"
 
 /* Makes the folder, and checks that it can be written. */
-bool collect_prepare(const char *folder, struct error *error);
+bool collect_prepare(const char *folder, int stall_s, struct error *error);
 /* Of a rank that is about to start. It stands for the rank if no other record follows. */
 struct run_record collect_start_record(struct arena *arena, const struct report *report);
 /* Of a judged report. */

@@ -150,27 +150,23 @@ static void handled(void)
         }
 }
 
-/* A signal follows each of these at once, because the socket or pipe itself raises it. */
+/* A signal follows the data at once, and is mostly pending before the call has returned. */
 static void coinciding(void)
 {
     static const char *const names[] = {
-        [PIPE] = "pipe", [STREAM] = "stream", [DATAGRAM] = "datagram", [SEQPACKET] = "seqpacket"};
+        [STREAM] = "stream", [DATAGRAM] = "datagram", [SEQPACKET] = "seqpacket"};
+    for (enum channel channel = STREAM; channel <= SEQPACKET; channel++)
+        for (int round = 0; names[channel] && round < 10; round++) {
+            start(channel, "sw!");
+            finish(names[channel], recv(ours, received, 8, channel == STREAM ? 0 : MSG_WAITALL));
+        }
+    /* Reading makes room for the writer, which is told so. */
     signal(SIGIO, SIG_IGN);
-    for (enum channel channel = PIPE; channel <= SEQPACKET; channel++) {
-        if (!names[channel])
-            continue;
-        open_channel(channel);
-        /* Reading makes room for the writer, which is told so. */
-        must(write(ours, data, 4) == 4 && (channel < DATAGRAM || write(ours, data, 4) == 4));
-        fcntl(ours, F_SETOWN, getpid());
-        fcntl(ours, F_SETFL, O_ASYNC);
-        if (channel != PIPE)
-            must(!setsockopt(theirs, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){1, 0},
-                             sizeof(struct timeval)));
-        say(names[channel], channel == PIPE
-                                ? read(theirs, received, 8)
-                                : recv(theirs, received, 8, channel == STREAM ? 0 : MSG_WAITALL));
-    }
+    open_channel(PIPE);
+    must(write(ours, data, 4) == 4);
+    fcntl(ours, F_SETOWN, getpid());
+    fcntl(ours, F_SETFL, O_ASYNC);
+    say("pipe", read(theirs, received, 8));
 }
 
 static void finish_wait(const char *name, long began, long result)

@@ -63,7 +63,6 @@ struct register_operations {
     bool (*at_system_call_entry)(const struct registers *registers);
     bool (*has_just_made_system_call)(pid_t thread, const struct registers *registers);
     void (*repeat_system_call)(struct registers *registers);
-    bool (*restart_interrupted_call)(struct registers *registers);
 };
 
 struct system_call_number {

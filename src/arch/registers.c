@@ -219,10 +219,3 @@ void arch_repeat_system_call(struct registers *registers)
 {
     arch_of(registers)->operations->repeat_system_call(registers);
 }
-
-bool arch_restart_interrupted_call(struct registers *registers)
-{
-    /* A close that fails has still closed, and must never run twice. */
-    return call_number(registers) >= 0 && !is_in(registers, "close") &&
-           arch_of(registers)->operations->restart_interrupted_call(registers);
-}

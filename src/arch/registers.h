@@ -68,5 +68,3 @@ void arch_replace_system_call(struct registers *registers, enum system_call call
                               const uint64_t arguments[3]);
 /* Given the registers of a call's entry or end: run that instruction again. */
 void arch_repeat_system_call(struct registers *registers);
-/* If a call has just failed with EINTR: restart it, unless a handler runs. */
-bool arch_restart_interrupted_call(struct registers *registers);

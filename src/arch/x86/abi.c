@@ -54,21 +54,12 @@ static void repeat_system_call(struct registers *registers)
     registers->words[X86_RIP] -= SYSTEM_CALL_SIZE;
 }
 
-static bool restart_interrupted_call(struct registers *registers)
-{
-    if ((int)registers->words[X86_RAX] != -EINTR)
-        return false;
-    registers->words[X86_RAX] = -ERESTARTNOHAND;
-    return true;
-}
-
 static const struct register_operations operations = {get,
                                                       set,
                                                       return_to_caller,
                                                       at_system_call_entry,
                                                       has_just_made_system_call,
-                                                      repeat_system_call,
-                                                      restart_interrupted_call};
+                                                      repeat_system_call};
 
 /* clang-format off */
 static const struct system_call_number calls_64[] = {

@@ -62,7 +62,7 @@ static void sending(void)
         start(channel, "iiriR");
         finish("writev", writev(ours, vector, 5));
     }
-    start(STREAM, "iriR");
+    start(STREAM, "CrCR");
     finish("send", send(ours, data, SIZE, 0));
     start(STREAM, "iriR");
     finish("sendmsg", sendmsg(ours, &message, 0));

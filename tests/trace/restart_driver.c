@@ -1,5 +1,6 @@
 /* restart_driver STOPS COMMAND...: stops the command's process every few milliseconds, as a
  * snapshot does, and lets go of it at the stop of that number. */
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -24,10 +25,9 @@ int main(int argc, char **argv)
 {
     struct restart restart = {0};
     int status = 0, signal = 0;
-    pid_t child = argc > 2 ? vfork() : -1;
-    if (child == 0)
-        _exit(execv(argv[2], argv + 2));
-    if (ptrace(PTRACE_SEIZE, child, NULL, PTRACE_O_TRACESYSGOOD))
+    pid_t child;
+    if (argc < 3 || posix_spawn(&child, argv[2], NULL, NULL, argv + 2, environ) ||
+        ptrace(PTRACE_SEIZE, child, NULL, PTRACE_O_TRACESYSGOOD))
         return 125;
     for (long stops = strtol(argv[1], NULL, 10); signal >= 0;) {
         siginfo_t event = {0};

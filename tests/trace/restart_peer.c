@@ -128,6 +128,8 @@ static void act_as_peer(const char *steps)
             kill(program, SIGUSR2);
         if (*steps == 'H')
             kill(program, SIGUSR1);
+        if (*steps == 'C') /* though it is not stopped */
+            interrupt(SIGCONT);
         if (*steps == 'S')
             kill(program, SIGSTOP), usleep(50000), kill(program, SIGCONT);
         if (*steps == 'w')
@@ -199,7 +201,7 @@ void finish(const char *name, long result)
 
 void finish_receiving(const char *name, long result)
 {
-    if (result > 0 && memcmp(received, data, result))
+    if (result > 0 && memcmp(received, data, result) != 0)
         printf("%s: WRONG bytes\n", name);
     finish(name, result);
 }

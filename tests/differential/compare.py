@@ -11,6 +11,7 @@ import operator
 import os
 import pathlib
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 sys.dont_write_bytecode = True
 import suites  # noqa: E402
@@ -43,8 +44,10 @@ def compare(number, suite, cudiag):
     """Prints the suite's result, and returns whether it passed."""
     alone, watched = [], []
     for _ in range(ROUNDS):
-        alone.append(suite.run(None))
-        watched.append(suite.run(cudiag))
+        with ThreadPoolExecutor() as pool:  # the long suites mostly sleep
+            pair = list(pool.map(suite.run, [None, cudiag]))
+        alone.append(pair[0])
+        watched.append(pair[1])
         lasting = differences(alone, watched)
         if not lasting:
             break

@@ -4,7 +4,6 @@ import functools
 import os
 import pathlib
 import re
-import resource
 import shutil
 import subprocess
 import tempfile
@@ -14,22 +13,21 @@ from xml.etree import ElementTree
 Run = collections.namedtuple("Run", "lines worked seconds")
 
 # An ordinary user in namespaces and a session of its own: no signal gets out, and nothing outlives
-# the run. The shell is the init process, so that neither cudiag nor the suite is.
+# the run. The last shell is the init process, so that neither cudiag nor the suite is. Tests name
+# shared memory after their pid, which is the same in every run.
 ISOLATED = [
+    *("unshare", "--map-root-user", "--mount", "sh", "-c"),
+    *('ulimit -S -c 0 && mount -t tmpfs none /dev/shm && exec "$@"', "setup"),
     *("unshare", "--map-user=1000", "--map-group=1000", "--ipc", "--pid", "--mount-proc"),
     *("--kill-child", "setsid", "sh", "-c", '"$@"; exit $?', "init"),
 ]
-VARYING = re.compile(r"0x[0-9a-f]+|\d+ min (?=\d+ sec)|\d+(\.\d+)?( m?s(ec)?\b)?")
+VARYING = re.compile(r"0x[0-9a-f]+|\d+ min( \d+ sec)?|\d+(\.\d+)?( ms| sec)?")
 
 
 @functools.cache
 def can_isolate():
     command = [*ISOLATED, "true"]
     return shutil.which("unshare") and not subprocess.run(command, capture_output=True).returncode
-
-
-def forbid_core_files():
-    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
 
 class Suite:
@@ -57,7 +55,6 @@ class Suite:
                     stdout=out,
                     stderr=err,
                     timeout=self.deadline_s,
-                    preexec_fn=forbid_core_files,
                 ).returncode
             except subprocess.TimeoutExpired:
                 return "none, it hung"
@@ -107,7 +104,7 @@ class Stressor(Suite):
         return [self.program(results.parent), *stressor, *common]
 
     def is_noise(self, line):
-        return line.startswith("stress-ng: metrc:")
+        return line.startswith("stress-ng: metrc:") or line.endswith(" dentries allocated")
 
     def results(self, path):
         """A stressor that stalls still succeeds, when its time is up."""

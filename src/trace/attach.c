@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "elf/image.h"
 #include "target/memory.h"
-#include "trace/leak_checker.h"
+#include "trace/exec/leak_checker.h"
 
 enum { LIST_LIMIT = 8 << 20 };
 

@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/text.h"
-#include "trace/executable.h"
+#include "trace/exec/executable.h"
 #include "trace/hold.h"
 #include "trace/privilege.h"
 #include "trace/sandbox.h"

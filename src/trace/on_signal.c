@@ -5,6 +5,7 @@
 #include <sys/ptrace.h>
 
 #include "base/clock.h"
+#include "trace/exec/leak_checker.h"
 #include "trace/on_death.h"
 #include "trace/terminate.h"
 #include "trace/thread.h"
@@ -79,6 +80,17 @@ static bool is_at_breakpoint(const struct tracee *tracee, const struct delivery 
            arch_pc(registers) == tracee->breakpoint + arch_of(registers)->breakpoint.pc_offset;
 }
 
+/* A leak checker attaches to every thread, even one that would never come to a stop. */
+static void grant_detach(struct tracer *tracer, struct thread *asking, int reason)
+{
+    const char *checker = leak_checker_reason(reason);
+    tracee_let_go(asking->tracee, "backtraces", checker ? checker : "it asked for another tracer");
+    if (checker)
+        EACH_THREAD (thread, &asking->tracee->threads)
+            thread_interrupt(thread);
+    thread_resume(tracer, asking, 0);
+}
+
 void on_signal(struct tracer *tracer, struct relay *relay, struct thread *thread, int signal)
 {
     struct tracee *tracee = thread->tracee;
@@ -88,10 +100,8 @@ void on_signal(struct tracer *tracer, struct relay *relay, struct thread *thread
         !registers_get(thread->id, &delivery.registers))
         return thread_resume(tracer, thread, signal);
 
-    if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_DETACH) {
-        tracee_let_go(tracee, "backtraces", log_detach_reason(info->si_value.sival_int));
-        return thread_resume(tracer, thread, 0);
-    }
+    if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_DETACH)
+        return grant_detach(tracer, thread, info->si_value.sival_int);
     if (is_at_breakpoint(tracee, &delivery)) {
         tracee->process.outcome.stage = STAGE_MAIN;
         tracee->process.main_ns = tracer_now(tracer);

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "trace/exec/initial_stack.h"
 #include "trace/hold.h"
-#include "trace/initial_stack.h"
 #include "trace/thread.h"
 
 struct repeated_exec {

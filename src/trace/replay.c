@@ -8,8 +8,8 @@
 #include "base/spawn.h"
 #include "base/text.h"
 #include "elf/image.h"
-#include "trace/auditor_file.h"
-#include "trace/log_reader.h"
+#include "trace/exec/auditor_file.h"
+#include "trace/log/log_reader.h"
 
 enum { DEADLINE_S = 20 };
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "trace/initial_stack.h"
+#include "trace/exec/initial_stack.h"
 #include "trace/stop_at_main.h"
 
 static void on_log_tried(struct tracer *tracer, struct tracee *tracee, int64_t result)

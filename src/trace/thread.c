@@ -58,8 +58,10 @@ static bool is_to_be_released(const struct tracer *tracer, const struct thread *
     const struct tracee *tracee = thread->tracee;
     if (thread->exiting || tracee->first_call.stage)
         return false;
+    bool amid_transfer =
+        thread->restart.dies_with_tracer || thread->restart.phase == RESTART_RETURNED;
     return tracer->closing ? !tracee->dying || tracee->released
-                           : tracee->released && !thread->restart.dies_with_tracer;
+                           : tracee->released && !amid_transfer;
 }
 
 static void undo_wake_up(struct thread *thread)

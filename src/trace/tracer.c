@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "trace/cuda_state.h"
+#include "trace/log/cuda_state.h"
 
 /* Processes kept as evidence: healthy ones, then plain failures, then start-up failures and
  * crashes. */

@@ -6,10 +6,10 @@
 
 #include "base/worker.h"
 #include "target/live/proc.h"
-#include "trace/auditor_file.h"
-#include "trace/log_reader.h"
+#include "trace/exec/auditor_file.h"
+#include "trace/log/log_reader.h"
 #include "trace/request.h"
-#include "trace/restart.h"
+#include "trace/restart/restart.h"
 
 /* A signal as it was about to be delivered. */
 struct delivery {

@@ -8,7 +8,7 @@
 #include "harness.h"
 #include "rules/judge.h"
 #include "target/stack_copy.h"
-#include "trace/cuda_state.h"
+#include "trace/log/cuda_state.h"
 
 /* A record from an odd pid belongs to a child, which is forked when the first of them comes. */
 struct family {

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "trace/restart.h"
+#include "trace/restart/restart.h"
 
 /* Gives the signal to resume with, or -1 to let go. */
 static int handle_stop(struct restart *restart, pid_t child, int status)

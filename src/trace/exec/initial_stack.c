@@ -1,6 +1,6 @@
 /* The block is: argc, the arguments, 0, the variables, 0, the auxiliary pairs, 0, 0,
  * the strings. */
-#include "trace/initial_stack.h"
+#include "trace/exec/initial_stack.h"
 
 #include <elf.h>
 #include <string.h>

@@ -32,6 +32,3 @@ void log_read(struct log *log, void (*take)(const struct record *record, void *c
 /* The present content of a block that the auditor keeps rewriting. */
 bool log_read_block(const struct log *log, uint32_t offset, void *block, size_t size);
 unsigned log_dropped(const struct log *log);
-
-/* An enum wire_detach_reason in words, as a constant string. */
-const char *log_detach_reason(int reason);

@@ -1,5 +1,5 @@
 /* poll, select, nanosleep and futex are absent, since the kernel keeps their time itself. */
-#include "trace/restart_timeout.h"
+#include "trace/restart/timeout.h"
 
 #include "base/clock.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* Turns the auditor's record of CUDA calls into evidence. It is read at a fork and at the end. */
 #pragma once
 
-#include "trace/log_reader.h"
+#include "trace/log/log_reader.h"
 
 /* Tells a forked child whether CUDA had been started before it was born. */
 void cuda_state_inherit(struct log_reader *child, struct log_reader *parent);

@@ -1,5 +1,5 @@
 /* A stat could wait for ever on a dead mount. The link and fdinfo come from the kernel's memory. */
-#include "trace/restart_descriptor.h"
+#include "trace/restart/descriptor.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The calls that return a count when a signal cuts them short, and what is then left of each. */
 #pragma once
 
-#include "trace/restart_call.h"
+#include "trace/restart/kernel_call.h"
 
 enum remainder {
     REMAINDER_NONE,       /* it could have returned this count alone */

@@ -1,5 +1,5 @@
 /* Every case here is one where the auditor, or ptrace itself, was seen to change a program. */
-#include "trace/executable.h"
+#include "trace/exec/executable.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "elf/symbols.h"
 #include "model/wire.h"
-#include "trace/leak_checker.h"
+#include "trace/exec/leak_checker.h"
 
 enum { SCRIPT_LINE_LIMIT = 256, SCRIPT_DEPTH = 4 };
 

@@ -2,7 +2,7 @@
  * it ignores, or by PTRACE_INTERRUPT. Each function is for a thread in a ptrace stop. */
 #pragma once
 
-#include "trace/restart_call.h"
+#include "trace/restart/kernel_call.h"
 
 enum restart_phase {
     RESTART_IDLE,

@@ -1,7 +1,7 @@
 /* The thread makes the rest of its call between two system-call stops. At the second it gets its
  * own arguments back, and the whole count. It is followed to its next call, because only that tells
  * a signal that ends this call from one that ends the next. */
-#include "trace/restart.h"
+#include "trace/restart/restart.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,8 +9,8 @@
 
 #include "base/text.h"
 #include "target/live/proc.h"
-#include "trace/restart_timeout.h"
-#include "trace/restart_transfer.h"
+#include "trace/restart/timeout.h"
+#include "trace/restart/transfer.h"
 
 enum { OWING_STOPS = 64 };
 

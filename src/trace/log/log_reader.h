@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/process.h"
-#include "trace/log.h"
+#include "trace/log/log.h"
 
 /* What is needed to go on reading, beside each of the process's objects. */
 struct log_reader_object {

@@ -1,5 +1,5 @@
 /* The program can overwrite the record, so every text and index in it is checked. */
-#include "trace/cuda_state.h"
+#include "trace/log/cuda_state.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* LeakSanitizer and gperftools' heap checker both stop the threads with ptrace. This runs at every
  * exec, so the loader's search is modelled only where the auditor cannot stand in for it. */
-#include "trace/leak_checker.h"
+#include "trace/exec/leak_checker.h"
 
 #include <string.h>
 
@@ -10,9 +10,18 @@
 #include "ldso/ldso.h"
 #include "load/load_replay.h"
 #include "model/known_object.h"
-#include "trace/log.h"
+#include "model/wire.h"
 
 enum { PRELOAD_FILE_LIMIT = 1 << 16 };
+
+const char *leak_checker_reason(int detach_reason)
+{
+    if (detach_reason == WIRE_LEAK_SANITIZER)
+        return "LeakSanitizer fails under ptrace";
+    if (detach_reason == WIRE_HEAP_CHECKER)
+        return "gperftools' heap checker turns itself off under ptrace";
+    return NULL;
+}
 
 /* Constants survive strip, and hidden visibility. */
 static bool has_constant(const struct binary *binary, const char *text)
@@ -45,9 +54,9 @@ static bool wants_heap_check(const struct process *process)
 static const char *obstacle_in_program(const struct process *process, const struct binary *program)
 {
     if (has_leak_sanitizer_inside(program))
-        return log_detach_reason(WIRE_LEAK_SANITIZER);
+        return leak_checker_reason(WIRE_LEAK_SANITIZER);
     if (wants_heap_check(process) && has_heap_checker_inside(program))
-        return log_detach_reason(WIRE_HEAP_CHECKER);
+        return leak_checker_reason(WIRE_HEAP_CHECKER);
     return NULL;
 }
 
@@ -87,7 +96,7 @@ static const char *obstacle_in_object(struct load_replay *replay, const struct d
         (dso->parent && !binding_defines(files, dso->library, "malloc", NULL)))
         return NULL;
     if (binding_defines(files, dso->library, LEAK_SANITIZER_SYMBOL, NULL))
-        return log_detach_reason(WIRE_LEAK_SANITIZER);
+        return leak_checker_reason(WIRE_LEAK_SANITIZER);
     return obstacle_in_program(replay->process, file_cache_tables(files, dso->library)->binary);
 }
 
@@ -111,7 +120,7 @@ const char *leak_checker_obstacle(const struct process *process, const struct bi
     if (obstacle || process->image.kind == IMAGE_STATIC)
         return obstacle;
     if (loads_leak_sanitizer_directly(process, program))
-        return log_detach_reason(WIRE_LEAK_SANITIZER);
+        return leak_checker_reason(WIRE_LEAK_SANITIZER);
     /* The auditor goes by symbols, which a library that has tcmalloc linked in may hide. */
     return audited && !wants_heap_check(process) ? NULL : obstacle_in_link_map(process);
 }

@@ -1,6 +1,6 @@
 /* Records arrive in each thread's own order. A constructor ends with the next record of
  * its object. */
-#include "trace/log_reader.h"
+#include "trace/log/log_reader.h"
 
 #include <link.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The calls that the kernel does not restart with what is left of their timeout. */
 #pragma once
 
-#include "trace/restart_call.h"
+#include "trace/restart/kernel_call.h"
 
 enum timeout {
     TIMEOUT_NONE,      /* or one that ends at a fixed time */

@@ -1,5 +1,5 @@
 /* The memory read here has just been read by the kernel for the same call, so it is resident. */
-#include "trace/restart_call.h"
+#include "trace/restart/kernel_call.h"
 
 #include <string.h>
 #include <sys/uio.h>

@@ -1,5 +1,5 @@
 /* The loader splits its lists at spaces and colons and expands `$`, with no way to quote them. */
-#include "trace/auditor_file.h"
+#include "trace/exec/auditor_file.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A count can be short for other reasons, with a signal that merely follows. So a call is carried
  * on only if alone it goes on until it has all, or until an error or an end that it meets again. */
-#include "trace/restart_transfer.h"
+#include "trace/restart/transfer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 
 #include "base/text.h"
-#include "trace/restart_descriptor.h"
+#include "trace/restart/descriptor.h"
 
 enum { NO_WAIT_FLAG = 8 /* RWF_NOWAIT */, AIO_EVENT_BYTES = 32, RING_GETS_EVENTS = 1 };
 

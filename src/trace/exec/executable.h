@@ -2,8 +2,8 @@
 #pragma once
 
 #include "elf/image.h"
-#include "trace/auditor_file.h"
-#include "trace/initial_stack.h"
+#include "trace/exec/auditor_file.h"
+#include "trace/exec/initial_stack.h"
 
 struct executable {
     struct process process; /* gains its image, and its root, script or path */

@@ -8,3 +8,5 @@
  * `audited` says that the auditor will be inside, and so the libraries need no search. */
 const char *leak_checker_obstacle(const struct process *process, const struct binary *program,
                                   bool audited);
+/* The same words for an enum wire_detach_reason; NULL if that is no leak checker. */
+const char *leak_checker_reason(int detach_reason);

@@ -1,5 +1,5 @@
 /* The log is a memfd, so it leaves no file behind. The auditor opens it through /proc. */
-#include "trace/log.h"
+#include "trace/log/log.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -150,17 +150,5 @@ void log_read(struct log *log, void (*take)(const struct record *record, void *c
             else if (log->unfinished_count < UNFINISHED_LIMIT)
                 log->unfinished[log->unfinished_count++] = log->cursor + used;
         }
-    }
-}
-
-const char *log_detach_reason(int reason)
-{
-    switch (reason) {
-    case WIRE_LEAK_SANITIZER:
-        return "LeakSanitizer fails under ptrace";
-    case WIRE_HEAP_CHECKER:
-        return "gperftools' heap checker turns itself off under ptrace";
-    default:
-        return "it asked for another tracer";
     }
 }

@@ -49,23 +49,36 @@ static char *add_block(struct arena *arena, void *memory, size_t size)
     return block->bytes;
 }
 
+static void open_block(struct arena *arena, size_t size)
+{
+    arena->next = add_block(arena, malloc(sizeof(struct arena_block) + size), size);
+    arena->left = size;
+}
+
+static void *take_from_space(struct arena *arena, size_t size, size_t room)
+{
+    char *bytes = must_have(
+        room <= arena->space_size - arena->space_used ? arena->space + arena->space_used : NULL);
+    arena->space_used += room;
+    if (__asan_poison_memory_region)
+        __asan_poison_memory_region(bytes + size, room - size);
+    return bytes;
+}
+
 /* A shared block is zeroed piece by piece: most arenas never touch more than its first page. */
 void *arena_alloc(struct arena *arena, size_t size)
 {
     size_t room = roundup(size + (!size || __asan_init), alignof(max_align_t));
-    if (!arena->confined && (__asan_init || room > BLOCK_SIZE / 4))
+    if (arena->space && room > arena->left)
+        return take_from_space(arena, size, room);
+    if (!arena->space && (__asan_init || room > BLOCK_SIZE / 4))
         return add_block(arena, calloc(1, sizeof(struct arena_block) + size), size);
-    if (room > arena->left) {
-        void *block = arena->confined ? NULL : malloc(sizeof(struct arena_block) + BLOCK_SIZE);
-        arena->next = add_block(arena, block, BLOCK_SIZE);
-        arena->left = BLOCK_SIZE;
-    }
+    if (room > arena->left)
+        open_block(arena, BLOCK_SIZE);
     char *bytes = arena->next;
     arena->left -= room;
     arena->next += room;
-    if (__asan_poison_memory_region)
-        __asan_poison_memory_region(bytes + size, room - size);
-    return arena->confined ? bytes : memset(bytes, 0, size);
+    return memset(bytes, 0, size);
 }
 
 void arena_free(struct arena *arena)
@@ -80,11 +93,17 @@ void arena_free(struct arena *arena)
     *arena = (struct arena){0};
 }
 
+void arena_reserve(struct arena *arena, size_t size)
+{
+    if (size > arena->left && !__asan_init)
+        open_block(arena, size);
+}
+
 void arena_confine(struct arena *arena, char *space, size_t size)
 {
-    arena->next = space + sizeof(struct arena_block);
-    arena->left = size - sizeof(struct arena_block);
-    arena->confined = true;
+    arena->space = space;
+    arena->space_size = size;
+    arena->space_used = sizeof(struct arena_block);
 }
 
 size_t arena_save(const struct arena *arena, char *copy)

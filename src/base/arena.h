@@ -10,7 +10,8 @@ struct arena {
     struct arena_block *blocks;
     char *next;
     size_t left;
-    bool confined;
+    char *space; /* see arena_confine */
+    size_t space_size, space_used;
 };
 
 #define SCRATCH_ARENA(name) __attribute__((cleanup(arena_free))) struct arena name = {0}
@@ -21,8 +22,9 @@ void arena_free(struct arena *arena);
 /* Makes `arena` the owner of all that `other` holds, and empties `other`. */
 void arena_adopt(struct arena *arena, struct arena *other);
 
-/* These four bring a worker's results back. In the worker: all later allocations come from `space`,
- * a zeroed, shared mapping. */
+/* These five bring a worker's results back. The first makes room for small ones in a block. */
+void arena_reserve(struct arena *arena, size_t size);
+/* In the worker: what does not fit that block comes from `space`, a zeroed, shared mapping. */
 void arena_confine(struct arena *arena, char *space, size_t size);
 /* Copies the blocks, unless `copy` is NULL, and returns their size. */
 size_t arena_save(const struct arena *arena, char *copy);

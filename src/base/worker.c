@@ -21,6 +21,8 @@
 #include "base/text.h"
 
 enum { RESULT_LIMIT = 256 << 20, DEPTH_LIMIT = 4, SUBJECT_LIMIT = 1024 };
+/* A larger result stays a mapping of its own, and each of those slows every later fork. */
+enum { SMALL_RESULT = 2048 };
 /* After so many failures in parts of one kind, all of that kind are left out. */
 enum { FAILURES_PER_KIND = 2, FAILURE_LIMIT = 4 };
 
@@ -34,7 +36,7 @@ struct worker_memory {
     int depth;
     unsigned changes;
     bool done;
-    size_t used; /* of the space for new allocations, which follows `saved` */
+    struct arena arena; /* as the step left it. Its space follows `saved` */
     alignas(max_align_t) char saved[];
 };
 
@@ -112,8 +114,10 @@ static _Noreturn void work(struct worker *worker, pid_t parent)
     arena_confine(worker->arena, space_of(worker), worker->shared_size - worker->saved_size);
     worker->step(worker->arena, worker->state);
     arena_save(worker->arena, mempcpy(worker->shared->saved, worker->state, worker->state_size));
-    worker->shared->used = worker->arena->next - space_of(worker);
-    worker->shared->done = true;
+    worker->shared->arena = *worker->arena;
+    __atomic_store_n(&worker->shared->done, true, __ATOMIC_RELEASE);
+    if (worker->caller_reaps)
+        kill(parent, SIGCHLD);
     _exit(0);
 }
 
@@ -123,6 +127,7 @@ static bool map_shared(struct worker *worker)
     struct rlimit limit;
     size_t page = getpagesize();
     getrlimit(RLIMIT_AS, &limit);
+    arena_reserve(worker->arena, SMALL_RESULT);
     worker->saved_size = roundup(
         sizeof *worker->shared + worker->state_size + arena_save(worker->arena, NULL), page);
     worker->shared_size =
@@ -177,7 +182,9 @@ static void take_results(struct worker *worker)
     memcpy(worker->state, shared->saved, worker->state_size);
     arena_restore(worker->arena, shared->saved + worker->state_size);
     arena_take_space(worker->arena, space_of(worker), worker->shared_size - worker->saved_size,
-                     shared->used);
+                     shared->arena.space_used);
+    worker->arena->next = shared->arena.next;
+    worker->arena->left = shared->arena.left;
     munmap(worker->shared, worker->saved_size);
     worker->pid = 0;
 }
@@ -279,7 +286,8 @@ static bool abandon(struct worker *worker, const char *why)
 bool worker_poll(struct worker *worker)
 {
     SCRATCH_ARENA(scratch);
-    if (!has_ended(worker)) {
+    bool done = __atomic_load_n(&worker->shared->done, __ATOMIC_ACQUIRE);
+    if (!(done && worker->caller_reaps) && !has_ended(worker)) {
         const char *why = limit_passed(worker, &scratch);
         return why && abandon(worker, why);
     }

@@ -32,9 +32,10 @@ struct worker {
     void *state;
     size_t state_size;
     const struct worker_part *whole;
-    int kept_fd;   /* the one descriptor that the step inherits, or 0 */
-    bool survives; /* it goes on if cudiag is killed, or tires of its waiting */
-    bool hurried;  /* may be set at any time */
+    int kept_fd;       /* the one descriptor that the step inherits, or 0 */
+    bool survives;     /* it goes on if cudiag is killed, or tires of its waiting */
+    bool caller_reaps; /* all its children, so the results need not wait for this one's exit */
+    bool hurried;      /* may be set at any time */
 
     const char *trouble;     /* why the whole step was abandoned, or NULL */
     struct strings left_out; /* "WHAT: WHY" for each abandoned part, and for the whole */

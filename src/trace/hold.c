@@ -41,7 +41,8 @@ void hold_run(struct tracee *tracee, const struct worker_part *whole,
                                    .state = hold->state,
                                    .state_size = hold->worker.state_size,
                                    .whole = whole,
-                                   .kept_fd = hold->memory};
+                                   .kept_fd = hold->memory,
+                                   .caller_reaps = true};
     hold->stage = HOLD_QUEUED;
     hold->then = then;
 }

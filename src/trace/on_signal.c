@@ -11,7 +11,7 @@
 #include "trace/thread.h"
 
 /* A stop takes some 20 microseconds, so this rate costs a thread about 1% of its time. */
-enum { SIGNALS_PER_S = 500, SIGNAL_BURST = 1000 };
+enum { SIGNALS_PER_S = 500, SIGNAL_BURST = 500 };
 
 /* SIGCHLD is not counted: there is one for each child, which has cost far more. */
 static bool is_storm(struct tracee *tracee, int signal)

@@ -20,7 +20,8 @@ static void attempt_step(struct arena *arena, void *state)
 
 bool uninterrupted_run(bool (*step)(const void *context), const void *context, int stall_s)
 {
-    const struct worker_part whole = {"", 1000 * stall_s, stall_s + WORKER_LIMIT_S};
+    const struct worker_part whole = {
+        .what = "", .stall_ms = 1000 * stall_s, .limit_s = stall_s + WORKER_LIMIT_S};
     struct attempt attempt = {step, context, ETIMEDOUT};
     struct arena arena = {0};
     worker_run(&(struct worker){.step = attempt_step,

@@ -20,7 +20,7 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { RESULT_LIMIT = 256 << 20, DEPTH_LIMIT = 4, SUBJECT_LIMIT = 1024 };
+enum { DEPTH_LIMIT = 4, SUBJECT_LIMIT = 1024 };
 /* A larger result stays a mapping of its own, and each of those slows every later fork. */
 enum { SMALL_RESULT = 2048 };
 /* After so many failures in parts of one kind, all of that kind are left out. */
@@ -121,17 +121,18 @@ static _Noreturn void work(struct worker *worker, pid_t parent)
     _exit(0);
 }
 
-/* Pages cost nothing until they are used, but `ulimit -v` counts them all. */
+/* Pages cost nothing until they are used, but `ulimit -v` and strict overcommit count them all. */
 static bool map_shared(struct worker *worker)
 {
     struct rlimit limit;
     size_t page = getpagesize();
+    size_t result_mib = worker->whole->result_mib ? worker->whole->result_mib : WORKER_RESULT_MIB;
     getrlimit(RLIMIT_AS, &limit);
     arena_reserve(worker->arena, SMALL_RESULT);
     worker->saved_size = roundup(
         sizeof *worker->shared + worker->state_size + arena_save(worker->arena, NULL), page);
     worker->shared_size =
-        worker->saved_size + roundup(MIN(RESULT_LIMIT, limit.rlim_cur / 16), page);
+        worker->saved_size + roundup(MIN(result_mib << 20, limit.rlim_cur / 16), page);
     worker->shared = mmap(NULL, worker->shared_size, PROT_READ | PROT_WRITE,
                           MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return worker->shared != MAP_FAILED;
@@ -252,6 +253,11 @@ static const char *limit_passed(struct worker *worker, struct arena *scratch)
     if (private_bytes(worker->pid) - private_bytes(getpid()) > (int64_t)WORKER_MEMORY_MIB << 20)
         return arena_printf(scratch, "it took more than %d MiB of memory", WORKER_MEMORY_MIB);
     return NULL;
+}
+
+bool worker_is_waiting(const struct worker *worker)
+{
+    return worker->stalled_ns > 0;
 }
 
 void worker_give_up(struct worker *worker, const char *why)

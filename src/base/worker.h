@@ -14,6 +14,7 @@ struct worker_part {
     const char *what; /* completes "not seen: ", and is followed by the subject */
     int stall_ms;     /* the longest wait in one call; 0: WORKER_STALL_MS */
     int limit_s;      /* 0: WORKER_LIMIT_S */
+    int result_mib;   /* of a whole step; 0: WORKER_RESULT_MIB */
 };
 
 enum {
@@ -21,6 +22,7 @@ enum {
     WORKER_HURRIED_STALL_MS = 1000,
     WORKER_LIMIT_S = 20,
     WORKER_MEMORY_MIB = 512,
+    WORKER_RESULT_MIB = 256,
     WORKER_POLL_MS = 50,
 };
 
@@ -54,6 +56,8 @@ bool worker_start(struct worker *worker);
 /* To be called at each SIGCHLD, and every WORKER_POLL_MS. True once the step is done or abandoned.
  * A worker that fails within a part is replaced by one that leaves this part out. */
 bool worker_poll(struct worker *worker);
+/* Whether it has neither run nor been ready to run between the last two polls. */
+bool worker_is_waiting(const struct worker *worker);
 /* Abandons the whole step. */
 void worker_give_up(struct worker *worker, const char *why);
 /* Ends it without a word. Passes over one that is not running. */

@@ -54,7 +54,7 @@ static void check_write_access(struct arena *arena, const struct process *proces
     const char *path = path_from(&scratch, process->directory, driver->file.path);
     const char *unsafe = write_access_to(&access, path);
     driver->unsafe = arena_strdup(
-        arena, unsafe ? unsafe : write_access_within(&access, path_folder(&scratch, path), ".so"));
+        arena, unsafe ? unsafe : write_access_within(&access, path_folder(&scratch, path), true));
 }
 
 static void add_other(struct arena *arena, const struct root *root, struct driver_search *search,

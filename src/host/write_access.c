@@ -140,12 +140,14 @@ const char *write_access_to_code(struct write_access *access, const char *path)
     return unsafe ? unsafe : write_access_to(access, path_folder(access->arena, path));
 }
 
-const char *write_access_within(struct write_access *access, const char *folder, const char *text)
+const char *write_access_within(struct write_access *access, const char *folder,
+                                bool only_libraries)
 {
     const char *unsafe = write_access_to(access, folder);
     DIR *list = unsafe ? NULL : root_opendir(access->root, folder);
     for (const struct dirent *it; list && !unsafe && (it = readdir(list));)
-        if (it->d_type != DT_DIR && strstr(it->d_name, text))
+        if (it->d_type != DT_DIR &&
+            (!only_libraries || text_ends(it->d_name, ".so") || strstr(it->d_name, ".so.")))
             unsafe = write_access_to(access, path_from(access->arena, folder, it->d_name));
     if (list)
         closedir(list);

@@ -20,5 +20,6 @@ struct write_access write_access_of(struct arena *arena, const struct root *root
 const char *write_access_to(struct write_access *access, const char *path);
 /* A program or library, and the folder that it is found in. */
 const char *write_access_to_code(struct write_access *access, const char *path);
-/* A folder, and each file in it that has this text in its name. */
-const char *write_access_within(struct write_access *access, const char *folder, const char *text);
+/* A folder, and the files in it: all, or those that are named like libraries. */
+const char *write_access_within(struct write_access *access, const char *folder,
+                                bool only_libraries);

@@ -100,6 +100,8 @@ static struct run_record record_of(struct arena *arena, const struct report *rep
         .size = evidence->rank.size,
         .pid = getpid(),
         .time_ns = (int64_t)((uint64_t)evidence->host.time_ns + (process ? process->end_ns : 0)),
+        .other_arguments =
+            process ? ancestors_arguments(arena, evidence, process) : (struct strings){0},
         .properties = strings_join(arena, &properties, "\t"),
         .report = "",
     };

@@ -53,11 +53,10 @@ bool compare_files(struct arena *arena, const char *good_path, const char *bad_p
         *report = redact_report(arena, report);
     }
     report->differences = differences_of(arena, &good, report);
-    if (!text_equal(good.verdict.id, "ok")) {
+    saved_keep_arguments(arena, &good, report);
+    if (!text_equal(good.verdict.id, "ok"))
         report->good_run =
             (struct good_run){good.verdict.id, good.verdict.summary, good.verdict.key, likeness};
-        saved_keep_arguments(arena, &good, report);
-    }
     report->evidence.unseen.count = 0;
     report->evidence.mode = MODE_COMPARED;
     vec_add(arena, &report->evidence.unseen,

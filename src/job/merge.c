@@ -86,6 +86,9 @@ static void count_run(struct merge *merge, const struct run_record *record,
     merge->left_out += !group;
     merge->size = record->size > merge->size ? record->size : merge->size;
     intern(arena, &merge->jobs, record->job);
+    vec_each (argument, &record->other_arguments)
+        if (is_new(arena, &merge->argument_set, *argument))
+            vec_add(arena, &merge->other_arguments, map_get(&merge->argument_set, *argument));
     if (record->rank >= 0)
         vec_add(arena, &merge->ranks, record->rank);
     if (group)
@@ -125,6 +128,7 @@ static void note_start(struct starts *starts, const struct run_record *record)
     struct run_record *start = arena_alloc(arena, sizeof *start);
     *start = *record;
     start->report = "";
+    start->other_arguments = (struct strings){0};
     const char **texts[] = {&start->id,   &start->summary, &start->cause,
                             &start->host, &start->job,     &start->program};
     for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -26,7 +26,8 @@ struct starts {
 
 struct merge {
     struct arena *arena;
-    struct map causes, jobs, known_runs;
+    struct map causes, jobs, known_runs, argument_set;
+    struct strings other_arguments; /* of all records, since a difference may quote any */
     struct VEC(struct outcome_group *) groups;
     struct starts starts;
     struct tally victims_at_start;

@@ -162,6 +162,12 @@ static struct report stand_in(struct arena *arena, const struct run_record *firs
     return report;
 }
 
+static void add_all_arguments(const struct merge *merge, struct report *report)
+{
+    vec_each (argument, &merge->other_arguments)
+        vec_add(merge->arena, &report->evidence.other_arguments, *argument);
+}
+
 /* The first cause lends its whole report; the others their verdicts. */
 static void add_group(struct reading *reading, struct outcome_group *group, struct report *merged)
 {
@@ -177,7 +183,10 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     /* Only the run's own report knows its arguments. */
     struct report shown = whole;
     shown.groups = (struct groups){&described, 1, 1};
-    shown = reading->redact ? redact_report(arena, &shown) : shown;
+    if (reading->redact) {
+        add_all_arguments(&reading->merge, &shown);
+        shown = redact_report(arena, &shown);
+    }
     if (merged->groups.count) {
         saved_keep_arguments(arena, &shown, merged);
     } else {
@@ -222,6 +231,7 @@ static bool merge_all(struct reading *reading, const struct strings *paths, stru
     merge_close(&reading->merge);
     vec_each (group, &reading->merge.groups)
         add_group(reading, *group, merged);
+    add_all_arguments(&reading->merge, merged);
     merged->evidence.mode = MODE_MERGED;
     merged->evidence.unseen = gaps_of(reading);
     return true;

@@ -14,5 +14,5 @@ const struct evidence *saved_load_node(struct arena *arena, const char *path,
                                        struct report *prediction, struct error *error);
 /* False for a report that was made from other reports. */
 bool saved_is_one_run(const struct report *report);
-/* For a report that takes only the verdict of another, and may be redacted later. */
+/* For a report that takes only a part of another, and may be redacted later. */
 void saved_keep_arguments(struct arena *arena, const struct report *from, struct report *to);

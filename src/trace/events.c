@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "trace/first_call.h"
 #include "trace/hold.h"
@@ -15,17 +16,28 @@
 #include "trace/thread.h"
 #include "trace/waiter.h"
 
-static unsigned long event_message(pid_t thread)
+enum { UNCLAIMED_MS = 1000 };
+
+/* False if the thread has been killed since that stop. It is then on its way to its exit stop, or
+ * there, with its status for a message. */
+static bool read_event_message(pid_t thread, int event, int *message)
 {
-    unsigned long message = 0;
-    ptrace(PTRACE_GETEVENTMSG, thread, NULL, &message);
-    return message;
+    unsigned long word;
+    siginfo_t stop;
+    if (ptrace(PTRACE_GETEVENTMSG, thread, NULL, &word) ||
+        ptrace(PTRACE_GETSIGINFO, thread, NULL, &stop) || stop.si_code >> 8 != event)
+        return false;
+    *message = (int)word;
+    return true;
 }
 
 /* A thread that calls exec takes over the leader's id, and its own is never reported. */
 static void forget_former_id(struct tracer *tracer, pid_t id)
 {
-    struct thread *former = tracer_thread(tracer, (pid_t)event_message(id));
+    pid_t former_id;
+    struct thread *former = read_event_message(id, PTRACE_EVENT_EXEC, &former_id)
+                                ? tracer_thread(tracer, former_id)
+                                : NULL;
     if (former && former->id != id)
         tracer_remove_thread(tracer, former);
 }
@@ -46,9 +58,9 @@ static void handle_exec(struct tracer *tracer, struct thread *thread)
 
 static void handle_birth(struct tracer *tracer, struct thread *parent, int event)
 {
-    pid_t id = (pid_t)event_message(parent->id);
+    pid_t id;
     struct tracee *tracee = parent->tracee;
-    if (id <= 0)
+    if (!read_event_message(parent->id, event, &id))
         return;
     bool is_thread =
         event == PTRACE_EVENT_CLONE && syscall(SYS_tgkill, tracee->process.pid, id, 0) == 0;
@@ -62,20 +74,23 @@ static void handle_birth(struct tracer *tracer, struct thread *parent, int event
 
 static void handle_exit_stop(struct tracer *tracer, struct thread *thread)
 {
-    int status = (int)event_message(thread->id);
+    int status;
+    if (!read_event_message(thread->id, PTRACE_EVENT_EXIT, &status))
+        return;
     thread->tracee->exiting |= WIFSIGNALED(status);
     on_death_by_exit(tracer, thread, status);
 }
 
-/* A parent that is killed in the middle of fork never reports its child. */
-static void release_orphans(struct tracer *tracer)
+/* A subreaper of the job may have adopted it, so a traced parent proves nothing for long. */
+void events_release_orphans(struct tracer *tracer)
 {
     struct proc_status status;
     for (struct thread *thread = TAILQ_FIRST(&tracer->unassigned.list), *next; thread;
          thread = next) {
         next = TAILQ_NEXT(thread, link);
         if (proc_status(thread->id, &status) && status.process == thread->id &&
-            !tracer_thread(tracer, status.parent)) {
+            (!tracer_thread(tracer, status.parent) ||
+             clock_now_ns() - thread->unassigned_ns > UNCLAIMED_MS * NS_PER_MS)) {
             ptrace(PTRACE_DETACH, thread->id, NULL, NULL);
             tracer_remove_thread(tracer, thread);
         }
@@ -117,8 +132,6 @@ static void handle_death(struct tracer *tracer, struct thread *thread, int statu
         return;
     }
     tracer_remove_thread(tracer, thread);
-    if (last)
-        release_orphans(tracer);
 }
 
 static void handle_stop(struct tracer *tracer, struct relay *relay, struct thread *thread,
@@ -164,6 +177,8 @@ void events_handle(struct tracer *tracer, struct relay *relay, pid_t id, int sta
         ptrace(PTRACE_CONT, id, NULL, NULL);
     } else if (event == PTRACE_EVENT_STOP && !thread) {
         /* A new thread or child can stop before its parent does. It waits for the parent's word. */
-        thread_note_stop(tracer_add_thread(tracer, id, NULL), status);
+        thread = tracer_add_thread(tracer, id, NULL);
+        thread->unassigned_ns = clock_now_ns();
+        thread_note_stop(thread, status);
     }
 }

@@ -9,7 +9,7 @@ struct examination *examination_begin(struct tracer *tracer, struct tracee *trac
     struct examination *examination = hold_begin(tracer, tracee, thread, sizeof *examination);
     *examination = (struct examination){tracer, tracee,
                                         .live = {.thread = thread, .memory = tracee->hold->memory}};
-    tracee->hold->takes_turn = true;
+    tracee->hold->purpose = HOLD_FOR_EXAMINATION;
     tracee->process.end_ns = tracer_now(tracer);
     return examination;
 }

@@ -6,7 +6,9 @@
 #include "base/clock.h"
 #include "trace/thread.h"
 
-enum { HALT_MS = 300, DEATH_MS = 50, TURNS = 4 };
+enum { HALT_MS = 300, DEATH_MS = 50 };
+/* Workers count against the job's limits on memory and on processes. */
+static const int turns_for[] = {[HOLD_FOR_EXEC] = 2, [HOLD_FOR_EXAMINATION] = 4};
 
 void *hold_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread, size_t state_size)
 {
@@ -87,12 +89,19 @@ static bool threads_have_halted(struct hold *hold)
     return !awaited || clock_now_ns() >= hold->deadline_ns;
 }
 
+/* An exec that waits for a file may be waiting for the next exec. */
+static bool uses_turn(const struct hold *hold)
+{
+    return hold->stage == HOLD_WORKING &&
+           !(hold->purpose == HOLD_FOR_EXEC && worker_is_waiting(&hold->worker));
+}
+
 static bool has_turn(const struct tracer *tracer, const struct hold *hold)
 {
-    int turns = TURNS;
-    for (const struct hold *it = TAILQ_FIRST(&tracer->holds); it && turns && hold->takes_turn;
+    int turns = turns_for[hold->purpose];
+    for (const struct hold *it = TAILQ_FIRST(&tracer->holds); it && turns;
          it = TAILQ_NEXT(it, link))
-        turns -= it->takes_turn && it->stage == HOLD_WORKING;
+        turns -= it->purpose == hold->purpose && uses_turn(it);
     return turns > 0;
 }
 

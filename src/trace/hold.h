@@ -5,15 +5,16 @@
 
 #include "trace/tracer.h"
 
+enum hold_purpose { HOLD_FOR_EXEC, HOLD_FOR_EXAMINATION };
 enum hold_stage { HOLD_DONE, HOLD_HALTING, HOLD_QUEUED, HOLD_WORKING, HOLD_DYING };
 
 struct hold {
     TAILQ_ENTRY(hold) link;
     struct tracee *tracee;
     struct arena scratch, results;
-    void *state;     /* in `scratch`; a worker's changes to it come back */
-    int memory;      /* the process's. Under Yama only we can open it, and a worker inherits it */
-    bool takes_turn; /* only a few such workers run at one time */
+    void *state; /* in `scratch`; a worker's changes to it come back */
+    int memory;  /* the process's. Under Yama only we can open it, and a worker inherits it */
+    enum hold_purpose purpose; /* only a few workers for each run at one time */
     struct worker worker;
 
     enum hold_stage stage;

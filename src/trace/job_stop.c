@@ -51,7 +51,7 @@ static _Noreturn void wake_when_needed(const struct tracer *tracer, pid_t superv
     _exit(0);
 }
 
-static void stop_too(const struct tracer *tracer, struct relay *relay, int64_t deadline_ns)
+void job_stop_follow(const struct tracer *tracer, struct relay *relay, int64_t deadline_ns)
 {
     pid_t supervisor = getpid();
     sigset_t stop;
@@ -87,20 +87,19 @@ static bool let_go_of_running(struct tracee *tracee)
     return tracee->interrupted_threads;
 }
 
-void job_stop_follow(struct tracer *tracer, struct relay *relay, int64_t deadline_ns)
+bool job_stop_prepare(struct tracer *tracer, const struct relay *relay)
 {
     int64_t waited_ms = (clock_now_ns() - relay->stop_ns) / NS_PER_MS;
     bool unsettled = false;
-    if (waited_ms < SETTLE_MS || !TAILQ_EMPTY(&tracer->holds))
-        return;
+    if (waited_ms < SETTLE_MS)
+        return false;
     EACH_TRACEE (tracee, tracer) {
         if (waited_ms >= GRACE_MS && tracee->process.pid != tracer->top)
             unsettled |= let_go_of_running(tracee);
         EACH_THREAD (thread, &tracee->threads)
             unsettled |= waited_ms < GRACE_MS && is_running(thread);
     }
-    if (!unsettled || waited_ms >= 2 * GRACE_MS)
-        stop_too(tracer, relay, deadline_ns);
+    return TAILQ_EMPTY(&tracer->holds) && (!unsettled || waited_ms >= 2 * GRACE_MS);
 }
 
 bool job_stop_is_wake_up(struct relay *relay, const siginfo_t *info)

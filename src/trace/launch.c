@@ -30,9 +30,14 @@ void launch_take_signals(struct inheritance *inheritance)
     syscall(SYS_rt_sigaction, SIGNAL_SETXID, NULL, inheritance->on_setxid, KERNEL_MASK_SIZE);
 }
 
-static void hand_signals_back(const struct inheritance *inheritance)
+void launch_restore_setxid(const struct inheritance *inheritance)
 {
     syscall(SYS_rt_sigaction, SIGNAL_SETXID, inheritance->on_setxid, NULL, KERNEL_MASK_SIZE);
+}
+
+static void hand_signals_back(const struct inheritance *inheritance)
+{
+    launch_restore_setxid(inheritance);
     sigaction(SIGCHLD, &inheritance->on_child, NULL);
     sigprocmask(SIG_SETMASK, &inheritance->mask, NULL);
 }
@@ -135,20 +140,20 @@ static char **shell_arguments(struct arena *arena, const struct trace_request *r
 }
 
 /* Closing any descriptor of a file drops the record locks that this process has on it. */
-static bool holds_record_lock(struct arena *arena, const struct numbers *descriptors)
+static bool is_locked_file(const struct numbers *locked, int fd)
 {
-    vec_each (fd, descriptors) {
-        const char *info = proc_text(arena, getpid(), arena_printf(arena, "fdinfo/%d", *fd));
-        if (info && strstr(info, " POSIX "))
+    struct stat one, other;
+    vec_each (holder, locked)
+        if (fstat(fd, &one) == 0 && fstat(*holder, &other) == 0 && one.st_dev == other.st_dev &&
+            one.st_ino == other.st_ino)
             return true;
-    }
     return false;
 }
 
-static bool is_regular_file(int fd)
+static bool has_record_lock(struct arena *arena, int fd)
 {
-    struct stat status;
-    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    const char *info = proc_text(arena, getpid(), arena_printf(arena, "fdinfo/%d", fd));
+    return info && strstr(info, " POSIX ");
 }
 
 /* Ours are all close-on-exec, so the others were inherited. */
@@ -156,13 +161,12 @@ void launch_hand_over_descriptors(void)
 {
     SCRATCH_ARENA(scratch);
     AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    struct numbers all = file_list_numbers(&scratch, "/proc/self/fd"), inherited = {0};
+    struct numbers all = file_list_numbers(&scratch, "/proc/self/fd"), locked = {0};
     vec_each (fd, &all)
-        if (fcntl(*fd, F_GETFD) == 0)
-            vec_add(&scratch, &inherited, *fd);
-    bool keep_files = holds_record_lock(&scratch, &inherited);
-    vec_each (fd, &inherited) {
-        if (*fd == STDERR_FILENO || (keep_files && is_regular_file(*fd)))
+        if (fcntl(*fd, F_GETFD) == 0 && has_record_lock(&scratch, *fd))
+            vec_add(&scratch, &locked, *fd);
+    vec_each (fd, &all) {
+        if (fcntl(*fd, F_GETFD) != 0 || *fd == STDERR_FILENO || is_locked_file(&locked, *fd))
             continue;
         if (*fd < STDERR_FILENO)
             dup2(nothing, *fd);

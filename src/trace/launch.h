@@ -12,6 +12,8 @@ struct inheritance {
 
 /* Blocks every signal, and notes what the program must find in its place. */
 void launch_take_signals(struct inheritance *inheritance);
+/* Once our thread has ended: undoes what glibc did to one signal, for a later run or exec. */
+void launch_restore_setxid(const struct inheritance *inheritance);
 
 /* Adds the top thread to the tracer. `*exec_errors` is where a failed exec writes its errno. */
 bool launch_program(struct tracer *tracer, const struct inheritance *inheritance, int *exec_errors);

@@ -65,6 +65,7 @@ void on_death_by_signal(struct tracer *tracer, struct thread *thread,
     if (!may_examine(tracer, tracee))
         return;
     tracee->dying = true;
+    tracee->fatal_signal = signal;
     process->limits = proc_limits(thread->id);
     death_describe_signal(&tracee->arena, tracer, process, &delivery->info);
     /* A pipeline or a launcher ends processes by the hundred, and where they stood
@@ -73,8 +74,7 @@ void on_death_by_signal(struct tracer *tracer, struct thread *thread,
         signal == SIGPIPE || (!signal_is_crash(signal) && process->fault.sender == SENDER_JOB);
     if ((routine && process->pid != tracer->top) || process->outcome.stage == STAGE_EXEC)
         return;
-    struct examination *examination =
-        examine(tracer, tracee, delivery, signal_is_crash(signal) || !process->audited);
+    struct examination *examination = examine(tracer, tracee, delivery, true);
     examination->by_signal = true;
     examination->is_init = is_init;
 }

@@ -15,7 +15,7 @@
 
 enum { SPARE_DESCRIPTORS = 16 };
 
-static const struct worker_part reading_program = {.what = "the program's file"};
+static const struct worker_part reading_program = {.what = "the program's file", .result_mib = 1};
 
 struct exec_stop {
     const struct tracer *tracer;

@@ -140,6 +140,8 @@ static bool watch(struct supervisor *supervisor, bool (*is_over)(struct supervis
     sigfillset(&all);
     for (;;) {
         bool quiet = collect_events(supervisor);
+        if (quiet)
+            events_release_orphans(tracer);
         holds_advance(tracer);
         if (is_over(supervisor))
             return true;
@@ -151,15 +153,19 @@ static bool watch(struct supervisor *supervisor, bool (*is_over)(struct supervis
 
         bool ending = tracer->imposed || tracer->closing;
         bool stopping = supervisor->relay.stop_signal && !ending && !tracer->request->pid;
-        bool polling = ending || stopping || !TAILQ_EMPTY(&tracer->holds);
+        bool polling = ending || stopping || !TAILQ_EMPTY(&tracer->holds) ||
+                       !TAILQ_EMPTY(&tracer->unassigned.list);
         int64_t until =
             earlier(now + (polling ? POLL_MS * NS_PER_MS : 3600 * NS_PER_S), deadline_ns);
         until = earlier(earlier(until, supervisor->progress.due_ns), tracer->waiter.walk_ns);
         struct timespec patience = clock_span(quiet ? until - now : 0);
         siginfo_t info;
-        if (sigtimedwait(&all, &info, &patience) > 0)
+        int signal = sigtimedwait(&all, &info, &patience);
+        bool idle = signal < 0 && errno == EAGAIN && quiet;
+        if (signal > 0)
             handle_own_signal(supervisor, &info);
-        else if (errno == EAGAIN && quiet && stopping)
+        if (stopping && supervisor->relay.stop_signal &&
+            job_stop_prepare(tracer, &supervisor->relay) && idle)
             job_stop_follow(tracer, &supervisor->relay, deadline_ns);
     }
 }
@@ -202,6 +208,16 @@ static bool pictures_are_taken(struct supervisor *supervisor)
 static bool job_has_ended(struct supervisor *supervisor)
 {
     return terminate_is_complete(&supervisor->tracer, &supervisor->termination);
+}
+
+/* A program that crashed in time has not timed out, however long we take to look at it. */
+static bool was_already_dying(struct supervisor *supervisor)
+{
+    struct tracer *tracer = &supervisor->tracer;
+    if (!tracer_thread(tracer, tracer->top)->tracee->dying)
+        return false;
+    tracer->hurried_until_ns = tracer->holds_deadline_ns = in_ms(LAST_WORK_S * 1000);
+    return watch(supervisor, run_is_over, tracer->holds_deadline_ns + LAST_STOPS_MS * NS_PER_MS);
 }
 
 static void end_overdue_job(struct supervisor *supervisor)
@@ -273,7 +289,8 @@ static bool watch_own_program(struct supervisor *supervisor)
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     int64_t timeout_ns = tracer->request->timeout_ns;
-    if (!watch(supervisor, run_is_over, timeout_ns ? tracer->origin_ns + timeout_ns : 0))
+    if (!watch(supervisor, run_is_over, timeout_ns ? tracer->origin_ns + timeout_ns : 0) &&
+        !was_already_dying(supervisor))
         end_overdue_job(supervisor);
     if (!supervisor->top_ended)
         watch(supervisor, top_has_ended, in_ms(UNKILLABLE_MS));
@@ -359,6 +376,7 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
     sigfillset(&all);
     launch_take_signals(&supervisor->inheritance);
     run_on_thread(supervisor);
+    launch_restore_setxid(&supervisor->inheritance);
     /* What came as the program ended was meant for it, and must not cost us the report. */
     for (siginfo_t info; sigtimedwait(&all, &info, &(struct timespec){0}) > 0;)
         note_signal(tracer, &info);

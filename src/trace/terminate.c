@@ -15,6 +15,9 @@ static struct numbers known_processes(struct arena *arena, const struct tracer *
     }
     EACH_THREAD (thread, &tracer->unassigned)
         vec_add(arena, &pids, thread->id);
+    vec_each (process, &tracer->released)
+        if (process->start_time && process->start_time == proc_start_time(process->pid))
+            vec_add(arena, &pids, process->pid);
     return pids;
 }
 

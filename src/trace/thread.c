@@ -47,8 +47,11 @@ static void detach(struct tracer *tracer, struct thread *thread)
     thread->traced = false;
     if (thread->id == tracer->top)
         return;
-    if (thread->id == thread->tracee->process.pid)
+    if (thread->id == thread->tracee->process.pid) {
         tracee_finish(tracer, thread->tracee, ENDING_UNSEEN, 0);
+        if (tracer->request->timeout_ns || tracer->request->stop_at_main)
+            vec_add(tracer->arena, &tracer->released, {thread->id, proc_start_time(thread->id)});
+    }
     tracer_remove_thread(tracer, thread);
 }
 

@@ -224,9 +224,12 @@ static void settle_outcome(struct tracer *tracer, struct tracee *tracee, enum en
     struct process *process = &tracee->process;
     struct outcome *outcome = &process->outcome;
     bool ended = ending == ENDING_EXIT || ending == ENDING_SIGNAL;
+    /* Alone, it would have been dead before the timeout, or before a launcher's SIGKILL. */
+    bool died_first = ending == ENDING_SIGNAL && tracee->fatal_signal &&
+                      !(tracer->imposed && process->pid == tracer->top);
     if (tracee->stops_at_main && process->main_ns)
         ending = ENDING_STOPPED_AT_MAIN;
-    else if (tracer->imposed && ending != ENDING_EXIT && ending != ENDING_EXEC)
+    else if (tracer->imposed && !died_first && ending != ENDING_EXIT && ending != ENDING_EXEC)
         ending = tracer->imposed;
     outcome->ending = ending;
     if (ending == ENDING_EXIT)
@@ -234,7 +237,8 @@ static void settle_outcome(struct tracer *tracer, struct tracee *tracee, enum en
     else if (ending == ENDING_STOPPED_AT_MAIN)
         outcome->exit_code = 0;
     else if (ended)
-        outcome->signal = WTERMSIG(status);
+        outcome->signal =
+            died_first && WTERMSIG(status) == SIGKILL ? tracee->fatal_signal : WTERMSIG(status);
     outcome->core_dumped = ending == ENDING_SIGNAL && WCOREDUMP(status);
     if (ending == ENDING_SIGNAL && !process->fault.signal)
         process->fault.signal = outcome->signal;

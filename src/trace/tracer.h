@@ -59,6 +59,7 @@ struct tracee {
     bool starts_through_libc, stops_at_main;
     uint64_t loader_address, main, breakpoint;
     int64_t signals_paid_ns; /* until when its signals so far use up the rate that we allow */
+    int fatal_signal;        /* that it was held for */
     struct first_call first_call;
     struct delivery handled_fault; /* the last that went to a handler */
 };
@@ -67,6 +68,7 @@ struct thread {
     pid_t id; /* first, as the key of the tree */
     TAILQ_ENTRY(thread) link;
     struct tracee *tracee; /* NULL until its parent's fork has been reported */
+    int64_t unassigned_ns; /* since when it has waited for that */
     bool traced;
     bool interrupted; /* it has been asked to stop, and has yet to */
     bool stopped;     /* it waits for us. Of that stop, or of the last: */
@@ -89,6 +91,12 @@ struct kept_process {
     struct process process;
 };
 
+/* The start time tells it from a later process with the same pid. */
+struct released_process {
+    pid_t pid;
+    uint64_t start_time;
+};
+
 struct tracer {
     struct arena *arena;
     const struct trace_request *request;
@@ -103,13 +111,13 @@ struct tracer {
     int thread_count;
     struct waiter waiter;
     struct VEC(struct kept_process) kept;
+    struct VEC(struct released_process) released; /* only if we may have to end the job */
     int tracees_created, healthy_kept, left_out;
     enum ending imposed; /* how we ended the job, if we did */
     struct error *error;
     bool failed, has_proc;
-    int64_t
-        hurried_until_ns; /* after a signal that asks the job to end, workers get less patience */
-    bool closing;         /* the run is over; each thread is let go of at its next stop */
+    int64_t hurried_until_ns;  /* the job is asked to end, so workers get less patience */
+    bool closing;              /* the run is over; each thread is let go of at its next stop */
     int64_t holds_deadline_ns; /* 0: none */
     bool one_snapshot;         /* under --pid: take one look, and leave */
 };

@@ -65,10 +65,16 @@ struct plan plan_for_pins(struct fix_search *search, const struct dso *old, cons
         {.path = {.removed = wrong, .front = all}},
         {.path = {.back = rest}, .preload = {.removed = preloaded, .front = pins->at->path}},
     };
-    for (size_t i = wrong || preloaded ? 0 : 1; i < COUNT_OF(plans); i++)
-        if (try_plan(search, &plans[i], tolerated))
+    const struct plan *first_unsafe = NULL;
+    for (size_t i = wrong || preloaded ? 0 : 1; i < COUNT_OF(plans); i++) {
+        /* A preload is no good way round an unsafe folder: another copy may be safe. */
+        if ((first_unsafe && plans[i].preload.front) || !try_plan(search, &plans[i], tolerated))
+            continue;
+        if (!plan_unsafe(&plans[i]))
             return plans[i];
-    return (struct plan){0};
+        first_unsafe = first_unsafe ? first_unsafe : &plans[i];
+    }
+    return first_unsafe ? *first_unsafe : (struct plan){0};
 }
 
 struct plan plan_for_preload(struct fix_search *search, struct change change)

@@ -15,11 +15,11 @@ static const char *of_file(struct load_replay *replay, const char *path)
 /* The loader takes whatever else it finds there too, and from the hwcaps subfolders first. */
 static const char *of_library_folder(struct load_replay *replay, const char *folder)
 {
-    const char *unsafe = write_access_within(&replay->access, folder, ".so");
+    const char *unsafe = write_access_within(&replay->access, folder, true);
     vec_each (subfolder, &replay->inputs.loader->subfolders)
         if (!unsafe)
             unsafe = write_access_within(&replay->access,
-                                         path_from(replay->arena, folder, *subfolder), ".so");
+                                         path_from(replay->arena, folder, *subfolder), true);
     return unsafe;
 }
 
@@ -32,7 +32,7 @@ static const char *of_entries(struct load_replay *replay, const char *variable, 
         if (text_equal(variable, "LD_LIBRARY_PATH"))
             unsafe = of_library_folder(replay, path);
         else if (text_equal(variable, "PATH"))
-            unsafe = write_access_within(&replay->access, path, "");
+            unsafe = write_access_within(&replay->access, path, false);
         else if (text_equal(variable, "LD_PRELOAD"))
             unsafe = of_file(replay, path);
     }

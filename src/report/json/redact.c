@@ -144,7 +144,8 @@ struct report redact_report(struct arena *arena, const struct report *report)
     for (size_t end = strlen(home); end > 0 && home[end - 1] == '/';)
         home[--end] = 0;
     struct redaction it = {.secrets.leaks.arena = &scratch,
-                           .lacks_evidence = report->groups.count > 1 || report->good_run.id,
+                           .lacks_evidence = report->groups.count > 1 || report->good_run.id ||
+                                             report->verdict.fix_verified == TRIAL_FAILED,
                            .home = home,
                            .user =
                                text_equal(host->user, mask_words[MASK_USER]) ? NULL : host->user};

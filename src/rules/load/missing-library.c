@@ -119,20 +119,26 @@ static void describe_search(struct context *it)
 static void advise_on_reasons(struct context *it)
 {
     const struct obstacle *obstacle = it->obstacle;
+    const struct copy *copy = obstacle_fitting_copy(obstacle);
+    const char *unsafe = copy ? obstacle_unsafe(obstacle, copy->path) : NULL;
     const struct clue *clue;
+    /* These may bring back a copy that the search passed over. */
+    vec_each (other, &obstacle->copies)
+        unsafe = other->flaw == FLAW_UNSAFE ? other->detail : unsafe;
     if ((clue = obstacle_clue(obstacle, CLUE_SCRIPT_DROPPED)) && clue->amount)
-        add_fix(
-            it,
+        add_offer(
+            it, unsafe,
             "make %s keep the old value: LD_LIBRARY_PATH=...${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
             brief(it, clue->detail));
     if ((clue = obstacle_clue(obstacle, CLUE_NOT_EXPORTED)))
-        add_fix(it, "for good, write export before that setting in %s", brief(it, clue->detail));
+        add_offer(it, unsafe, "for good, write export before that setting in %s",
+                  brief(it, clue->detail));
     if ((clue = obstacle_clue(obstacle, CLUE_NOT_INHERITED)))
-        add_fix(it,
-                "for good, link %s with -Wl,--disable-new-dtags, or give %s an rpath of its own",
-                path_base(brief(it, clue->detail)), path_base(obstacle_needer(obstacle)));
+        add_offer(it, unsafe,
+                  "for good, link %s with -Wl,--disable-new-dtags, or give %s an rpath of its own",
+                  path_base(brief(it, clue->detail)), path_base(obstacle_needer(obstacle)));
     if (obstacle_clue(obstacle, CLUE_CACHE_LACKS) || obstacle_clue(obstacle, CLUE_CACHE_OUTDATED)) {
-        add_fix(it, "have the administrator rebuild the cache, by running ldconfig");
+        add_offer(it, unsafe, "have the administrator rebuild the cache, by running ldconfig");
         it->finding.actor = ACTOR_ADMINISTRATOR;
     }
 }

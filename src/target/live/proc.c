@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 enum { TEXT_LIMIT = 64 << 20 };
 
@@ -105,6 +106,15 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .caught = strtoull(field(text, "\nSigCgt:"), NULL, 16),
     };
     return true;
+}
+
+uint64_t proc_start_time(pid_t pid)
+{
+    enum { START_TIME = 20 }; /* counted from the parenthesis after the name */
+    SCRATCH_ARENA(scratch);
+    const char *line = proc_text(&scratch, pid, "stat");
+    struct strings fields = text_split(&scratch, line ? strrchr(line, ')') : NULL, " ");
+    return fields.count > START_TIME ? strtoull(fields.at[START_TIME], NULL, 10) : 0;
 }
 
 void proc_add_descendants(struct arena *arena, struct numbers *pids)

@@ -37,6 +37,8 @@ static inline uint64_t signal_bit(int signal)
     return UINT64_C(1) << (signal - 1);
 }
 
+/* In clock ticks since the boot; 0 if there is no such process. */
+uint64_t proc_start_time(pid_t pid);
 /* Adds every descendant of these processes that is not among them yet. */
 void proc_add_descendants(struct arena *arena, struct numbers *pids);
 

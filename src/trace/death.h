@@ -6,5 +6,5 @@
 /* Fills in the fault, as far as that takes no look at the process's memory. */
 void death_describe_signal(struct arena *arena, const struct tracer *tracer,
                            struct process *process, const siginfo_t *info);
-/* A worker's step. The examination's only thread is the process's first. */
-void death_examine(struct arena *arena, void *examination);
+/* A worker's step, for an examination whose only thread is the process's first. */
+void death_examine(struct arena *arena, void *state);

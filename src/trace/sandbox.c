@@ -45,9 +45,9 @@ void sandbox_check(struct tracee *tracee, int memory)
     struct registers start;
     struct initial_stack block;
     if (!may_be_sandboxed(tracee->process.pid) || !registers_get(tracee->process.pid, &start) ||
-        !initial_stack_read(&scratch, &scratch, memory, &start, &block))
+        !initial_stack_read(&scratch, &scratch, memory, &start, &block) || !block.environment.count)
         return;
-    const char *variable = *vec_last(&block.environment);
+    const char *variable = block.environment.at[block.environment.count - 1];
     uint64_t path = initial_stack_variable(&block, block.environment.count - 1) +
                     (strchr(variable, '/') - variable);
     tracee->first_call = (struct first_call){FIRST_CALL_AWAITED,

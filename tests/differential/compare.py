@@ -10,6 +10,7 @@ import functools
 import operator
 import os
 import pathlib
+import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -60,6 +61,10 @@ def compare(number, suite, cudiag):
 
 
 def main():
+    # A shell's & and nohup leave these ignored, which fails some tests on both sides.
+    for number in signal.SIGINT, signal.SIGQUIT, signal.SIGHUP:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     build = pathlib.Path(os.environ.get("CUDIAG_BUILD", HERE.parent.parent / "build"))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="only the part that CI runs")

@@ -10,8 +10,9 @@ enum { FIRST_EAGER_SET_DEVICE = 12000, FIRST_TO_LOG_REFUSALS = 13000 };
 static bool is_vendors_own_start(const struct process *process, const struct call *call)
 {
     vec_each (constructor, &process->constructors)
-        if (constructor->finished && known_object_is(constructor->object, KNOWN_CUDA_LIBRARY) &&
-            (uint64_t)call->time_ns - constructor->start_ns <= (uint64_t)constructor->duration_ns)
+        if (constructor->finished &&
+            (uint64_t)call->time_ns - constructor->start_ns <= (uint64_t)constructor->duration_ns &&
+            known_object_is(constructor->object, KNOWN_CUDA_LIBRARY))
             return true;
     return false;
 }

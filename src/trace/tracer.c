@@ -259,7 +259,8 @@ static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
         return false;
     if (process->pid == tracer->top && outcome->ending != ENDING_EXEC)
         return true;
-    if (process->forked && !failed && !process->constructors.count && !has_evidence)
+    if (process->forked && !failed && !process->constructors.count && !has_evidence &&
+        !tracee->released)
         return false;
     bool fits = failed ? tracer->kept.count < (has_evidence ? PROCESS_LIMIT : FAILED_LIMIT)
                        : tracer->healthy_kept++ < HEALTHY_LIMIT;

@@ -157,22 +157,26 @@ static bool has_record_lock(struct arena *arena, int fd)
 }
 
 /* Ours are all close-on-exec, so the others were inherited. */
-void launch_hand_over_descriptors(void)
+struct numbers launch_list_descriptors(struct arena *arena)
 {
-    SCRATCH_ARENA(scratch);
-    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    struct numbers all = file_list_numbers(&scratch, "/proc/self/fd"), locked = {0};
+    struct numbers all = file_list_numbers(arena, "/proc/self/fd"), locked = {0}, spare = {0};
     vec_each (fd, &all)
-        if (fcntl(*fd, F_GETFD) == 0 && has_record_lock(&scratch, *fd))
-            vec_add(&scratch, &locked, *fd);
-    vec_each (fd, &all) {
-        if (fcntl(*fd, F_GETFD) != 0 || *fd == STDERR_FILENO || is_locked_file(&locked, *fd))
-            continue;
+        if (fcntl(*fd, F_GETFD) == 0 && has_record_lock(arena, *fd))
+            vec_add(arena, &locked, *fd);
+    vec_each (fd, &all)
+        if (fcntl(*fd, F_GETFD) == 0 && *fd != STDERR_FILENO && !is_locked_file(&locked, *fd))
+            vec_add(arena, &spare, *fd);
+    return spare;
+}
+
+void launch_hand_over_descriptors(const struct numbers *descriptors)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    vec_each (fd, descriptors)
         if (*fd < STDERR_FILENO)
             dup2(nothing, *fd);
         else
             close(*fd);
-    }
 }
 
 static pid_t start_untraced(struct tracer *tracer, struct tracee *tracee, struct start *start)

@@ -336,23 +336,26 @@ static void *supervise(void *context)
 }
 
 /* Not on the supervisor's thread: to close a file on NFS or FUSE is to wait for its server. */
-static void hand_over_descriptors(struct supervisor *supervisor)
+static void hand_over_descriptors(struct supervisor *supervisor, const struct numbers *descriptors)
 {
-    if (supervisor->tracer.request->hand_over_descriptors &&
-        TEMP_FAILURE_RETRY(sem_wait(&supervisor->under_way)) == 0)
-        launch_hand_over_descriptors();
+    if (descriptors->count && TEMP_FAILURE_RETRY(sem_wait(&supervisor->under_way)) == 0)
+        launch_hand_over_descriptors(descriptors);
 }
 
 static void run_on_thread(struct supervisor *supervisor)
 {
+    SCRATCH_ARENA(scratch);
+    struct numbers descriptors = {0};
     pthread_t thread;
     pthread_attr_t attributes;
     mallopt(M_ARENA_MAX, 1);              /* a second heap would reserve 128 MB of `ulimit -v` */
     mallopt(M_TRIM_THRESHOLD, KEPT_HEAP); /* giving pages back interrupts the other CPUs */
+    if (supervisor->tracer.request->hand_over_descriptors)
+        descriptors = launch_list_descriptors(&scratch);
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     if (pthread_create(&thread, &attributes, supervise, supervisor) == 0) {
-        hand_over_descriptors(supervisor);
+        hand_over_descriptors(supervisor, &descriptors);
         pthread_join(thread, NULL);
     } else {
         supervise(supervisor);

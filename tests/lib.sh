@@ -121,6 +121,10 @@ await() {
     done
 }
 
+# These take a pid. A zombie has ended.
+has_ended() { (($1 > 0)) && ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
+is_traced() { grep -q '^TracerPid:.[1-9]' "/proc/$1/status"; }
+
 # run_one NUMBER NAME COMMAND...: prints one TAP line, and the output of a failure.
 run_one() {
     local number=$1 name=$2 ending

@@ -60,7 +60,7 @@ static void handle_birth(struct tracer *tracer, struct thread *parent, int event
 {
     pid_t id;
     struct tracee *tracee = parent->tracee;
-    if (!read_event_message(parent->id, event, &id))
+    if (!read_event_message(parent->id, event, &id) || id <= 0)
         return;
     bool is_thread =
         event == PTRACE_EVENT_CLONE && syscall(SYS_tgkill, tracee->process.pid, id, 0) == 0;

@@ -55,8 +55,8 @@ struct run_record {
     int pid;        /* of cudiag, which ties an end to its start */
     int64_t time_ns;
     bool healthy, victim;
-    struct strings
-        other_arguments;    /* of what started the program; its properties may repeat them */
+    /* Of what started the program. Its properties may repeat them. */
+    struct strings other_arguments;
     const char *properties; /* "what=value", separated by tabs */
     const char *report;     /* JSON; empty for a healthy run */
 };

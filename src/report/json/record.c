@@ -27,8 +27,7 @@ static const struct schema head_schema = SCHEMA(
     OPTIONAL_FIELD(struct run_record, size), FIELD(struct run_record, time_ns),
     OPTIONAL_FIELD(struct run_record, healthy), OPTIONAL_FIELD(struct run_record, victim),
     FIELD(struct run_record, pid), OPTIONAL_FIELD(struct run_record, keyed),
-    FIELD_AS("other_arguments", struct run_record, other_arguments, .kind = FIELD_STRINGS,
-             .presence = UNLESS_ZERO));
+    OPTIONAL_FIELD(struct run_record, other_arguments));
 
 bool record_is_at_start(const char *bytes, size_t size)
 {

@@ -95,27 +95,20 @@ void launcher_report_absence(struct session *session, struct error *error)
         error_set(error, "rank %d on %s: %s", record.rank, record.host, report.verdict.summary);
 }
 
-static void probe_if_first(struct session *session, struct evidence *evidence)
-{
-    if (!rank_claims_probe(&evidence->rank))
-        return;
-    putenv(PROBE_SPARE_VARIABLE "=1");
-    vec_each (process, &evidence->processes)
-        if (process->private_environment.count)
-            vec_add(session->arena, &process->private_environment, PROBE_SPARE_VARIABLE "=1");
-    cuda_probe(session, evidence);
-}
-
 bool launcher_probe(struct session *session)
 {
-    static const struct worker_part claim = {.what = "the claim on this node's probe"};
     struct evidence *evidence = &session->report.evidence;
     bool wanted = session->options.cuda == WHEN_ALWAYS;
     vec_each (process, &evidence->processes)
         wanted |= process->cuda.used && session->options.cuda == WHEN_AUTO;
     if (!session->is_rank || !wanted || !outcome_failed(&evidence->outcome) ||
-        report_is_victim(&session->report))
+        report_is_victim(&session->report) ||
+        !rank_claims_probe(session->arena, &evidence->rank, &evidence->unseen))
         return false;
-    session_collect(session, evidence, &claim, probe_if_first);
+    putenv(PROBE_SPARE_VARIABLE "=1");
+    vec_each (process, &evidence->processes)
+        if (process->private_environment.count)
+            vec_add(session->arena, &process->private_environment, PROBE_SPARE_VARIABLE "=1");
+    cuda_probe(session, evidence);
     return evidence->probe.attempted;
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -15,6 +16,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/worker.h"
 #include "host/node.h"
 
 enum { CLAIM_LASTS_S = 600, LOCK_POLL_MS = 20, LOCK_PATIENCE_MS = 60000 };
@@ -99,17 +101,58 @@ static bool claim(struct arena *arena, int fd, const char *launch)
     return ftruncate(fd, 0) == 0 && pwrite(fd, launch, strlen(launch), 0) > 0;
 }
 
+static bool send_descriptor(int socket, int fd)
+{
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof fd)] = {0};
+    struct msghdr message = {.msg_control = control, .msg_controllen = sizeof control};
+    struct cmsghdr *header = (struct cmsghdr *)control;
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), &fd, sizeof fd);
+    return sendmsg(socket, &message, 0) == 0;
+}
+
+struct probe_claim {
+    const char *launch;
+    int socket;
+    bool won;
+};
+
 /* The claim must outlive the rank that made it, so it is a file: one for each user, reused by
  * every job. Without it nobody probes, which is better than everybody. */
-bool rank_claims_probe(const struct rank *rank)
+static void claim_step(struct arena *arena, void *state)
 {
-    SCRATCH_ARENA(scratch);
+    struct probe_claim *attempt = state;
     const char *folder = getenv("TMPDIR");
     const char *path =
-        arena_printf(&scratch, "%s/cudiag-probe-%u@%s", folder && *folder ? folder : "/tmp",
-                     getuid(), path_base(node_name(&scratch)));
+        arena_printf(arena, "%s/cudiag-probe-%u@%s", folder && *folder ? folder : "/tmp", getuid(),
+                     path_base(node_name(arena)));
     AUTO_CLOSE int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK, 0600);
-    /* The copy keeps the lock until this process exits. */
-    return fd >= 0 && claim(&scratch, fd, launch_of(&scratch, rank)) &&
-           fcntl(fd, F_DUPFD_CLOEXEC, 0) >= 0;
+    attempt->won =
+        fd >= 0 && claim(arena, fd, attempt->launch) && send_descriptor(attempt->socket, fd);
+}
+
+/* The lock must outlast the worker, until this rank has reported. So the worker sends us its
+ * descriptor, which stays open in the socket, unread, until we exit. */
+bool rank_claims_probe(struct arena *arena, const struct rank *rank, struct strings *unseen)
+{
+    static const struct worker_part whole = {.what = "the claim on this node's probe",
+                                             .limit_s = LOCK_PATIENCE_MS / 1000 + WORKER_LIMIT_S};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, ends))
+        return false;
+    struct probe_claim attempt = {.launch = launch_of(arena, rank), .socket = ends[1]};
+    struct worker worker = {.step = claim_step,
+                            .arena = arena,
+                            .state = &attempt,
+                            .state_size = sizeof attempt,
+                            .whole = &whole,
+                            .kept_fd = ends[1]};
+    worker_run(&worker);
+    vec_each (what, &worker.left_out)
+        vec_add(arena, unseen, *what);
+    close(ends[1]);
+    if (!attempt.won)
+        close(ends[0]);
+    return attempt.won;
 }

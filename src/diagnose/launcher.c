@@ -10,6 +10,7 @@
 #include "base/uninterrupted.h"
 #include "diagnose/cuda.h"
 #include "diagnose/loading.h"
+#include "diagnose/probe_claim.h"
 #include "host/node.h"
 #include "host/rank.h"
 #include "host/variables.h"
@@ -102,8 +103,7 @@ bool launcher_probe(struct session *session)
     vec_each (process, &evidence->processes)
         wanted |= process->cuda.used && session->options.cuda == WHEN_AUTO;
     if (!session->is_rank || !wanted || !outcome_failed(&evidence->outcome) ||
-        report_is_victim(&session->report) ||
-        !rank_claims_probe(session->arena, &evidence->rank, &evidence->unseen))
+        report_is_victim(&session->report) || !probe_claim(session))
         return false;
     putenv(PROBE_SPARE_VARIABLE "=1");
     vec_each (process, &evidence->processes)

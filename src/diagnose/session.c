@@ -38,6 +38,15 @@ bool session_reads_reports(const struct session *session)
     return session->options.mode == MODE_MERGED || session->options.mode == MODE_COMPARED;
 }
 
+void session_run_worker(struct session *session, struct evidence *evidence, struct worker *worker)
+{
+    worker->arena = session->arena;
+    worker->hurried = evidence->interrupted || evidence->outcome.ending == ENDING_TIMEOUT;
+    worker_run(worker);
+    vec_each (what, &worker->left_out)
+        vec_add(session->arena, &evidence->unseen, *what);
+}
+
 struct collection {
     void (*collect)(struct session *session, struct evidence *evidence);
     struct session *session;
@@ -58,15 +67,10 @@ const char *session_collect(struct session *session, struct evidence *evidence,
 {
     struct collection collection = {collect, session, evidence, *evidence};
     struct worker worker = {.step = collect_step,
-                            .arena = session->arena,
                             .state = &collection,
                             .state_size = sizeof collection,
-                            .whole = whole,
-                            .hurried = evidence->interrupted ||
-                                       evidence->outcome.ending == ENDING_TIMEOUT};
-    worker_run(&worker);
+                            .whole = whole};
+    session_run_worker(session, &collection.collected, &worker);
     *evidence = collection.collected;
-    vec_each (what, &worker.left_out)
-        vec_add(session->arena, &evidence->unseen, *what);
     return worker.trouble;
 }

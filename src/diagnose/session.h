@@ -21,6 +21,9 @@ struct trace_request session_request(struct session *session, const char *path, 
 bool session_wants_details(const struct session *session);
 /* --report and --compare observe nothing: they work on saved reports. */
 bool session_reads_reports(const struct session *session);
+/* Runs it in the session's arena, with less patience after an interrupt or a timeout. What had to
+ * be abandoned is noted as unseen. */
+void session_run_worker(struct session *session, struct evidence *evidence, struct worker *worker);
 /* Runs a collector in a worker. What it adds to the evidence, in the session's arena, is kept; what
  * had to be abandoned is noted as unseen. Returns why all of it was, or NULL. */
 const char *session_collect(struct session *session, struct evidence *evidence,

@@ -17,14 +17,6 @@ static bool may_examine(const struct tracer *tracer, const struct tracee *tracee
            !tracer->closing;
 }
 
-/* Its files close before it can be reaped. A launcher that reacts to that kills the other ranks,
- * and they may be reaped first. */
-static void note_end_time(struct tracer *tracer, struct process *process)
-{
-    if (!process->end_ns)
-        process->end_ns = tracer_now(tracer);
-}
-
 /* The other threads stay stopped until the signal has done its work. One of them could otherwise
  * call exit, and turn a crash into a success. */
 static void on_examined(struct tracer *tracer, struct tracee *tracee)
@@ -74,7 +66,7 @@ void on_death_by_signal(struct tracer *tracer, struct thread *thread,
         return;
     tracee->dying = true;
     tracee->fatal_signal = signal;
-    note_end_time(tracer, process);
+    tracee_note_end_time(tracer, tracee);
     process->limits = proc_limits(thread->id);
     death_describe_signal(&tracee->arena, tracer, process, &delivery->info);
     /* A pipeline or a launcher ends processes by the hundred, and where they stood
@@ -112,7 +104,7 @@ void on_death_by_exit(struct tracer *tracer, struct thread *thread, int status)
         (!status && arch_system_call(&last.registers) != SYSTEM_CALL_EXIT))
         return;
     if (WIFSIGNALED(status) || (status && arch_system_call(&last.registers) == SYSTEM_CALL_EXIT))
-        note_end_time(tracer, process);
+        tracee_note_end_time(tracer, tracee);
     tracee_catch_up(tracer, tracee);
     if (status)
         process->limits = proc_limits(thread->id); /* a shell may have changed them */

@@ -268,6 +268,12 @@ static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
     return fits;
 }
 
+void tracee_note_end_time(struct tracer *tracer, struct tracee *tracee)
+{
+    if (!tracee->process.end_ns)
+        tracee->process.end_ns = tracer_now(tracer);
+}
+
 void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending ending, int status)
 {
     struct process *process = &tracee->process;
@@ -279,7 +285,7 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
      */
     if (ending != ENDING_UNSEEN || !tracer->request->pid)
         process->root = NULL;
-    process->end_ns = process->end_ns ? process->end_ns : tracer_now(tracer);
+    tracee_note_end_time(tracer, tracee);
     settle_outcome(tracer, tracee, ending, status);
     cuda_state_close(&tracee->reader);
     log_reader_close(&tracee->reader);

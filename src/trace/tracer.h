@@ -143,6 +143,9 @@ void tracee_release(struct tracer *tracer, struct tracee *tracee);
 /* Reads the log, for every process that shares it. */
 void tracee_catch_up(struct tracer *tracer, struct tracee *tracee);
 void tracee_note_unseen(struct tracee *tracee, const char *what);
+/* Only the first call counts. For a failure it must come before the process's files close: a
+ * launcher that reacts to that kills the other ranks, and they may be reaped first. */
+void tracee_note_end_time(struct tracer *tracer, struct tracee *tracee);
 /* Closes its record, and keeps that as evidence if it may matter. */
 void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending ending, int status);
 

@@ -1,7 +1,7 @@
 /* Groups the records of many runs by their cause. Memory grows by about 200 bytes for each run. */
 #pragma once
 
-#include "job/ranges.h"
+#include "base/ranges.h"
 #include "job/tally.h"
 #include "model/finding.h"
 

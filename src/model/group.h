@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "model/position.h"
 #include "model/unknown.h"
 
 /* A side that lacks the thing altogether is NULL. */
@@ -57,7 +58,8 @@ struct run_record {
     bool healthy, victim;
     /* Of what started the program. Its properties may repeat them. */
     struct strings other_arguments;
-    const char *properties;  /* "what=value", separated by tabs */
-    const char *report;      /* JSON; empty for a healthy run without warnings */
-    struct strings warnings; /* the keys of a healthy run's */
+    const char *properties;   /* "what=value", separated by tabs */
+    const char *report;       /* JSON; empty for a healthy run without warnings */
+    struct strings warnings;  /* the keys of a healthy run's */
+    struct position position; /* of a rank, at its end */
 };

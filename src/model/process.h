@@ -16,6 +16,7 @@
 #include "model/limits.h"
 #include "model/link.h"
 #include "model/loading.h"
+#include "model/mpi.h"
 #include "model/python.h"
 #include "model/snapshot.h"
 #include "model/step.h"
@@ -216,6 +217,7 @@ struct process {
     struct snapshot snapshot;
     struct loading loading;
     struct cuda_use cuda;
+    struct mpi_use mpi;
     struct build build;
 };
 struct processes VEC(struct process);

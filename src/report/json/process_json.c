@@ -11,6 +11,7 @@
 #include "report/json/limits_json.h"
 #include "report/json/link_json.h"
 #include "report/json/loading_json.h"
+#include "report/json/mpi_json.h"
 #include "report/json/python_json.h"
 #include "report/json/step_json.h"
 
@@ -151,6 +152,7 @@ const struct schema process_schema = SCHEMA(
              .presence = UNLESS_ZERO),
     STRUCT_FIELD(struct process, loading, loading_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct process, cuda, cuda_use_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct process, mpi, mpi_use_schema, UNLESS_ZERO),
     LIST_FIELD(struct process, objects, object_schema, ALWAYS),
     LIST_FIELD(struct process, constructors, constructor_schema, ALWAYS),
     LIST_FIELD(struct process, calls, call_schema, UNLESS_ZERO),

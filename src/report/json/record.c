@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 #include "report/json/json.h"
-#include "report/json/schema.h"
+#include "report/json/position_json.h"
 
 #define RECORD_PREFIX "cudiag-record "
 #define LAST_WORD "\tend"
@@ -27,8 +27,8 @@ static const struct schema head_schema = SCHEMA(
     OPTIONAL_FIELD(struct run_record, size), FIELD(struct run_record, time_ns),
     OPTIONAL_FIELD(struct run_record, healthy), OPTIONAL_FIELD(struct run_record, victim),
     FIELD(struct run_record, pid), OPTIONAL_FIELD(struct run_record, keyed),
-    OPTIONAL_FIELD(struct run_record, other_arguments),
-    OPTIONAL_FIELD(struct run_record, warnings));
+    OPTIONAL_FIELD(struct run_record, other_arguments), OPTIONAL_FIELD(struct run_record, warnings),
+    STRUCT_FIELD(struct run_record, position, position_schema, UNLESS_ZERO));
 
 bool record_is_at_start(const char *bytes, size_t size)
 {

@@ -1,5 +1,5 @@
 /* A host is a prefix, its last number, and a suffix such as a domain. */
-#include "job/ranges.h"
+#include "base/ranges.h"
 
 #include <ctype.h>
 #include <stdio.h>

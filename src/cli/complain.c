@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "host/node.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 
 static const char *masked(struct arena *arena, const struct session *session, const char *text)
 {

@@ -13,7 +13,7 @@
 #include "diagnose/shown.h"
 #include "job/collect.h"
 #include "report/json/json.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 #include "report/json/timeline.h"
 #include "report/text/text.h"
 

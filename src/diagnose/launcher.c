@@ -16,7 +16,7 @@
 #include "host/variables.h"
 #include "job/collect.h"
 #include "model/probe_wire.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 #include "rules/judge.h"
 
 enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 
 /* Masked as a fix in the report would be. */
 static const char *shown(const struct session *session, const char *text)

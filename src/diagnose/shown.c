@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "host/variables.h"
 #include "job/trim.h"
-#include "report/json/values.h"
+#include "report/json/mask/values.h"
 
 static void add_private(struct arena *arena, const struct strings *environment, struct map *seen,
                         struct strings *variables)

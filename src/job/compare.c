@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "job/properties.h"
 #include "job/saved.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 #include "rules/ask.h"
 
 static struct differences differences_of(struct arena *arena, const struct report *good,

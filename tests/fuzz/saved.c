@@ -4,7 +4,7 @@
 #include "harness.h"
 #include "job/compare.h"
 #include "job/merge_files.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 
 static void print(const char **paths, size_t count, bool compare, bool redact)
 {

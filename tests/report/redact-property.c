@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "job/collect.h"
 #include "report/json/json.h"
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 #include "report/json/timeline.h"
 #include "rules/judge.h"
 

@@ -1,11 +1,11 @@
 /* The program's texts are masked first, since that shows what the sentences quote of them. */
-#include "report/json/redact.h"
+#include "report/json/mask/redact.h"
 
 #include <string.h>
 
 #include "base/text.h"
+#include "report/json/mask/secrets.h"
 #include "report/json/report_json.h"
-#include "report/json/secrets.h"
 
 struct redaction {
     struct rewriter rewriter;

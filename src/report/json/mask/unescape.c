@@ -1,6 +1,6 @@
 /* Nothing says which language a text is in, so all are tried. No escape is shorter than what it
  * stands for. */
-#include "report/json/unescape.h"
+#include "report/json/mask/unescape.h"
 
 #include <ctype.h>
 #include <stdint.h>

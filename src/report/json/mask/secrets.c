@@ -1,6 +1,6 @@
 /* Goes by the JSON tables, so that no field can be forgotten: one that is not listed here counts as
  * the program's own text. */
-#include "report/json/secrets.h"
+#include "report/json/mask/secrets.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Whoever shortens a text puts "..." at the cut, except that a long one may simply end. A part of a
  * value counts only at such a place: "-I/usr/include" must not hide every path under /usr. */
-#include "report/json/value_search.h"
+#include "report/json/mask/value_search.h"
 
 #include <string.h>
 #include <sys/param.h>

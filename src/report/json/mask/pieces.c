@@ -4,13 +4,13 @@
  * - a word of four or five bytes, or a shorter one beside a cut, from anywhere in the other;
  * - a word of three that is a word there too.
  * Both texts are read as they are, and again after each layer of escapes is removed. */
-#include "report/json/pieces.h"
+#include "report/json/mask/pieces.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "report/json/unescape.h"
+#include "report/json/mask/unescape.h"
 
 enum { SHORTEST_WORD = 3, ESCAPE_LAYERS = 3, FIRST_CAPACITY = 1024 };
 /* A text of this length may have been cut to fit a buffer, without a mark. */

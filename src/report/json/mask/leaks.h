@@ -3,7 +3,7 @@
  * and last about cudiag's own sentences. */
 #pragma once
 
-#include "report/json/pieces.h"
+#include "report/json/mask/pieces.h"
 
 /* Ready for use when zeroed, with an arena. */
 struct leaks {

@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "model/finding.h"
-#include "report/json/leaks.h"
+#include "report/json/mask/leaks.h"
 #include "report/json/schema.h"
 
 enum mask { MASK_NONE, MASK_ARGUMENT, MASK_HOME, MASK_USER };

@@ -1,11 +1,11 @@
 /* The evidence is searched first, since that shows which values the findings can quote. */
-#include "report/json/values.h"
+#include "report/json/mask/values.h"
 
 #include <string.h>
 
 #include "base/text.h"
+#include "report/json/mask/value_search.h"
 #include "report/json/report_json.h"
-#include "report/json/value_search.h"
 
 struct masking {
     struct rewriter rewriter;

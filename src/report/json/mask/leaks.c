@@ -1,7 +1,7 @@
 /* In a program's text, every piece of an argument is a leak. cudiag's sentences share plain words
  * with arguments by chance (--threads, --no-exceptions). There, a leak is what quotes a leak in the
  * program's text, or a piece of an argument that cannot be prose. */
-#include "report/json/leaks.h"
+#include "report/json/mask/leaks.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -16,7 +16,7 @@ EXPORTED unsigned la_version(unsigned version)
 {
     const char *path = stack_find() ? stack_log_path() : NULL;
     if (path)
-        log_open(path);
+        log_open(path, false);
     return version < LAV_CURRENT ? version : LAV_CURRENT;
 }
 

@@ -105,7 +105,8 @@ const char *stack_log_path(void);
 void stack_remove_our_variables(void);
 
 /* log.c */
-bool log_open(const char *path);
+/* A descriptor that stands in place of the path stays open until the last module has it. */
+bool log_open(const char *path, bool is_last_module);
 bool log_is_open(void);
 bool log_has_flag(enum wire_flag flag);
 bool log_is_full(void);

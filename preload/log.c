@@ -21,13 +21,24 @@ static struct first_thread {
     int32_t id;
 } * first_thread;
 
-bool log_open(const char *path)
+static long descriptor_of(const char *path)
 {
-    long fd = SYSCALL(openat, AT_FDCWD, (long)path, O_RDWR | O_CLOEXEC);
+    if (*path == '/')
+        return SYSCALL(openat, AT_FDCWD, (long)path, O_RDWR | O_CLOEXEC);
+    long fd = 0;
+    for (; *path; path++)
+        fd = fd * 10 + (*path - '0');
+    return fd;
+}
+
+bool log_open(const char *path, bool is_last_module)
+{
+    long fd = descriptor_of(path);
     if (fd < 0)
         return false;
     long mapped = SYSCALL(mmap, 0, FIRST_WINDOW, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    SYSCALL(close, fd);
+    if (*path == '/' || is_last_module)
+        SYSCALL(close, fd);
     if (mapped < 0)
         return false;
     windows[0] = (char *)mapped;

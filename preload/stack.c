@@ -48,7 +48,8 @@ static const char *our_variable(void)
     const char *value =
         environment_end > environment ? text_after(environment_end[-1], WIRE_VARIABLE) : NULL;
     bool valid = value && (*value == '2' || *value == '4') && value[1] == ':' &&
-                 environment_end - environment >= *value - '0';
+                 environment_end - environment >= *value - '0' && value[2] >= '/' &&
+                 value[2] <= '9';
     return valid ? value : NULL;
 }
 

@@ -60,7 +60,7 @@ static void (*start(void))(void)
     if (!path)
         return NULL;
     stack_remove_our_variables();
-    bool logs = log_open(path);
+    bool logs = log_open(path, true);
     calls_are_watched = logs && !log_has_flag(WIRE_NO_CALLS);
     bool hooked = notice_first_objects();
     if (!logs)

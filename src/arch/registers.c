@@ -9,6 +9,7 @@ static const char *const call_names[] = {
     [SYSTEM_CALL_EXIT] = "exit_group", [SYSTEM_CALL_EXECVE] = "execve",
     [SYSTEM_CALL_PRCTL] = "prctl",     [SYSTEM_CALL_OPENAT] = "openat",
     [SYSTEM_CALL_CLONE] = "clone",     [SYSTEM_CALL_CLONE3] = "clone3",
+    [SYSTEM_CALL_CLOSE] = "close",     [SYSTEM_CALL_MEMFD_CREATE] = "memfd_create",
 };
 
 bool registers_get(pid_t thread, struct registers *registers)

@@ -34,7 +34,9 @@ enum system_call {
     SYSTEM_CALL_PRCTL,
     SYSTEM_CALL_OPENAT,
     SYSTEM_CALL_CLONE,
-    SYSTEM_CALL_CLONE3
+    SYSTEM_CALL_CLONE3,
+    SYSTEM_CALL_CLOSE,
+    SYSTEM_CALL_MEMFD_CREATE
 };
 
 /* The call that the thread is in. */

@@ -13,7 +13,8 @@
 #define LEAK_SANITIZER_SYMBOL "__lsan_do_leak_check"
 #define HEAP_CHECKER_VARIABLE "HEAPCHECK"
 
-/* The last variable of the environment: "<how many variables cudiag added>:<path of the log>". */
+/* The last variable of the environment: "<how many variables cudiag added>:<path of the log>".
+ * In place of the path may stand the number of a descriptor, which the preloaded module closes. */
 #define WIRE_VARIABLE "CUDIAG_LOG="
 /* The si_errno of a SIGURG by which a thread asks not to be traced any more. */
 #define WIRE_DETACH 0x43554447

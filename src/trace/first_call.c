@@ -14,7 +14,8 @@ void first_call_on_system_call_stop(struct tracer *tracer, struct tracee *tracee
         arch_repeat_system_call(&again);
         registers_set(pid, &again);
         first->stage = FIRST_CALL_NONE;
-        first->then(tracer, tracee, arch_system_call_result(&registers));
+        if (first->then)
+            first->then(tracer, tracee, arch_system_call_result(&registers));
     } else if (arch_at_system_call_entry(&registers)) {
         first->entry = registers;
         arch_replace_system_call(&registers, first->call, first->arguments);

@@ -93,8 +93,12 @@ static void enter(struct tracer *tracer, struct tracee *tracee, struct exec_stop
     pid_t pid = tracee->process.pid;
     bool uses_ptrace = stop->executable.traits.uses_ptrace;
     struct strings variables = prepare_auditor(tracer, tracee, stop->executable.unfit);
-    if (variables.count && initial_stack_extend(&stop->block, pid, &stop->registers, &variables))
-        sandbox_check(tracee, stop->block.memory);
+    if (variables.count && initial_stack_extend(&stop->block, pid, &stop->registers, &variables)) {
+        if (stop->executable.has_own_user_namespace)
+            sandbox_enter_user_namespace(tracer, tracee, stop->block.memory);
+        else
+            sandbox_check(tracee, stop->block.memory);
+    }
     if (!tracee->log || stop->executable.traits.is_go)
         words_note_start(tracee);
     bool follow = tracer->request->follow && !tracer->request->pid;

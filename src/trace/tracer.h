@@ -29,10 +29,11 @@ struct first_call {
     enum first_call_stage stage;
     enum system_call call;
     uint64_t arguments[3];
-    /* The thread is stopped, and about to make its own call. */
+    /* The thread is stopped, and about to make its own call. May be NULL. */
     void (*then)(struct tracer *tracer, struct tracee *tracee, int64_t result);
     struct registers start; /* at the exec stop */
     struct registers entry; /* of its own call */
+    int descriptor;         /* for `then` to keep from one call to the next */
 };
 
 struct threads {

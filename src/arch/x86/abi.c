@@ -74,7 +74,8 @@ static const struct system_call_number calls_64[] = {
     {"restart_syscall", 219}, {"rt_sigsuspend", 130}, {"rt_sigtimedwait", 128}, {"sched_yield", 24},
     {"select", 23}, {"semop", 65}, {"semtimedop", 220}, {"sendfile", 40}, {"sendmmsg", 307},
     {"sendmsg", 46}, {"sendto", 44}, {"splice", 275}, {"tgkill", 234}, {"tkill", 200},
-    {"wait4", 61}, {"waitid", 247}, {"write", 1}, {"writev", 20}, {"mmap", 9}, {0}};
+    {"wait4", 61}, {"waitid", 247}, {"write", 1}, {"writev", 20}, {"mmap", 9},
+    {"memfd_create", 319}, {0}};
 
 /* fcntl and select stand for the later forms that glibc calls, such as fcntl64. */
 static const struct system_call_number calls_32[] = {

@@ -81,6 +81,12 @@ static const char *field(const char *text, const char *label)
     return found ? found + strlen(label) : "";
 }
 
+static int seccomp_filters(const char *status)
+{
+    int count = (int)strtol(field(status, "\nSeccomp_filters:"), NULL, 10);
+    return !count && strtol(field(status, "\nSeccomp:"), NULL, 10) ? -1 : count;
+}
+
 bool proc_status(pid_t pid, struct proc_status *status)
 {
     SCRATCH_ARENA(scratch);
@@ -98,6 +104,7 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .tracer = (pid_t)strtol(field(text, "\nTracerPid:"), NULL, 10),
         .user = strtoul(after_real_user, NULL, 10),
         .threads = (int)strtol(field(text, "\nThreads:"), NULL, 10),
+        .seccomp_filters = seccomp_filters(text),
         .no_new_privileges = *field(text, "\nNoNewPrivs:\t") == '1',
         .is_init = ids_length >= 2 && strncmp(ids + ids_length - 2, "\t1", 2) == 0,
         .pending = strtoull(field(text, "\nSigPnd:"), NULL, 16) |

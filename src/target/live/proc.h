@@ -26,6 +26,7 @@ struct proc_status {
     pid_t process, parent, tracer;
     uid_t user; /* effective */
     int threads;
+    int seccomp_filters; /* how many; -1 if it has some, before Linux 5.9 */
     bool no_new_privileges;
     bool is_init; /* the first process of a pid namespace */
     uint64_t pending, ignored, caught;

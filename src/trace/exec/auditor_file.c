@@ -37,8 +37,8 @@ bool auditor_file_reaches(const struct auditor_file *module, const struct proces
     pid_t pid = process->pid;
     struct stat owner;
     return stat(proc_path(&scratch, pid, ""), &owner) == 0 && owner.st_uid == geteuid() &&
-           owner.st_gid == getegid() && proc_shares_namespace(pid, "ns/user") &&
-           proc_shares_namespace(pid, "ns/pid") && looks_the_same_to(pid, module->name) &&
+           owner.st_gid == getegid() && proc_shares_namespace(pid, "ns/pid") &&
+           looks_the_same_to(pid, module->name) &&
            (!process->root || looks_the_same_to(pid, proc_path(&scratch, getpid(), "exe")));
 }
 

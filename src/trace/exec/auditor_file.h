@@ -14,7 +14,7 @@ void auditor_file_close(struct auditor_file *module);
 #define AUTO_AUDITOR_FILE(name)                                                                    \
     __attribute__((cleanup(auditor_file_close))) struct auditor_file name = {0}
 
-/* Whether that process could open the module, and the log. If not, its loader would complain. */
+/* Whether that process sees the module, and cudiag. If not, its loader would complain. */
 bool auditor_file_reaches(const struct auditor_file *module, const struct process *process);
 /* Whether running this file would change the user, the group or the capabilities. */
 bool auditor_file_is_barred_by_privilege(const char *program);

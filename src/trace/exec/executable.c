@@ -82,6 +82,8 @@ void executable_of_process(struct arena *arena, struct executable *executable,
     if (!executable->unfit && auditor->name &&
         (initial_stack_auxiliary(block, AT_SECURE) || !auditor_file_reaches(auditor, process)))
         executable->unfit = "a process of another user or container";
+    executable->has_own_user_namespace =
+        !executable->unfit && !proc_shares_namespace(process->pid, "ns/user");
     look_for_leak_checker(executable, &binary, !executable->unfit && auditor->name);
     executable->line_count = shell_line_find(&binary, process->path);
     if (executable->line_count)

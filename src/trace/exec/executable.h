@@ -8,6 +8,7 @@
 struct executable {
     struct process process; /* gains its image, and its root, script or path */
     bool readable, privileged;
+    bool has_own_user_namespace;
     struct traits traits;
     const char *leak_checker; /* why it must not be traced, or NULL */
     const char *unfit;        /* what kind of program it is, if the auditor cannot enter it */

@@ -18,7 +18,6 @@ enum {
     RECORD_LIMIT = WIRE_RECORD_LIMIT,
     FREED_AT_ONCE = 64 * 1024, /* no less than a page */
     UNFINISHED_LIMIT = 64,
-    MEMFD_CLOEXEC = 1,
 };
 
 struct log {
@@ -37,21 +36,47 @@ static uint32_t allowed_capacity(void)
     return getrlimit(RLIMIT_FSIZE, &limit) ? WIRE_CAPACITY : MIN(limit.rlim_cur, WIRE_CAPACITY);
 }
 
+static struct wire_header header_of(const struct log *log)
+{
+    struct wire_header header;
+    return pread(log->fd, &header, sizeof header, 0) == sizeof header ? header
+                                                                      : (struct wire_header){0};
+}
+
+/* Closes the file if it cannot be a log. */
+static bool format(int fd, const struct wire_header *header)
+{
+    if (fd < 0)
+        return false;
+    bool done = ftruncate(fd, header->capacity) == 0 &&
+                pwrite(fd, header, sizeof *header, 0) == sizeof *header;
+    if (!done)
+        close(fd);
+    return done;
+}
+
 struct log *log_create(unsigned flags)
 {
     struct wire_header header = {flags, allowed_capacity(), .end = sizeof header};
     int fd = header.capacity > sizeof header
-                 ? (int)syscall(SYS_memfd_create, "cudiag", MEMFD_CLOEXEC)
+                 ? (int)syscall(SYS_memfd_create, LOG_MEMFD_NAME, LOG_MEMFD_FLAGS)
                  : -1;
-    if (fd < 0)
+    if (!format(fd, &header))
         return NULL;
-    if (ftruncate(fd, header.capacity) || pwrite(fd, &header, sizeof header, 0) != sizeof header) {
-        close(fd);
-        return NULL;
-    }
     struct log *log = must_have(calloc(1, sizeof *log));
     *log = (struct log){.fd = fd, .holders = 1, .cursor = sizeof header, .spent = sizeof header};
     return log;
+}
+
+bool log_move(struct log *log, const char *memfd)
+{
+    struct wire_header header = header_of(log);
+    int fd = open(memfd, O_RDWR | O_CLOEXEC);
+    if (!format(fd, &header))
+        return false;
+    close(log->fd);
+    log->fd = fd;
+    return true;
 }
 
 struct log *log_hold(struct log *log)
@@ -89,13 +114,6 @@ struct strings log_variables(struct arena *arena, const struct log *log,
             arena_printf(arena, WIRE_VARIABLE "%zu:/proc/%d/fd/%d", added.count + 1, getpid(),
                          log->fd));
     return added;
-}
-
-static struct wire_header header_of(const struct log *log)
-{
-    struct wire_header header;
-    return pread(log->fd, &header, sizeof header, 0) == sizeof header ? header
-                                                                      : (struct wire_header){0};
 }
 
 unsigned log_dropped(const struct log *log)

@@ -6,6 +6,9 @@
 #include "base/vec.h"
 #include "model/wire.h"
 
+#define LOG_MEMFD_NAME "cudiag"
+enum { LOG_MEMFD_FLAGS = 1 /* MFD_CLOEXEC */ };
+
 struct log;
 
 /* A checked copy of a record. Texts that it lacks are empty. */
@@ -17,6 +20,8 @@ struct record {
 
 /* NULL if no shared memory can be had. */
 struct log *log_create(unsigned flags);
+/* Has an unused log go on in the new memfd at that path. */
+bool log_move(struct log *log, const char *memfd);
 /* Both pass over NULL. */
 struct log *log_hold(struct log *log);
 void log_release(struct log *log);

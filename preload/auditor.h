@@ -203,6 +203,8 @@ bool redirect_word(const struct loaded *object, uintptr_t *word, uintptr_t value
 extern bool calls_are_watched;
 /* Starts to watch the object's functions, if it is a part of glibc. False if none is watched. */
 bool hooks_notice(struct loaded *object);
+/* Likewise for the functions of MPI that it defines. */
+void hooks_notice_mpi(struct loaded *object);
 stub_finder hooks_stub;
 /* The function behind a stub; any other address as it is. */
 uintptr_t hooks_unwrap(uintptr_t address);
@@ -217,6 +219,9 @@ uintptr_t hooks_reached(struct call *call);
 void driver_notice(struct loaded *object);
 stub_finder driver_stub;
 uintptr_t driver_unwrap(uintptr_t address);
+
+/* mpi.c */
+void mpi_notice(struct loaded *object);
 
 /* detach.c */
 /* Asks not to be traced any more, if the object is a leak checker. */
@@ -240,11 +245,15 @@ void variables_forget(void);
 #define REPLACEMENT(name) void *instead_##name(void);
 #define OPTIONAL_HOOK HOOK
 #define OPTIONAL_WRAPPER WRAPPER
+#define MPI_HOOK HOOK
+#define MPI_WRAPPER WRAPPER
 #include "hooks.def"
 #undef HOOK
 #undef WRAPPER
 #undef REPLACEMENT
 #undef OPTIONAL_HOOK
 #undef OPTIONAL_WRAPPER
+#undef MPI_HOOK
+#undef MPI_WRAPPER
 
 #pragma GCC visibility pop

@@ -9,7 +9,7 @@ struct hook {
     void (*before)(struct call *call);
     uintptr_t (*around)(struct call *call);
     void *(*instead)(void);
-    bool optional;
+    bool optional, of_mpi;
 };
 
 #define HOOK(function) {#function, .before = before_##function},
@@ -17,6 +17,8 @@ struct hook {
 #define OPTIONAL_HOOK(function) {#function, .before = before_##function, .optional = true},
 #define OPTIONAL_WRAPPER(function) {#function, .around = around_##function, .optional = true},
 #define REPLACEMENT(function) {#function, .instead = instead_##function, .optional = true},
+#define MPI_HOOK(function) {#function, .before = before_##function, .of_mpi = true},
+#define MPI_WRAPPER(function) {#function, .around = around_##function, .of_mpi = true},
 static const struct hook hooks[] = {
 #include "hooks.def"
 };
@@ -46,7 +48,7 @@ uintptr_t hooks_stub(uintptr_t real, const char *name)
 {
     (void)name;
     const struct definition *definition = definition_or_gap(real);
-    if (!definition || !definition->real)
+    if (!definition || !(definition->hook || definition->row))
         return 0;
     return definition->hook && hooks[definition->hook - 1].instead
                ? (uintptr_t)hooks[definition->hook - 1].instead
@@ -102,11 +104,30 @@ bool hooks_notice(struct loaded *object)
         find_helpers(object);
     struct symbols symbols = loader_symbols(object);
     for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
-        if (all || !hooks[i].optional)
+        if (!hooks[i].of_mpi && (all || !hooks[i].optional))
             any |= add_definitions(object, &symbols, hooks[i].name, i + 1, 0);
     for (size_t i = 0; all && calls_symbol(i); i++)
         any |= add_definitions(object, &symbols, calls_symbol(i), 0, i + 1);
     return any && redirect_definitions(object, hooks_stub);
+}
+
+/* An MPI library can be unloaded, and another put at its address. */
+static void forget_mpi_definitions(const struct loaded *object)
+{
+    for (struct definition *it = definitions; it < definitions + HOOK_SLOTS; it++)
+        if (it->hook && hooks[it->hook - 1].of_mpi && it->real >= object->map.l_addr &&
+            it->real < (uintptr_t)object->map.l_ld)
+            it->hook = 0;
+}
+
+void hooks_notice_mpi(struct loaded *object)
+{
+    struct symbols symbols = loader_symbols(object);
+    forget_mpi_definitions(object);
+    for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
+        if (hooks[i].of_mpi)
+            add_definitions(object, &symbols, hooks[i].name, i + 1, 0);
+    redirect_definitions(object, hooks_stub);
 }
 
 const char *hooks_getenv(const char *name)

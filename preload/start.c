@@ -5,10 +5,16 @@
 
 enum { CANNOT_STOP_STATUS = 125 };
 
+static void notice_library(struct loaded *object)
+{
+    driver_notice(object);
+    mpi_notice(object);
+}
+
 static void notice(struct loaded *object)
 {
     hooks_notice(object);
-    driver_notice(object);
+    notice_library(object);
     detach_notice(object);
 }
 
@@ -78,7 +84,7 @@ static void (*start(void))(void)
     if (!hooked && log_has_flag(WIRE_STOP_AT_MAIN))
         SYSCALL(exit_group, CANNOT_STOP_STATUS);
     if (known) {
-        markers_watch_new_objects(false, driver_notice);
+        markers_watch_new_objects(false, notice_library);
         if (take_over_own_symbols(self))
             watch_later_objects(self);
     }

@@ -65,7 +65,13 @@ enum wire_kind {
     WIRE_AUDIT_CLOSE,  /* path */
     WIRE_AUDIT_BIND,   /* symbol, asking object, defining object */
     WIRE_BLOCK,        /* bytes that a struct wire_owner, or another block, refers to */
+    WIRE_MPI_BINDING,  /* a: caller of the Fortran binding of MPI_Init */
+    WIRE_MPI_INIT,     /* id: the library; a: caller; b: PMI_FD; detail: enum wire_descriptor */
+    WIRE_MPI_INIT_END, /* id: the result; a: size of MPI_COMM_WORLD, or 0; b: rank in it */
+    WIRE_MPI_FINALIZE,
 };
+
+enum wire_descriptor { WIRE_NO_DESCRIPTOR, WIRE_SOCKET, WIRE_CLOSED, WIRE_NOT_SOCKET };
 
 enum wire_constructor { WIRE_INIT_ARRAY, WIRE_INIT, WIRE_PREINIT_ARRAY };
 enum { WIRE_TEXTS = 3 };

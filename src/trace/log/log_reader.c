@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "model/known_object.h"
+#include "trace/log/mpi_records.h"
 
 /* The kernel's default limit on mappings allows about 16,000 objects at once. */
 enum { LOADED_LIMIT = 20000 };
@@ -232,6 +233,14 @@ static void take_audit(struct log_reader *reader, const struct record *record, e
     }
 }
 
+static void take_mpi(struct log_reader *reader, const struct record *record)
+{
+    bool has_library =
+        record->fields.kind == WIRE_MPI_INIT && find_object(reader, record->fields.id);
+    mpi_records_take(reader, &record->fields, time_of(reader, record),
+                     has_library ? reader->process->objects.at[reader->recent].path : NULL);
+}
+
 void log_reader_take(struct log_reader *reader, const struct record *record)
 {
     switch (record->fields.kind) {
@@ -265,6 +274,11 @@ void log_reader_take(struct log_reader *reader, const struct record *record)
         return take_audit(reader, record, AUDIT_CLOSE);
     case WIRE_AUDIT_BIND:
         return take_audit(reader, record, AUDIT_BIND);
+    case WIRE_MPI_BINDING:
+    case WIRE_MPI_INIT:
+    case WIRE_MPI_INIT_END:
+    case WIRE_MPI_FINALIZE:
+        return take_mpi(reader, record);
     }
 }
 

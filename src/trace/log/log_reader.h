@@ -28,6 +28,8 @@ struct log_reader {
     uint64_t allocations;    /* that of the struct wire_allocations */
     bool unknown_loader;
     size_t spawning; /* the index plus one of a posix_spawn call that has no child yet */
+    int mpi_depth;   /* calls of MPI_Init that have not returned: one MPI may wrap another */
+    uint64_t fortran_caller; /* of a binding that has not reached MPI_Init yet */
 
     const struct log *log;
     struct log_reader *parent; /* that it was forked from */

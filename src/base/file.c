@@ -42,6 +42,16 @@ char *file_read_fd(struct arena *arena, int fd, size_t limit, size_t *size)
     return bytes;
 }
 
+struct strings file_read_strings(struct arena *arena, const char *path, size_t limit)
+{
+    struct strings list = {0};
+    size_t size = 0;
+    const char *bytes = file_read(arena, path, limit, &size);
+    for (size_t at = 0; bytes && at < size; at += strlen(bytes + at) + 1)
+        vec_add(arena, &list, bytes + at);
+    return list;
+}
+
 int file_open(const char *path)
 {
     return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);

@@ -11,6 +11,8 @@ void file_close(const int *fd);
 /* Up to `limit` bytes, with a NUL after them; NULL and errno on failure. `size` may be NULL. */
 char *file_read(struct arena *arena, const char *path, size_t limit, size_t *size);
 char *file_read_fd(struct arena *arena, int fd, size_t limit, size_t *size);
+/* The strings of a file that ends each with a NUL, as /proc/PID/environ does; none on failure. */
+struct strings file_read_strings(struct arena *arena, const char *path, size_t limit);
 
 /* Both give NULL on failure. */
 const char *file_link_target(struct arena *arena, const char *path);

@@ -61,6 +61,20 @@ static void examine_files(struct session *session, struct evidence *evidence)
         cuda_examine(session, evidence);
 }
 
+static void tell_attached_ranks(struct session *session, struct evidence *evidence)
+{
+    rank_tell_attached(session->arena, evidence);
+}
+
+static void tell_ranks(struct session *session, struct evidence *evidence)
+{
+    static const struct worker_part ranks = {.what = "the ranks of the processes"};
+    if (evidence->mode == MODE_ATTACH)
+        session_collect(session, evidence, &ranks, tell_attached_ranks);
+    else
+        rank_tell_started(session->arena, evidence, session->report.evidence.rank);
+}
+
 void complete_processes(struct session *session, struct evidence *evidence)
 {
     static const struct worker_part files = {.what = "what the programs' files tell"};
@@ -68,10 +82,10 @@ void complete_processes(struct session *session, struct evidence *evidence)
     vec_each (process, &evidence->processes) {
         process->environment =
             variables_safe_to_show(session->arena, &process->private_environment);
-        process->rank = rank_from(session->arena, &process->private_environment);
         wanted |= outcome_failed(&process->outcome) || process->culprit.known ||
                   cuda_may_be_used(process);
     }
+    tell_ranks(session, evidence);
     if (wanted)
         session_collect(session, evidence, &files, examine_files);
     scripts_examine(session, evidence);

@@ -23,8 +23,7 @@ enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };
 
 void launcher_detect(struct session *session)
 {
-    struct strings environment = strings_of(session->arena, environ);
-    struct rank rank = rank_from(session->arena, &environment);
+    struct rank rank = rank_of_self(session->arena);
     session->report.evidence.rank = rank;
     session->is_rank = rank.launcher && session->options.mode == MODE_RUN;
 }

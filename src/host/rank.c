@@ -1,68 +1,148 @@
-/* An MPI launcher inside a Slurm job leaves Slurm's variables too, so its own come first. */
+/* A process has its parent's rank unless a launcher gave it one, so this follows the ancestors: in
+ * the run where they are part of it, else in /proc, and no further than it must. */
 #include "host/rank.h"
 
-#include <limits.h>
-#include <stdlib.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/map.h"
 #include "base/text.h"
+#include "host/rank_variables.h"
+#include "model/known_object.h"
 
-static int number_in(const struct strings *environment, const char *name)
+enum { ANCESTORS_READ = 32, STAT_LIMIT = 1024, LIST_LIMIT = 8 << 20 };
+
+struct live_process {
+    struct rank_holder holder;
+    int parent_pid;
+};
+
+static struct strings read_list(struct arena *arena, int pid, const char *name)
 {
-    char *end;
-    const char *text = name ? strings_value(environment, name) : NULL;
-    long number = text ? strtol(text, &end, 10) : -1;
-    return text && end != text && !*end && number >= 0 && number <= INT_MAX ? (int)number : -1;
+    return file_read_strings(arena, arena_printf(arena, "/proc/%d/%s", pid, name), LIST_LIMIT);
 }
 
-/* A batch script and an interactive shell have SLURM_PROCID=0 too, and are no ranks. */
-static bool is_slurm_shell(const struct strings *environment)
+/* "PID (NAME) STATE PARENT GROUP SESSION TERMINAL ...", where NAME may hold anything. */
+static struct live_process read_stat(struct arena *arena, const char *path)
 {
-    return number_in(environment, "SLURM_PROCID") == 0 &&
-           (strings_value(environment, "SLURM_PTY_PORT") ||
-            (strings_value(environment, "SLURM_JOB_ID") &&
-             number_in(environment, "SLURM_STEP_ID") < 0));
+    struct live_process it = {0};
+    const char *text = file_read(arena, path, STAT_LIMIT, NULL);
+    const char *name = text ? strchr(text, '(') : NULL, *end = name ? strrchr(name, ')') : NULL;
+    int terminal = 0;
+    // NOLINTNEXTLINE(cert-err34-c): the kernel's own numbers
+    if (!end || sscanf(end, ") %*c %d %*d %*d %d", &it.parent_pid, &terminal) != 2)
+        return it;
+    it.holder.pid = (int)text_number_after(text, "");
+    it.holder.name = arena_strndup(arena, name + 1, end - name - 1);
+    it.holder.has_terminal = terminal;
+    return it;
 }
 
-static const char *job_in(struct arena *arena, const struct strings *environment)
+/* slurmstepd has its step in its title: "slurmstepd: [12.batch]". */
+static struct live_process read_live(struct arena *arena, int pid)
 {
-    const char *job = strings_value(environment, "PMIX_NAMESPACE"),
-               *slurm = strings_value(environment, "SLURM_JOB_ID");
-    const char *step = strings_value(environment, "SLURM_STEP_ID");
-    job = job ? job : strings_value(environment, "PALS_APID");
-    return job || !slurm || !step ? job : arena_printf(arena, "%s.%s", slurm, step);
-}
-
-struct rank rank_from(struct arena *arena, const struct strings *environment)
-{
-    static const struct {
-        const char *name, *rank, *size;
-    } launchers[] = {
-        {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI", "PMI_RANK", "PMI_SIZE"},
-        {"PALS", "PALS_RANKID", NULL},
-        {"PMIx", "PMIX_RANK", "SLURM_STEP_NUM_TASKS"},
-        {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
-    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        int number = number_in(environment, launchers[i].rank),
-            size = number_in(environment, launchers[i].size);
-        if (number >= 0 && !(text_equal(launchers[i].name, "Slurm") && is_slurm_shell(environment)))
-            return (struct rank){launchers[i].name, number, size > number ? size : 0,
-                                 job_in(arena, environment)};
+    struct live_process it = read_stat(arena, arena_printf(arena, "/proc/%d/stat", pid));
+    if (text_equal(it.holder.name, "slurmstepd")) {
+        struct strings title = read_list(arena, pid, "cmdline");
+        it.holder.name = title.count ? *title.at : it.holder.name;
+    } else if (it.holder.name) {
+        it.holder.environment = read_list(arena, pid, "environ");
     }
-    return (struct rank){0};
+    return it;
 }
 
-/* Hydra names no job, but holds the other end of each local rank's socket. */
+static struct rank rank_of_live(struct arena *arena, const struct live_process *process, int depth)
+{
+    if (!rank_variables_exist(&process->holder.environment))
+        return (struct rank){0};
+    struct live_process parent = {0};
+    if (process->parent_pid && depth < ANCESTORS_READ)
+        parent = read_live(arena, process->parent_pid);
+    if (rank_variables_may_inherit(&process->holder, &parent.holder))
+        parent.holder.rank = rank_of_live(arena, &parent, depth + 1);
+    return rank_variables_decide(arena, &process->holder, &parent.holder);
+}
+
+struct rank rank_of_self(struct arena *arena)
+{
+    struct strings environment = strings_of(arena, environ);
+    if (!rank_variables_exist(&environment))
+        return (struct rank){0};
+    struct live_process self = read_stat(arena, "/proc/self/stat");
+    self.holder.environment = environment;
+    return rank_of_live(arena, &self, 0);
+}
+
+static struct rank_holder holder_of(const struct process *process)
+{
+    return (struct rank_holder){process->pid, process->path, process->private_environment,
+                                .rank = process->rank};
+}
+
+static void **place_of(struct arena *scratch, struct map *by_pid, int pid)
+{
+    return map_place(scratch, by_pid, arena_printf(scratch, "%d", pid));
+}
+
+void rank_tell_started(struct arena *arena, struct evidence *evidence, struct rank own)
+{
+    SCRATCH_ARENA(scratch);
+    struct map latest = {0};
+    const struct rank_holder self = {getpid(), "cudiag", strings_of(&scratch, environ),
+                                     .rank = own};
+    vec_each (process, &evidence->processes) {
+        const struct process *parent = *place_of(&scratch, &latest, process->parent_pid);
+        struct rank_holder child = holder_of(process), above = parent ? holder_of(parent) : self;
+        if (rank_variables_exist(&child.environment))
+            process->rank = rank_variables_decide(arena, &child, &above);
+        *place_of(&scratch, &latest, process->pid) = process;
+    }
+}
+
+/* A task that only launches ranks of its own, as torchrun's agent does, would share its number with
+ * one of them. */
+static void pass_over_launchers(struct evidence *evidence)
+{
+    SCRATCH_ARENA(scratch);
+    struct map by_pid = {0};
+    vec_each (process, &evidence->processes)
+        *place_of(&scratch, &by_pid, process->pid) = process;
+    vec_each (inner, &evidence->processes)
+        for (struct process *outer = inner, *above;
+             inner->rank.launcher && (above = *place_of(&scratch, &by_pid, outer->parent_pid)) &&
+             above < outer;
+             outer = above)
+            if (!process_has_known(above, KNOWN_MPI) &&
+                !(rank_in_same_launch(&outer->rank, &inner->rank) &&
+                  rank_in_same_launch(&above->rank, &inner->rank)))
+                above->rank = (struct rank){0};
+}
+
+void rank_tell_attached(struct arena *arena, struct evidence *evidence)
+{
+    vec_each (process, &evidence->processes) {
+        SCRATCH_ARENA(scratch);
+        struct live_process live =
+            read_stat(&scratch, arena_printf(&scratch, "/proc/%d/stat", process->pid));
+        live.holder.environment = process->private_environment;
+        process->rank = rank_of_live(&scratch, &live, 0);
+        process->rank.job = process->rank.job ? arena_strdup(arena, process->rank.job) : NULL;
+    }
+    pass_over_launchers(evidence);
+}
+
+/* Hydra names no job, but has one port, or holds the other end of each local rank's socket. */
 const char *rank_launch(struct arena *arena, const struct rank *rank)
 {
     struct strings environment = strings_of(arena, environ);
     struct ucred peer = {.pid = getppid()};
-    if (rank->job)
-        return rank->job;
-    getsockopt(number_in(&environment, "PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer,
+    const char *name = rank->job ? rank->job : strings_value(&environment, "PMI_PORT");
+    if (name)
+        return name;
+    getsockopt(rank_variables_number(&environment, "PMI_FD"), SOL_SOCKET, SO_PEERCRED, &peer,
                &(socklen_t){sizeof peer});
     return arena_printf(arena, "launcher %d", peer.pid);
 }

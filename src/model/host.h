@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "base/vec.h"
+#include "base/text.h"
 
 struct rank {
     const char *launcher; /* NULL if there is none */
@@ -11,6 +11,12 @@ struct rank {
     int size;        /* 0 if not known */
     const char *job; /* tells one launch from another, where the launcher names it */
 };
+
+static inline bool rank_in_same_launch(const struct rank *one, const struct rank *other)
+{
+    return text_equal(one->launcher, other->launcher) &&
+           (!one->job || !other->job || text_equal(one->job, other->job));
+}
 
 /* What gave the job its limits. */
 enum scheduler {

@@ -76,6 +76,8 @@ struct known_object {
     const char *package;       /* what installs this runtime: "the Intel compilers" */
     const char *static_flag;   /* that links it into the program */
     const char *cuda_family;   /* libraries of one family must come from one installation */
+    /* Of a daemon or helper whose children are ranks: how the variables with their numbers begin. */
+    const char *rank_variables;
     const char *without_locks; /* the NAME=value by which it does without file locks */
 };
 

@@ -16,12 +16,7 @@ enum { LIST_LIMIT = 8 << 20 };
 
 static struct strings read_list(struct arena *arena, pid_t pid, const char *name)
 {
-    struct strings list = {0};
-    size_t size = 0;
-    const char *bytes = file_read(arena, proc_path(arena, pid, name), LIST_LIMIT, &size);
-    for (size_t at = 0; bytes && at < size; at += strlen(bytes + at) + 1)
-        vec_add(arena, &list, bytes + at);
-    return list;
+    return file_read_strings(arena, proc_path(arena, pid, name), LIST_LIMIT);
 }
 
 struct description {

@@ -3,26 +3,19 @@
 
 #include <signal.h>
 
-#include "base/text.h"
 #include "model/known_object.h"
 #include "rules/process_tree.h"
 
-static bool in_same_launch(const struct rank *one, const struct rank *other)
-{
-    return text_equal(one->launcher, other->launcher) &&
-           (!one->job || !other->job || text_equal(one->job, other->job));
-}
-
 bool job_begins_rank(const struct process *parent, const struct process *process)
 {
-    return process->rank.launcher && !in_same_launch(&parent->rank, &process->rank);
+    return process->rank.launcher && !rank_in_same_launch(&parent->rank, &process->rank);
 }
 
 const struct process *job_launcher_of(const struct evidence *evidence,
                                       const struct process *process)
 {
     const struct process *ancestor = process->rank.launcher ? process : NULL;
-    while (ancestor && in_same_launch(&ancestor->rank, &process->rank))
+    while (ancestor && rank_in_same_launch(&ancestor->rank, &process->rank))
         ancestor = process_tree_parent(evidence, ancestor);
     /* Hydra's proxy tells its launcher over a socket, and then succeeds. */
     return ancestor && known_object_is(ancestor->path, KNOWN_LAUNCHER_PROXY) &&

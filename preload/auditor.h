@@ -178,6 +178,10 @@ void stdio_watch(void);
 /* Before noting what the program did later: a write to either stream, or opening a file. */
 void stdio_take_unflushed(void);
 
+/* build_id.c */
+/* Logs nothing if the object's notes cannot be found in memory. */
+void build_id_log(const struct loaded *object);
+
 /* markers.c */
 void markers_watch(struct loaded *object, bool opened_later);
 void markers_watch_new_objects(bool opened_later, void (*notice)(struct loaded *object));

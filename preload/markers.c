@@ -109,6 +109,8 @@ static void log_object(const struct loaded *object, bool opened_later)
                                          .a = map->l_addr,
                                          .b = (uintptr_t)map->l_ld},
                    map->l_name);
+    if (log_has_flag(WIRE_BUILD_IDS))
+        build_id_log(object);
 }
 
 void markers_watch(struct loaded *object, bool opened_later)

@@ -328,10 +328,8 @@ static bool run_as_part(struct worker *worker)
     return !worker->trouble;
 }
 
-bool worker_run(struct worker *worker)
+static void complete(struct worker *worker, bool is_started)
 {
-    if (self)
-        return run_as_part(worker);
     const struct timespec patience = clock_span(WORKER_POLL_MS * NS_PER_MS);
     struct sigaction on_child;
     sigset_t child, mask;
@@ -340,13 +338,24 @@ bool worker_run(struct worker *worker)
     pthread_sigmask(SIG_BLOCK, &child, &mask);
     /* The user may have it ignored, and then none is sent. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &on_child);
-    if (worker_start(worker))
-        do
+    if (is_started || worker_start(worker))
+        while (!worker_poll(worker))
             sigtimedwait(&child, NULL, &patience);
-        while (!worker_poll(worker));
     else
         worker->step(worker->arena, worker->state);
     sigaction(SIGCHLD, &on_child, NULL);
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
+}
+
+void worker_await(struct worker *worker)
+{
+    complete(worker, true);
+}
+
+bool worker_run(struct worker *worker)
+{
+    if (self)
+        return run_as_part(worker);
+    complete(worker, false);
     return !worker->trouble;
 }

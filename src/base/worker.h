@@ -62,6 +62,8 @@ bool worker_is_waiting(const struct worker *worker);
 void worker_give_up(struct worker *worker, const char *why);
 /* Ends it without a word. Passes over one that is not running. */
 void worker_cancel(struct worker *worker);
+/* Waits until a worker that was started is done or abandoned. */
+void worker_await(struct worker *worker);
 /* Waits for the step, or runs it here if no worker can be started. False if it was abandoned. */
 bool worker_run(struct worker *worker);
 

@@ -9,11 +9,9 @@
 #include "base/text.h"
 #include "base/uninterrupted.h"
 #include "diagnose/cuda.h"
-#include "diagnose/loading.h"
 #include "diagnose/probe_claim.h"
 #include "host/node.h"
 #include "host/rank.h"
-#include "host/variables.h"
 #include "job/collect.h"
 #include "model/probe_wire.h"
 #include "report/json/mask/redact.h"
@@ -26,37 +24,6 @@ void launcher_detect(struct session *session)
     struct rank rank = rank_of_self(session->arena);
     session->report.evidence.rank = rank;
     session->is_rank = rank.launcher && session->options.mode == MODE_RUN;
-}
-
-struct start {
-    struct session *session;
-    pid_t pid;
-};
-
-static bool record_start(const void *context)
-{
-    const struct start *start = context;
-    struct session *session = start->session;
-    struct arena *arena = session->arena;
-    struct report report = {.evidence = session->report.evidence, .verdict_process = -1};
-    struct process process = loading_unstarted(session);
-    process.environment = variables_safe_to_show(arena, &process.private_environment);
-    vec_add(arena, &report.evidence.processes, process);
-    report.evidence.host.time_ns = clock_wall_ns();
-    node_describe(arena, &report.evidence.host);
-    node_identify_objects(arena, &report.evidence.processes);
-    report = session->options.redact ? redact_report(arena, &report) : report;
-    struct run_record record = collect_start_record(arena, &report);
-    record.pid = start->pid;
-    return collect_append(session->options.collect_folder, &record, NULL);
-}
-
-/* In a process of its own, so that no limit on memory or file size, and no damaged library, keeps
- * the program from running. A failure to write shows at the end. */
-void launcher_record_start(struct session *session)
-{
-    if (session->is_rank && session->options.collect_folder)
-        uninterrupted_run(record_start, &(struct start){session, getpid()}, STALL_BEFORE_RUN_S);
 }
 
 /* Slurm signals each process by itself, and may come to the program before it comes to us. */

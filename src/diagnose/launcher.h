@@ -5,8 +5,6 @@
 
 /* Learns the rank from our environment. */
 void launcher_detect(struct session *session);
-/* Under --collect: leaves a record that outlasts a SIGKILL. */
-void launcher_record_start(struct session *session);
 /* For a program that was not found: leaves a record, and adds the rank and host to `error`. */
 void launcher_report_absence(struct session *session, struct error *error);
 /* If a signal ended the program, waits a moment to learn whether the whole job is being ended. */

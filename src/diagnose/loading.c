@@ -28,11 +28,11 @@ static int64_t own_limit(int resource)
     return getrlimit(resource, &limit) || limit.rlim_cur > INT64_MAX ? -1 : (int64_t)limit.rlim_cur;
 }
 
-static struct process unstarted_process(struct session *session)
+struct process loading_as_invoked(struct session *session)
 {
     struct arena *arena = session->arena;
     const char *directory = file_real_path(arena, ".");
-    struct process process = {
+    return (struct process){
         .path = path_from(arena, directory, session->request.path),
         .directory = directory,
         .arguments = session->options.operands,
@@ -40,6 +40,12 @@ static struct process unstarted_process(struct session *session)
         .limits = {own_limit(RLIMIT_STACK), own_limit(RLIMIT_AS), own_limit(RLIMIT_DATA)},
         .outcome.exit_code = -1,
     };
+}
+
+static struct process unstarted_process(struct session *session)
+{
+    struct arena *arena = session->arena;
+    struct process process = loading_as_invoked(session);
     load_resolve(arena, &process);
     AUTO_BINARY(binary);
     if (binary_open(&binary, process.path, process.root))

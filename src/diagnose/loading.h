@@ -3,6 +3,8 @@
 
 #include "diagnose/session.h"
 
+/* The command, with our folder, environment and limits. None of its files is read. */
+struct process loading_as_invoked(struct session *session);
 /* The program as it would start, with the libraries that the search would give it. */
 struct process loading_unstarted(struct session *session);
 /* --no-run: fills in the session's evidence from the files alone. */

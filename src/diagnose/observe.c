@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "diagnose/launcher.h"
 #include "diagnose/loading.h"
+#include "diagnose/start_record.h"
 #include "host/locate.h"
 #include "job/saved.h"
 #include "linkmodes/link_modes.h"
@@ -30,6 +30,7 @@ static bool run_program(struct session *session, struct error *error)
     const struct session_options *options = &session->options;
     struct trace_request *request = &session->request;
     request->no_calls = options->no_calls;
+    request->build_ids = options->collect_folder != NULL;
     request->follow = !options->no_follow;
     request->stop_at_main = options->stop_at_main;
     request->timeout_ns = options->timeout_ns;
@@ -46,7 +47,11 @@ static bool run_program(struct session *session, struct error *error)
     first.progress =
         isatty(STDERR_FILENO) && !options->quiet && !session->is_rank ? show_progress : NULL;
     struct evidence *evidence = &session->report.evidence;
-    if (!trace_run(session->arena, &first, evidence, error))
+    struct start_record start;
+    start_record_begin(&start, session, &first);
+    bool ran = trace_run(session->arena, &first, evidence, error);
+    start_record_finish(&start);
+    if (!ran)
         return false;
     /* As with any lost report: it must not hide the program's failure, nor end a job. */
     if (session->is_rank || outcome_failed(&evidence->outcome))
@@ -109,7 +114,6 @@ bool observe(struct session *session, struct error *error)
     evidence->mode = options->mode;
     evidence->outcome.exit_code = -1;
     evidence->program = session->request.path ? options->operands.at[0] : NULL;
-    launcher_record_start(session);
     evidence->host.time_ns = clock_wall_ns();
     switch (options->mode) {
     case MODE_NO_RUN:

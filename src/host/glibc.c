@@ -23,16 +23,6 @@ static const char *release_in(struct arena *arena, const char *path)
     return at ? arena_strndup(arena, at + strlen(BANNER), RELEASE_LENGTH) : NULL;
 }
 
-/* The loader is a tenth of libc's size, and has the banner from 2.33 on. */
-const char *glibc_of_system(struct arena *arena)
-{
-    const char *loader = file_real_path(arena, arch_native()->loader);
-    const char *release = loader ? release_in(arena, loader) : NULL;
-    return release || !loader
-               ? release
-               : release_in(arena, path_from(arena, path_folder(arena, loader), "libc.so.6"));
-}
-
 static bool add_tags(struct arena *arena, const char *path, struct strings *tags)
 {
     AUTO_BINARY(binary);
@@ -46,14 +36,17 @@ static bool add_tags(struct arena *arena, const char *path, struct strings *tags
     return true;
 }
 
-const char *glibc_tags_of_system(struct arena *arena)
+/* The loader is a tenth of libc's size, and has the banner from 2.33 on. */
+void glibc_describe_system(struct arena *arena, struct host *host)
 {
-    const char *loader = file_real_path(arena, arch_native()->loader);
     struct strings tags = {0};
-    return loader &&
-                   add_tags(arena, path_from(arena, path_folder(arena, loader), "libc.so.6"), &tags)
-               ? strings_join(arena, &tags, " ")
-               : NULL;
+    const char *loader = file_real_path(arena, arch_native()->loader);
+    if (!loader)
+        return;
+    const char *libc = path_from(arena, path_folder(arena, loader), "libc.so.6");
+    const char *release = release_in(arena, loader);
+    host->glibc = release ? release : release_in(arena, libc);
+    host->glibc_tags = add_tags(arena, libc, &tags) ? strings_join(arena, &tags, " ") : NULL;
 }
 
 const char *glibc_release_of(const char *version)

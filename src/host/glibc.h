@@ -3,10 +3,8 @@
 
 #include "model/evidence.h"
 
-/* NULL if there is none. */
-const char *glibc_of_system(struct arena *arena);
-/* Its GLIBC_ABI_ versions, with blanks between; NULL if they cannot be read. */
-const char *glibc_tags_of_system(struct arena *arena);
+/* Sets `glibc` and `glibc_tags`, as far as they can be read. */
+void glibc_describe_system(struct arena *arena, struct host *host);
 /* The release that brought a version node; NULL if it is none of glibc's. */
 const char *glibc_release_of(const char *version);
 /* False for a program that is static, or brings a loader of its own. */

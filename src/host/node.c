@@ -109,8 +109,7 @@ void node_describe(struct arena *arena, struct host *host)
     host->user = user_name(arena);
     host->home = getenv("HOME");
     host->kernel = arena_strdup(arena, system.release);
-    host->glibc = glibc_of_system(arena);
-    host->glibc_tags = glibc_tags_of_system(arena);
+    glibc_describe_system(arena, host);
     host->cpu = cpu_field(arena, processor, arch_native()->cpuinfo->name_label);
     host->cpu_features =
         instruction_sets(arena, cpu_field(arena, processor, arch_native()->cpuinfo->flags_label));
@@ -137,6 +136,8 @@ void node_identify_objects(struct arena *arena, struct processes *processes)
     struct map known = {0};
     vec_each (process, processes)
         vec_each (object, &process->objects) {
+            if (object->identified)
+                continue;
             void **place =
                 map_place(&scratch, &known, root_path(&scratch, process->root, object->path));
             if (!*place)

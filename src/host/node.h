@@ -7,5 +7,5 @@ const char *node_name(struct arena *arena);
 /* False also where that cannot be told. */
 bool node_lacks_default_route(void);
 void node_describe(struct arena *arena, struct host *host);
-/* Gives each object its build id. */
+/* Gives each object its build id, from its file unless the auditor has seen that in memory. */
 void node_identify_objects(struct arena *arena, struct processes *processes);

@@ -72,6 +72,7 @@ struct object {
     const char *build_id;
     uint64_t bias; /* what the loader added to the file's addresses */
     bool preloaded, opened_later, unloaded;
+    bool identified; /* its build id, or the lack of one, was seen in memory. Never saved. */
     enum disk_state on_disk; /* looked at under --pid only */
     int init_order;          /* from 1, as the loader came to initialise it; 0 if it did not */
 };

@@ -24,7 +24,7 @@ enum wire_detach_reason { WIRE_OTHER_TRACER, WIRE_LEAK_SANITIZER, WIRE_HEAP_CHEC
 enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
 enum { WIRE_RECORD_LIMIT = 16 * 1024 };  /* but for a WIRE_BLOCK */
 enum { WIRE_FIRST_WINDOW = 256 * 1024 }; /* what the auditor maps of the log at first */
-enum wire_flag { WIRE_TRACED = 1, WIRE_STOP_AT_MAIN = 2, WIRE_NO_CALLS = 4 };
+enum wire_flag { WIRE_TRACED = 1, WIRE_STOP_AT_MAIN = 2, WIRE_NO_CALLS = 4, WIRE_BUILD_IDS = 8 };
 
 /* A process has at most one block of each kind, which it keeps rewriting. */
 enum wire_block_kind { WIRE_PROCESS_STATE, WIRE_CUDA_STATE, WIRE_BLOCK_KINDS };
@@ -52,6 +52,7 @@ enum wire_kind {
      * id: of the struct wire_allocations */
     WIRE_START,       /* detail: 1 on an unknown loader */
     WIRE_OBJECT,      /* id; a: bias; b: dynamic section; detail: opened later; path, folder */
+    WIRE_BUILD_ID,    /* id; its hex digits, or none if the object has none */
     WIRE_OBJECT_GONE, /* id */
     WIRE_INIT_BEGIN,  /* id */
     WIRE_CONSTRUCTOR, /* id; a: address; b: index; detail: enum wire_constructor */

@@ -4,6 +4,12 @@
 #include "base/error.h"
 #include "model/finding.h"
 
+/* Called on the supervisor's thread, so it must not wait. */
+struct load_callback {
+    void (*call)(void *context, const struct process *process);
+    void *context;
+};
+
 struct trace_request {
     int pid;   /* to attach to, in place of running `path` */
     bool wait; /* for that process to end */
@@ -13,6 +19,7 @@ struct trace_request {
     const char *audit_module; /* NULL unless rtld-audit is wanted */
     const char *starter;      /* NULL unless we are under compute-sanitizer or ncu */
     bool follow, stop_at_main, no_calls;
+    bool build_ids;        /* the auditor logs each object's */
     int64_t timeout_ns;    /* 0: none */
     int64_t kill_after_ns; /* from SIGTERM to SIGKILL; 0: no SIGTERM */
 
@@ -30,4 +37,7 @@ struct trace_request {
     /* Called in a worker, which has standard error, for each constructor that makes a start-up take
      * long. May be NULL. */
     void (*progress)(const struct constructor *running);
+    /* Called at most once: when the first program's objects are loaded, or it is clear that no
+     * auditor will list them. May be zero. */
+    struct load_callback on_loaded;
 };

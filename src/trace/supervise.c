@@ -116,6 +116,17 @@ static void settle_in(struct supervisor *supervisor)
         offer_descriptors(supervisor);
 }
 
+/* No stop marks the end of loading. Returns when to look again, or 0: the longer loading has taken,
+ * the later. */
+static int64_t poll_loading(struct supervisor *supervisor)
+{
+    struct tracer *tracer = &supervisor->tracer;
+    if (!tracer->awaits_loading || supervisor->top_ended)
+        return 0;
+    tracee_catch_up(tracer, tracer_thread(tracer, tracer->top)->tracee);
+    return tracer->awaits_loading ? clock_now_ns() + NS_PER_MS + tracer_now(tracer) / 2 : 0;
+}
+
 static bool asks_to_end(int signal)
 {
     return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
@@ -179,6 +190,7 @@ static bool watch(struct supervisor *supervisor, bool (*is_over)(struct supervis
         int64_t until =
             earlier(now + (polling ? POLL_MS * NS_PER_MS : 3600 * NS_PER_S), deadline_ns);
         until = earlier(earlier(until, supervisor->progress.due_ns), tracer->waiter.walk_ns);
+        until = earlier(until, poll_loading(supervisor));
         struct timespec patience = clock_span(quiet ? until - now : 0);
         siginfo_t info;
         int signal = sigtimedwait(&all, &info, &patience);

@@ -38,6 +38,7 @@ void tracer_open(struct tracer *tracer)
     TAILQ_INIT(&tracer->holds);
     TAILQ_INIT(&tracer->unassigned.list);
     tracer->has_proc = proc_is_ours();
+    tracer->awaits_loading = tracer->request->on_loaded.call != NULL;
     tracer->origin_ns = clock_now_ns();
 }
 
@@ -189,6 +190,18 @@ static void deliver(const struct record *record, void *context)
     log_reader_take(&tracee->reader, record);
 }
 
+/* The auditor logs all objects before the first is initialised. */
+static void tell_of_loading(struct tracer *tracer, const struct tracee *tracee)
+{
+    const struct process *process = &tracee->process;
+    const struct load_callback *callback = &tracer->request->on_loaded;
+    bool is_unaudited = process->outcome.stage == STAGE_LOAD && !tracee->log && !tracee->hold;
+    if (process->pid != tracer->top || !(process->outcome.stage > STAGE_LOAD || is_unaudited))
+        return;
+    tracer->awaits_loading = false;
+    callback->call(callback->context, process);
+}
+
 void tracee_catch_up(struct tracer *tracer, struct tracee *tracee)
 {
     struct process *process = &tracee->process;
@@ -198,6 +211,8 @@ void tracee_catch_up(struct tracer *tracer, struct tracee *tracee)
     if (process->audited && process->outcome.stage == STAGE_INIT && !tracee->starts_through_libc &&
         !tracee->reader.running)
         process->outcome.stage = STAGE_MAIN;
+    if (tracer->awaits_loading)
+        tell_of_loading(tracer, tracee);
 }
 
 void tracee_read_state(struct tracer *tracer, struct tracee *tracee)

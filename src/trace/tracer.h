@@ -136,6 +136,7 @@ struct tracer {
     enum ending imposed;        /* how we ended the job, if we did */
     struct error *error;
     bool failed, has_proc;
+    bool awaits_loading;       /* the request's `on_loaded` has yet to be called */
     int64_t hurried_until_ns;  /* the job is asked to end, so workers get less patience */
     bool closing;              /* the run is over; each thread is let go of at its next stop */
     int64_t holds_deadline_ns; /* 0: none */

@@ -109,6 +109,7 @@ int main(int argc, char **argv)
     ADD("plugin.so\0/work", .kind = WIRE_DLOPEN, .a = 3 * BIAS + 32);
     ADD("/work/plugin.so", .kind = WIRE_OBJECT, .detail = 1, .id = 3, .a = 5 * BIAS);
     ADD("", .kind = WIRE_INIT_END, .id = 3);
+    ADD("4e8515a79d25b57c", .kind = WIRE_BUILD_ID, .id = 3);
     ADD("", .kind = WIRE_OBJECT_GONE, .id = 3);
     ADD("plugin.so: invalid ELF header", .kind = WIRE_DLERROR, .a = BIAS);
     ADD("helper\0/work", .kind = WIRE_EXEC, .detail = 1, .a = BIAS);

@@ -81,6 +81,15 @@ static void take_object(struct log_reader *reader, const struct record *record)
     reader->objects.at[reader->recent].dynamic = record->fields.b;
 }
 
+static void take_build_id(struct log_reader *reader, const struct record *record)
+{
+    if (!find_object(reader, record->fields.id))
+        return;
+    struct object *object = &reader->process->objects.at[reader->recent];
+    object->build_id = *record->texts[0] ? arena_strdup(reader->arena, record->texts[0]) : NULL;
+    object->identified = true;
+}
+
 static void reach_stage(struct process *process, enum stage stage, int64_t time_ns)
 {
     if (!process->init_ns && !process->forked)
@@ -253,6 +262,8 @@ void log_reader_take(struct log_reader *reader, const struct record *record)
         return;
     case WIRE_OBJECT:
         return take_object(reader, record);
+    case WIRE_BUILD_ID:
+        return take_build_id(reader, record);
     case WIRE_OBJECT_GONE:
     case WIRE_INIT_BEGIN:
     case WIRE_CONSTRUCTOR:

@@ -2,6 +2,7 @@
 #include "base/ranges.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +11,44 @@
 
 enum { DIGIT_LIMIT = 9 };
 
-static int by_value(const void *a, const void *b)
+static unsigned byte_of(int number, int index)
 {
-    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+    return ((unsigned)number ^ (unsigned)INT_MIN) >> index * CHAR_BIT & UCHAR_MAX;
+}
+
+static void sort_by_byte(const int *from, int *to, size_t count, int index)
+{
+    size_t places[UCHAR_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[byte_of(from[i], index) + 1]++;
+    for (size_t byte = 1; byte <= UCHAR_MAX; byte++)
+        places[byte] += places[byte - 1];
+    for (size_t i = 0; i < count; i++)
+        to[places[byte_of(from[i], index)]++] = from[i];
+}
+
+/* A radix sort, which is linear in the ranks. */
+static void sort(struct numbers *numbers)
+{
+    SCRATCH_ARENA(scratch);
+    int *spare = arena_alloc(&scratch, numbers->count * sizeof *spare);
+    for (int index = 0; index < (int)sizeof *spare; index += 2) {
+        sort_by_byte(numbers->at, spare, numbers->count, index);
+        sort_by_byte(spare, numbers->at, numbers->count, index + 1);
+    }
+}
+
+static size_t count_ranges(const struct numbers *numbers)
+{
+    size_t count = numbers->count > 0;
+    for (size_t i = 1; i < numbers->count; i++)
+        count += numbers->at[i] - numbers->at[i - 1] > 1;
+    return count;
 }
 
 static const char *padded_ranges(struct arena *arena, const struct numbers *numbers, int width)
 {
-    char *text = arena_alloc(arena, numbers->count * (DIGIT_LIMIT + 3) + 1), *end = text;
+    char *text = arena_alloc(arena, count_ranges(numbers) * 2 * (DIGIT_LIMIT + 3) + 1), *end = text;
     for (size_t first = 0, last; first < numbers->count; first = last + 1) {
         for (last = first;
              last + 1 < numbers->count && numbers->at[last + 1] - numbers->at[last] <= 1;)
@@ -31,8 +62,7 @@ static const char *padded_ranges(struct arena *arena, const struct numbers *numb
 
 const char *ranges_of_numbers(struct arena *arena, struct numbers *numbers)
 {
-    if (numbers->count)
-        qsort(numbers->at, numbers->count, sizeof *numbers->at, by_value);
+    sort(numbers);
     return padded_ranges(arena, numbers, 0);
 }
 

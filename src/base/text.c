@@ -22,6 +22,18 @@ bool text_ends(const char *text, const char *suffix)
            text_equal(text + strlen(text) - strlen(suffix), suffix);
 }
 
+/* memcmp is many times as fast as a loop, but does not tell where. */
+size_t text_common_length(const char *one, const char *other, size_t limit)
+{
+    size_t same = 0;
+    for (size_t step = 1024; step > sizeof(uint64_t); step /= 8)
+        while (limit - same >= step && memcmp(one + same, other + same, step) == 0)
+            same += step;
+    while (same < limit && one[same] == other[same])
+        same++;
+    return same;
+}
+
 bool text_starts_any(const char *text, const char *const *prefixes)
 {
     while (*prefixes && !text_starts(text, *prefixes))

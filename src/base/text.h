@@ -10,6 +10,8 @@
 bool text_equal(const char *a, const char *b);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
+/* How many bytes at their starts are equal. Both have at least `limit`. */
+size_t text_common_length(const char *one, const char *other, size_t limit);
 /* `prefixes` ends with NULL. */
 bool text_starts_any(const char *text, const char *const *prefixes);
 

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/map.h"
 #include "base/text.h"
 #include "job/properties.h"
 
@@ -40,15 +41,16 @@ static struct topics topics_of(struct arena *arena, const struct tally *failed,
     struct topics topics = {.arena = arena};
     vec_each (entry, &failed->properties) {
         struct topic *topic = topic_of(&topics, (*entry)->property);
-        topic->failed_runs += (*entry)->runs;
-        if ((*entry)->runs == failed->runs &&
-            tally_runs_with(others, (*entry)->property) <= minority)
+        int runs = tally_runs_of(failed, *entry);
+        topic->failed_runs += runs;
+        if (runs == failed->runs && tally_runs_with(others, (*entry)->property) <= minority)
             vec_add(arena, &topic->bad, (*entry)->property);
     }
     vec_each (entry, &others->properties) {
         struct topic *topic = topic_of(&topics, (*entry)->property);
-        topic->other_runs += (*entry)->runs;
-        if ((*entry)->runs > minority && topic->good.count < VALUE_LIMIT &&
+        int runs = tally_runs_of(others, *entry);
+        topic->other_runs += runs;
+        if (runs > minority && topic->good.count < VALUE_LIMIT &&
             !tally_runs_with(failed, (*entry)->property))
             vec_add(arena, &topic->good, (*entry)->property);
     }

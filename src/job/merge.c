@@ -2,19 +2,12 @@
  * records of their start, which are compared with those of the failed ranks' start. */
 #include "job/merge.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "job/contrast.h"
 
-enum {
-    CAUSE_LIMIT = 200,
-    WARNING_LIMIT = 20,
-    PROGRAM_LIMIT = 50,
-    SIZE_LIMIT = 1 << 24,
-    RECENT_PROPERTIES = 16
-};
+enum { CAUSE_LIMIT = 200, WARNING_LIMIT = 20, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24 };
 
 static void keep_as_first(struct outcome_group *group, const struct run_record *record)
 {
@@ -60,6 +53,14 @@ static bool is_new(struct arena *arena, struct map *set, const char *text)
     return set->count > count;
 }
 
+/* A node's records come together as a rule, which spares most look-ups. */
+static void join_host(struct arena *arena, struct outcome_group *group, const char *host)
+{
+    if (!(group->hosts.count && text_equal(*vec_last(&group->hosts), host)) &&
+        !hash_table_set(&group->host_set, hash_text(0, host), 1))
+        vec_add(arena, &group->hosts, arena_strdup(arena, host));
+}
+
 static void join(struct arena *arena, struct outcome_group *group, const struct run_record *record)
 {
     if (!group->count++ || record->time_ns < group->time_ns) {
@@ -69,8 +70,7 @@ static void join(struct arena *arena, struct outcome_group *group, const struct 
     }
     if (record->rank >= 0)
         vec_add(arena, &group->ranks, record->rank);
-    if (is_new(arena, &group->host_set, record->host))
-        vec_add(arena, &group->hosts, map_get(&group->host_set, record->host));
+    join_host(arena, group, record->host);
     if (group->programs.count < PROGRAM_LIMIT &&
         !strings_contain(&group->programs, record->program))
         vec_add(arena, &group->programs, arena_strdup(arena, record->program));
@@ -98,12 +98,10 @@ static void join_warnings(struct merge *merge, const struct run_record *record)
 
 /* `start` is the same run's first record, or NULL. */
 static void count_run(struct merge *merge, const struct run_record *record,
-                      const struct run_record *start)
+                      const struct start *start)
 {
     struct arena *arena = merge->arena;
-    if (!map_mark(
-            arena, &merge->known_runs,
-            arena_printf(arena, "%s %d %" PRId64, record->host, record->rank, record->time_ns)))
+    if (hash_table_set(&merge->known_runs, starts_hash_run(record, record->time_ns), 1))
         return;
     struct outcome_group *group = group_for(merge, record);
     merge->runs++;
@@ -120,66 +118,17 @@ static void count_run(struct merge *merge, const struct run_record *record,
     join_warnings(merge, record);
     if (group && start && !record->healthy)
         tally_add(arena, record->victim ? &merge->victims_at_start : &group->at_start,
-                  start->properties);
-}
-
-/* Where the start of this record's process is kept, until its end has been read. */
-static struct run_record **start_of(struct starts *starts, const struct run_record *record)
-{
-    const char *key =
-        arena_printf(&starts->arena, "%s %d %d", record->host, record->rank, record->pid);
-    return (struct run_record **)map_place(&starts->arena, &starts->by_process, key);
-}
-
-/* A node's ranks have the same properties, or one set for each GPU. Comparing beats hashing them.
- */
-static const char *keep_properties(struct starts *starts, const char *properties)
-{
-    size_t tried = 0;
-    vec_each_reversed (kept, &starts->properties) {
-        if (text_equal(*kept, properties))
-            return *kept;
-        if (++tried == RECENT_PROPERTIES)
-            break;
-    }
-    properties = arena_strdup(&starts->arena, properties);
-    vec_add(&starts->arena, &starts->properties, properties);
-    return properties;
-}
-
-static void note_start(struct starts *starts, const struct run_record *record)
-{
-    struct arena *arena = &starts->arena;
-    struct run_record *start = arena_alloc(arena, sizeof *start);
-    *start = *record;
-    start->report = "";
-    start->warnings = start->other_arguments = (struct strings){0};
-    const char **texts[] = {&start->id,   &start->summary, &start->cause,
-                            &start->host, &start->job,     &start->program};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = intern(arena, &starts->texts, *texts[i]);
-    start->properties = keep_properties(starts, record->properties);
-    *start_of(starts, record) = start;
-    vec_add(arena, &starts->all, start);
-}
-
-/* The start of the record's run, unless its end has been read. */
-static struct run_record *open_start(struct starts *starts, const struct run_record *record)
-{
-    struct run_record *start = starts->all.count ? *start_of(starts, record) : NULL;
-    return start && start->kind == RECORD_START ? start : NULL;
+                  starts_properties(&merge->starts, start));
 }
 
 void merge_add(struct merge *merge, const struct run_record *record)
 {
     if (record->kind == RECORD_START)
-        return note_start(&merge->starts, record);
-    struct run_record *start = open_start(&merge->starts, record);
+        return starts_add(&merge->starts, record);
+    const struct start *start = starts_close(&merge->starts, record);
     /* An amendment stands in for an end that was lost. */
     if (record->kind == RECORD_END || start)
         count_run(merge, record, start);
-    if (start)
-        start->kind = RECORD_END;
     struct outcome_group *group =
         record->kind == RECORD_AMENDMENT ? map_get(&merge->causes, record->cause) : NULL;
     if (group && group->first.kind != RECORD_AMENDMENT)
@@ -188,11 +137,11 @@ void merge_add(struct merge *merge, const struct run_record *record)
 
 void merge_end_file(struct merge *merge)
 {
-    vec_each (start, &merge->starts.all)
-        if ((*start)->kind == RECORD_START)
-            count_run(merge, *start, *start);
-    arena_free(&merge->starts.arena);
-    merge->starts = (struct starts){0};
+    struct run_record record;
+    for (const struct start *start = NULL;
+         (start = starts_next_open(&merge->starts, start, &record));)
+        count_run(merge, &record, start);
+    starts_clear(&merge->starts);
 }
 
 static int tier_of(const struct run_record *first)
@@ -289,10 +238,21 @@ void merge_tell_gaps(struct merge *merge, struct strings *gaps)
                              merge->left_out, text_plural(merge->left_out), CAUSE_LIMIT));
 }
 
+static void free_group(struct outcome_group *group)
+{
+    arena_free(&group->first_arena);
+    hash_table_free(&group->host_set);
+    tally_free(&group->at_start);
+    tally_free(&group->at_end);
+}
+
 void merge_free(struct merge *merge)
 {
     vec_each (group, &merge->groups)
-        arena_free(&(*group)->first_arena);
+        free_group(*group);
     vec_each (group, &merge->warnings)
-        arena_free(&(*group)->first_arena);
+        free_group(*group);
+    hash_table_free(&merge->known_runs);
+    tally_free(&merge->victims_at_start);
+    starts_free(&merge->starts);
 }

@@ -1,7 +1,9 @@
-/* Groups the records of many runs by their cause. Memory grows by about 200 bytes for each run. */
+/* Groups the records of many runs by their cause. Memory grows by about 50 bytes for each run. */
 #pragma once
 
+#include "base/map.h"
 #include "base/ranges.h"
+#include "job/starts.h"
 #include "job/tally.h"
 #include "model/finding.h"
 
@@ -11,22 +13,15 @@ struct outcome_group {
     int64_t time_ns; /* of the earliest */
     int count;
     struct numbers ranks;
-    struct map host_set;
+    struct hash_table host_set;
     struct strings hosts, programs;
     struct tally at_start, at_end;
 };
 
-/* The ranks of one file that have started. */
-struct starts {
-    struct arena arena;
-    struct map by_process, texts;
-    struct strings properties;
-    struct VEC(struct run_record *) all;
-};
-
 struct merge {
     struct arena *arena;
-    struct map causes, jobs, known_runs, argument_set;
+    struct map causes, jobs, argument_set;
+    struct hash_table known_runs;
     struct strings other_arguments; /* of all records, since a difference may quote any */
     struct VEC(struct outcome_group *) groups;
     struct map warning_keys;

@@ -20,10 +20,11 @@
 #include "rules/identify.h"
 #include "rules/judge.h"
 
-enum { SKIPPED_LIMIT = 10, LIST_LIMIT = 200, BLOCK_SIZE = 64 << 10 };
+enum { SKIPPED_LIMIT = 10, LIST_LIMIT = 200 };
 
 struct reading {
     bool redact;
+    struct record_reader reader;
     struct merge merge;
     struct old_keys old_keys;
     struct strings skipped;
@@ -87,9 +88,7 @@ static bool read_records(struct reading *reading, const char *path, struct error
     FILE *file = fopen(path, "re");
     if (!file)
         return error_set(error, "cannot read %s: %m", path);
-    char block[BLOCK_SIZE];
-    setvbuf(file, block, _IOFBF, sizeof block);
-    record_read_all(file, take_record, reading, counts);
+    record_read_all(&reading->reader, file, take_record, reading, counts);
     merge_end_file(&reading->merge);
     bool whole = !ferror(file) || error_set(error, "cannot read all of %s: %m", path);
     fclose(file);
@@ -129,8 +128,9 @@ static bool read_folder(struct reading *reading, const char *folder, struct erro
     for (int i = 0; i < count; i++) {
         SCRATCH_ARENA(scratch);
         const char *path = path_from(&scratch, folder, entries[i]->d_name);
-        if (!(has_type(path, S_IFREG) ? read_file(reading, path, error)
-                                      : error_set(error, "%s, which is not a file", path)))
+        bool is_file = entries[i]->d_type == DT_REG || has_type(path, S_IFREG);
+        if (!(is_file ? read_file(reading, path, error)
+                      : error_set(error, "%s, which is not a file", path)))
             note_skipped(reading, error);
         free(entries[i]);
     }
@@ -278,6 +278,7 @@ bool merge_files(struct arena *arena, const struct strings *paths, bool redact,
     struct reading reading = {.redact = redact, .merge.arena = arena};
     bool done = merge_all(&reading, paths, report, error);
     merge_free(&reading.merge);
-    arena_free(&reading.old_keys.arena);
+    record_reader_free(&reading.reader);
+    old_keys_free(&reading.old_keys);
     return done;
 }

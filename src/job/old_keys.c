@@ -3,11 +3,11 @@
 #include "job/old_keys.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "job/saved.h"
+#include "job/starts.h"
 
 #define AFTER_VERDICT "\"findings\":"
 
@@ -22,14 +22,18 @@ static bool varies_by_rank(const char *at)
 static uint64_t fingerprint(const char *report)
 {
     uint64_t hash = 0;
-    const char *end = strstr(report, AFTER_VERDICT);
-    for (const char *at = report; end && at < end; at++) {
-        if (at - report >= 2 && varies_by_rank(at))
-            while (isalnum((unsigned char)*at))
-                at++;
-        hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
+    const char *end = strstr(report, AFTER_VERDICT), *rest = report;
+    if (!end)
+        return 0;
+    for (const char *at = report; (at += strcspn(at, "0123456789")) < end; at++) {
+        if (at - report < 2 || !varies_by_rank(at))
+            continue;
+        hash = hash_bytes(hash, rest, at - rest);
+        while (isalnum((unsigned char)*at))
+            at++;
+        rest = at;
     }
-    return hash;
+    return hash_bytes(hash, rest, end - rest);
 }
 
 static const char *derive(struct arena *arena, const struct run_record *record)
@@ -46,16 +50,23 @@ const char *old_keys_cause(struct old_keys *keys, const struct run_record *recor
     struct arena *arena = &keys->arena;
     if (record->keyed || record->healthy || record->victim)
         return record->cause;
-    void **of_run =
-        map_place(arena, &keys->by_run,
-                  arena_printf(arena, "%s %d %d", record->host, record->rank, record->pid));
+    uint64_t run = starts_hash_run(record, record->pid);
     /* It has the verdict after the probe, but belongs with the one before. */
-    if (record->kind == RECORD_AMENDMENT && *of_run)
-        return *of_run;
-    void **key = map_place(
-        arena, &keys->by_verdict,
-        arena_printf(arena, "%" PRIx64 " %s", fingerprint(record->report), record->cause));
-    if (!*key)
-        *key = (void *)derive(arena, record);
-    return *of_run = *key;
+    uint32_t place = record->kind == RECORD_AMENDMENT ? hash_table_get(&keys->by_run, run) : 0;
+    if (place)
+        return keys->causes.at[place - 1];
+    uint64_t verdict = hash_text(fingerprint(record->report), record->cause);
+    if (!(place = hash_table_get(&keys->by_verdict, verdict))) {
+        vec_add(arena, &keys->causes, derive(arena, record));
+        hash_table_set(&keys->by_verdict, verdict, place = keys->causes.count);
+    }
+    hash_table_set(&keys->by_run, run, place);
+    return keys->causes.at[place - 1];
+}
+
+void old_keys_free(struct old_keys *keys)
+{
+    arena_free(&keys->arena);
+    hash_table_free(&keys->by_verdict);
+    hash_table_free(&keys->by_run);
 }

@@ -200,7 +200,9 @@ static void send_record(struct trip *trip)
     fill(trip, &trip->record_type, (char *)&trip->record);
     const char *text = record_text(trip->arena, &trip->record);
     FILE *file = must_have(fmemopen((char *)text, strlen(text), "r"));
-    record_read_all(file, compare_record, trip, counts);
+    struct record_reader reader = {0};
+    record_read_all(&reader, file, compare_record, trip, counts);
+    record_reader_free(&reader);
     fclose(file);
     if (counts[RECORD_WHOLE] != 1)
         errx(1, "the record cannot be read back: %s", text);

@@ -13,7 +13,8 @@ static void add_private(struct arena *arena, const struct strings *environment, 
                         struct strings *variables)
 {
     vec_each (variable, environment)
-        if (map_mark(arena, seen, *variable) && !variable_is_safe_to_show(*variable))
+        if (map_mark(arena, seen, *variable) && !variable_is_safe_to_show(*variable) &&
+            !variable_is_job_id(*variable))
             vec_add(arena, variables, *variable);
 }
 

@@ -45,6 +45,13 @@ bool variable_is_safe_to_show(const char *variable)
     return text_starts_any(variable, names);
 }
 
+bool variable_is_job_id(const char *variable)
+{
+    static const char *const names[] = {
+        "SLURM_JOB_ID=", "SLURM_JOBID=", "SLURM_ARRAY_JOB_ID=", "PBS_JOBID=", "LSB_JOBID=", NULL};
+    return text_starts_any(variable, names);
+}
+
 struct strings variables_safe_to_show(struct arena *arena, const struct strings *environment)
 {
     struct strings shown = {0};

@@ -5,4 +5,6 @@
 
 /* Takes NAME=value. */
 bool variable_is_safe_to_show(const char *variable);
+/* A batch job's id is no secret, and is part of many paths. It is not listed: no two runs agree. */
+bool variable_is_job_id(const char *variable);
 struct strings variables_safe_to_show(struct arena *arena, const struct strings *environment);

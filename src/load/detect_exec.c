@@ -135,10 +135,28 @@ static bool check_command(struct detection *detection, const struct call *call)
     return true;
 }
 
+/* Open MPI looks before it forks, and srun leaves the exec to a daemon. */
+static void check_launched_program(struct detection *detection)
+{
+    struct load_replay *replay = detection->replay;
+    const struct process *process = replay->process;
+    const char *name = last_words_program_not_started(replay->arena, &process->last_words);
+    if (!name || !known_object_is(process->path, KNOWN_LAUNCHER))
+        return;
+    const char *path = path_from(replay->arena, process->directory, name);
+    if (file_cache_get(&replay->files, path)->file.flaw == FLAW_ABSENT)
+        return;
+    struct obstacle obstacle = load_replay_exec(replay, path).obstacle;
+    obstacle.attempt =
+        (struct attempt){name, process_name(process), .file_exists = true, .last = true};
+    detection_add(detection, obstacle, OCCASION_CHILD_EXEC, AT_START);
+}
+
 void detect_in_commands(struct detection *detection)
 {
     const struct process *process = detection->replay->process;
     check_script(detection);
+    check_launched_program(detection);
     /* A search along PATH goes on past the file that mattered. */
     const struct call *last = vec_last(&process->calls);
     vec_each_reversed (call, &process->calls)

@@ -187,6 +187,7 @@ static const struct known_object others[] = {
     {"srun*", .kinds = KNOWN_LAUNCHER | KNOWN_DAEMON_CLIENT},
     {"hydra_*", .kinds = KNOWN_LAUNCHER_PROXY, .rank_variables = "PMI_"},
     {"orted", .kinds = KNOWN_LAUNCHER_PROXY, .rank_variables = "OMPI_"},
+    {"prte", .kinds = KNOWN_LAUNCHER, .rank_variables = "OMPI_"},
     {"prted", .kinds = KNOWN_LAUNCHER_PROXY, .rank_variables = "OMPI_"},
     {"flux-broker*", .rank_variables = "FLUX_"},
     {"flux-shell", .rank_variables = "FLUX_"},

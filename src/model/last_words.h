@@ -23,5 +23,7 @@ struct last_words {
     struct VEC(struct passage) passages; /* these divide `lines` among them, in order */
 };
 
+/* The program that Open MPI or Slurm says it could not start; or NULL. */
+const char *last_words_program_not_started(struct arena *arena, const struct last_words *words);
 /* The line in which the error handler of a BLAS or LAPACK reports an illegal argument, or NULL. */
 const char *last_words_of_xerbla(const struct last_words *words);

@@ -102,7 +102,7 @@ bool process_failed_in_loader(const struct process *process)
 const struct call *process_failed_exec(const struct process *process)
 {
     const struct call *last = vec_last(&process->calls);
-    bool exited = process->outcome.ending == ENDING_EXIT;
+    bool exited = process->outcome.ending == ENDING_EXIT || process_is_helper_that_gave_up(process);
     return exited && last && last->kind == CALL_EXEC && last->text ? last : NULL;
 }
 
@@ -117,6 +117,14 @@ bool process_called_mpi_abort(const struct process *process)
             if (text_equal(frame->function, names[i]))
                 return !fault_is_own(process);
     return false;
+}
+
+bool process_is_helper_that_gave_up(const struct process *process)
+{
+    bool told_of_exec = process->forked && process->last_words.lines.count;
+    return process->outcome.signal == SIGKILL &&
+           (process->fault.sender == SENDER_SELF || told_of_exec) &&
+           known_object_is(process->path, KNOWN_LAUNCHER_PROXY);
 }
 
 bool process_is_starting(const struct process *process)

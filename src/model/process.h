@@ -248,6 +248,8 @@ bool process_failed_in_loader(const struct process *process);
 const struct call *process_failed_exec(const struct process *process);
 /* It ended inside MPI_Abort: by its own exit, or by the launcher that it had told. */
 bool process_called_mpi_abort(const struct process *process);
+/* A launcher's helper that met a failure, and then the SIGKILL with which it cleans up. */
+bool process_is_helper_that_gave_up(const struct process *process);
 /* It was seen before main, or in a constructor. */
 bool process_is_starting(const struct process *process);
 /* A file of the user's that it read as data: not the system's, and not its own code. */

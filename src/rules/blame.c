@@ -58,7 +58,10 @@ static enum tie tie_of(const struct process *process, const struct obstacle *obs
     case OCCASION_DLSYM:
         return plugin_tie(process, obstacle, message);
     case OCCASION_CHILD_EXEC:
-        return exited && attempt->last && !attempt->loaded_after ? TIE_GAVE_UP : TIE_NONE;
+        return (exited || process_is_helper_that_gave_up(process)) && attempt->last &&
+                       !attempt->loaded_after
+                   ? TIE_GAVE_UP
+                   : TIE_NONE;
     default:
         return TIE_NONE;
     }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "rules/launcher_failure.h"
 
 enum { LINES_KEPT = 200, LINES_QUOTED = 8 };
 
@@ -19,6 +20,12 @@ static void add_exception(struct arena *arena, struct message *message, const ch
             vec_add(arena, &message->lines, *line);
 }
 
+static struct message last_written(struct arena *arena, const struct process *process)
+{
+    struct message report = launcher_report(arena, process);
+    return report.lines.count ? report : written_message(arena, &process->last_words);
+}
+
 struct message last_message(struct arena *arena, const struct process *process)
 {
     const struct exception *thrown = &process->crash.exception;
@@ -32,7 +39,7 @@ struct message last_message(struct arena *arena, const struct process *process)
         vec_each (cause, &python->causes)
             add_exception(arena, &message, "after ", cause->type, cause->message);
     }
-    return message.lines.count ? message : written_message(arena, &process->last_words);
+    return message.lines.count ? message : last_written(arena, process);
 }
 
 void message_quote(struct context *it, const struct message *message)
@@ -51,7 +58,7 @@ void message_quote(struct context *it, const struct message *message)
 
 bool last_message_describe(struct context *it)
 {
-    struct message message = written_message(it->arena, &it->process->last_words);
+    struct message message = last_written(it->arena, it->process);
     if (!message.lines.count)
         return false;
     if (message.passage.stream == STREAM_FILE)

@@ -15,7 +15,7 @@ enum { ERRORS_OF_ONE_REPORT = 4 };
 
 bool tie_chose_to_end(const struct process *process)
 {
-    if (process_called_mpi_abort(process))
+    if (process_called_mpi_abort(process) || process_is_helper_that_gave_up(process))
         return true;
     if (!process->fault.signal)
         return process->outcome.ending == ENDING_EXIT && outcome_failed(&process->outcome);
@@ -76,6 +76,8 @@ struct message tie_message(struct arena *arena, const struct process *process)
         (time_ns && (!ended_within(process, time_ns, MESSAGE_GRACE_S) ||
                      tie_opened_input_after(process, time_ns))))
         return (struct message){0};
+    if (message.is_one_report)
+        return message;
     size_t kept = 0;
     for (size_t i = start_of_last_reason(&message.lines); i < message.lines.count; i++) {
         const char *line = message.lines.at[i];

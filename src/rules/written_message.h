@@ -9,6 +9,7 @@ struct message {
     enum line_kind kind;    /* of its gravest line */
     struct passage passage; /* that it ends in */
     bool is_exception;      /* the text of an uncaught one, in place of what was written */
+    bool is_one_report;     /* all its lines are known to be about the same failure */
 };
 
 struct message written_message(struct arena *arena, const struct last_words *words);

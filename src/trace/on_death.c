@@ -203,6 +203,8 @@ void on_death_by_exit(struct tracer *tracer, struct thread *thread, int status)
         process_state_read_if_writes_failed(&tracee->reader);
     if (tracee->stops_at_main && process->main_ns)
         return terminate_kill(tracer, ENDING_STOPPED_AT_MAIN, NULL);
+    if (WIFSIGNALED(status) && arch_signal_being_sent(&last.registers) == WTERMSIG(status))
+        process->fault.sender = SENDER_SELF;
     bool is_killed_rank =
         WIFSIGNALED(status) && thread->id == process->pid && may_be_in_mpi_abort(tracer, tracee);
     if (!is_killed_rank && !exit_needs_examining(tracer, thread, &last.registers, status))
@@ -211,11 +213,8 @@ void on_death_by_exit(struct tracer *tracer, struct thread *thread, int status)
     if (WIFSIGNALED(status) && WTERMSIG(status) == tracee->last_fault.info.si_signo)
         return examine_last_fault(tracer, tracee, &last);
     /* SIGKILL and a seccomp kill cause no stop before this one. */
-    if (WIFSIGNALED(status)) {
+    if (WIFSIGNALED(status))
         process->fault.signal = last.info.si_signo = WTERMSIG(status);
-        if (arch_signal_being_sent(&last.registers) == process->fault.signal)
-            process->fault.sender = SENDER_SELF;
-    }
     /* Without the log, it takes the first thread's stack to tell how far the program got. */
     if (process->outcome.stage != STAGE_EXEC)
         examine(tracer, tracee, &last, !process->audited && thread->id != process->pid)->exit_code =

@@ -126,33 +126,52 @@ static void find_for_child_of_bash(struct missed_search *search)
                    child->line_at_fork);
 }
 
-/* A launcher that started no rank, and looked everywhere for one of its arguments. */
+/* Open MPI lists the remote shells that it looked for: "plm_rsh_agent: ssh : rsh". */
+static struct strings commands_of_launcher(const struct missed_search *search)
+{
+    static const char label[] = "_agent: ";
+    vec_each (line, &search->process->last_words.lines)
+        if (strstr(*line, " plm_") && strstr(*line, label))
+            return text_split(search->scratch, strstr(*line, label) + strlen(label), " ");
+    return search->process->arguments;
+}
+
+/* It looks for the program with access, and opens its other files, such as the list of hosts. */
+static const char *program_of_launcher(const struct missed_search *search)
+{
+    const struct process *launcher = search->process;
+    vec_each (call, &launcher->failed_calls)
+        if (text_equal(call->call, "access") && call->argument && strchr(call->argument, '/') &&
+            strings_contain(&launcher->arguments, call->argument) &&
+            search_is_absent(search, call->directory, call->argument))
+            return call->argument;
+    return last_words_program_not_started(search->arena, &launcher->last_words);
+}
+
+/* A launcher that started no rank, and looked everywhere for a command. */
 static void find_for_launcher(struct missed_search *search)
 {
     const struct process *launcher = search->process;
     vec_each (child, search->run)
         if (child->parent_pid == launcher->pid && child->rank.launcher)
             return;
-    /* It opens its other files, such as the list of hosts. */
-    vec_each (call, &launcher->failed_calls)
-        if (text_equal(call->call, "access") && call->argument && strchr(call->argument, '/') &&
-            strings_contain(&launcher->arguments, call->argument) &&
-            search_is_absent(search, call->directory, call->argument))
-            search_add(search,
-                       (struct missed_command){.name = call->argument,
-                                               .directory = call->directory,
-                                               .time_ns = call->time_ns,
-                                               .is_last = true},
-                       0);
-    vec_each (word, &launcher->arguments) {
+    const char *named = program_of_launcher(search);
+    if (named && strchr(named, '/') && search_is_absent(search, launcher->directory, named))
+        return search_add(
+            search,
+            (struct missed_command){.name = named, .time_ns = launcher->end_ns, .is_last = true},
+            0);
+    struct strings words = commands_of_launcher(search);
+    vec_each (word, &words) {
         const struct look_up *look_up = look_ups_find(&search->look_ups, *word);
         if (look_up && search_is_fruitless(search->run, launcher, look_up) &&
             search_is_absent_from(search, strings_value(&launcher->private_environment, "PATH"),
                                   *word))
-            search_add(search,
-                       (struct missed_command){
-                           .name = *word, .time_ns = look_up->time_ns, .is_last = true},
-                       0);
+            return search_add(search,
+                              (struct missed_command){.name = arena_strdup(search->arena, *word),
+                                                      .time_ns = look_up->time_ns,
+                                                      .is_last = true},
+                              0);
     }
 }
 

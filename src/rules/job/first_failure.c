@@ -91,7 +91,7 @@ static bool died_with_other_ranks(const struct evidence *evidence, const struct 
 {
     vec_each (other, &evidence->processes)
         if (other->outcome.signal == SIGKILL && other->parent_pid == process->parent_pid &&
-            other->rank.number != process->rank.number)
+            process->rank.launcher && other->rank.number != process->rank.number)
             return process->outcome.signal == SIGKILL;
     return false;
 }

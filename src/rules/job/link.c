@@ -2,6 +2,8 @@
  * children that they can do without, so there a child's plain failure needs a tie. */
 #include "rules/job/link.h"
 
+#include <signal.h>
+
 #include "base/text.h"
 #include "model/known_object.h"
 #include "rules/job/ranks.h"
@@ -137,8 +139,9 @@ static bool shell_exited_for(const struct link *link)
 /* A forked worker of /usr/bin/python3 runs the user's own code. */
 static bool is_small_tool(const struct process *process)
 {
-    return process_is_system_tool(process) && !(process->forked && !process_failed_exec(process) &&
-                                                known_object_is(process->path, KNOWN_INTERPRETER));
+    return process_is_system_tool(process) && !known_object_is(process->path, KNOWN_LAUNCHER) &&
+           !(process->forked && !process_failed_exec(process) &&
+             known_object_is(process->path, KNOWN_INTERPRETER));
 }
 
 /* Such a child is amiss under any program. One that is absent, or a small tool's no, is not. */
@@ -194,10 +197,12 @@ static bool failed_for(const struct link *link)
                                                       : program_exited_for(link);
 }
 
-/* A launcher answers for any rank, whatever status it chooses, unless it was stopped itself. */
+/* A launcher answers for any rank, whatever status it chooses, unless it was stopped itself.
+ * Intel's dies of SIGPIPE when its helper has gone. */
 static bool launcher_failed_for(const struct link *link)
 {
-    return (link->parent->outcome.ending == ENDING_EXIT &&
+    const struct outcome *outcome = &link->parent->outcome;
+    return ((outcome->ending == ENDING_EXIT || outcome->signal == SIGPIPE) &&
             link->child->outcome.ending != ENDING_TIMEOUT) ||
            failed_for(link);
 }
@@ -222,6 +227,8 @@ bool link_reaches(const struct failures *failures, const struct process *process
         /* The launcher that it told has killed its wrapper as well. */
         if (process_called_mpi_abort(process) && job_is_victim(evidence, link.parent))
             continue;
+        is_helpers |= known_object_is(link.child->path, KNOWN_LAUNCHER_PROXY) &&
+                      known_object_is(link.parent->path, KNOWN_LAUNCHER);
         if (!(is_rank || is_helpers ? launcher_failed_for(&link) : failed_for(&link)))
             return false;
     }

@@ -37,8 +37,12 @@ static bool follows_another_failure(const struct evidence *evidence, const struc
  * as the bare number of the signal. */
 static bool was_killed_by_launcher(const struct evidence *evidence, const struct process *process)
 {
-    const struct process *launcher =
-        process->outcome.signal == SIGKILL ? job_launcher_of(evidence, process) : NULL;
+    if (process->outcome.signal != SIGKILL)
+        return false;
+    /* It was about to become a rank. */
+    if (process->forked && known_object_is(process->path, KNOWN_LAUNCHER_PROXY))
+        return !process_is_helper_that_gave_up(process);
+    const struct process *launcher = job_launcher_of(evidence, process);
     if (!launcher)
         return false;
     int status = outcome_status(&launcher->outcome);

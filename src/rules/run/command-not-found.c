@@ -30,7 +30,7 @@ static bool ended_for(const struct context *it, const struct missed_command *mis
 {
     const struct process *process = it->process;
     bool has_its_status = process->outcome.exit_code == NOT_FOUND_STATUS;
-    if (process->outcome.ending != ENDING_EXIT)
+    if (process->outcome.ending != ENDING_EXIT && !process_is_helper_that_gave_up(process))
         return false;
     if (missed->is_last && (has_its_status || process->forked || missed->needs_function))
         return true;

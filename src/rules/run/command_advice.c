@@ -105,6 +105,27 @@ static void describe_search(struct context *it, const struct process *process,
     }
 }
 
+/* ", or ./NAME" */
+static const char *relative_words(struct context *it, const struct process *process,
+                                  const struct missed_command *missed)
+{
+    const char *here = missed->directory ? missed->directory : process->directory,
+               *name = path_base(missed->name);
+    if (!here || !text_equal(missed->provider.path, path_from(it->arena, here, name)))
+        return "";
+    return arena_printf(it->arena, ", or %s", quoted(it, path_from(it->arena, ".", name)));
+}
+
+/* The user never wrote its name, and another installation's helper may not fit. */
+static void advise_helper(struct context *it, const struct process *process,
+                          const struct missed_command *missed)
+{
+    describe_search(it, process, missed);
+    add_evidence(it, "It is the launcher's own helper, which starts the processes on each node.");
+    add_fix(it, "start the launcher by its full path in a complete installation of that MPI, "
+                "which every node can see");
+}
+
 static void advise_program(struct context *it, const struct process *process,
                            const struct missed_command *missed)
 {
@@ -126,7 +147,8 @@ static void advise_program(struct context *it, const struct process *process,
         add_offer(it, provider.unsafe, "in %s, add before that line: set path = ($path %s)",
                   script_name(process, missed), quoted(it, provider.change.back));
     else if (!remedy_advise(it, &(struct changes){&provider.change, 1, 1}))
-        add_offer(it, provider.unsafe, "in place of %s, write %s", name, quoted(it, provider.path));
+        add_offer(it, provider.unsafe, "in place of %s, write %s%s", name,
+                  quoted(it, provider.path), relative_words(it, process, missed));
 }
 
 void command_advise(struct context *it, const struct process *process,
@@ -140,6 +162,8 @@ void command_advise(struct context *it, const struct process *process,
         advise_function(it, process, missed);
     } else if (by_shell && is_of_bash(missed->name)) {
         advise_bash(it, process, missed);
+    } else if (known_object_is(missed->name, KNOWN_LAUNCHER_PROXY) && *missed->name == '/') {
+        advise_helper(it, process, missed);
     } else {
         describe_search(it, process, missed);
         advise_program(it, process, missed);

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/known_object.h"
 #include "rules/frames.h"
 #include "rules/giving_up.h"
 #include "rules/last_message.h"
+#include "rules/launcher_failure.h"
 #include "rules/process_tree.h"
 
 static void describe_start_up(struct context *it, const struct process *process)
@@ -22,18 +22,6 @@ static void describe_start_up(struct context *it, const struct process *process)
     else if (outcome->stage != STAGE_MAIN)
         add_evidence(it, "It ended %s, for a reason that cudiag could not find.",
                      outcome_when_words(outcome));
-}
-
-/* One that starts its ranks itself, and has no child, failed before there was any rank. */
-static bool may_have_ranks(const struct context *it)
-{
-    const char *name = process_name(it->process);
-    if (!known_object_is(name, KNOWN_LAUNCHER))
-        return false;
-    vec_each (child, &it->evidence->processes)
-        if (child->parent_pid == it->process->pid)
-            return true;
-    return known_object_is(name, KNOWN_DAEMON_CLIENT) || it->process->unseen.count;
 }
 
 static void describe_launcher(struct context *it)
@@ -136,7 +124,7 @@ static bool check(struct context *it)
     if (!process_tree_describe_released(it))
         describe_start_up(it, process);
     last_message_describe(it);
-    if (may_have_ranks(it)) {
+    if (launcher_may_have_ranks(it->evidence, process)) {
         describe_launcher(it);
         return true;
     }

@@ -52,7 +52,7 @@ static void examine_files(struct session *session, struct evidence *evidence)
         loading_examine(session, evidence, process);
         if (!process->traced)
             space_measure_failed_calls(session->arena, process);
-        python_examine(session->arena, process);
+        python_examine(session->arena, &session->searches, process);
         WORKER_PART (&build, "")
             examine_build(session, process);
     }
@@ -86,6 +86,7 @@ void complete_processes(struct session *session, struct evidence *evidence)
                   cuda_may_be_used(process);
     }
     tell_ranks(session, evidence);
+    session->searches = launcher_searches(session);
     if (wanted)
         session_collect(session, evidence, &files, examine_files);
     scripts_examine(session, evidence);

@@ -18,12 +18,39 @@
 #include "rules/judge.h"
 
 enum { OWN_SIGNAL_MS = 200, SIGNALLED = 128 };
+/* A search takes 4 s at most, and a little more for each dead mount. */
+enum { SEARCH_LASTS_S = 60, SEARCH_PATIENCE_S = 10 };
 
 void launcher_detect(struct session *session)
 {
     struct rank rank = rank_of_self(session->arena);
     session->report.evidence.rank = rank;
     session->is_rank = rank.launcher && session->options.mode == MODE_RUN;
+}
+
+/* Without a name or a socket of the launcher's, a rank's parent tells nothing: it may be a wrapper
+ * of its own. Launches are then told apart by the ranks that come again. */
+static const char *launch_of_searches(struct session *session)
+{
+    const struct rank *rank = &session->report.evidence.rank;
+    const char *allocation = getenv("SLURM_JOB_ID");
+    if (rank->job || getenv("PMI_FD") || getenv("PMI_PORT"))
+        return rank_launch(session->arena, rank);
+    return arena_printf(session->arena, "%d ranks in job %s", rank->size,
+                        allocation ? allocation : "");
+}
+
+struct claims launcher_searches(struct session *session)
+{
+    if (!session->is_rank)
+        return (struct claims){.arena = session->arena};
+    return (struct claims){.arena = session->arena,
+                           .topic = "search",
+                           .launch = launch_of_searches(session),
+                           .rank = session->report.evidence.rank.number,
+                           .pid = getpid(),
+                           .lasts_s = SEARCH_LASTS_S,
+                           .patience_s = SEARCH_PATIENCE_S};
 }
 
 /* Slurm signals each process by itself, and may come to the program before it comes to us. */

@@ -5,6 +5,8 @@
 
 /* Learns the rank from our environment. */
 void launcher_detect(struct session *session);
+/* With whom the searches for a fix are shared: among the run's processes, and a node's ranks. */
+struct claims launcher_searches(struct session *session);
 /* For a program that was not found: leaves a record, and adds the rank and host to `error`. */
 void launcher_report_absence(struct session *session, struct error *error);
 /* If a signal ended the program, waits a moment to learn whether the whole job is being ended. */

@@ -160,7 +160,7 @@ static void detect_obstacles(struct session *session, struct evidence *evidence,
     if (search_fix)
         replay_search(session, process);
     struct load load;
-    load_detect(&load, session->arena, process, &evidence->processes);
+    load_detect(&load, session->arena, process, &evidence->processes, &session->searches);
     if (search_fix)
         complete_blamed(&load, process);
     static const struct worker_part shadows = {.what = "other copies of the libraries, for "};

@@ -9,21 +9,23 @@
 /* Ranks fail alike, and the first of them gives the verdict. A script's last step does. */
 enum { FIRST_PROCESSES = 6, LAST_PROCESSES = 6, INPUTS_READ = 6 };
 
-static void explain(struct arena *arena, struct process *process, const struct failed_call *call)
+static void explain(struct session *session, struct process *process,
+                    const struct failed_call *call)
 {
     static const struct worker_part why = {.what = "why a call was refused: "};
     WORKER_PART (&why, call->argument ? call->argument : call->call)
-        refusal_explain(arena, process, &process->failed_calls.at[call - process->failed_calls.at]);
+        refusal_explain(session->arena, &session->searches, process,
+                        &process->failed_calls.at[call - process->failed_calls.at]);
 }
 
-static void examine_process(struct arena *arena, struct process *process)
+static void examine_process(struct session *session, struct process *process)
 {
     static const struct worker_part content = {.what = "the start of the input "};
     const struct failed_call *blamed = blame_call(process).call;
     struct suspect_calls suspects =
         blamed ? (struct suspect_calls){{blamed}, 1} : suspect_calls(process);
     for (size_t i = 0; i < suspects.count; i++)
-        explain(arena, process, suspects.at[i]);
+        explain(session, process, suspects.at[i]);
     int left = INPUTS_READ;
     vec_each_reversed (input, &process->opened)
         if (process_reads_as_input(process, input) && left-- > 0)
@@ -48,6 +50,6 @@ void refusals_examine(struct session *session, struct evidence *evidence)
             after += has_evidence(other) && other->end_ns > process->end_ns;
         }
         if (before < FIRST_PROCESSES || after < LAST_PROCESSES)
-            examine_process(session->arena, process);
+            examine_process(session, process);
     }
 }

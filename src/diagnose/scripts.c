@@ -23,8 +23,9 @@ static bool deserves_search(const struct evidence *evidence, const struct proces
 }
 
 /* From the last back, since that is the likeliest to have ended the run. */
-static void find_providers(struct arena *arena, struct evidence *evidence)
+static void find_providers(struct session *session, struct evidence *evidence)
 {
+    struct arena *arena = session->arena;
     static const struct worker_part search = {.what = "a folder that has ",
                                               .stall_ms = SCAN_STALL_MS};
     SCRATCH_ARENA(scratch);
@@ -39,7 +40,8 @@ static void find_providers(struct arena *arena, struct evidence *evidence)
                        deserves_search(evidence, process, missed)) {
                 *map_place(&scratch, &searched, missed->name) = &missed->provider;
                 WORKER_PART (&search, missed->name)
-                    missing_command_search(arena, &evidence->processes, process, missed);
+                    missing_command_search(arena, &session->searches, &evidence->processes, process,
+                                           missed);
             }
         }
 }
@@ -52,7 +54,7 @@ static void read_scripts(struct session *session, struct evidence *evidence)
         if (!process->missed.count && missed_is_possible(&evidence->processes, process))
             missed_find(session->arena, &scripts, &evidence->processes, process);
     locate_steps(session->arena, &scripts, &evidence->processes);
-    find_providers(session->arena, evidence);
+    find_providers(session, evidence);
 }
 
 void scripts_examine(struct session *session, struct evidence *evidence)

@@ -3,6 +3,7 @@
 
 #include "base/worker.h"
 #include "diagnose/options.h"
+#include "host/claim.h"
 #include "trace/request.h"
 
 struct session {
@@ -13,6 +14,7 @@ struct session {
     struct report report;
     const struct evidence *node; /* the report of --for-node, or NULL */
     bool is_rank;                /* of a parallel job, running its program */
+    struct claims searches;      /* what a worker adds to them here ends with that worker */
 };
 
 /* The request for a run of cudiag's own making, with no options applied. */

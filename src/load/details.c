@@ -11,6 +11,7 @@
 #include "load/fix/places.h"
 #include "load/fix/plan.h"
 #include "load/fix/safety.h"
+#include "load/fix/scan_claim.h"
 #include "load/missing_interpreter.h"
 #include "load/missing_library.h"
 #include "load/tunables.h"
@@ -116,11 +117,29 @@ static void explain_preload(struct fix_search *search)
     plan_adopt(search, &plan);
 }
 
+/* One fix covers every missing library, so all of the errors decide which files matter. */
+static const char *purpose_of(const struct fix_search *search)
+{
+    struct arena *arena = search->replay->arena;
+    const struct link_error *error = &search->link_error;
+    struct strings words = {0};
+    vec_add(arena, &words, error->name);
+    vec_add(arena, &words, error->version ? error->version : "");
+    vec_each (it, &search->baseline.errors)
+        if (it->name)
+            vec_add(arena, &words, it->name);
+    vec_each (dso, &search->baseline.link->dsos)
+        if ((*dso)->file.path)
+            vec_add(arena, &words, (*dso)->file.path);
+    return strings_join(arena, &words, "\n");
+}
+
 static void explain_link_error(struct fix_search *search)
 {
     enum obstacle_kind kind = search->link_error.kind;
     search->scan =
         places_for_library(search->replay, search->baseline.link, search->link_error.needer);
+    search->scan.purpose = purpose_of(search);
     if (kind == OBSTACLE_VERSION)
         explain_version(search);
     if (kind == OBSTACLE_LIBC)
@@ -131,6 +150,7 @@ static void explain_link_error(struct fix_search *search)
         undefined_symbol_explain(search);
     else
         fix_search_replace(search, search->link_error.provider);
+    scan_claim_settle(&search->scan);
     explain_winner(search);
     explain_preload(search);
     if (search->scan.cut_short && !obstacle_fitting_copy(search->obstacle))

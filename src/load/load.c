@@ -49,9 +49,10 @@ static void detect_in_loader(struct load *load)
 }
 
 void load_detect(struct load *load, struct arena *arena, struct process *process,
-                 const struct processes *run)
+                 const struct processes *run, struct claims *claims)
 {
     begin(load, arena, process);
+    load->replay.claims = claims;
     load->replay.run = run;
     if (!detect_in_exec(&load->detection) && !process->exec_error) {
         detect_in_commands(&load->detection);

@@ -14,9 +14,9 @@ struct load {
 };
 
 /* Gives a failed process the obstacles that it met. `run` shows what the scripts above it did to
- * the environment. */
+ * the environment. `claims` share the search for a fix. */
 void load_detect(struct load *load, struct arena *arena, struct process *process,
-                 const struct processes *run);
+                 const struct processes *run, struct claims *claims);
 /* Gives a process that was not run the objects that it would load and the obstacles that it would
  * meet. */
 void load_predict(struct load *load, struct arena *arena, struct process *process,

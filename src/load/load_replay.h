@@ -1,6 +1,7 @@
 /* One process under examination, and the model's replay of what it loaded. */
 #pragma once
 
+#include "host/claim.h"
 #include "host/write_access.h"
 #include "ldso/exec.h"
 #include "ldso/link_error.h"
@@ -17,6 +18,7 @@ struct load_replay {
     struct link_inputs inputs;   /* it has no loader if the program has none */
     struct map loaded;           /* the identities of the objects that stayed loaded */
     bool *worked;                /* for each of the calls, once it has been replayed */
+    struct claims *claims;       /* that share its searches; may be NULL */
     int64_t deadline_ns;         /* of the search for a fix */
 };
 

@@ -11,6 +11,7 @@
 #include "load/fix/path_origin.h"
 #include "load/fix/places.h"
 #include "load/fix/safety.h"
+#include "load/fix/scan_claim.h"
 #include "load/fix/script.h"
 #include "model/known_object.h"
 
@@ -96,29 +97,45 @@ static bool is_build_suffix(const char *suffix)
                    suffix, FNM_EXTMATCH) == 0;
 }
 
+struct builds {
+    struct arena *arena;
+    const char *name, *search_path;
+};
+
+static struct strings list_other_builds(void *context)
+{
+    const struct builds *builds = context;
+    struct arena *arena = builds->arena;
+    struct strings folders = text_split(arena, builds->search_path, ":"), found = {0};
+    vec_each (folder, &folders) {
+        if (**folder != '/')
+            continue;
+        struct strings paths =
+            root_glob(arena, NULL, arena_printf(arena, "%s/%s[_.0-9]*", *folder, builds->name));
+        vec_each (path, &paths)
+            if (is_build_suffix(path_base(*path) + strlen(builds->name)))
+                vec_add(arena, &found, *path);
+    }
+    return found;
+}
+
 static void consider_other_builds(struct load_replay *replay, const struct missed_command *missed,
                                   struct command_provider *best)
 {
     enum { SHORTEST_NAME = 3 };
-    struct strings folders = text_split(
-        replay->arena,
-        missed->search_path ? missed->search_path : load_replay_getenv(replay, "PATH"), ":");
+    struct builds builds = {replay->arena, missed->name,
+                            missed->search_path ? missed->search_path
+                                                : load_replay_getenv(replay, "PATH")};
     if (strlen(missed->name) < SHORTEST_NAME || strpbrk(missed->name, "/*?[\\"))
         return;
-    vec_each (folder, &folders) {
-        struct strings paths =
-            **folder == '/'
-                ? root_glob(replay->arena, NULL,
-                            arena_printf(replay->arena, "%s/%s[_.0-9]*", *folder, missed->name))
-                : (struct strings){0};
-        vec_each (path, &paths)
-            if (is_build_suffix(path_base(*path) + strlen(missed->name)) &&
-                consider(replay,
-                         (struct found_file){*path,
-                                             path_base(*path),
-                                             {.reason = "on PATH, perhaps another build of it"}},
-                         false, best))
-                return;
+    struct strings paths =
+        claims_ask(replay->claims, CLAIM_QUESTION("builds", builds.name, builds.search_path),
+                   list_other_builds, &builds);
+    vec_each (path, &paths) {
+        struct found_file it = {*path, path_base(*path),
+                                .place.reason = "on PATH, perhaps another build of it"};
+        if (consider(replay, it, false, best))
+            return;
     }
 }
 
@@ -128,18 +145,20 @@ static struct command_provider search(struct load_replay *replay,
     struct command_provider best = {0};
     const char *name = path_base(missed->name);
     const char *here = missed->directory ? missed->directory : replay->process->directory;
-    struct found_file it = {
-        path_from(replay->arena, here, name), name, {.reason = "in the working folder"}};
+    struct found_file it = {path_from(replay->arena, here, name), name,
+                            .place = {.reason = "in the working folder"}};
     if (consider(replay, it, false, &best))
         return best;
     struct scan scan = places_for_program(replay, name, script_of(replay->arena, replay->process));
-    it = (struct found_file){
-        load_replay_which(replay, name, NULL), name, {.reason = "on the PATH that it was given"}};
+    it = (struct found_file){load_replay_which(replay, name, NULL), name,
+                             .place = {.reason = "on the PATH that it was given"}};
     if (it.path && consider(replay, it, name == missed->name, &best))
         return best;
     for (size_t i = 0; scan_at(&scan, i, &it); i++)
-        if (text_equal(it.name, name) && consider(replay, it, name == missed->name, &best))
+        if (text_equal(it.name, name) && scan_keep(&scan, i) &&
+            consider(replay, it, name == missed->name, &best))
             break;
+    scan_claim_settle(&scan);
     if (!best.path)
         consider_other_builds(replay, missed, &best);
     return best;
@@ -156,12 +175,13 @@ static struct change place_change(struct load_replay *replay, struct change chan
     return *obstacle.changes.at;
 }
 
-void missing_command_search(struct arena *arena, const struct processes *run,
+void missing_command_search(struct arena *arena, struct claims *claims, const struct processes *run,
                             const struct process *process, struct missed_command *missed)
 {
     SCRATCH_ARENA(scratch);
     AUTO_LOAD_REPLAY(replay, &scratch, process);
     replay.run = run;
+    replay.claims = claims;
     replay.deadline_ns = clock_now_ns() + SEARCH_MS * NS_PER_MS;
     struct command_provider found = search(&replay, missed);
     struct change *change = &found.change;

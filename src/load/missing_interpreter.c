@@ -9,6 +9,7 @@
 #include "load/fix/path_origin.h"
 #include "load/fix/places.h"
 #include "load/fix/safety.h"
+#include "load/fix/scan_claim.h"
 
 struct candidates {
     struct load_replay *replay;
@@ -44,17 +45,18 @@ static void search(struct candidates *all, const char *name)
     /* An environment that was moved still has its own interpreter, which no other can replace. */
     const char *beside = path_from(replay->arena, path_folder(replay->arena, needer), name);
     if (!obstacle_clue(all->obstacle, CLUE_ELF_INTERPRETER) &&
-        consider(all, (struct found_file){beside, name, {.reason = "beside the script"}}))
+        consider(all, (struct found_file){beside, name, .place = {.reason = "beside the script"}}))
         return;
     const char *on_path = load_replay_which(replay, name, NULL);
-    if (consider(all, (struct found_file){on_path, name, {.reason = "on PATH"}}) ||
+    if (consider(all, (struct found_file){on_path, name, .place = {.reason = "on PATH"}}) ||
         obstacle_clue(all->obstacle, CLUE_SYSTEM_LOADER))
         return;
     struct scan scan = places_for_program(replay, name, needer);
     struct found_file it;
     for (size_t i = 0; scan_at(&scan, i, &it); i++)
-        if (text_equal(it.name, name) && consider(all, it))
-            return;
+        if (text_equal(it.name, name) && scan_keep(&scan, i) && consider(all, it))
+            break;
+    scan_claim_settle(&scan);
 }
 
 static void offer(const struct candidates *all)

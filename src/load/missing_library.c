@@ -197,6 +197,7 @@ static void find_other_sonames(struct fix_search *search)
         if (strncmp(it.name, name, stem) != 0 || stem_length(it.name) != stem ||
             text_equal(it.name, name))
             continue;
+        scan_keep(&search->scan, i);
         const struct library *library = file_cache_get(&replay->files, it.path);
         struct copy copy =
             library_as_copy(replay->arena, library, it.path, replay->inputs.loader->arch);

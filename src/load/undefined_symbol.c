@@ -148,10 +148,15 @@ static struct provider unlinked_provider(struct fix_search *search)
         if (lookup.found && consider_provider(search, search_winner(&lookup)->file.path, &best))
             return best;
     }
-    for (size_t i = 0; i < OPEN_BUDGET && scan_at(&search->scan, i, &it); i++)
-        if (clock_now_ns() > search->replay->deadline_ns + NS_PER_S ||
-            consider_provider(search, it.path, &best))
+    for (size_t i = 0; i < OPEN_BUDGET && scan_at(&search->scan, i, &it); i++) {
+        if (clock_now_ns() > search->replay->deadline_ns + NS_PER_S)
             break;
+        bool is_safe = consider_provider(search, it.path, &best);
+        if (best.path == it.path)
+            scan_keep(&search->scan, i);
+        if (is_safe)
+            break;
+    }
     return best;
 }
 

@@ -208,5 +208,5 @@ void death_examine(struct arena *arena, void *state)
     words_examine(target, examination);
     /* A container's files go with its last process. Our own can wait until the run is over. */
     if (examination->process.root)
-        python_examine(arena, &examination->process);
+        python_examine(arena, NULL, &examination->process);
 }

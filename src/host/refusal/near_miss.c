@@ -13,6 +13,7 @@ enum { ENTRY_LIMIT = 100000 };
 
 struct search {
     struct arena *arena;
+    struct claims *claims;
     const struct process *process;
     struct failed_call *call;
 };
@@ -85,18 +86,37 @@ static bool differs_in_suffix(const char *entry, const char *name)
            (longer == entry || strchr(shorter, '.'));
 }
 
-static const char *find_entry(const struct search *it, const char *path,
-                              bool (*fits)(const char *entry, const char *name))
+struct listing {
+    const struct search *search;
+    const char *path;
+};
+
+/* The entries beside the path whose names are like its own. */
+static struct strings list_similar(void *context)
 {
-    const char *folder = path_folder(it->arena, path), *found = NULL;
-    DIR *listing = root_opendir(it->process->root, folder);
+    const struct listing *listing = context;
+    struct arena *arena = listing->search->arena;
+    struct strings similar = {0};
+    const char *folder = path_folder(arena, listing->path), *name = path_base(listing->path);
+    DIR *entries = root_opendir(listing->search->process->root, folder);
     const struct dirent *entry;
-    for (int left = ENTRY_LIMIT; listing && !found && left-- && (entry = readdir(listing));)
-        if (fits(entry->d_name, path_base(path)))
-            found = path_from(it->arena, folder, arena_strdup(it->arena, entry->d_name));
-    if (listing)
-        closedir(listing);
-    return found;
+    for (int left = ENTRY_LIMIT; entries && left-- && (entry = readdir(entries));)
+        if (differs_in_case(entry->d_name, name) || differs_in_suffix(entry->d_name, name))
+            vec_add(arena, &similar, path_from(arena, folder, arena_strdup(arena, entry->d_name)));
+    if (entries)
+        closedir(entries);
+    return similar;
+}
+
+static const char *find_entry(const struct search *it, const struct strings *similar,
+                              const char *path, bool (*fits)(const char *entry, const char *name))
+{
+    struct stat status;
+    vec_each (other, similar)
+        if (fits(path_base(*other), path_base(path)) &&
+            root_lstat(it->process->root, *other, &status) == 0)
+            return *other;
+    return NULL;
 }
 
 /* `part` is the first that leads nowhere, and `rest` follows it. */
@@ -105,13 +125,15 @@ static bool explain_part(const struct search *it, const char *part, const char *
     const char *target = root_readlink(it->arena, it->process->root, part);
     if (target)
         return note(it, REFUSAL_DANGLING_LINK, part, target);
-    const char *other = find_entry(it, part, differs_in_case);
+    struct strings similar = claims_ask(it->claims, CLAIM_QUESTION("similar", part), list_similar,
+                                        &(struct listing){it, part});
+    const char *other = find_entry(it, &similar, part, differs_in_case);
     if (other && (it->call->operation == OPERATION_CREATE ||
                   exists(it, arena_printf(it->arena, "%s%s", other, rest))))
         return note(it, REFUSAL_OTHER_CASE, other, part);
     if (*rest)
         note(it, REFUSAL_NO_FOLDER, part, NULL);
-    else if ((other = find_entry(it, part, differs_in_suffix)))
+    else if ((other = find_entry(it, &similar, part, differs_in_suffix)))
         note(it, REFUSAL_OTHER_SUFFIX, other, NULL);
     return false;
 }
@@ -130,10 +152,11 @@ static bool has_bad_part(const struct search *it, const char *path)
     return note(it, REFUSAL_APPEARED, path, NULL);
 }
 
-void near_miss_find(struct arena *arena, const struct process *process, struct failed_call *call)
+void near_miss_find(struct arena *arena, struct claims *claims, const struct process *process,
+                    struct failed_call *call)
 {
-    const struct search it = {arena, process, call};
+    const struct search it = {arena, claims, process, call};
     if (*call->argument && !has_stray_bytes(&it) && !is_unexpanded(&it) &&
         !has_bad_part(&it, failed_call_path(arena, call)) && call->operation != OPERATION_CREATE)
-        nearby_find(arena, process, call);
+        nearby_find(arena, claims, process, call);
 }

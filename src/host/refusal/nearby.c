@@ -20,6 +20,7 @@ struct place {
 struct nearby {
     struct arena *arena;
     const struct root *root;
+    const char *argument;
     struct VEC(struct place) places;
     struct map seen;
 };
@@ -99,6 +100,38 @@ static bool may_search(const struct nearby *it, const struct place *place)
            (root_stat(it->root, place->folder, &status) == 0 && status.st_uid == geteuid());
 }
 
+static const char *copy_in(struct arena *arena, const struct nearby *it, const char *folder,
+                           const char *path)
+{
+    return *path == '/' ? NULL : root_real_path(arena, it->root, path_from(arena, folder, path));
+}
+
+/* The file that the argument leads to from this folder, or else the one that has its name. */
+static struct refusal look_in(struct arena *arena, const struct nearby *it, const char *folder)
+{
+    const char *name = path_base(it->argument), *copy = copy_in(arena, it, folder, it->argument);
+    if (copy || name == it->argument)
+        return (struct refusal){REFUSAL_OTHER_FOLDER, copy, arena_strdup(arena, folder)};
+    return (struct refusal){REFUSAL_OTHER_FOLDER, copy_in(arena, it, folder, name), NULL};
+}
+
+static struct strings folders_with_copies(void *context)
+{
+    struct nearby *it = context;
+    struct strings folders = {0};
+    struct map copies = {0};
+    for (size_t i = 0; i < it->places.count && folders.count < COPY_LIMIT; i++) {
+        struct place place = it->places.at[i];
+        if (!may_search(it, &place))
+            continue;
+        const char *copy = look_in(it->arena, it, place.folder).subject;
+        if (copy && map_mark(it->arena, &copies, copy))
+            vec_add(it->arena, &folders, place.folder);
+        add_subfolders(it, place);
+    }
+    return folders;
+}
+
 static bool is_known(const struct failed_call *call, const char *copy)
 {
     vec_each (refusal, &call->refusals)
@@ -107,33 +140,24 @@ static bool is_known(const struct failed_call *call, const char *copy)
     return false;
 }
 
-static bool look_in(struct arena *arena, const struct root *root, struct failed_call *call,
-                    const char *folder, const char *path)
-{
-    const char *copy =
-        *path == '/' ? NULL : root_real_path(arena, root, path_from(arena, folder, path));
-    if (!copy || is_known(call, copy))
-        return false;
-    vec_add(
-        arena, &call->refusals,
-        {REFUSAL_OTHER_FOLDER, copy, path == call->argument ? arena_strdup(arena, folder) : NULL});
-    return true;
-}
-
-void nearby_find(struct arena *arena, const struct process *process, struct failed_call *call)
+void nearby_find(struct arena *arena, struct claims *claims, const struct process *process,
+                 struct failed_call *call)
 {
     SCRATCH_ARENA(scratch);
-    struct nearby it = {.arena = &scratch, .root = process->root};
+    struct nearby it = {.arena = &scratch, .root = process->root, .argument = call->argument};
+    struct strings question = {0};
     const char *name = path_base(call->argument);
-    int found = 0;
-    if (*name && *name != '.')
-        add_first_places(&it, process, call);
-    for (size_t i = 0; i < it.places.count && found < COPY_LIMIT; i++) {
-        struct place place = it.places.at[i];
-        if (!may_search(&it, &place))
-            continue;
-        found += look_in(arena, it.root, call, place.folder, call->argument) ||
-                 (name != call->argument && look_in(arena, it.root, call, place.folder, name));
-        add_subfolders(&it, place);
+    if (!*name || *name == '.')
+        return;
+    add_first_places(&it, process, call);
+    vec_add(&scratch, &question, "nearby");
+    vec_add(&scratch, &question, call->argument);
+    vec_each (place, &it.places)
+        vec_add(&scratch, &question, place->folder);
+    struct strings folders = claims_ask(claims, &question, folders_with_copies, &it);
+    vec_each (folder, &folders) {
+        struct refusal found = look_in(arena, &it, *folder);
+        if (found.subject && !is_known(call, found.subject))
+            vec_add(arena, &call->refusals, found);
     }
 }

@@ -101,14 +101,14 @@ static void explain_mount(struct arena *arena, const struct root *root, struct f
         vec_add(arena, &call->refusals, {kind, mount.point, mount.type});
 }
 
-static void explain_path(struct arena *arena, const struct process *process,
+static void explain_path(struct arena *arena, struct claims *claims, const struct process *process,
                          struct failed_call *call)
 {
     const char *path = failed_call_path(arena, call);
     if (*path != '/')
         return;
     if (failed_call_is(call, "ENOENT ENOTDIR"))
-        near_miss_find(arena, process, call);
+        near_miss_find(arena, claims, process, call);
     else if (call->operation == OPERATION_LOCK && failed_call_is(call, "EAGAIN EACCES"))
         holder_of_lock(arena, process->root, call, path);
     else if (failed_call_is(call, "EACCES"))
@@ -138,13 +138,14 @@ static void explain_network(struct arena *arena, struct failed_call *call)
         vec_add(arena, &call->refusals, {.kind = REFUSAL_NO_ROUTE});
 }
 
-void refusal_explain(struct arena *arena, const struct process *process, struct failed_call *call)
+void refusal_explain(struct arena *arena, struct claims *claims, const struct process *process,
+                     struct failed_call *call)
 {
     if (!call->argument || call->refusals.count)
         return;
     call->variable = find_variable(arena, process, call->argument);
     if (failed_call_has_path(call))
-        explain_path(arena, process, call);
+        explain_path(arena, claims, process, call);
     else
         explain_network(arena, call);
 }

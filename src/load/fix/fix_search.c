@@ -137,7 +137,8 @@ static bool pin_another(struct fix_search *search, struct pins *pins, const char
     bool found = can_pin(search, &it, safe_only), doubtful = search->doubtful;
     for (size_t i = 0, trials = 0; !found && trials < TRIAL_LIMIT && scan_at(&search->scan, i, &it);
          i++) {
-        if (!text_equal(it.name, name) || !can_pin(search, &it, safe_only))
+        if (!text_equal(it.name, name) || !scan_keep(&search->scan, i) ||
+            !can_pin(search, &it, safe_only))
             continue;
         vec_add(arena, pins, {name, it.path});
         struct replayed_load trial = replay_with(search, pins);
@@ -257,8 +258,8 @@ static bool replace(struct fix_search *search, const struct dso *dso, bool stric
     struct found_file it;
     search->strict = strict;
     for (size_t i = 0; scan_at(&search->scan, i, &it); i++)
-        if (text_equal(it.name, path_base(dso->name)) && is_new(search, &seen, dso, it.path) &&
-            judge(search, dso, &it))
+        if (text_equal(it.name, path_base(dso->name)) && scan_keep(&search->scan, i) &&
+            is_new(search, &seen, dso, it.path) && judge(search, dso, &it))
             return true;
     return false;
 }
@@ -287,7 +288,7 @@ bool fix_search_replace_provider(struct fix_search *search)
         if (old && is_new(search, &seen, old, it.path) &&
             binding_defines(files, file_cache_get(files, it.path), search->link_error.name,
                             search->link_error.version) &&
-            judge(search, old, &it))
+            scan_keep(&search->scan, i) && judge(search, old, &it))
             return true;
     }
     return adopt_unsafe(search);

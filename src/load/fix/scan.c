@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/worker.h"
 #include "load/fix/modulefiles.h"
+#include "load/fix/scan_claim.h"
 
 enum { PLACE_ENTRIES = 30000, TOTAL_ENTRIES = 300000 };
 
@@ -103,7 +104,7 @@ static void visit(struct scan *scan, struct place place, struct places *queue, s
         const char *path = path_from(arena, place.folder, *name);
         bool library = is_library_name(*name);
         if (kind == VISIT_FIRST && (library || text_equal(*name, scan->wanted)))
-            vec_add(arena, &scan->found, {path, *name, place});
+            vec_add(arena, &scan->found, {path, *name, .place = place});
         if (!library && place.depth)
             vec_add(arena, queue, {path, place.depth - 1, place.reason, place.module});
     }
@@ -133,13 +134,14 @@ static void walk_modules(struct scan *scan)
 
 bool scan_at(struct scan *scan, size_t index, struct found_file *found)
 {
+    if (!scan->has_begun)
+        scan_claim_take(scan);
+    scan->has_begun = true;
     while (index >= scan->found.count) {
-        if (scan->next_place == scan->places.count)
+        scan->cut_short |= scan->entries >= TOTAL_ENTRIES && scan->next_place < scan->places.count;
+        scan->has_ended = scan->entries >= TOTAL_ENTRIES || scan->next_place == scan->places.count;
+        if (scan->has_ended)
             return false;
-        if (scan->entries >= TOTAL_ENTRIES) {
-            scan->cut_short = true;
-            return false;
-        }
         struct place place = scan->places.at[scan->next_place++];
         if (place.folder)
             walk(scan, place);
@@ -148,4 +150,9 @@ bool scan_at(struct scan *scan, size_t index, struct found_file *found)
     }
     *found = scan->found.at[index];
     return true;
+}
+
+bool scan_keep(struct scan *scan, size_t index)
+{
+    return scan->found.at[index].matters = true;
 }

@@ -17,6 +17,7 @@ struct places VEC(struct place);
 struct found_file {
     const char *path, *name;
     struct place place;
+    bool matters; /* see scan_keep */
 };
 
 struct scan {
@@ -28,7 +29,13 @@ struct scan {
     const char *module_variable;
     struct map visited;
     struct VEC(struct found_file) found;
+
+    const char *purpose; /* what decides, besides `wanted`, which files matter; may be NULL */
+    bool has_begun, has_ended;
+    struct claim claim;
 };
 
 /* Reads folders only as far as it must. False past the last file. */
 bool scan_at(struct scan *scan, size_t index, struct found_file *found);
+/* Marks a file that bears on the result. Ranks that reuse the scan get no others. Returns true. */
+bool scan_keep(struct scan *scan, size_t index);

@@ -1,7 +1,10 @@
-/* None of them is run. What lies nearby is offered only if no other user can change it. */
+/* None of them is run. What lies nearby is offered only if no other user can change it.
+ * Ranks share which interpreters had the module, and each tries those again, with every check. */
 #include "load/python/providers.h"
 
 #include <elf.h>
+#include <fnmatch.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/root_file.h"
@@ -17,6 +20,8 @@ struct search {
     const struct python_module *module;
     struct python *python;
     struct strings tried;
+    struct strings useful; /* the interpreters that have the module */
+    bool is_repeated;      /* `useful` is another rank's, and no others are tried */
 };
 
 static bool is_ours(const struct search *search, const char *path)
@@ -52,6 +57,7 @@ static bool provide(struct search *search, const struct installation *installati
 static void try_interpreter(struct search *search, const char *executable, bool is_chosen)
 {
     if (search->tried.count == CANDIDATE_LIMIT || strings_contain(&search->tried, executable) ||
+        (search->is_repeated && !strings_contain(&search->useful, executable)) ||
         !is_program(search, executable))
         return;
     vec_add(search->arena, &search->tried, executable);
@@ -70,8 +76,32 @@ static void try_interpreter(struct search *search, const char *executable, bool 
     struct python_folders folders = search_path_of(&other);
     vec_each (folder, &folders)
         if (folder->origin >= FOLDER_STANDARD &&
-            provide(search, &other, folder, executable, is_chosen))
+            provide(search, &other, folder, executable, is_chosen)) {
+            if (!search->is_repeated)
+                vec_add(search->arena, &search->useful, executable);
             return;
+        }
+}
+
+/* A repeated search lists no folder. It takes the entries that lead to a useful interpreter. */
+static struct strings entries_of(const struct search *search, const char *folder,
+                                 const char *pattern)
+{
+    struct arena *arena = search->arena;
+    struct strings entries = {0};
+    if (!search->is_repeated)
+        return folder_list(arena, search->process, folder, pattern);
+    const char *start = path_from(arena, folder, "x");
+    size_t length = strlen(start) - 1;
+    vec_each (executable, &search->useful) {
+        if (strncmp(*executable, start, length) != 0)
+            continue;
+        const char *name =
+            arena_strndup(arena, *executable + length, strcspn(*executable + length, "/"));
+        if (fnmatch(pattern, name, 0) == 0)
+            vec_add(arena, &entries, path_from(arena, folder, name));
+    }
+    return entries;
 }
 
 static void try_environment(struct search *search, const char *prefix, bool is_chosen)
@@ -82,7 +112,7 @@ static void try_environment(struct search *search, const char *prefix, bool is_c
 
 static void try_environments_in(struct search *search, const char *folder)
 {
-    struct strings entries = folder_list(search->arena, search->process, folder, "*");
+    struct strings entries = entries_of(search, folder, "*");
     for (size_t i = 0; i < entries.count && i < NEIGHBOUR_LIMIT; i++)
         if (folder_has(search->process, entries.at[i], "pyvenv.cfg") ||
             folder_has(search->process, entries.at[i], "conda-meta"))
@@ -107,8 +137,7 @@ static void try_path(struct search *search, const char *path)
         if (**folder != '/')
             continue;
         try_interpreter(search, path_from(search->arena, *folder, "python3"), true);
-        struct strings versioned =
-            folder_list(search->arena, search->process, *folder, "python3.*[0-9]");
+        struct strings versioned = entries_of(search, *folder, "python3.*[0-9]");
         vec_each (executable, &versioned)
             try_interpreter(search, *executable, true);
     }
@@ -128,26 +157,54 @@ static void try_home(struct search *search, const char *home)
     try_environments_in(search, path_from(arena, home, ".virtualenvs"));
 }
 
-void providers_find(const struct installation *own, const struct python_module *module,
-                    struct python *python)
+static void try_all(struct search *search)
 {
-    struct arena *arena = own->arena;
-    const struct strings *environment = &own->process->private_environment;
-    struct search search = {arena, own->process, own, module, .python = python};
+    struct arena *arena = search->arena;
+    const struct installation *own = search->own;
+    const struct strings *environment = &search->process->private_environment;
     const char *home = strings_value(environment, "HOME");
     if (own->home)
-        try_interpreter(&search, own->executable, true);
-    try_environment(&search, strings_value(environment, "VIRTUAL_ENV"), true);
-    try_environment(&search, strings_value(environment, "CONDA_PREFIX"), true);
-    try_project(&search, own->process->directory);
-    vec_each (folder, &python->folders)
+        try_interpreter(search, own->executable, true);
+    try_environment(search, strings_value(environment, "VIRTUAL_ENV"), true);
+    try_environment(search, strings_value(environment, "CONDA_PREFIX"), true);
+    try_project(search, search->process->directory);
+    vec_each (folder, &search->python->folders)
         if (folder->origin == FOLDER_OF_SCRIPT) {
-            try_project(&search, folder->path);
-            try_project(&search, path_folder(arena, folder->path));
+            try_project(search, folder->path);
+            try_project(search, path_folder(arena, folder->path));
         }
-    try_path(&search, strings_value(environment, "PATH"));
+    try_path(search, strings_value(environment, "PATH"));
     try_environments_in(
-        &search, path_from(arena, path_folder(arena, path_folder(arena, own->executable)), "envs"));
+        search, path_from(arena, path_folder(arena, path_folder(arena, own->executable)), "envs"));
     if (home)
-        try_home(&search, home);
+        try_home(search, home);
+}
+
+static struct strings question_of(const struct search *search)
+{
+    static const char *const variables[] = {"HOME", "PATH", "VIRTUAL_ENV", "CONDA_PREFIX"};
+    struct arena *arena = search->arena;
+    struct strings question = {0};
+    vec_add(arena, &question, search->module->wanted);
+    vec_add(arena, &question, search->own->executable);
+    vec_add(arena, &question, search->process->directory);
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        vec_add(arena, &question,
+                strings_value(&search->process->private_environment, variables[i]));
+    vec_each (folder, &search->python->folders)
+        vec_add(arena, &question, folder->path);
+    return question;
+}
+
+void providers_find(struct claims *claims, const struct installation *own,
+                    const struct python_module *module, struct python *python)
+{
+    struct search search = {own->arena, own->process, own, module, .python = python};
+    struct strings question = question_of(&search);
+    struct claim claim = claim_take(claims, &question);
+    search.is_repeated = claim.is_answered;
+    search.useful = claim.answer;
+    try_all(&search);
+    if (!claim.is_answered)
+        claim_settle(&claim, &search.useful);
 }

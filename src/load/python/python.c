@@ -74,7 +74,7 @@ static void examine_own(struct arena *arena, struct process *process)
     find_copies(&own, python);
 }
 
-void python_examine(struct arena *arena, struct process *process)
+void python_examine(struct arena *arena, struct claims *claims, struct process *process)
 {
     static const struct worker_part modules = {.what = "where Python looks for modules"},
                                     others = {.what = "the modules of other Pythons"};
@@ -87,5 +87,5 @@ void python_examine(struct arena *arena, struct process *process)
     struct installation own = own_installation(arena, process);
     if (missing && !python->fatal_error)
         WORKER_PART (&others, "")
-            providers_find(&own, missing, python);
+            providers_find(claims, &own, missing, python);
 }

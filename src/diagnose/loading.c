@@ -2,25 +2,22 @@
 #include "diagnose/loading.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/root_file.h"
 #include "base/text.h"
+#include "diagnose/loader_search.h"
 #include "elf/image.h"
-#include "host/locate.h"
 #include "load/annotate.h"
 #include "load/fix/scan.h"
 #include "load/load.h"
-#include "model/wire.h"
 #include "rules/blame.h"
 #include "rules/load/shadow.h"
-#include "trace/replay.h"
 
 /* A script may start thousands of programs that all fail alike. */
-enum { FIX_SEARCHES_PER_RUN = 6, REPLAY_LIMIT_S = 30 };
+enum { FIX_SEARCHES_PER_RUN = 6 };
 
 static int64_t own_limit(int resource)
 {
@@ -132,23 +129,6 @@ static bool deserves_fix_search(const struct evidence *evidence, const struct pr
     return sought < FIX_SEARCHES_PER_RUN || process->pid == evidence->pid;
 }
 
-/* The real loader's search matters only where it ended without a file. */
-static void replay_search(struct session *session, struct process *process)
-{
-    const char *message = process->loading.loader_message;
-    bool searched = !message || strstr(message, "error while loading shared libraries");
-    if (process->outcome.stage != STAGE_LOAD || process->outcome.ending != ENDING_EXIT ||
-        process->audit.count ||
-        !(searched || session_wants_details(session) || session->options.collect_folder))
-        return;
-    const char *module = locate_part(session->arena, "preload", AUDIT_MODULE_NAME);
-    static const struct worker_part replay = {.what = "the loader's own search, for ",
-                                              .limit_s = REPLAY_LIMIT_S};
-    if (module)
-        WORKER_PART (&replay, process->path)
-            trace_replay(session->arena, module, process);
-}
-
 static void detect_obstacles(struct session *session, struct evidence *evidence,
                              struct process *process)
 {
@@ -158,7 +138,7 @@ static void detect_obstacles(struct session *session, struct evidence *evidence,
         image_describe(session->arena, &binary, &process->image, NULL);
     bool search_fix = deserves_fix_search(evidence, process);
     if (search_fix)
-        replay_search(session, process);
+        loader_search_replay(session, process);
     struct load load;
     load_detect(&load, session->arena, process, &evidence->processes, &session->searches);
     if (search_fix)

@@ -139,7 +139,7 @@ static void explain_link_error(struct fix_search *search)
     enum obstacle_kind kind = search->link_error.kind;
     search->scan =
         places_for_library(search->replay, search->baseline.link, search->link_error.needer);
-    search->scan.purpose = purpose_of(search);
+    scan_claim_take(&search->scan, purpose_of(search));
     if (kind == OBSTACLE_VERSION)
         explain_version(search);
     if (kind == OBSTACLE_LIBC)

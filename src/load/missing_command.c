@@ -154,6 +154,7 @@ static struct command_provider search(struct load_replay *replay,
                              .place = {.reason = "on the PATH that it was given"}};
     if (it.path && consider(replay, it, name == missed->name, &best))
         return best;
+    scan_claim_take(&scan, NULL);
     for (size_t i = 0; scan_at(&scan, i, &it); i++)
         if (text_equal(it.name, name) && scan_keep(&scan, i) &&
             consider(replay, it, name == missed->name, &best))

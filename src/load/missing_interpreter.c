@@ -53,6 +53,7 @@ static void search(struct candidates *all, const char *name)
         return;
     struct scan scan = places_for_program(replay, name, needer);
     struct found_file it;
+    scan_claim_take(&scan, NULL);
     for (size_t i = 0; scan_at(&scan, i, &it); i++)
         if (text_equal(it.name, name) && scan_keep(&scan, i) && consider(all, it))
             break;

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "base/worker.h"
 #include "load/fix/modulefiles.h"
-#include "load/fix/scan_claim.h"
 
 enum { PLACE_ENTRIES = 30000, TOTAL_ENTRIES = 300000 };
 
@@ -134,9 +133,6 @@ static void walk_modules(struct scan *scan)
 
 bool scan_at(struct scan *scan, size_t index, struct found_file *found)
 {
-    if (!scan->has_begun)
-        scan_claim_take(scan);
-    scan->has_begun = true;
     while (index >= scan->found.count) {
         scan->cut_short |= scan->entries >= TOTAL_ENTRIES && scan->next_place < scan->places.count;
         scan->has_ended = scan->entries >= TOTAL_ENTRIES || scan->next_place == scan->places.count;

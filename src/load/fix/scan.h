@@ -29,10 +29,8 @@ struct scan {
     const char *module_variable;
     struct map visited;
     struct VEC(struct found_file) found;
-
-    const char *purpose; /* what decides, besides `wanted`, which files matter; may be NULL */
-    bool has_begun, has_ended;
-    struct claim claim;
+    bool has_ended;
+    struct claim claim; /* see scan_claim.h */
 };
 
 /* Reads folders only as far as it must. False past the last file. */

@@ -12,11 +12,11 @@
 enum { AT_NEXT_PLACE, AT_CUT_SHORT, AT_FILES };
 enum { AT_PATH, AT_FOLDER, AT_REASON, AT_MODULE, AT_MODULEFILE, WORDS_PER_FILE };
 
-static struct strings question_of(const struct scan *scan)
+static struct strings question_of(const struct scan *scan, const char *purpose)
 {
     struct arena *arena = scan->replay->arena;
     struct strings question = {0};
-    vec_add(arena, &question, scan->purpose);
+    vec_add(arena, &question, purpose);
     vec_add(arena, &question, scan->module_variable);
     vec_add(arena, &question, scan->wanted);
     vec_add(arena, &question, scan->replay->process->path);
@@ -37,10 +37,10 @@ static struct found_file file_from(struct arena *arena, const char *const *words
                                .place = {words[AT_FOLDER], 0, words[AT_REASON], module}};
 }
 
-void scan_claim_take(struct scan *scan)
+void scan_claim_take(struct scan *scan, const char *purpose)
 {
     struct load_replay *replay = scan->replay;
-    struct strings question = question_of(scan);
+    struct strings question = question_of(scan, purpose);
     int64_t before_ns = clock_now_ns();
     scan->claim = claim_take(replay->claims, &question);
     replay->deadline_ns += clock_now_ns() - before_ns;
@@ -67,10 +67,10 @@ void scan_claim_settle(struct scan *scan)
 {
     struct arena *arena = scan->replay->arena;
     struct strings answer = {0};
-    if (!scan->has_begun || scan->claim.is_answered)
+    if (scan->claim.is_answered)
         return;
     /* A search that ended early has not looked at all the files of its last place. */
-    size_t next_place = scan->has_ended ? scan->places.count : scan->next_place - 1;
+    size_t next_place = scan->has_ended ? scan->places.count : MAX(scan->next_place, 1) - 1;
     vec_add(arena, &answer, arena_printf(arena, "%zu", next_place));
     vec_add(arena, &answer, scan->cut_short ? "cut short" : "");
     vec_each (file, &scan->found)

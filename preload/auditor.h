@@ -225,7 +225,12 @@ stub_finder driver_stub;
 uintptr_t driver_unwrap(uintptr_t address);
 
 /* mpi.c */
+void mpi_start(void);
 void mpi_notice(struct loaded *object);
+/* One more than the descriptor whose writes mpi_before_request must see, or 0. */
+extern unsigned mpi_watched_socket;
+/* It does not return if this write asks the launcher to abort the job. */
+void mpi_before_request(const struct call *call);
 
 /* detach.c */
 /* Asks not to be traced any more, if the object is a leak checker. */

@@ -7,7 +7,7 @@
 
 /* MPI_COMM_WORLD in the ABI that MPICH, Intel MPI, MVAPICH and Cray MPICH share. */
 enum { MPICH_WORLD = 0x44000000 };
-enum { LIBRARIES = 8 };
+enum { LIBRARIES = 8, REQUEST_LIMIT = 1024 };
 
 /* The last few, since the loader's list cannot be walked without its lock. */
 static struct library {
@@ -16,10 +16,48 @@ static struct library {
 } libraries[LIBRARIES];
 static unsigned library_count;
 
+unsigned mpi_watched_socket;
+static long rank_pid; /* of the process for which cudiag can pass an abort on, or 0 */
+
+void mpi_start(void)
+{
+    if (log_has_flag(WIRE_HOLD_ABORT))
+        rank_pid = SYSCALL(getpid, 0);
+}
+
 static uintptr_t address_of(const struct loaded *object, const char *name)
 {
     const ElfW(Sym) *symbol = loader_symbol(object, name);
     return symbol ? object->map.l_addr + symbol->st_value : 0;
+}
+
+static uintptr_t *reference_in(const struct loaded *object, const char *name, long table_tag,
+                               long size_tag)
+{
+    const ElfW(Sym) *symbol = loader_symbol(object, name);
+    const ElfW(Rela) *table = loader_table(object, table_tag);
+    const ElfW(Dyn) *size = loader_entry(object, size_tag);
+    size_t index = symbol ? symbol - loader_symbols(object).table : 0;
+    for (size_t i = index && table && size ? size->d_un.d_val / sizeof *table : 0; i--;)
+        if (ELF64_R_SYM(table[i].r_info) == index && !table[i].r_addend &&
+            relocation_holds_address(ELF64_R_TYPE(table[i].r_info)))
+            return (uintptr_t *)(object->map.l_addr + table[i].r_offset);
+    return NULL;
+}
+
+/* The word in which the library keeps the address of a symbol of its own, or NULL. */
+static uintptr_t *own_reference(const struct loaded *object, const char *name)
+{
+    uintptr_t *word = reference_in(object, name, DT_RELA, DT_RELASZ);
+    return word ? word : reference_in(object, name, DT_JMPREL, DT_PLTRELSZ);
+}
+
+/* With -z now, the loader may have bound that call before we started. */
+static void redirect_own_call(const struct loaded *object, const char *name)
+{
+    uintptr_t *word = own_reference(object, name);
+    if (word && *word == address_of(object, name) && hooks_stub(*word, name))
+        redirect_word(object, word, hooks_stub(*word, name));
 }
 
 void mpi_notice(struct loaded *object)
@@ -30,6 +68,8 @@ void mpi_notice(struct loaded *object)
             (struct library){object, init, address_of(object, "PMPI_Init_thread")};
     if (init || address_of(object, "pmpi_init_"))
         hooks_notice_mpi(object);
+    if (init)
+        redirect_own_call(object, "ompi_mpi_abort");
 }
 
 /* The newest first: an older one at the same address has been unloaded. */
@@ -43,34 +83,23 @@ static const struct loaded *library_of(uintptr_t function)
     return NULL;
 }
 
-/* Where the library itself finds one of its variables, of which the program may hold a copy. */
-static uintptr_t bound_address(const struct loaded *object, const ElfW(Sym) *symbol)
-{
-    const ElfW(Rela) *table = loader_table(object, DT_RELA);
-    const ElfW(Dyn) *size = loader_entry(object, DT_RELASZ);
-    size_t index = symbol - loader_symbols(object).table;
-    for (size_t i = table && size ? size->d_un.d_val / sizeof *table : 0; i--;)
-        if (ELF64_R_SYM(table[i].r_info) == index && !table[i].r_addend &&
-            relocation_holds_address(ELF64_R_TYPE(table[i].r_info)))
-            return *(const uintptr_t *)(object->map.l_addr + table[i].r_offset);
-    return 0;
-}
-
+/* The soname tells it from a build for MPI 5's standard ABI, whose handles differ. */
 static bool has_mpich_abi(const struct loaded *object)
 {
     const ElfW(Dyn) *soname = loader_entry(object, DT_SONAME);
     const char *name = soname ? loader_symbols(object).strings + soname->d_un.d_val : "", *rest;
+    bool is_named = (rest = text_after(name, MVAPICH_SONAME)) && !*rest;
     for (; *name; name++)
-        if ((rest = text_after(name, ".so.12")) && !*rest)
-            return loader_symbol(object, "MPIR_Dup_fn") != NULL;
-    return false;
+        is_named |= (rest = text_after(name, ".so.12")) && !*rest;
+    return is_named && loader_symbol(object, "MPIR_Dup_fn");
 }
 
-/* 0 unless it is certain, as a wrong handle ends the job. */
+/* 0 unless it is certain, as a wrong handle ends the job. The program may hold a copy of Open MPI's
+ * variable, which the library then uses too. */
 static uintptr_t world_handle(const struct loaded *object)
 {
-    const ElfW(Sym) *world = loader_symbol(object, "ompi_mpi_comm_world");
-    return world ? bound_address(object, world) : has_mpich_abi(object) ? MPICH_WORLD : 0;
+    const uintptr_t *world = own_reference(object, "ompi_mpi_comm_world");
+    return world ? *world : has_mpich_abi(object) ? MPICH_WORLD : 0;
 }
 
 static int ask(const struct loaded *object, const char *name, uintptr_t communicator)
@@ -83,15 +112,14 @@ static int ask(const struct loaded *object, const char *name, uintptr_t communic
     return function(communicator, &answer) ? 0 : answer;
 }
 
-/* -1 if it is not set to a number. */
-static int launcher_descriptor(void)
+/* -1 unless the text is a number, up to its end or a blank. */
+static long number_in(const char *text)
 {
-    enum { MOST_DIGITS = 9 };
-    const char *text = hooks_getenv("PMI_FD");
-    int fd = 0, length = 0;
+    enum { MOST_DIGITS = 10 };
+    long number = 0, length = 0;
     for (; text && length < MOST_DIGITS && text[length] >= '0' && text[length] <= '9'; length++)
-        fd = 10 * fd + text[length] - '0';
-    return length && !text[length] ? fd : -1;
+        number = 10 * number + text[length] - '0';
+    return length && number <= INT32_MAX && (unsigned char)text[length] <= ' ' ? number : -1;
 }
 
 static enum wire_descriptor state_of(int fd)
@@ -107,8 +135,10 @@ static enum wire_descriptor state_of(int fd)
 static uintptr_t initialise(struct call *call)
 {
     const struct loaded *library = library_of(call->function);
-    int fd = launcher_descriptor();
-    LOG(.kind = WIRE_MPI_INIT, .detail = state_of(fd), .id = (uintptr_t)library, .a = call->caller,
+    int fd = (int)number_in(hooks_getenv("PMI_FD"));
+    enum wire_descriptor state = state_of(fd);
+    mpi_watched_socket = rank_pid && state == WIRE_SOCKET ? fd + 1 : 0;
+    LOG(.kind = WIRE_MPI_INIT, .detail = state, .id = (uintptr_t)library, .a = call->caller,
         .b = fd);
     uintptr_t result = call_on(call);
     uintptr_t world = library && !(int)result ? world_handle(library) : 0;
@@ -124,6 +154,7 @@ WRAP_WITH(PMPI_Init_thread, initialise(call))
 void before_PMPI_Finalize(struct call *call)
 {
     (void)call;
+    mpi_watched_socket = 0;
     LOG(.kind = WIRE_MPI_FINALIZE);
 }
 
@@ -135,4 +166,31 @@ void before_pmpi_init_(struct call *call)
 void before_pmpi_init_thread_(struct call *call)
 {
     before_pmpi_init_(call);
+}
+
+/* Open MPI's launcher may kill the rank before this code becomes its status. */
+void before_ompi_mpi_abort(struct call *call)
+{
+    LOG(.kind = WIRE_MPI_ABORT, .a = (unsigned)call->arguments[1]);
+}
+
+/* A launcher answers PMI-1's abort with SIGKILL for the rank, and for a cudiag around it. So the
+ * rank ends here, and cudiag sends the request when it has made its report. */
+RARELY_CALLED void mpi_before_request(const struct call *call)
+{
+    char request[REQUEST_LIMIT] = {0};
+    size_t size = call->arguments[2];
+    if (!calls_are_watched || size >= sizeof request ||
+        readable_bytes(call->arguments[1], size) < size)
+        return;
+    memcpy(request, (const void *)call->arguments[1], size);
+    const char *text = text_after(request, "cmd=abort exitcode=");
+    bool is_negative = text && *text == '-';
+    long code = number_in(is_negative ? text + 1 : text);
+    if (code < 0 || !(uint8_t)code || SYSCALL(getpid, 0) != rank_pid)
+        return;
+    code = is_negative ? -code : code;
+    log_write(&(struct wire_record){.kind = WIRE_MPI_ABORT, .a = code},
+              (const char *[WIRE_TEXTS]){request});
+    SYSCALL(exit_group, code);
 }

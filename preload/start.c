@@ -72,6 +72,7 @@ static void (*start(void))(void)
     if (!logs)
         return NULL;
     own_blocks_open();
+    mpi_start();
     /* Now, since memory may have run out by the time that there is something to note. */
     if (calls_are_watched) {
         process_state_get();

@@ -45,6 +45,8 @@ static size_t size_said(const struct call *call, const char *name, ssize_t resul
 
 ON_EVERY_CALL static uintptr_t write_bytes(struct call *call, const char *name)
 {
+    if (mpi_watched_socket && (unsigned)call->arguments[0] + 1 == mpi_watched_socket)
+        mpi_before_request(call);
     ssize_t result = (ssize_t)call_on(call);
     size_t size = size_said(call, name, result);
     if (size)

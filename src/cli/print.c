@@ -27,10 +27,19 @@ static bool tells_of_failure(const struct report *report, const struct finding *
             finding_fact(finding, "kernel") || finding_fact(finding, "command"));
 }
 
+/* Every rank has this warning, so the first alone prints it. If the size of the job is not known,
+ * only a later one can tell. */
+static bool speaks_for_job(const struct report *report, const struct finding *finding)
+{
+    const struct rank *rank = &report->evidence.rank;
+    return text_equal(finding->id, "mpi-launcher-mismatch") &&
+           (!rank->launcher || rank->number == (rank->size ? 0 : 1));
+}
+
 static bool is_healthy(const struct report *report)
 {
     vec_each (finding, &report->findings)
-        if (tells_of_failure(report, finding))
+        if (tells_of_failure(report, finding) || speaks_for_job(report, finding))
             return false;
     return text_equal(report->verdict.id, "ok") && !report_has_error(report);
 }

@@ -5,6 +5,7 @@
 #include "diagnose/for_node.h"
 #include "diagnose/launcher.h"
 #include "diagnose/loading.h"
+#include "diagnose/mpi.h"
 #include "diagnose/refusals.h"
 #include "diagnose/scripts.h"
 #include "host/node.h"
@@ -89,6 +90,7 @@ void complete_processes(struct session *session, struct evidence *evidence)
     session->searches = launcher_searches(session);
     if (wanted)
         session_collect(session, evidence, &files, examine_files);
+    mpi_examine(session, evidence);
     scripts_examine(session, evidence);
 }
 

@@ -4,6 +4,7 @@
 #include "diagnose/complete.h"
 #include "diagnose/launcher.h"
 #include "diagnose/link_table.h"
+#include "diagnose/mpi.h"
 #include "diagnose/observe.h"
 #include "diagnose/try_fix.h"
 #include "job/compare.h"
@@ -50,5 +51,6 @@ bool diagnose(struct session *session, void (*print)(const struct session *sessi
         rules_judge(session->arena, &session->report);
         print(session, context);
     }
+    mpi_pass_abort_on(session);
     return true;
 }

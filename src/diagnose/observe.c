@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "diagnose/loading.h"
+#include "diagnose/mpi.h"
 #include "diagnose/start_record.h"
 #include "host/locate.h"
 #include "job/saved.h"
@@ -44,6 +45,7 @@ static bool run_program(struct session *session, struct error *error)
      * speak. */
     first.hand_over_descriptors = !options->try_fix && !session->is_rank;
     first.stay_shielded = session->is_rank;
+    first.hold_abort = mpi_can_pass_abort_on(session);
     first.progress =
         isatty(STDERR_FILENO) && !options->quiet && !session->is_rank ? show_progress : NULL;
     struct evidence *evidence = &session->report.evidence;

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/mpi.h"
 #include "model/wire.h"
 
 #define GLIBC_AND_MUSL (KNOWN_GLIBC_PART | KNOWN_MUSL_ALIAS)
@@ -94,13 +95,16 @@ static const struct known_object libraries[] = {
     {"libhwloc", .kinds = KNOWN_MPI_PART},
     {"libibverbs", .kinds = KNOWN_MPI_PART},
     {"libopen-pal", .kinds = KNOWN_MPI_PART},
-    {"libopen-rte", .kinds = KNOWN_MPI_PART},
+    {"libopen-rte", .kinds = KNOWN_MPI_PART | KNOWN_ORTE},
+    {"libpmi2", .kinds = KNOWN_MPI_PART, .protocol = PMI_2},
+    {"libpmix", .kinds = KNOWN_MPI_PART, .protocol = PMI_X},
+    {"libpmi", .kinds = KNOWN_MPI_PART, .protocol = PMI_1},
     {"libpmi*", .kinds = KNOWN_MPI_PART},
     {"libpsm2", .kinds = KNOWN_MPI_PART},
     {"libucm", .kinds = KNOWN_MPI_PART},
     {"libucp", .kinds = KNOWN_MPI_PART},
     {"libucs", .kinds = KNOWN_MPI_PART},
-    {"libuct", .kinds = KNOWN_MPI_PART},
+    {"libuct", .kinds = KNOWN_MPI_PART | KNOWN_UCX_TRANSPORT},
     {"libuct_*", .kinds = KNOWN_MPI_PART},
     {"libRblas", .kinds = KNOWN_BLAS},
     {"libRlapack", .kinds = KNOWN_BLAS},
@@ -185,7 +189,7 @@ static const struct known_object others[] = {
     {"orterun*", .kinds = KNOWN_LAUNCHER},
     {"prterun*", .kinds = KNOWN_LAUNCHER},
     {"srun*", .kinds = KNOWN_LAUNCHER | KNOWN_DAEMON_CLIENT},
-    {"hydra_*", .kinds = KNOWN_LAUNCHER_PROXY, .rank_variables = "PMI_"},
+    {"hydra_*", .kinds = KNOWN_LAUNCHER_PROXY | KNOWN_HYDRA_PROXY, .rank_variables = "PMI_"},
     {"orted", .kinds = KNOWN_LAUNCHER_PROXY, .rank_variables = "OMPI_"},
     {"prte", .kinds = KNOWN_LAUNCHER, .rank_variables = "OMPI_"},
     {"prted", .kinds = KNOWN_LAUNCHER_PROXY, .rank_variables = "OMPI_"},
@@ -275,6 +279,9 @@ static const struct known_object others[] = {
     {"tclsh#", .kinds = KNOWN_INTERPRETER},
     {0},
 };
+
+const char *const known_launcher_names[] = {"mpirun.openmpi", "mpiexec.mpich", "mpirun", "mpiexec",
+                                            NULL};
 
 const char *const known_runtime_sonames[] = {"libm.so.6",  "libpthread.so.0", "libdl.so.2",
                                              "librt.so.1", "libstdc++.so.6",  "libgomp.so.1",

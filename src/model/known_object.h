@@ -64,6 +64,9 @@
 #define KNOWN_BASH KNOWN(49)
 #define KNOWN_CSH KNOWN(50)
 #define KNOWN_ZSH KNOWN(51)
+#define KNOWN_ORTE KNOWN(52) /* the runtime of Open MPI before release 5 */
+#define KNOWN_UCX_TRANSPORT KNOWN(53)
+#define KNOWN_HYDRA_PROXY KNOWN(54)
 
 #define KNOWN_C_RUNTIME (KNOWN_LOADER | KNOWN_LIBC | KNOWN_LIBC_SPLIT | KNOWN_LIBRT | KNOWN_LIBM)
 #define KNOWN_CXX_RUNTIME (KNOWN_LIBSTDCXX | KNOWN_LIBCXX | KNOWN_LIBGCC | KNOWN_LIBUNWIND)
@@ -73,16 +76,20 @@
 struct known_object {
     const char *name; /* a pattern: see known_object.c */
     uint64_t kinds;
-    const char *package;       /* what installs this runtime: "the Intel compilers" */
-    const char *static_flag;   /* that links it into the program */
-    const char *cuda_family;   /* libraries of one family must come from one installation */
-    /* Of a daemon or helper whose children are ranks: how the variables with their numbers begin. */
+    const char *package;     /* what installs this runtime: "the Intel compilers" */
+    const char *static_flag; /* that links it into the program */
+    const char *cuda_family; /* libraries of one family must come from one installation */
+    /* Of a daemon or helper whose children are ranks: how the variables with their numbers begin.
+     */
     const char *rank_variables;
+    const char *protocol;      /* in which this client talks to a launcher */
     const char *without_locks; /* the NAME=value by which it does without file locks */
 };
 
 /* The sonames of the runtimes that a link most often leaves out. NULL ends them. */
 extern const char *const known_runtime_sonames[];
+/* What an MPI may call its launcher, the least ambiguous first. NULL ends them. */
+extern const char *const known_launcher_names[];
 
 /* Both take a path or a soname, which may be NULL. An unknown object gets a row of zeros. */
 const struct known_object *known_object(const char *path);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/frame_owner.h"
 #include "model/known_object.h"
 
 enum { NAME_LIMIT = 160 };
@@ -125,6 +126,46 @@ bool process_is_helper_that_gave_up(const struct process *process)
     return process->outcome.signal == SIGKILL &&
            (process->fault.sender == SENDER_SELF || told_of_exec) &&
            known_object_is(process->path, KNOWN_LAUNCHER_PROXY);
+}
+
+static bool is_mpi_init(const char *function)
+{
+    return text_starts(function, "MPI_Init") || text_starts(function, "PMPI_Init")
+               ? text_ends(function, "_Init") || text_ends(function, "_Init_thread")
+               : false;
+}
+
+bool process_is_in_mpi_init(const struct process *process)
+{
+    const struct mpi_use *mpi = &process->mpi;
+    if (mpi->init_ns)
+        return mpi->second_init_ns ? !mpi->second_init_done_ns : !mpi->init_done_ns;
+    vec_each (frame, &process->backtrace)
+        if (is_mpi_init(frame->function) || is_mpi_init(frame->calls))
+            return true;
+    return false;
+}
+
+int64_t process_mpi_init_ns(const struct process *process)
+{
+    const struct mpi_use *mpi = &process->mpi;
+    int64_t end_ns = mpi->init_done_ns ? mpi->init_done_ns : process->end_ns;
+    return mpi->init_ns > 0 && end_ns > mpi->init_ns ? end_ns - mpi->init_ns : 0;
+}
+
+/* An MPI calls back into the user's code, and a signal handler may run on top of it. */
+const struct frame *process_mpi_caller(const struct process *process)
+{
+    const struct frames *frames = &process->backtrace;
+    const struct frame *outermost = NULL;
+    vec_each (frame, frames) {
+        if (known_object_is(frame->object, KNOWN_MPI) ||
+            (frame->object && text_equal(frame->object, process->mpi.library.path)))
+            outermost = frame;
+        else if (frame_owner(frames, frame) > OWNER_LIBRARY)
+            return outermost && outermost[1].object ? outermost + 1 : NULL;
+    }
+    return NULL;
 }
 
 bool process_is_starting(const struct process *process)
@@ -256,6 +297,11 @@ const char *frame_repeat_words(struct arena *arena, const struct frame *frame)
     if (frame->cycle == 1)
         return arena_printf(arena, "the last frame repeats %d times", frame->repeats);
     return arena_printf(arena, "the last %d frames repeat %d times", frame->cycle, frame->repeats);
+}
+
+const char *process_when_words(const struct process *process)
+{
+    return process_is_in_mpi_init(process) ? "in MPI_Init" : outcome_when_words(&process->outcome);
 }
 
 const char *outcome_when_words(const struct outcome *outcome)

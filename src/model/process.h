@@ -250,6 +250,12 @@ const struct call *process_failed_exec(const struct process *process);
 bool process_called_mpi_abort(const struct process *process);
 /* A launcher's helper that met a failure, and then the SIGKILL with which it cleans up. */
 bool process_is_helper_that_gave_up(const struct process *process);
+/* Its last MPI_Init had not returned, by the log or else by its backtrace. */
+bool process_is_in_mpi_init(const struct process *process);
+/* How long its first MPI_Init took, or had taken by the end; 0 if that was not seen. */
+int64_t process_mpi_init_ns(const struct process *process);
+/* The frame that called the MPI in which the backtrace ends; NULL if it ends elsewhere. */
+const struct frame *process_mpi_caller(const struct process *process);
 /* It was seen before main, or in a constructor. */
 bool process_is_starting(const struct process *process);
 /* A file of the user's that it read as data: not the system's, and not its own code. */
@@ -277,3 +283,5 @@ const char *frame_words(struct arena *arena, const struct frame *frame);
 const char *frame_repeat_words(struct arena *arena, const struct frame *frame);
 /* When in its life: "before main", "while its libraries were loading" */
 const char *outcome_when_words(const struct outcome *outcome);
+/* Likewise, or "in MPI_Init". */
+const char *process_when_words(const struct process *process);

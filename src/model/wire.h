@@ -9,6 +9,7 @@
 /* The auditor cannot call the table of known objects, so the two share these names. */
 #define CUDA_DRIVER_STEM "libcuda.so"
 #define CUDA_RUNTIME_STEM "libcudart"
+#define MVAPICH_SONAME "libmpi.so.0" /* of release 4, which has MPICH's handles all the same */
 /* And these, by which both know a leak checker. */
 #define LEAK_SANITIZER_SYMBOL "__lsan_do_leak_check"
 #define HEAP_CHECKER_VARIABLE "HEAPCHECK"
@@ -24,7 +25,13 @@ enum wire_detach_reason { WIRE_OTHER_TRACER, WIRE_LEAK_SANITIZER, WIRE_HEAP_CHEC
 enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
 enum { WIRE_RECORD_LIMIT = 16 * 1024 };  /* but for a WIRE_BLOCK */
 enum { WIRE_FIRST_WINDOW = 256 * 1024 }; /* what the auditor maps of the log at first */
-enum wire_flag { WIRE_TRACED = 1, WIRE_STOP_AT_MAIN = 2, WIRE_NO_CALLS = 4, WIRE_BUILD_IDS = 8 };
+enum wire_flag {
+    WIRE_TRACED = 1,
+    WIRE_STOP_AT_MAIN = 2,
+    WIRE_NO_CALLS = 4,
+    WIRE_BUILD_IDS = 8,
+    WIRE_HOLD_ABORT = 16,
+};
 
 /* A process has at most one block of each kind, which it keeps rewriting. */
 enum wire_block_kind { WIRE_PROCESS_STATE, WIRE_CUDA_STATE, WIRE_BLOCK_KINDS };
@@ -70,6 +77,7 @@ enum wire_kind {
     WIRE_MPI_INIT,     /* id: the library; a: caller; b: PMI_FD; detail: enum wire_descriptor */
     WIRE_MPI_INIT_END, /* id: the result; a: size of MPI_COMM_WORLD, or 0; b: rank in it */
     WIRE_MPI_FINALIZE,
+    WIRE_MPI_ABORT, /* a: the code; the request to the launcher, if that was held back */
 };
 
 enum wire_descriptor { WIRE_NO_DESCRIPTOR, WIRE_SOCKET, WIRE_CLOSED, WIRE_NOT_SOCKET };

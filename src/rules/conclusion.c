@@ -46,13 +46,19 @@ static void gain_cause(struct context it, struct finding *finding, const struct 
     *finding = it.finding;
 }
 
+static bool has_reason(const struct finding *finding)
+{
+    return finding_fact(finding, "cause") || finding_fact(finding, "reason");
+}
+
 struct conclusion conclude(struct context question)
 {
     struct conclusion best =
         best_between(&question, PRECEDENCE_NOT_A_PROGRAM, PRECEDENCE_UNSPECIFIC);
     /* The rules above these name a cause of their own. */
     if (!best.rule || question.question != ASK_FAILURE ||
-        best.rule->precedence < PRECEDENCE_FAULT || best.rule->precedence > PRECEDENCE_CRASH)
+        best.rule->precedence < PRECEDENCE_FAULT || best.rule->precedence > PRECEDENCE_CRASH ||
+        has_reason(&best.finding))
         return best;
     struct conclusion cause = best_between(&question, PRECEDENCE_SETTING, PRECEDENCE_REFUSAL);
     if (cause.rule)
@@ -62,8 +68,7 @@ struct conclusion conclude(struct context question)
 
 void conclusion_add_leads(struct conclusion *conclusion, struct context question)
 {
-    if (!conclusion->rule->is_plain || !question.process ||
-        finding_fact(&conclusion->finding, "cause"))
+    if (!conclusion->rule->is_plain || !question.process || has_reason(&conclusion->finding))
         return;
     question.finding = conclusion->finding;
     leads_add(&question);

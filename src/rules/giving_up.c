@@ -67,6 +67,8 @@ static const char *means_words(struct context *it, const struct frame *callee)
             return statements[i].words;
     if (known_object_is(callee->object, KNOWN_FORTRAN))
         return "in the Fortran runtime";
+    if (known_object_is(callee->object, KNOWN_MPI) && process_is_in_mpi_init(it->process))
+        return "in MPI_Init";
     if (!callee->function || callee->interpreted)
         return NULL;
     /* MPI_Abort has aliases, and jumps on to a function of another name. */

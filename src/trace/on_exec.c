@@ -38,10 +38,12 @@ static bool can_spare_descriptor(void)
 static struct strings prepare_auditor(struct tracer *tracer, struct tracee *tracee,
                                       const char *unfit)
 {
+    bool holds_abort = tracer->request->hold_abort && tracee->process.pid == tracer->top;
     unsigned flags = (tracee->process.traced ? WIRE_TRACED : 0) |
                      (tracee->stops_at_main ? WIRE_STOP_AT_MAIN : 0) |
                      (tracer->request->no_calls ? WIRE_NO_CALLS : 0) |
-                     (tracer->request->build_ids ? WIRE_BUILD_IDS : 0);
+                     (tracer->request->build_ids ? WIRE_BUILD_IDS : 0) |
+                     (holds_abort ? WIRE_HOLD_ABORT : 0);
     if (!tracer->preload.name)
         tracee_note_unseen(tracee, "constructors: " PRELOAD_MODULE_NAME
                                    " is missing from this installation");

@@ -34,6 +34,8 @@ struct trace_request {
     /* Leaves SIGTERM blocked afterwards, so that a launcher that is ending the job lets
      * us report. */
     bool stay_shielded;
+    /* The top process exits in place of asking its launcher to abort: see preload/mpi.c. */
+    bool hold_abort;
     /* Called in a worker, which has standard error, for each constructor that makes a start-up take
      * long. May be NULL. */
     void (*progress)(const struct constructor *running);

@@ -119,7 +119,7 @@ int main(int argc, char **argv)
         ADD("", .kind = WIRE_INIT_END, .id = 2);
         ADD("", .kind = WIRE_MAIN);
     }
-    for (int kind = WIRE_MPI_BINDING; argc == 1 && kind <= WIRE_MPI_FINALIZE; kind++)
+    for (int kind = WIRE_MPI_BINDING; argc == 1 && kind <= WIRE_MPI_ABORT; kind++)
         ADD("", .kind = kind, .id = kind == WIRE_MPI_INIT ? 2 : 0, .a = BIAS + 8, .b = 1);
     for (int i = 1; i < argc; i++)
         add_state(i == 1 ? PARENT : CHILD, (int)strtol(argv[i], NULL, 10));

@@ -91,6 +91,17 @@ static void add_cuda_setups(const struct timeline *timeline)
                                call->thread, call->time_ns, call->time_ns + call->duration_ns});
 }
 
+static void add_mpi_init(const struct timeline *timeline)
+{
+    const struct process *process = timeline->process;
+    const struct mpi_use *mpi = &process->mpi;
+    if (mpi->init_ns)
+        add_span(timeline, (struct span){"stage", "MPI_Init",
+                                         mpi->library.path ? mpi->library.path : process->path,
+                                         mpi->init_thread, mpi->init_ns,
+                                         mpi->init_ns + process_mpi_init_ns(process)});
+}
+
 static void add_process(const struct timeline *timeline)
 {
     const struct process *process = timeline->process;
@@ -100,6 +111,7 @@ static void add_process(const struct timeline *timeline)
                             process->pid, "args", "name",
                             text_as_utf8(timeline->arena, path_base(process_name(process))))));
     add_stages(timeline);
+    add_mpi_init(timeline);
     add_dlopens(timeline);
     add_cuda_setups(timeline);
     vec_each (constructor, &process->constructors)

@@ -91,6 +91,33 @@ static void text_last_words(struct page *page, const struct last_words *words)
     }
 }
 
+static void mpi_software_line(struct page *page, const char *role,
+                              const struct mpi_software *software)
+{
+    if (!software->path && !software->family)
+        return;
+    page_put(page, STYLE_PLAIN, "  %s: %s", role, mpi_software_words(page->arena, software));
+    if (software->abi)
+        page_put(page, STYLE_PLAIN, ", with the ABI of %s", mpi_abi_name(software->abi));
+    vec_each (protocol, &software->protocols)
+        page_put(page, STYLE_PLAIN, ", %s", *protocol);
+    if (software->path)
+        page_put(page, STYLE_FAINT, " (%s)", software->path);
+    page_end_line(page);
+}
+
+static void text_mpi(struct page *page, const struct process *process)
+{
+    const struct mpi_use *mpi = &process->mpi;
+    mpi_software_line(page, "MPI", &mpi->library);
+    mpi_software_line(page, "second MPI", &mpi->other_library);
+    mpi_software_line(page, "launcher", &mpi->launcher);
+    if (mpi->world_size)
+        page_line(page, "  MPI_Init took %s, and made it rank %d of %d",
+                  text_duration(page->arena, process_mpi_init_ns(process)), mpi->world_rank,
+                  mpi->world_size);
+}
+
 void text_process(struct page *page, const struct process *process)
 {
     static const char *const call_names[] = {"dlopen", "dlerror", "exec"};
@@ -98,9 +125,10 @@ void text_process(struct page *page, const struct process *process)
     page_line(page, "  command: %s", text_command(page->arena, &process->arguments));
     if (process->outcome.ending != ENDING_UNSEEN)
         page_line(page, "  it %s %s", words_for_outcome(page->arena, &process->outcome),
-                  words_for_stage(&process->outcome));
+                  words_for_stage(process));
     vec_each (what, &process->unseen)
         page_line(page, "  not seen: %s", *what);
+    text_mpi(page, process);
     vec_each (variable, &process->environment)
         page_line(page, "  variable: %s", *variable);
     if (process->objects.count)

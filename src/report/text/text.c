@@ -40,6 +40,34 @@ static enum mark stage_mark(const struct outcome *outcome, enum stage stage, enu
     return severity == SEVERITY_ERROR ? MARK_FAILED : may_have_failed ? MARK_UNKNOWN : MARK_PASSED;
 }
 
+/* The process itself if it began MPI_Init, else the rank of its job that took the longest there. */
+static const struct process *slowest_in_mpi_init(const struct evidence *evidence,
+                                                 const struct process *process)
+{
+    const struct process *slowest = NULL;
+    if (process->mpi.init_ns || process_is_in_mpi_init(process))
+        return process;
+    vec_each (other, &evidence->processes)
+        if (!process->rank.launcher && other->mpi.init_done_ns &&
+            (!slowest || process_mpi_init_ns(other) > process_mpi_init_ns(slowest)))
+            slowest = other;
+    return slowest;
+}
+
+static void put_mpi_init(struct page *page, const struct report *report,
+                         const struct process *process)
+{
+    const struct mpi_use *mpi = &process->mpi;
+    bool has_passed = !process_is_in_mpi_init(process) && !mpi->init_error;
+    put_mark(page, "   ", "MPI_Init",
+             has_passed                                   ? MARK_PASSED
+             : report->verdict.severity == SEVERITY_ERROR ? MARK_FAILED
+                                                          : MARK_UNKNOWN);
+    if (mpi->init_ns && !mpi->second_init_ns)
+        page_put(page, STYLE_PLAIN, " (%s)",
+                 text_duration(page->arena, process_mpi_init_ns(process)));
+}
+
 static void line_of_stages(struct page *page, const struct report *report,
                            const struct process *process)
 {
@@ -49,6 +77,9 @@ static void line_of_stages(struct page *page, const struct report *report,
     for (enum stage stage = STAGE_EXEC; stage <= STAGE_MAIN; stage++)
         put_mark(page, stage ? "   " : "  ", labels[stage],
                  stage_mark(&process->outcome, stage, report->verdict.severity));
+    const struct process *rank = slowest_in_mpi_init(&report->evidence, process);
+    if (rank)
+        put_mpi_init(page, report, rank);
     put_mark(page, "   ", "cuda",
              ENUM_ENTRY(probe_marks, report->evidence.probe.status, MARK_UNKNOWN));
     page_end_line(page);
@@ -102,7 +133,7 @@ static void headline(struct page *page, const struct report *report, const struc
     if (!outcome_failed(&chosen->outcome))
         put_healthy_figures(page, evidence, top);
     else if (!refused && !chosen->outcome.stage_assumed)
-        page_put(page, STYLE_PLAIN, " %s", words_for_stage(&chosen->outcome));
+        page_put(page, STYLE_PLAIN, " %s", words_for_stage(chosen));
     page_end_line(page);
 }
 

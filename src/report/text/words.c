@@ -11,9 +11,10 @@ const char *words_for_outcome(struct arena *arena, const struct outcome *outcome
                         outcome->core_dumped ? " (core dumped)" : "");
 }
 
-const char *words_for_stage(const struct outcome *outcome)
+const char *words_for_stage(const struct process *process)
 {
-    return enum_is_known(outcome->stage) ? outcome_when_words(outcome) : "at an unknown stage";
+    return enum_is_known(process->outcome.stage) ? process_when_words(process)
+                                                 : "at an unknown stage";
 }
 
 const char *words_for_source(enum source source)

@@ -8,7 +8,7 @@
 #define ENUM_ENTRY(table, value, unknown) (enum_is_known(value) ? (table)[value] : (unknown))
 
 const char *words_for_outcome(struct arena *arena, const struct outcome *outcome);
-const char *words_for_stage(const struct outcome *outcome);
+const char *words_for_stage(const struct process *process);
 /* "RUNPATH", or "?" if there is none. */
 const char *words_for_source(enum source source);
 /* "the RUNPATH of libx.so" */

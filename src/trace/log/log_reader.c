@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "model/known_object.h"
-#include "trace/log/mpi_records.h"
 
 /* The kernel's default limit on mappings allows about 16,000 objects at once. */
 enum { LOADED_LIMIT = 20000 };
@@ -246,8 +245,10 @@ static void take_mpi(struct log_reader *reader, const struct record *record)
 {
     bool has_library =
         record->fields.kind == WIRE_MPI_INIT && find_object(reader, record->fields.id);
-    mpi_records_take(reader, &record->fields, time_of(reader, record),
-                     has_library ? reader->process->objects.at[reader->recent].path : NULL);
+    const struct mpi_record it = {record, time_of(reader, record),
+                                  has_library ? &reader->process->objects.at[reader->recent] : NULL,
+                                  log_reader_object_holding(reader, record->fields.a)};
+    mpi_records_take(reader->arena, &reader->mpi, &reader->process->mpi, &it);
 }
 
 void log_reader_take(struct log_reader *reader, const struct record *record)
@@ -289,6 +290,7 @@ void log_reader_take(struct log_reader *reader, const struct record *record)
     case WIRE_MPI_INIT:
     case WIRE_MPI_INIT_END:
     case WIRE_MPI_FINALIZE:
+    case WIRE_MPI_ABORT:
         return take_mpi(reader, record);
     }
 }

@@ -3,6 +3,7 @@
 
 #include "model/process.h"
 #include "trace/log/log.h"
+#include "trace/log/mpi_records.h"
 
 /* At least so many of a process's latest calls: see history.h. */
 enum { CALLS_KEPT = 5000 };
@@ -28,8 +29,7 @@ struct log_reader {
     uint64_t allocations;    /* that of the struct wire_allocations */
     bool unknown_loader;
     size_t spawning; /* the index plus one of a posix_spawn call that has no child yet */
-    int mpi_depth;   /* calls of MPI_Init that have not returned: one MPI may wrap another */
-    uint64_t fortran_caller; /* of a binding that has not reached MPI_Init yet */
+    struct mpi_reader mpi;
 
     const struct log *log;
     struct log_reader *parent; /* that it was forked from */

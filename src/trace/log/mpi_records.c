@@ -2,17 +2,16 @@
  * times of the outer and the library of the inner. */
 #include "trace/log/mpi_records.h"
 
-static struct frame caller_frame(struct log_reader *reader, uint64_t address)
+static struct frame caller_frame(const struct mpi_record *it)
 {
-    address = reader->fortran_caller ? reader->fortran_caller : address;
-    const struct object *object = log_reader_object_holding(reader, address);
-    return object ? (struct frame){.object = object->path,
-                                   .address = address,
-                                   .offset = address - object->bias}
-                  : (struct frame){0};
+    uint64_t address = it->record->fields.a;
+    if (!it->caller)
+        return (struct frame){0};
+    return (struct frame){
+        .object = it->caller->path, .address = address, .offset = address - it->caller->bias};
 }
 
-static void begin_init(struct log_reader *reader, const struct wire_record *record, int64_t time_ns)
+static void begin_init(struct mpi_use *mpi, const struct mpi_record *it, struct frame caller)
 {
     static const enum pmi_socket states[] = {
         [WIRE_NO_DESCRIPTOR] = PMI_SOCKET_UNKNOWN,
@@ -20,47 +19,59 @@ static void begin_init(struct log_reader *reader, const struct wire_record *reco
         [WIRE_CLOSED] = PMI_SOCKET_CLOSED,
         [WIRE_NOT_SOCKET] = PMI_SOCKET_REPLACED,
     };
-    struct mpi_use *mpi = &reader->process->mpi;
+    const struct wire_record *fields = &it->record->fields;
     if (mpi->init_ns) {
-        mpi->second_init_ns = time_ns;
+        mpi->second_init_ns = it->time_ns;
         mpi->second_init_done_ns = 0;
-        mpi->second_init_caller = caller_frame(reader, record->a);
+        mpi->second_init_caller = caller;
         return;
     }
-    mpi->init_ns = time_ns;
-    mpi->init_caller = caller_frame(reader, record->a);
-    mpi->pmi_socket = states[record->detail % COUNT_OF(states)];
-    mpi->pmi_fd = mpi->pmi_socket ? (int)record->b : 0;
+    mpi->init_ns = it->time_ns;
+    mpi->init_thread = fields->thread;
+    mpi->init_caller = caller;
+    mpi->pmi_socket = states[fields->detail % COUNT_OF(states)];
+    mpi->pmi_fd = mpi->pmi_socket ? (int)fields->b : 0;
 }
 
-static void end_init(struct log_reader *reader, const struct wire_record *record, int64_t time_ns)
+static void end_init(struct mpi_reader *reader, struct mpi_use *mpi, const struct mpi_record *it)
 {
-    struct mpi_use *mpi = &reader->process->mpi;
-    if (!mpi->world_size && (int)record->a > 0) {
-        mpi->world_size = (int)record->a;
-        mpi->world_rank = (int)record->b;
+    const struct wire_record *fields = &it->record->fields;
+    if (!mpi->world_size && (int)fields->a > 0) {
+        mpi->world_size = (int)fields->a;
+        mpi->world_rank = (int)fields->b;
     }
-    if (!reader->mpi_depth || --reader->mpi_depth)
+    if (!reader->depth || --reader->depth)
         return;
     if (mpi->second_init_ns) {
-        mpi->second_init_done_ns = time_ns;
+        mpi->second_init_done_ns = it->time_ns;
+        mpi->second_init_error = (int)fields->id;
     } else {
-        mpi->init_done_ns = time_ns;
-        mpi->init_error = (int)record->id;
+        mpi->init_done_ns = it->time_ns;
+        mpi->init_error = (int)fields->id;
     }
 }
 
-void mpi_records_take(struct log_reader *reader, const struct wire_record *record, int64_t time_ns,
-                      const char *library)
+static void take_abort(struct arena *arena, struct mpi_use *mpi, const struct record *record)
 {
-    struct mpi_use *mpi = &reader->process->mpi;
-    if (record->kind == WIRE_MPI_INIT && !reader->mpi_depth++)
-        begin_init(reader, record, time_ns);
-    else if (record->kind == WIRE_MPI_INIT_END)
-        end_init(reader, record, time_ns);
-    else if (record->kind == WIRE_MPI_FINALIZE && !mpi->finalize_ns)
-        mpi->finalize_ns = time_ns;
-    if (library && !mpi->init_done_ns)
-        mpi->library.path = library;
-    reader->fortran_caller = record->kind == WIRE_MPI_BINDING ? record->a : 0;
+    mpi->abort_code = (int)record->fields.a;
+    if (*record->texts[0])
+        mpi->held_abort = arena_strdup(arena, record->texts[0]);
+}
+
+void mpi_records_take(struct arena *arena, struct mpi_reader *reader, struct mpi_use *mpi,
+                      const struct mpi_record *it)
+{
+    enum wire_kind kind = it->record->fields.kind;
+    if (kind == WIRE_MPI_INIT && !reader->depth++)
+        begin_init(mpi, it,
+                   reader->fortran_caller.object ? reader->fortran_caller : caller_frame(it));
+    else if (kind == WIRE_MPI_INIT_END)
+        end_init(reader, mpi, it);
+    else if (kind == WIRE_MPI_FINALIZE && !mpi->finalize_ns)
+        mpi->finalize_ns = it->time_ns;
+    else if (kind == WIRE_MPI_ABORT)
+        take_abort(arena, mpi, it->record);
+    if (it->library && !mpi->init_done_ns)
+        mpi->library.path = it->library->path;
+    reader->fortran_caller = kind == WIRE_MPI_BINDING ? caller_frame(it) : (struct frame){0};
 }

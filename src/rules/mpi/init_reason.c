@@ -1,0 +1,175 @@
+/* An MPI tries many ways to reach its peers, and most fail in a healthy job too. Each reason here
+ * is one that it cannot do without. */
+#include "rules/mpi/init_reason.h"
+
+#include <fnmatch.h>
+
+#include "base/text.h"
+#include "model/errno_name.h"
+#include "model/known_object.h"
+#include "rules/ask.h"
+#include "rules/mpi/match.h"
+#include "rules/remedy.h"
+
+static void name_reason(struct context *it, const char *reason, const char *words)
+{
+    set_summary(it, "MPI_Init failed in %s: %s", path_base(process_name(it->process)), words);
+    add_key_fact(it, "reason", reason);
+}
+
+static const char *caller_words(struct context *it, const struct frame *caller)
+{
+    return caller->object ? brief_symbol(it, frame_words(it->arena, caller)) : "an unknown caller";
+}
+
+static bool second_call(struct context *it)
+{
+    const struct mpi_use *mpi = &it->process->mpi;
+    const char *second = mpi->second_init_caller.object;
+    if (!mpi->second_init_ns || mpi->init_error)
+        return false;
+    bool finalized = mpi->finalize_ns && mpi->finalize_ns < mpi->second_init_ns;
+    name_reason(it, "second-init",
+                arena_printf(it->arena, "%s called it a second time%s",
+                             path_base(brief(it, second)),
+                             finalized ? ", after MPI_Finalize" : ""));
+    add_evidence(it, "A process may initialise MPI only once. The calls came from:");
+    add_evidence(it, "  first  %s", caller_words(it, &mpi->init_caller));
+    add_evidence(it, "  second %s", caller_words(it, &mpi->second_init_caller));
+    add_fix(it, finalized ? "call MPI_Init and MPI_Finalize once each, around all that uses MPI"
+                          : "have the second caller ask MPI_Initialized first, and leave out "
+                            "MPI_Init if it says so");
+    if (!finalized && fnmatch("*/mpi4py/*", brief(it, mpi->init_caller.object), 0) == 0)
+        add_fix(it, "or keep mpi4py from starting MPI: set mpi4py.rc.initialize = False before "
+                    "importing mpi4py.MPI");
+    it->finding.subject = second ? second : it->finding.subject;
+    add_fact(it, "other_path", mpi->init_caller.object);
+    it->finding.actor = ACTOR_DEVELOPER;
+    return true;
+}
+
+static bool speaks_over_descriptor(const struct mpi_software *library)
+{
+    return library->abi != ABI_OPEN_MPI || strings_contain(&library->protocols, PMI_1) ||
+           strings_contain(&library->protocols, PMI_2);
+}
+
+static bool lost_descriptor(struct context *it)
+{
+    const struct mpi_use *mpi = &it->process->mpi;
+    if ((mpi->pmi_socket != PMI_SOCKET_CLOSED && mpi->pmi_socket != PMI_SOCKET_REPLACED) ||
+        !speaks_over_descriptor(&mpi->library))
+        return false;
+    name_reason(it, "launcher-socket", "its socket to the launcher had been closed");
+    add_evidence(it, "PMI_FD names descriptor %d. When MPI_Init began, that was %s.", mpi->pmi_fd,
+                 mpi->pmi_socket == PMI_SOCKET_CLOSED ? "closed" : "another file, and no socket");
+    add_evidence(it, "Container runtimes, sudo and Python's subprocess close what they inherit.");
+    add_fix(it, "have whatever stands between the launcher and the program keep that descriptor "
+                "open: podman run --preserve-fds, or close_fds=False in Python");
+    add_fix(it, text_equal(mpi->launcher.family, SLURM_NAME)
+                    ? "or, with an MPI that was built for PMIx: srun --mpi=pmix"
+                    : "or have the ranks connect to a port instead: mpiexec -pmi-port");
+    add_fact(it, "variable", "PMI_FD");
+    return true;
+}
+
+static void describe_call(struct context *it, const struct failed_call *call)
+{
+    add_evidence(it, "%s of %s, called by %s, failed: %s.", brief(it, call->call),
+                 brief(it, call->argument), path_base(brief(it, call->caller)),
+                 brief(it, errno_text(it->arena, call->error)));
+    add_fact(it, "call", call->call);
+    add_fact(it, "errno", call->error);
+}
+
+static const struct failed_call *call_in_init(const struct process *process,
+                                              enum operation operation, const char *pattern,
+                                              const char *errors)
+{
+    vec_each_reversed (call, &process->failed_calls)
+        if (call->time_ns >= process->mpi.init_ns && call->operation == operation &&
+            call->argument && known_object_is(call->caller, KNOWN_MPI | KNOWN_MPI_PART) &&
+            fnmatch(pattern, call->argument, 0) == 0 && failed_call_is(call, errors))
+            return call;
+    return NULL;
+}
+
+static bool unreachable_server(struct context *it)
+{
+    int port = it->process->mpi.launch.port;
+    const struct failed_call *call =
+        call_in_init(it->process, OPERATION_CONNECT, arena_printf(it->arena, "*:%d", port),
+                     "ECONNREFUSED ENETUNREACH EHOSTUNREACH ETIMEDOUT EADDRNOTAVAIL EACCES EPERM");
+    if (!port || !call)
+        return false;
+    name_reason(it, "launcher-port", "it could not connect to its launcher");
+    describe_call(it, call);
+    add_evidence(it, "The launcher's variables give that port for its server.");
+    add_fix(it, "give the ranks the launcher's network: a container needs --network=host, and a "
+                "firewall must let that port through");
+    return true;
+}
+
+/* proc(5): opening another process's descriptor takes the right to trace it. */
+static bool peer_in_other_namespace(struct context *it)
+{
+    const struct failed_call *call =
+        call_in_init(it->process, OPERATION_READ, "/proc/[1-9]*/fd/[0-9]*", "EACCES EPERM ENOENT");
+    if (!call)
+        call = call_in_init(it->process, OPERATION_CREATE, "/proc/[1-9]*/fd/[0-9]*",
+                            "EACCES EPERM ENOENT");
+    /* The file is absent as well if its rank has just died. */
+    if (!call || !known_object_is(call->caller, KNOWN_UCX_TRANSPORT) ||
+        (failed_call_is(call, "ENOENT") && it->process->outcome.ending == ENDING_SIGNAL))
+        return false;
+    name_reason(it, "namespaces", "UCX could not open the shared memory of another rank");
+    describe_call(it, call);
+    add_evidence(it, failed_call_is(call, "ENOENT")
+                         ? "Either that rank had ended, or it has another PID namespace, as in a "
+                           "container of its own."
+                         : "The kernel refuses that if the ranks have different user namespaces, "
+                           "as in rootless containers, or if the program is not dumpable.");
+    add_fix(it, "have UCX open it by its name in /dev/shm: export UCX_POSIX_USE_PROC_LINK=n");
+    add_fix(it, "or put the ranks of a node in one container, so that they share their namespaces");
+    remedy_set_variable(it, "UCX_POSIX_USE_PROC_LINK", "n");
+    return true;
+}
+
+/* The verbs are ioctls, which are not watched, so it takes the library's own word. */
+static bool locked_memory(struct context *it)
+{
+    static const char *const texts[] = {"ulimit -l", "memlock", "locked memory", NULL};
+    static const char *const verbs[] = {"ibv_reg_mr", "ibv_create_", NULL};
+    const struct limit *limit = limits_find(&it->process->limits, LIMIT_LOCKED_MEMORY);
+    const char *line = mpi_line_with(it->process, texts), *verb = mpi_line_with(it->process, verbs);
+    if (!line && verb && fnmatch("*Cannot allocate memory*", verb, 0) == 0)
+        line = verb;
+    if (!limit || !line)
+        return false;
+    name_reason(it, "locked-memory",
+                arena_printf(it->arena, "ulimit -l lets it lock only %s for the network",
+                             text_size(it->arena, limit->soft)));
+    add_evidence(it, "InfiniBand's queues and buffers count as locked memory. The MPI said:");
+    add_evidence(it, "  %s", brief(it, line));
+    if (limit->hard < 0)
+        add_fix(it, "before the launcher, or in each rank: ulimit -l unlimited");
+    else
+        add_fix(it, "have the hard limit raised for whatever starts the ranks: "
+                    "LimitMEMLOCK=infinity for slurmd, --ulimit memlock=-1 for a container, or "
+                    "memlock in /etc/security/limits.conf");
+    add_fact(it, "limit", "ulimit -l");
+    it->finding.actor = limit->hard < 0 ? ACTOR_USER : ACTOR_ADMINISTRATOR;
+    return true;
+}
+
+bool init_reason_describe(struct context *it)
+{
+    return second_call(it) || lost_descriptor(it) || unreachable_server(it) ||
+           peer_in_other_namespace(it) || locked_memory(it);
+}
+
+bool init_reason_is_known(const struct context *it)
+{
+    struct context draft = rules_question(it->arena, it->evidence, it->process, it->question);
+    return init_reason_describe(&draft);
+}

@@ -1,0 +1,113 @@
+/* When one rank fails, the launcher ends the others wherever they stand, MPI_Init included. */
+#include "rules/mpi/match.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "rules/frames.h"
+#include "rules/giving_up.h"
+#include "rules/tie.h"
+
+bool mpi_ended_itself(const struct process *process)
+{
+    return outcome_failed(&process->outcome) && process->outcome.ending != ENDING_TIMEOUT &&
+           (fault_is_own(process) || process_called_mpi_abort(process) ||
+            (tie_chose_to_end(process) && !process->handled_signal.signal));
+}
+
+/* Another thread, or a handler of the program's, may end it meanwhile. */
+static bool ended_in_mpi(const struct process *process)
+{
+    return !process->backtrace.count || process_mpi_caller(process) ||
+           text_equal(process->mpi.library.path, process->path);
+}
+
+bool mpi_init_failed(const struct process *process)
+{
+    const struct mpi_use *mpi = &process->mpi;
+    if (!mpi_ended_itself(process))
+        return false;
+    if (process_is_in_mpi_init(process))
+        return ended_in_mpi(process);
+    if (mpi->second_init_ns)
+        return mpi->second_init_error && tie_gave_up_after(process, mpi->second_init_done_ns);
+    return mpi->init_error && !tie_went_on_after(process, mpi->init_done_ns);
+}
+
+const char *mpi_line_with(const struct process *process, const char *const *texts)
+{
+    vec_each_reversed (line, &process->last_words.lines)
+        for (const char *const *text = texts; *text; text++)
+            if (strcasestr(*line, *text))
+                return *line;
+    return NULL;
+}
+
+static int major_of(const struct mpi_software *software)
+{
+    return text_equal(software->family, OPEN_MPI_NAME) && software->release
+               ? (uint8_t)strtol(software->release, NULL, 10)
+               : 0;
+}
+
+int mpi_releases_apart(const struct mpi_use *mpi)
+{
+    int library = major_of(&mpi->library), launcher = major_of(&mpi->launcher);
+    return library && launcher ? launcher - library : 0;
+}
+
+const char *mpi_words(struct context *it, const struct mpi_software *software)
+{
+    return brief(it, mpi_software_words(it->arena, software));
+}
+
+static void describe_side(struct context *it, const char *role, const struct mpi_software *side,
+                          const char *verb)
+{
+    add_evidence(
+        it, "Its %s is %s%s%s%s%s%s.", role, side->family ? mpi_words(it, side) : "unknown",
+        side->path ? arena_printf(it->arena, " (%s)", brief(it, side->path)) : "",
+        side->protocols.count ? ", which " : "", side->protocols.count ? verb : "",
+        side->protocols.count ? " " : "",
+        side->protocols.count ? brief(it, strings_join(it->arena, &side->protocols, " and ")) : "");
+}
+
+void mpi_describe_sides(struct context *it)
+{
+    const struct mpi_use *mpi = &it->process->mpi;
+    if (mpi->library.path)
+        describe_side(it, "MPI", &mpi->library, "speaks");
+    if (mpi->launcher.path || mpi->launcher.family)
+        describe_side(it, "launcher", &mpi->launcher, "offers");
+    add_fact(it, "mpi", mpi->library.family ? mpi_words(it, &mpi->library) : NULL);
+    add_fact(it, "launcher", mpi->launcher.family ? mpi_words(it, &mpi->launcher) : NULL);
+}
+
+static void describe_fault(struct context *it)
+{
+    const struct fault *fault = &it->process->fault;
+    const char *signal = text_signal(it->arena, fault->signal);
+    if (fault->signal == SIGSEGV || fault->signal == SIGBUS)
+        add_evidence(it, "It got %s for an access to 0x%" PRIx64 ":", signal, fault->address);
+    else
+        add_evidence(it, "It got %s:", signal);
+    frames_describe(it, &it->process->backtrace);
+}
+
+void mpi_describe_end(struct context *it)
+{
+    struct message message = last_message(it->arena, it->process);
+    if (message.is_exception) {
+        add_evidence(it, "It ended with an exception:");
+        message_quote(it, &message);
+    } else {
+        last_message_describe(it);
+    }
+    if (fault_is_own(it->process))
+        describe_fault(it);
+    else
+        giving_up_describe(it);
+}

@@ -108,7 +108,7 @@ const struct call *process_failed_exec(const struct process *process)
 }
 
 /* MPI_Abort may have left the stack by a tail call to the library's own function. */
-bool process_called_mpi_abort(const struct process *process)
+bool process_is_in_mpi_abort(const struct process *process)
 {
     /* The last is MPICH's way to its fatal error handler, whose inner frames have no names. */
     static const char *const names[] = {"MPI_Abort", "PMPI_Abort", "ompi_mpi_abort", "MPID_Abort",
@@ -117,6 +117,17 @@ bool process_called_mpi_abort(const struct process *process)
         for (size_t i = 0; i < COUNT_OF(names); i++)
             if (text_equal(frame->function, names[i]))
                 return !fault_is_own(process);
+    return false;
+}
+
+/* The MPI_Abort of MPICH 5 prints its line, tells the launcher, and returns. */
+bool process_called_mpi_abort(const struct process *process)
+{
+    if (process_is_in_mpi_abort(process))
+        return true;
+    vec_each (line, &process->last_words.lines)
+        if (text_starts(*line, "Abort(") && strstr(*line, "application called MPI_Abort("))
+            return process->mpi.init_ns && !fault_is_own(process);
     return false;
 }
 

@@ -21,11 +21,31 @@ static bool is_interpreter(const struct process *process)
     return known_object_is(process->path, KNOWN_SHELL | KNOWN_INTERPRETER);
 }
 
+/* Its stack shows only where the launcher's kill found it. */
+static bool went_on_after_abort(const struct process *process)
+{
+    return process_called_mpi_abort(process) && !process_is_in_mpi_abort(process);
+}
+
+/* An MPI's error handler aborts too, from within another call. MPI_Abort has aliases, and jumps on
+ * to a function of another name. */
+bool giving_up_is_by_mpi_abort(const struct process *process)
+{
+    const struct frame *entry = NULL, *suspect = frames_suspect(&process->backtrace);
+    for (const struct frame *frame = process->backtrace.at; suspect && frame <= suspect; frame++)
+        if (frame->function &&
+            (known_object_is(frame->object, KNOWN_MPI) || text_ends(frame->function, "MPI_Abort")))
+            entry = frame;
+    return went_on_after_abort(process) ||
+           (process_is_in_mpi_abort(process) && entry && strcasestr(entry->function, "abort"));
+}
+
 const struct frame *giving_up_frame(const struct process *process)
 {
     const struct frames *frames = frames_of(process);
     const struct frame *frame = frames_suspect(frames);
-    if (!frame || frame->in_runtime || frame_owner(frames, frame) == OWNER_INTERPRETER ||
+    if (!frame || went_on_after_abort(process) || frame->in_runtime ||
+        frame_owner(frames, frame) == OWNER_INTERPRETER ||
         (!frame->interpreted && is_interpreter(process) &&
          text_equal(frame->object, process->path)))
         return NULL;
@@ -97,11 +117,15 @@ void giving_up_describe(struct context *it)
     const struct frame *callee = frames_callee(&frames);
     if (giving_up_frame(process)) {
         const char *means = callee ? means_words(it, callee) : NULL;
+        if (callee && giving_up_frame(process)->interpreted && giving_up_is_by_mpi_abort(process))
+            means = "through MPI_Abort";
         /* How a library carries out the exit tells nothing. */
         size_t inner = means ? callee + 1 - frames.at : 0;
         frames = with_names(it, &frames, inner);
         add_evidence(it, "It gave up%s%s:", means ? " " : "", means ? means : "");
         frames_describe_some(it, &frames, INNER_FRAMES, OUTER_FRAMES);
+    } else if (went_on_after_abort(process)) {
+        add_evidence(it, "This MPI's MPI_Abort returns, so the stack no longer shows its caller.");
     } else if (returned_from_main(process) && process->outcome.ending == ENDING_EXIT) {
         add_evidence(it, "Its main function returned %d.", process->outcome.exit_code);
     }

@@ -69,9 +69,23 @@ static size_t start_of_report(const struct process *process, const struct string
     return start;
 }
 
+/* In the words of Open MPI, Hydra and srun. */
+static bool tells_of_ended_rank(const struct process *process)
+{
+    static const char *const patterns[] = {
+        "*exited with non-zero status*",    "*non-zero exit code*",    "*exited on signal*",
+        "*has exited due to process rank*", "*MPI_ABORT was invoked*", "*application called MPI_Abort*", "*BAD TERMINATION*",
+        "*: task?(s) +([0-9,-]): *",        "*Job step aborted*"};
+    vec_each (line, &process->last_words.lines)
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (*line && fnmatch(patterns[i], *line, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
 struct message launcher_report(struct arena *arena, const struct process *process)
 {
-    if (!known_object_is(process->path, KNOWN_LAUNCHER | KNOWN_LAUNCHER_PROXY))
+    if (!known_object_is(process->path, KNOWN_LAUNCHER | KNOWN_LAUNCHER_PROXY) || tells_of_ended_rank(process))
         return (struct message){0};
     struct message burst = last_burst(arena, &process->last_words);
     struct message report = {.kind = LINE_ERROR, .passage = burst.passage, .is_one_report = true};
@@ -81,29 +95,24 @@ struct message launcher_report(struct arena *arena, const struct process *proces
     return report;
 }
 
-/* In the words of Open MPI, Hydra and srun. */
-static bool tells_of_ended_rank(const char *line)
+int launcher_aborting_rank(const struct process *process)
 {
-    static const char *const patterns[] = {
-        "*exited with non-zero status*",    "*non-zero exit code*",    "*exited on signal*",
-        "*has exited due to process rank*", "*MPI_ABORT was invoked*", "*BAD TERMINATION*",
-        "*: task?(s) +([0-9,-]): *",        "*Job step aborted*"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (line && fnmatch(patterns[i], line, FNM_EXTMATCH) == 0)
-            return true;
-    return false;
+    static const char *const labels[][2] = {{"MPI_ABORT was invoked", " on rank "},
+                                            {"application called MPI_Abort(", " - process "}};
+    vec_each (line, &process->last_words.lines)
+        for (size_t i = 0; i < COUNT_OF(labels); i++) {
+            const char *rest = *line ? strstr(*line, labels[i][0]) : NULL;
+            if (rest && strstr(rest, labels[i][1]))
+                return (int)text_number_after(rest, labels[i][1]);
+        }
+    return -1;
 }
 
-/* It gave a reason of its own for failing, and told of no rank that had ended. */
 static bool says_no_rank_ran(const struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    if (last_words_program_not_started(&scratch, &process->last_words))
-        return true;
-    vec_each (line, &process->last_words.lines)
-        if (tells_of_ended_rank(*line))
-            return false;
-    return launcher_report(&scratch, process).lines.count;
+    return last_words_program_not_started(&scratch, &process->last_words) ||
+           launcher_report(&scratch, process).lines.count;
 }
 
 /* An srun that another launcher runs starts only that one's helpers. A launcher with no child, and

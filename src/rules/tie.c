@@ -104,10 +104,17 @@ bool tie_error_is_named(const struct process *process, const char *text)
     return mention_has_text(&message, text);
 }
 
+/* An MPI tries every component that it was built with, and does without those that fail. */
+static bool mpi_init_got_over(const struct mpi_use *mpi, int64_t time_ns)
+{
+    return mpi->init_ns < time_ns && time_ns < mpi->init_done_ns && !mpi->init_error;
+}
+
 bool tie_went_on_after(const struct process *process, int64_t time_ns)
 {
     return !ended_within(process, time_ns, FAILURE_GRACE_S) ||
-           tie_opened_input_after(process, time_ns) || loaded_library_after(process, time_ns);
+           tie_opened_input_after(process, time_ns) || loaded_library_after(process, time_ns) ||
+           mpi_init_got_over(&process->mpi, time_ns);
 }
 
 bool tie_gave_up_after(const struct process *process, int64_t time_ns)

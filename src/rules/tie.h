@@ -26,7 +26,8 @@ bool tie_is_named(const struct process *process, const char *name);
  * failure alone has that error. */
 bool tie_error_is_named(const struct process *process, const char *text);
 bool tie_opened_input_after(const struct process *process, int64_t time_ns);
-/* After this moment it opened a library or an input, or ran on for long. */
+/* After this moment it opened a library or an input, ran on for long, or finished the MPI_Init
+ * that it was in. */
 bool tie_went_on_after(const struct process *process, int64_t time_ns);
 /* It chose to end, opened no library or input after this moment, and no exception explains the end.
  * This is a tie only for what is a fault in any program. */

@@ -101,7 +101,8 @@ void job_describe_link(struct context *it, const struct process *top)
     const struct process *process = it->process;
     if (process_called_mpi_abort(process)) {
         if (process->outcome.ending == ENDING_SIGNAL)
-            add_evidence(it, "The launcher ended it inside MPI_Abort, along with the other ranks.");
+            add_evidence(it, "The launcher ended it %s MPI_Abort, along with the other ranks.",
+                         process_is_in_mpi_abort(process) ? "inside" : "after");
         return;
     }
     if (process->fault.from_child && signal_is_crash(process->fault.signal)) {

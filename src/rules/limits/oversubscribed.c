@@ -97,12 +97,20 @@ static const char *find_binding_variable(const struct process *process)
     return NULL;
 }
 
+/* torchrun and pbsdsh bind nothing themselves. */
+static bool launcher_may_bind(const char *launcher)
+{
+    return launcher && !text_equal(launcher, "torchrun") && !text_equal(launcher, "PBS");
+}
+
 static void explain_launcher(struct context *it, int threads)
 {
     const char *launcher = it->process->rank.launcher;
     add_evidence(it, "The launcher (%s) bound this rank.", brief(it, launcher));
     if (text_equal(launcher, "Open MPI"))
         add_fix(it, "or give each rank more cores: mpirun --map-by slot:PE=%d", threads);
+    else if (text_equal(launcher, "Flux"))
+        add_fix(it, "or give each rank more cores: flux run --cores-per-task=%d", threads);
     else if (it->evidence->scheduler == SCHEDULER_SLURM)
         add_fix(it, "or give each rank more cores: srun --cpus-per-task=%d", threads);
     else
@@ -122,7 +130,7 @@ static void explain_binding(struct context *it, const struct busy_threads *busy)
         add_evidence(it, "The job or container was given no more: see %s.",
                      brief(it, cpuset->file));
         limit_advise_cores(it, busy->count);
-    } else if (it->process->rank.launcher && !(in_run && variable)) {
+    } else if (launcher_may_bind(it->process->rank.launcher) && !(in_run && variable)) {
         explain_launcher(it, busy->count);
     } else if (in_run && variable) {
         add_evidence(it, "It was bound during the run, and %s is set.", variable);

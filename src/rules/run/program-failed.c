@@ -26,6 +26,9 @@ static void describe_start_up(struct context *it, const struct process *process)
 
 static void describe_launcher(struct context *it)
 {
+    int aborting = launcher_aborting_rank(it->process);
+    if (aborting >= 0)
+        add_evidence(it, "By the MPI's own message, rank %d called MPI_Abort.", aborting);
     add_evidence(it, "No rank was seen to fail by itself. Those on other nodes, or under Slurm's "
                      "daemon, are not watched from here.");
     add_fix(it,
@@ -91,12 +94,13 @@ static bool describe_absence(struct context *it)
     return true;
 }
 
-static const char *abort_words(const struct process *process)
+static const char *ending_words(struct context *it, bool killed_in_abort)
 {
-    vec_each (frame, &process->backtrace)
-        if (text_ends(frame->function, "MPI_Abort"))
-            return "called MPI_Abort";
-    return "aborted its job from within MPI";
+    const char *words = outcome_words(it->arena, &it->process->outcome);
+    if (!giving_up_is_by_mpi_abort(it->process))
+        return killed_in_abort ? "aborted its job from within MPI" : words;
+    return killed_in_abort ? "called MPI_Abort"
+                           : arena_printf(it->arena, "%s, having called MPI_Abort", words);
 }
 
 /* Whether a rank exits in MPI_Abort or is killed there is a matter of chance. */
@@ -106,8 +110,7 @@ static void describe_ending(struct context *it)
     const char *name = path_base(it->finding.subject),
                *status = decimal(it, outcome_status(outcome));
     bool aborted = process_called_mpi_abort(it->process), killed = aborted && outcome->signal;
-    set_summary(it, "%s %s", name,
-                killed ? abort_words(it->process) : outcome_words(it->arena, outcome));
+    set_summary(it, "%s %s", name, ending_words(it, killed));
     add_fact(it, "status", killed ? NULL : status);
     add_to_key(it, aborted ? "MPI_Abort" : status);
 }

@@ -33,6 +33,15 @@ static bool follows_another_failure(const struct evidence *evidence, const struc
     return false;
 }
 
+/* Open MPI kills its ssh or srun as it leaves. */
+static bool is_remote_shell(const struct evidence *evidence, const struct process *process)
+{
+    const struct process *parent = process_tree_parent(evidence, process);
+    return parent && known_object_is(parent->path, KNOWN_LAUNCHER) &&
+           !known_object_is(process->path, KNOWN_LAUNCHER_PROXY) &&
+           !job_begins_rank(parent, process);
+}
+
 /* SIGKILL names no sender. But a launcher passes on the status of the rank that it blames: Hydra
  * as the bare number of the signal. */
 static bool was_killed_by_launcher(const struct evidence *evidence, const struct process *process)
@@ -42,6 +51,8 @@ static bool was_killed_by_launcher(const struct evidence *evidence, const struct
     /* It was about to become a rank. */
     if (process->forked && known_object_is(process->path, KNOWN_LAUNCHER_PROXY))
         return !process_is_helper_that_gave_up(process);
+    if (is_remote_shell(evidence, process))
+        return true;
     const struct process *launcher = job_launcher_of(evidence, process);
     if (!launcher)
         return false;

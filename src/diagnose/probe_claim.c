@@ -52,7 +52,8 @@ bool probe_claim(struct session *session)
                    .launch = rank_launch(session->arena, &evidence->rank),
                    .rank = -1,
                    .lasts_s = CLAIM_LASTS_S,
-                   .patience_s = PATIENCE_S},
+                   .patience_s = PATIENCE_S,
+                   .one_at_a_time = true},
         .socket = ends[1]};
     struct worker worker = {.step = claim_step,
                             .state = &attempt,

@@ -5,6 +5,7 @@
 #include "diagnose/start_record.h"
 
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/uninterrupted.h"
+#include "diagnose/launcher.h"
 #include "diagnose/loading.h"
 #include "host/node.h"
 #include "host/variables.h"
@@ -31,31 +33,35 @@ static void close_end(struct start_record *start, int end)
     start->ends[end] = -1;
 }
 
-/* One message of strings, each with its NUL: the script, the executable, and then each object's
- * path and build id. */
+/* The script, the executable, and then each object's path and build id. */
+static struct strings words_of(struct arena *arena, const struct process *process)
+{
+    struct strings words = {0};
+    vec_add(arena, &words, process->script ? process->script : "");
+    vec_add(arena, &words, process->path ? process->path : "");
+    vec_each (object, &process->objects) {
+        const char *id = object->identified ? "" : NOT_SEEN;
+        if (object->opened_later || !object->path)
+            continue;
+        vec_add(arena, &words, object->path);
+        vec_add(arena, &words, object->build_id ? object->build_id : id);
+    }
+    return words;
+}
+
+/* In one message, each word with its NUL. */
 static void send_objects(void *context, const struct process *process)
 {
     SCRATCH_ARENA(scratch);
     struct start_record *start = context;
-    struct strings words = {0};
+    struct strings words = words_of(&scratch, process);
     size_t size = 0;
-    vec_add(&scratch, &words, process->script ? process->script : "");
-    vec_add(&scratch, &words, process->path ? process->path : "");
-    vec_each (object, &process->objects) {
-        if (object->opened_later || !object->path)
-            continue;
-        vec_add(&scratch, &words, object->path);
-        vec_add(&scratch, &words,
-                !object->identified ? NOT_SEEN
-                : object->build_id  ? object->build_id
-                                    : "");
-    }
     vec_each (word, &words)
         size += strlen(*word) + 1;
     char *message = arena_alloc(&scratch, size), *end = message;
     vec_each (word, &words)
         end = stpcpy(end, *word) + 1;
-    if (process->objects.count && size < MESSAGE_LIMIT)
+    if ((process->objects.count || process->image.kind == IMAGE_STATIC) && size < MESSAGE_LIMIT)
         send(start->ends[0], message, size, MSG_DONTWAIT | MSG_NOSIGNAL);
     close_end(start, 0);
 }
@@ -72,13 +78,27 @@ static struct strings receive(struct arena *arena, int socket)
     return words;
 }
 
+static struct strings predict(void *context)
+{
+    struct session *session = context;
+    struct process process = loading_unstarted(session);
+    node_identify_objects(session->arena, &(struct processes){&process, 1, 0});
+    return words_of(session->arena, &process);
+}
+
 static struct process started_process(struct session *session, int socket)
 {
     struct arena *arena = session->arena;
     struct strings words = receive(arena, socket);
-    if (words.count < 2)
-        return loading_unstarted(session);
     struct process process = loading_as_invoked(session);
+    if (!words.count)
+        words = claims_ask(&session->searches,
+                           CLAIM_QUESTION("prediction", process.path, process.directory,
+                                          getenv("PATH"), getenv("LD_LIBRARY_PATH"),
+                                          getenv("LD_PRELOAD"), getenv("GLIBC_TUNABLES")),
+                           predict, session);
+    if (words.count < 2)
+        return process;
     process.script = *words.at[0] ? words.at[0] : NULL;
     process.path = words.at[1];
     for (size_t i = 2; i + 1 < words.count; i += 2) {
@@ -140,6 +160,7 @@ void start_record_begin(struct start_record *start, struct session *session,
     *start = (struct start_record){session, getpid(), .ends = {-1, -1}};
     if (!session->is_rank || !session->options.collect_folder)
         return;
+    session->searches = launcher_searches(session);
     if (start_worker(start))
         request->on_loaded = (struct load_callback){send_objects, start};
     else

@@ -68,19 +68,20 @@ static int open_own_file(struct arena *arena, const char *topic)
 }
 
 /* Both kinds of lock go with the descriptor. Before Linux 3.15, all questions share one. */
-static bool try_lock(int fd, const char *key)
+static bool try_lock(const struct claim *claim)
 {
-    struct flock byte = {
-        .l_type = F_WRLCK, .l_start = (off_t)(strtoull(key, NULL, 16) % INT32_MAX), .l_len = 1};
-    return fcntl(fd, F_OFD_SETLK, &byte) == 0 ||
-           (errno == EINVAL && flock(fd, LOCK_EX | LOCK_NB) == 0);
+    off_t place = (off_t)(strtoull(claim->key, NULL, 16) % INT32_MAX);
+    struct flock byte = {.l_type = F_WRLCK, .l_start = place, .l_len = 1};
+    bool whole = claim->claims->one_at_a_time;
+    if (!whole && fcntl(claim->fd, F_OFD_SETLK, &byte) == 0)
+        return true;
+    return (whole || errno == EINVAL) && flock(claim->fd, LOCK_EX | LOCK_NB) == 0;
 }
 
 static bool lock(const struct claim *claim)
 {
     int64_t deadline_ns = clock_now_ns() + claim->claims->patience_s * NS_PER_S;
-    for (int pause_ms = 1; !try_lock(claim->fd, claim->key);
-         pause_ms = MIN(2 * pause_ms, LONGEST_POLL_MS))
+    for (int pause_ms = 1; !try_lock(claim); pause_ms = MIN(2 * pause_ms, LONGEST_POLL_MS))
         if ((errno != EAGAIN && errno != EACCES) || clock_now_ns() > deadline_ns ||
             !clock_sleep(pause_ms * NS_PER_MS))
             return false;

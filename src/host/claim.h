@@ -16,6 +16,7 @@ struct claims {
     int rank;
     pid_t pid;
     int lasts_s, patience_s; /* of an answer; of a wait for one */
+    bool one_at_a_time;      /* a claim holds up the other questions and launches too */
     struct map answers;
 };
 

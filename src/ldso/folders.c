@@ -69,19 +69,33 @@ void folders_add(struct loader *loader, struct folder_list *list, struct map *se
     append(arena, list, (struct folder){path, entry, exists, false});
 }
 
+/* Each trial of a fix makes a new list of nearly the same folders. NULL if it cannot be listed. */
+static const struct strings *names_in(struct loader *loader, const char *path)
+{
+    struct arena *arena = loader->files->arena;
+    struct strings *names = map_get(&loader->listings, path);
+    DIR *folder = names ? NULL : root_opendir(loader->files->root, path);
+    if (!folder)
+        return names;
+    names = *map_place(arena, &loader->listings, path) = arena_alloc(arena, sizeof *names);
+    for (const struct dirent *file; (file = readdir(folder));)
+        vec_add(arena, names, arena_strdup(arena, file->d_name));
+    closedir(folder);
+    return names;
+}
+
 static bool index_folder(struct loader *loader, struct folder_list *list, size_t position)
 {
     struct arena *arena = loader->files->arena;
-    DIR *folder = root_opendir(loader->files->root, list->folders.at[position].path);
-    if (!folder)
+    const struct strings *names = names_in(loader, list->folders.at[position].path);
+    if (!names)
         return false;
-    for (const struct dirent *file; (file = readdir(folder));) {
-        void **positions = map_place(arena, &list->index, arena_strdup(arena, file->d_name));
+    vec_each (name, names) {
+        void **positions = map_place(arena, &list->index, *name);
         if (!*positions)
             *positions = arena_alloc(arena, sizeof(struct positions));
         vec_add(arena, (struct positions *)*positions, position);
     }
-    closedir(folder);
     return true;
 }
 

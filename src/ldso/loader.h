@@ -27,7 +27,7 @@ struct loader {
     struct strings subfolders; /* tried in each folder before the folder itself */
     struct strings preloads;   /* from ld.so.preload */
     struct cache cache;
-    struct map folders, lists; /* what the search has learnt so far */
+    struct map folders, lists, listings; /* what the search has learnt so far */
 };
 
 /* `directory` is the working directory. */

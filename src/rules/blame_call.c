@@ -124,10 +124,20 @@ static bool did_without(const struct process *process, const struct failed_call 
     return tie_warned_of(process, errno_text(&scratch, call->error));
 }
 
+/* MPI_Init tries for huge pages and does without, and calls a full /dev/shm "out of memory". */
+static bool is_try_for_huge_pages(const struct process *process, const struct failed_call *call)
+{
+    return process_is_in_mpi_init(process) && failed_call_is(call, "ENOMEM") &&
+           (call_is_malloc(call) || text_equal(call->call, "shmget")) &&
+           process->limits.address_space < 0 && process->limits.data < 0;
+}
+
 static enum tie tie_of(const struct judging *it, const struct failed_call *call)
 {
     if (reached_fault(it->process, call))
         return TIE_REACHED_FAULT;
+    if (is_try_for_huge_pages(it->process, call))
+        return TIE_NONE;
     if (call_is_named(it->process, &it->message, call))
         return TIE_NAMED;
     if (ended_inside(it, call))

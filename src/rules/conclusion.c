@@ -74,3 +74,9 @@ void conclusion_add_leads(struct conclusion *conclusion, struct context question
     leads_add(&question);
     conclusion->finding.leads = question.finding.leads;
 }
+
+bool conclusion_is_bare_mpi_failure(const struct conclusion *conclusion)
+{
+    return conclusion->rule && conclusion->rule->precedence == PRECEDENCE_MPI_INIT &&
+           !has_reason(&conclusion->finding) && !finding_fact(&conclusion->finding, "signal");
+}

@@ -12,3 +12,5 @@ struct conclusion {
 struct conclusion conclude(struct context question);
 /* Gives a plain verdict its leads. */
 void conclusion_add_leads(struct conclusion *conclusion, struct context question);
+/* A failure of MPI_Init with no known reason, which another rank may know. */
+bool conclusion_is_bare_mpi_failure(const struct conclusion *conclusion);

@@ -19,16 +19,18 @@ static const bool *find_explained(struct arena *arena, const struct conclusion *
 {
     bool *explained = arena_alloc(arena, count * sizeof *explained);
     for (size_t i = 0; i < count; i++)
-        explained[i] =
-            conclusions[i].rule && conclusions[i].rule->precedence < PRECEDENCE_EXCEPTION;
+        explained[i] = conclusions[i].rule &&
+                       conclusions[i].rule->precedence < PRECEDENCE_EXCEPTION &&
+                       !conclusion_is_bare_mpi_failure(&conclusions[i]);
     return explained;
 }
 
 /* Healthy scripts and programs start children that miss a file or exit with a status. */
 static bool is_never_routine(const struct conclusion *conclusion)
 {
-    return conclusion->rule && (conclusion->rule->precedence < PRECEDENCE_SETTING ||
-                                conclusion->rule->precedence == PRECEDENCE_KILLED);
+    return conclusion->rule && !conclusion_is_bare_mpi_failure(conclusion) &&
+           (conclusion->rule->precedence < PRECEDENCE_SETTING ||
+            conclusion->rule->precedence == PRECEDENCE_KILLED);
 }
 
 static void add_finding(struct arena *arena, struct report *report, struct finding finding)

@@ -97,7 +97,7 @@ static void take_protocols(struct arena *arena, const struct binary *binary, str
 {
     static const struct {
         const char *protocol, *function, *command;
-    } clients[] = {{PMI_1, "PMI_Init", "cmd=init pmi_version"},
+    } clients[] = {{PMI_1, "PMI_Init", "get_my_kvsname"},
                    {PMI_2, "PMI2_Init", "fullinit"},
                    {PMI_X, "PMIx_Init", NULL}};
     struct dynamic dynamic;

@@ -15,6 +15,7 @@ static void describe_refusal(struct context *it, const struct failed_call *call)
 
 static void describe_unknown(struct context *it)
 {
+    static const char *const no_memory[] = {"out of memory", "failed to allocate", NULL};
     const struct process *process = it->process;
     const struct mpi_use *mpi = &process->mpi;
     const char *signal =
@@ -23,6 +24,8 @@ static void describe_unknown(struct context *it)
                 signal ? signal : "", path_base(process_name(process)));
     add_key_fact(it, "signal", signal);
     add_caveat(it, "cudiag saw no failed call that explains it.");
+    if (mpi_line_with(process, no_memory))
+        add_lead(it, "no room in /dev/shm, which an MPI reports as want of memory: df -h /dev/shm");
     if (mpi_releases_apart(mpi))
         add_lead(it, "the launcher is of %s and the library of %s, which may not work together",
                  mpi_words(it, &mpi->launcher), mpi_words(it, &mpi->library));

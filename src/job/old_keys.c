@@ -11,11 +11,18 @@
 
 #define AFTER_VERDICT "\"findings\":"
 
-/* A JSON number, such as a pid, or an address. An offset, as in app+0x1132, tells causes apart. */
-static bool varies_by_rank(const char *at)
+static bool follows(const char *report, const char *at, const char *words)
 {
-    return isdigit((unsigned char)*at) &&
-           (strncmp(at - 2, "\":", 2) == 0 || (text_starts(at, "0x") && at[-1] == ' '));
+    size_t length = strlen(words);
+    return (size_t)(at - report) >= length && memcmp(at - length, words, length) == 0;
+}
+
+/* Of a number: a JSON one, such as a pid; a thread or process in a sentence; or an address. An
+ * offset, as in app+0x1132, tells causes apart. */
+static bool varies_by_rank(const char *report, const char *at)
+{
+    return follows(report, at, "\":") || follows(report, at, "thread ") ||
+           follows(report, at, "pid ") || (text_starts(at, "0x") && follows(report, at, " "));
 }
 
 /* A hash of the report up to the end of its verdict, less what varies between ranks. */
@@ -26,7 +33,7 @@ static uint64_t fingerprint(const char *report)
     if (!end)
         return 0;
     for (const char *at = report; (at += strcspn(at, "0123456789")) < end; at++) {
-        if (at - report < 2 || !varies_by_rank(at))
+        if (!varies_by_rank(report, at))
             continue;
         hash = hash_bytes(hash, rest, at - rest);
         while (isalnum((unsigned char)*at))

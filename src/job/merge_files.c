@@ -13,6 +13,7 @@
 #include "job/collect.h"
 #include "job/merge.h"
 #include "job/old_keys.h"
+#include "job/read_ahead.h"
 #include "job/saved.h"
 #include "report/json/mask/redact.h"
 #include "report/json/record.h"
@@ -125,8 +126,10 @@ static bool read_folder(struct reading *reading, const char *folder, struct erro
     int count = scandir(folder, &entries, is_saved_file, versionsort);
     if (count < 0)
         return error_set(error, "cannot read %s: %m", folder);
+    struct read_ahead ahead = {folder, entries, .count = count};
     for (int i = 0; i < count; i++) {
         SCRATCH_ARENA(scratch);
+        read_ahead_of(&ahead, i);
         const char *path = path_from(&scratch, folder, entries[i]->d_name);
         bool is_file = entries[i]->d_type == DT_REG || has_type(path, S_IFREG);
         if (!(is_file ? read_file(reading, path, error)

@@ -52,7 +52,8 @@ struct register_layout {
     uint8_t call_number, call_result, call_arguments[ARCH_CALL_ARGUMENTS];
     uint8_t dwarf[ARCH_DWARF_REGISTERS]; /* by DWARF number; the last is the pc */
     size_t dwarf_count;
-    unsigned dwarf_sp; /* a DWARF number */
+    unsigned dwarf_sp;     /* a DWARF number */
+    uint64_t callee_saved; /* a bit for each DWARF number */
 };
 
 /* What registers.h cannot do from the layout alone. It documents each. */

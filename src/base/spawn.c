@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -74,4 +75,39 @@ void spawn_kill(pid_t pid)
     int status;
     kill(-pid, SIGKILL);
     spawn_wait(pid, clock_now_ns() + NS_PER_S, &status);
+}
+
+bool spawn_capture_begin(struct spawn spawn, struct capture *capture, struct error *error)
+{
+    *capture = (struct capture){
+        .streams = {memfd_create("cudiag", MFD_CLOEXEC), memfd_create("cudiag", MFD_CLOEXEC)}};
+    memcpy(spawn.descriptors + STDOUT_FILENO, capture->streams, sizeof capture->streams);
+    if (capture->streams[0] < 0 || capture->streams[1] < 0)
+        error_set(error, "cannot start %s: %m", spawn.argv[0]);
+    else if (spawn_start(&spawn, &capture->pid, error))
+        return true;
+    file_close(&capture->streams[0]);
+    file_close(&capture->streams[1]);
+    return false;
+}
+
+static const char *take_stream(struct arena *arena, int stream)
+{
+    enum { CAPTURE_LIMIT = 1 << 30 };
+    AUTO_CLOSE int fd = stream;
+    const char *text = lseek(fd, 0, SEEK_SET) ? NULL : file_read_fd(arena, fd, CAPTURE_LIMIT, NULL);
+    return text ? text : "";
+}
+
+void spawn_capture_end(struct arena *arena, struct capture *capture, int64_t deadline_ns)
+{
+    capture->is_late = !spawn_wait(capture->pid, deadline_ns, &capture->status);
+    capture->errors = take_stream(arena, capture->streams[1]);
+    if (capture->is_late) {
+        kill(capture->pid, SIGTERM);
+        if (!spawn_wait(capture->pid, deadline_ns + NS_PER_S, &capture->status))
+            spawn_kill(capture->pid);
+        capture->status = SIGTERM;
+    }
+    capture->text = take_stream(arena, capture->streams[0]);
 }

@@ -4,7 +4,7 @@
 #define FOR(action) (1U << ACTION_##action)
 #define RUNNING (FOR(RUN) | FOR(LINK_MODES))
 #define DIAGNOSING (RUNNING | FOR(NO_RUN) | FOR(ATTACH) | FOR(PROBE))
-#define REPORTING (DIAGNOSING | FOR(REPORT) | FOR(COMPARE))
+#define REPORTING (DIAGNOSING | FOR(JOB) | FOR(REPORT) | FOR(COMPARE))
 #define SETS(option_kind, member)                                                                  \
     .kind = OPTION_##option_kind, .offset = offsetof(struct options, member)
 #define MODE(action) .mode = ACTION_##action, .valid = FOR(action)
@@ -17,7 +17,11 @@ const struct option_entry option_table[] = {
          "PROGRAM may be a library. Further operands are taken as its arguments, and are not "
          "checked."},
     {"pid", .argument = "PID", SETS(PID, session.pid), MODE(ATTACH),
-     .help = "Diagnose a running process, and leave it running."},
+     .help = "Diagnose a running process with all its descendants, and leave them running. The "
+             "ranks under a launcher or a job script are judged as one job."},
+    {"job", .argument = "ID", SETS(JOB, session.job), MODE(JOB),
+     .help = "Diagnose a running Slurm job on all its nodes, through srun --overlap, and leave it "
+             "running. cudiag must have the same path on every node."},
     {"probe", .kind = OPTION_NOTHING, MODE(PROBE),
      .help = "Check the CUDA stack alone: the driver, cuInit, and a kernel on each visible GPU."},
     {"link-modes", .argument = "[LIST]", SETS(TEXT, session.link_modes), MODE(LINK_MODES),
@@ -55,10 +59,12 @@ const struct option_entry option_table[] = {
      .help = "Show each library, the rule that chose it, and the copies that it shadows."},
     {"timeline", .argument = "FILE", SETS(TEXT, timeline_path), .valid = RUNNING | FOR(REPORT),
      .help = "Write the start-up as a Chrome trace-event file, which Perfetto opens."},
-    {"timeout", .argument = "SECONDS", SETS(SECONDS, session.timeout_ns), .valid = RUNNING,
+    {"timeout", .argument = "SECONDS", SETS(SECONDS, session.timeout_ns),
+     .valid = RUNNING | FOR(JOB),
      .help = "After this long, record where each thread is. Then send SIGTERM to the program and "
              "its children, and SIGKILL after the time of --kill-after. The status is 124, however "
-             "they end."},
+             "they end. The ranks of a job get a second look, one second later. With --job: how "
+             "long to wait for the nodes; the default is 30."},
     {"kill-after", .argument = "SECONDS", SETS(SECONDS_OR_ZERO, session.kill_after_ns),
      .valid = RUNNING, .needs = "timeout",
      .help = "With --timeout: the time between SIGTERM and SIGKILL, in which the program can write "
@@ -68,7 +74,8 @@ const struct option_entry option_table[] = {
              "the system's "
              "tools run on, and the program that the script starts is stopped."},
     {"wait", SETS(FLAG, session.wait), .valid = FOR(ATTACH),
-     .help = "With --pid: stay until the process ends, and diagnose that."},
+     .help = "With --pid: stay until the process ends, and diagnose that. Its descendants are not "
+             "watched."},
     {"audit", SETS(FLAG, session.audit), .valid = RUNNING | FOR(REPORT),
      .help = "Keep rtld-audit on for the whole run, and show the paths searched and the objects "
              "opened, those of dlmopen "

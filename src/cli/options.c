@@ -1,6 +1,7 @@
 /* Parses the command line against the table. Every mistake gets one line. */
 #include "cli/options.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -80,6 +81,11 @@ static const char *store(const struct option_entry *entry, const char *text, voi
         return parse_seconds(text, 0, place) ? NULL : "a number of seconds, such as 30, 2.5 or 0";
     case OPTION_PID:
         return parse_pid(text, place) ? NULL : "a process id";
+    case OPTION_JOB:
+        *(const char **)place = text;
+        return isdigit((unsigned char)*text) && !text[strspn(text, "0123456789_+")]
+                   ? NULL
+                   : "the id of a Slurm job, such as 4711 or 4711_2";
     case OPTION_MAIN:
         *(bool *)place = true;
         return strcasecmp(text, "main") == 0 ? NULL : "main";
@@ -139,6 +145,7 @@ static bool check_operands(const struct parser *parser)
         options->explain_id = most && count ? options->session.operands.at[0] : options->explain_id;
         break;
     case ACTION_ATTACH:
+    case ACTION_JOB:
     case ACTION_PROBE:
         break;
     default:
@@ -190,13 +197,11 @@ static const struct option *getopt_table(struct arena *arena, const char **lette
 
 static void derive_session(struct options *options)
 {
-    static const enum mode modes[ACTION_VERSION + 1] = {[ACTION_RUN] = MODE_RUN,
-                                                        [ACTION_NO_RUN] = MODE_NO_RUN,
-                                                        [ACTION_ATTACH] = MODE_ATTACH,
-                                                        [ACTION_PROBE] = MODE_PROBE,
-                                                        [ACTION_LINK_MODES] = MODE_LINK_MODES,
-                                                        [ACTION_REPORT] = MODE_MERGED,
-                                                        [ACTION_COMPARE] = MODE_COMPARED};
+    static const enum mode modes[ACTION_VERSION + 1] = {
+        [ACTION_RUN] = MODE_RUN,       [ACTION_NO_RUN] = MODE_NO_RUN,
+        [ACTION_ATTACH] = MODE_ATTACH, [ACTION_JOB] = MODE_MERGED,
+        [ACTION_PROBE] = MODE_PROBE,   [ACTION_LINK_MODES] = MODE_LINK_MODES,
+        [ACTION_REPORT] = MODE_MERGED, [ACTION_COMPARE] = MODE_COMPARED};
     options->session.mode = modes[options->action];
     options->session.json = options->json_path != NULL;
     options->session.timeline = options->timeline_path != NULL;

@@ -10,6 +10,7 @@ enum action {
     ACTION_RUN,
     ACTION_NO_RUN,
     ACTION_ATTACH,
+    ACTION_JOB,
     ACTION_PROBE,
     ACTION_LINK_MODES,
     ACTION_REPORT,
@@ -34,6 +35,7 @@ enum option_kind {
     OPTION_SECONDS,
     OPTION_SECONDS_OR_ZERO,
     OPTION_PID,
+    OPTION_JOB,
     OPTION_MAIN,
     OPTION_NOTHING
 };

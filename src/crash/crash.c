@@ -205,6 +205,14 @@ void crash_examine(struct target *target, pid_t thread, const struct registers *
     }
 }
 
+void crash_name_calls(struct target *target, struct frames *frames)
+{
+    struct flow flow;
+    module_list_open(target);
+    flow_open(&flow, target);
+    name_calls(&flow, frames);
+}
+
 void crash_examine_exit(struct target *target, pid_t thread, const struct registers *registers)
 {
     struct flow flow;

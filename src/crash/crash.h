@@ -8,5 +8,7 @@
 void crash_examine(struct target *target, pid_t thread, const struct registers *registers);
 /* The little of that which can explain a failing exit. */
 void crash_examine_exit(struct target *target, pid_t thread, const struct registers *registers);
+/* Only the part that sets `calls`, for any stack of the target. */
+void crash_name_calls(struct target *target, struct frames *frames);
 /* For another description of the same stack. What was learnt of its frames is kept. */
 void crash_replace_backtrace(struct process *process, struct frames frames);

@@ -1,8 +1,13 @@
 /* The order of one run: observe, complete, judge, print. Evidence flows down it once. */
 #include "diagnose/diagnose.h"
 
+#include <stdlib.h>
+
 #include "diagnose/complete.h"
+#include "diagnose/job_node.h"
+#include "diagnose/job_step.h"
 #include "diagnose/launcher.h"
+#include "diagnose/linger.h"
 #include "diagnose/link_table.h"
 #include "diagnose/mpi.h"
 #include "diagnose/observe.h"
@@ -32,8 +37,11 @@ static bool read_reports(struct session *session, struct error *error)
 {
     const struct strings *paths = &session->options.operands;
     bool redact = session->options.redact;
+    if (session->options.job)
+        return job_step_run(session, error);
     if (session->options.mode == MODE_MERGED)
-        return merge_files(session->arena, paths, redact, &session->report, error);
+        return merge_files(session->arena, paths, (struct merge_options){.redact = redact},
+                           &session->report, error);
     return compare_files(session->arena, paths->at[0], paths->at[1], redact, &session->report,
                          error);
 }
@@ -41,6 +49,8 @@ static bool read_reports(struct session *session, struct error *error)
 bool diagnose(struct session *session, void (*print)(const struct session *session, void *context),
               void *context, struct error *error)
 {
+    if (session->options.job && getenv(JOB_STEP_VARIABLE))
+        return job_node_answer(session, error);
     if (!(session_reads_reports(session) ? read_reports(session, error)
                                          : make_report(session, error)))
         return false;
@@ -52,5 +62,6 @@ bool diagnose(struct session *session, void (*print)(const struct session *sessi
         print(session, context);
     }
     mpi_pass_abort_on(session);
+    linger_for_other_ranks(session);
     return true;
 }

@@ -12,6 +12,7 @@
 #include "host/locate.h"
 #include "job/saved.h"
 #include "linkmodes/link_modes.h"
+#include "model/known_object.h"
 #include "model/wire.h"
 #include "trace/supervise.h"
 
@@ -64,16 +65,30 @@ static bool run_program(struct session *session, struct error *error)
     return true;
 }
 
+static void note_remote_ranks(struct arena *arena, struct evidence *evidence)
+{
+    vec_each (process, &evidence->processes)
+        if (known_object_is(process->path, KNOWN_DAEMON_CLIENT)) {
+            const char *job = strings_value(&process->private_environment, "SLURM_JOB_ID");
+            vec_add(arena, &evidence->unseen,
+                    arena_printf(arena, "the tasks of %s, which are a daemon's children; under Slurm, cudiag --job=%s sees them",
+                                 path_base(process->path), job ? job : "ID"));
+            return;
+        }
+}
+
 static bool look_at_process(struct session *session, struct evidence *evidence, struct error *error)
 {
     struct trace_request request = session_request(session, NULL, NULL);
     request.pid = session->options.pid;
     request.wait = session->options.wait;
+    request.other_pids = session->request.other_pids;
     if (!trace_run(session->arena, &request, evidence, error))
         return false;
     evidence->program =
         arena_printf(session->arena, "%s (pid %d)", evidence_top(evidence)->path, evidence->pid);
-    return true;
+ if (!session->options.job) note_remote_ranks(session->arena, evidence);
+ return true;
 }
 
 static bool is_same_place(const struct process *before, const struct process *after)
@@ -88,14 +103,21 @@ static bool is_same_place(const struct process *before, const struct process *af
 static bool attach(struct session *session, struct error *error)
 {
     struct evidence *evidence = &session->report.evidence, later = *evidence;
+    bool is_starting = false;
     if (!look_at_process(session, evidence, error))
         return false;
-    if (!session->options.wait && process_is_starting(evidence_top(evidence))) {
-        clock_sleep(SECOND_LOOK_MS * NS_PER_MS);
-        bool alive = look_at_process(session, &later, NULL);
-        bool moving = !alive || !is_same_place(evidence_top(evidence), evidence_top(&later));
-        *evidence = alive ? later : *evidence;
-        evidence->processes.at[0].snapshot.moving = moving;
+    vec_each (process, &evidence->processes)
+        is_starting |= process_is_starting(process) && process->snapshot.threads.count &&
+                       !process->snapshot.obstacle;
+    if (session->options.wait || !is_starting)
+        return true;
+    clock_sleep(SECOND_LOOK_MS * NS_PER_MS);
+    const struct evidence earlier = *evidence;
+    bool alive = look_at_process(session, &later, NULL);
+    *evidence = alive ? later : earlier;
+    vec_each (process, &evidence->processes) {
+        const struct process *before = alive ? evidence_process(&earlier, process->pid) : NULL;
+        process->snapshot.moving = !before || !is_same_place(before, process);
     }
     return true;
 }

@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -16,6 +18,7 @@
 #include "report/json/json.h"
 #include "report/json/record.h"
 #include "report/json/unknown.h"
+#include "rules/job/launches.h"
 
 enum { QUOTED_LIMIT = 1000 };
 
@@ -109,7 +112,8 @@ static struct report slim_copy(struct arena *arena, const struct report *report)
         trim_calls(arena, &process, CALLS_IN_RECORD);
         process.constructors.count = process.audit.count = process.calls.count =
             process.loading.choices.count = 0;
-        if (!outcome_failed(&process.outcome) && report->verdict.severity == SEVERITY_NOTE)
+        if (!outcome_failed(&process.outcome) && report->verdict.severity == SEVERITY_NOTE &&
+            !process.snapshot.threads.count)
             process.objects.count = 0;
         vec_add(arena, &slim.evidence.processes, process);
         slim.verdict_process = 0;
@@ -161,6 +165,33 @@ struct run_record collect_start_record(struct arena *arena, const struct report 
     return named(record, "killed", "silent", "killed outright, or still running");
 }
 
+/* A wrapper may succeed though its program failed. */
+static struct position position_at_end(struct arena *arena, const struct report *report,
+                                       const struct run_record *record)
+{
+    const struct evidence *evidence = &report->evidence;
+    if (record->victim || report->verdict_process < 0 ||
+        (record->rank < 0 && evidence->mode != MODE_ATTACH))
+        return (struct position){0};
+    const struct process *process = &evidence->processes.at[report->verdict_process];
+    struct rank_processes ranks = record->healthy && evidence->mode == MODE_RUN
+                                      ? launches_list_ranks(arena, evidence)
+                                      : (struct rank_processes){0};
+    struct position position = position_of(arena, ranks.count == 1 ? *ranks.at : process);
+    if (record->healthy && position.state == RANK_FAILED)
+        position.state = RANK_LEFT_WITHOUT_FINALIZE;
+    return position;
+}
+
+static struct run_record still_running(struct arena *arena, struct run_record record)
+{
+    const struct position *position = &record.position;
+    const char *place =
+        arena_printf(arena, "%s%s%s", strings_join(arena, &position->frames, " > "),
+                     position->frames.count ? ", " : "", position_state_words(arena, position));
+    return named(record, "ok", place, place);
+}
+
 struct run_record collect_record(struct arena *arena, const struct report *report)
 {
     const struct finding *verdict = &report->verdict;
@@ -170,12 +201,15 @@ struct run_record collect_record(struct arena *arena, const struct report *repor
     vec_each (finding, &report->findings)
         if (record.healthy && finding->severity == SEVERITY_WARNING && finding->key)
             vec_add(arena, &record.warnings, finding->key);
-    if (!record.healthy || record.warnings.count) {
+    record.position = position_at_end(arena, report, &record);
+    bool is_live = position_is_live(&record.position);
+    if (!record.healthy || record.warnings.count || is_live) {
         struct report slim = slim_copy(arena, report);
         record.report = json_take_text(arena, json_report_tree(&slim), JSON_COMPACT);
     }
     if (record.healthy)
-        return named(record, "ok", HEALTHY_CAUSE, "succeeded");
+        return is_live ? still_running(arena, record)
+                       : named(record, "ok", HEALTHY_CAUSE, "succeeded");
     if (record.victim)
         return named(record, "killed", VICTIM_CAUSE, "ended by the launcher");
     record.keyed = true;
@@ -204,4 +238,25 @@ bool collect_append(const char *folder, const struct run_record *record, struct 
     int stall_s = record->kind == RECORD_START ? STALL_BEFORE_RUN_S : STALL_AFTER_RUN_S;
     return uninterrupted_run(append, &addition, stall_s) ||
            error_set(error, "cannot write a record to %s: %m", folder);
+}
+
+struct growth {
+    const char *folder;
+    int seconds;
+};
+
+/* By its size, since a file server has a clock of its own. */
+static bool grows(const void *context)
+{
+    const struct growth *growth = context;
+    struct stat before, after;
+    AUTO_CLOSE int fd = open_node_file(growth->folder, 0);
+    return fd >= 0 && fstat(fd, &before) == 0 && clock_sleep(growth->seconds * NS_PER_S) &&
+           fstat(fd, &after) == 0 && after.st_size > before.st_size;
+}
+
+bool collect_grows_within(const char *folder, int seconds)
+{
+    return uninterrupted_run(grows, &(struct growth){folder, seconds},
+                             seconds + STALL_BEFORE_RUN_S);
 }

@@ -13,3 +13,5 @@ struct run_record collect_start_record(struct arena *arena, const struct report 
 /* Of a judged report. */
 struct run_record collect_record(struct arena *arena, const struct report *report);
 bool collect_append(const char *folder, const struct run_record *record, struct error *error);
+/* Waits so long, and tells whether a record was added to this node's file meanwhile. */
+bool collect_grows_within(const char *folder, int seconds);

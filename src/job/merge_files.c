@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "job/collect.h"
-#include "job/merge.h"
+#include "job/launch_trees.h"
 #include "job/old_keys.h"
 #include "job/read_ahead.h"
 #include "job/saved.h"
@@ -28,6 +28,8 @@ struct reading {
     struct record_reader reader;
     struct merge merge;
     struct old_keys old_keys;
+    struct launch_trees trees;
+    struct job_hang hang;
     struct strings skipped;
     int skipped_count;
 };
@@ -62,6 +64,7 @@ static void take_record(void *context, const struct run_record *record)
     struct reading *reading = context;
     struct run_record keyed = *record;
     keyed.cause = old_keys_cause(&reading->old_keys, record);
+    keyed.cause = launch_trees_add(reading->merge.arena, &reading->trees, &keyed);
     merge_add(&reading->merge, &keyed);
 }
 
@@ -110,7 +113,7 @@ static bool read_file(struct reading *reading, const char *path, struct error *e
     if (!saved_is_one_run(&report))
         return error_set(error, "cannot merge %s: it is itself made from other reports", path);
     struct run_record record = collect_record(&scratch, &report);
-    merge_add(&reading->merge, &record);
+    take_record(reading, &record);
     return true;
 }
 
@@ -180,6 +183,9 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     struct error ignored;
     if (!saved_read(arena, first->report, strlen(first->report), &whole, &ignored))
         whole = stand_in(arena, first, reading->redact);
+    if (!merged->groups.count && reading->hang.pattern && whole.verdict_process >= 0 &&
+        !unknowns_find_value(&whole.unknowns, ""))
+        rules_judge_job(arena, &whole, &reading->hang);
     struct group described = merge_describe(&reading->merge, group, &whole.verdict);
     described.core_dumped = whole.verdict_process >= 0 &&
                             whole.evidence.processes.at[whole.verdict_process].outcome.core_dumped;
@@ -262,6 +268,7 @@ static bool merge_all(struct reading *reading, const struct strings *paths, stru
         return error_set(error, "no report can be read in %s%s%s", paths->at[0],
                          reading->skipped.count ? ": " : "",
                          reading->skipped.count ? reading->skipped.at[0] : "");
+    reading->hang = launch_trees_conclude(&reading->trees, &reading->merge);
     merge_close(&reading->merge);
     vec_each (group, &reading->merge.groups)
         add_group(reading, *group, merged);
@@ -273,12 +280,13 @@ static bool merge_all(struct reading *reading, const struct strings *paths, stru
     return true;
 }
 
-bool merge_files(struct arena *arena, const struct strings *paths, bool redact,
+bool merge_files(struct arena *arena, const struct strings *paths, struct merge_options options,
                  struct report *report, struct error *error)
 {
     if (paths->count == 1 && !has_type(paths->at[0], S_IFDIR) && !holds_records(paths->at[0]))
         return saved_load(arena, paths->at[0], report, error);
-    struct reading reading = {.redact = redact, .merge.arena = arena};
+    struct reading reading = {
+        .redact = options.redact, .merge.arena = arena, .trees.is_whole_job = options.is_whole_job};
     bool done = merge_all(&reading, paths, report, error);
     merge_free(&reading.merge);
     record_reader_free(&reading.reader);

@@ -4,7 +4,13 @@
 #include "base/error.h"
 #include "model/finding.h"
 
-/* Fills a zeroed report. One JSON report alone stays as it was saved. With `redact`, each cause is
- * masked by the secrets of its own run, which the merged report no longer knows. */
-bool merge_files(struct arena *arena, const struct strings *paths, bool redact,
+struct merge_options {
+    /* Each cause is masked by the secrets of its own run, which the merged report no longer knows.
+     */
+    bool redact;
+    bool is_whole_job; /* the records are of all that runs on every node of a job */
+};
+
+/* Fills a zeroed report. One JSON report alone stays as it was saved. */
+bool merge_files(struct arena *arena, const struct strings *paths, struct merge_options options,
                  struct report *report, struct error *error);

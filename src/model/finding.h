@@ -48,9 +48,10 @@ struct report {
     int verdict_process; /* an index into the processes, or -1 */
     struct groups
         groups; /* of a merged report, whose findings are those of its causes, in the same order */
-    struct differences differences; /* of a comparison */
-    struct good_run good_run;       /* of a comparison */
-    struct unknowns unknowns;       /* of a report from a later release */
+    struct position_groups positions; /* of the ranks of a job that had not ended */
+    struct differences differences;   /* of a comparison */
+    struct good_run good_run;         /* of a comparison */
+    struct unknowns unknowns;         /* of a report from a later release */
 };
 
 /* The value of a fact, or NULL. */

@@ -1,7 +1,7 @@
 /* Where the ranks of a job stand, at a timeout or under --pid and --job. */
 #pragma once
 
-#include "base/vec.h"
+#include "model/process.h"
 
 enum rank_state {
     RANK_UNSEEN, /* there is no stack of it */
@@ -16,10 +16,25 @@ enum rank_state {
     RANK_FAILED,
 };
 
-/* Of one rank. It is equal for ranks that stand at the same place. */
+/* Of one rank. But for `motion`, it is equal for ranks that stand at the same place. */
 struct position {
     enum rank_state state;
-    struct strings frames; /* of the program's own code, outermost first */
+    struct strings frames; /* of the program's own code, outermost first: "solve at cg.c:40" */
     const char *call;      /* of MPI or libc, that the last of them is in; or NULL */
-    bool moved;            /* a second look found that it had done work */
+    enum motion motion;
 };
+
+/* The ranks of a job that have one position. They moved if any of them did. */
+struct position_group {
+    struct position position;
+    int count;
+    const char *ranks; /* "0-2,5" */
+};
+struct position_groups VEC(struct position_group);
+
+/* The thread whose place is that of the process; NULL if it has no snapshot. */
+const struct thread_group *position_thread(const struct process *process);
+struct position position_of(struct arena *arena, const struct process *process);
+bool position_is_live(const struct position *position);
+/* "blocked in fopen", "left before MPI_Init" */
+const char *position_state_words(struct arena *arena, const struct position *position);

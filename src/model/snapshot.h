@@ -5,6 +5,10 @@
 
 enum activity { ACTIVITY_UNKNOWN, ACTIVITY_BLOCKED, ACTIVITY_RUNNING, ACTIVITY_STOPPED };
 
+/* Whether a thread did any work between two looks, which only the ranks of a job get. */
+enum motion { MOTION_UNKNOWN, MOTION_STILL, MOTION_MOVED };
+enum { LOOKS_APART_S = 1 };
+
 /* The comments say what `subject` then holds. */
 enum wait_kind {
     WAIT_UNKNOWN,
@@ -39,6 +43,7 @@ struct thread_group {
     const char *system_call;
     bool waits_for_own_thread; /* for a lock or a join, with no time limit */
     int64_t cpu_ns;            /* used so far, by all of them */
+    enum motion motion;        /* of the first of them */
     struct wait wait;
     struct frames backtrace;
 };

@@ -2,9 +2,12 @@
 #include "rules/judge.h"
 
 #include "base/text.h"
+#include "model/known_object.h"
 #include "rules/ask.h"
 #include "rules/conclusion.h"
 #include "rules/job/first_failure.h"
+#include "rules/job/job_hang.h"
+#include "rules/job/launches.h"
 #include "rules/job/ranks.h"
 #include "rules/job/unchecked.h"
 #include "rules/length.h"
@@ -114,6 +117,40 @@ static struct finding place_in_job(const struct failures *failures, struct concl
     return verdict.finding;
 }
 
+/* Under --pid nothing has failed, so a descendant counts only if it is found stuck. */
+static const struct process *stuck_descendant(const struct evidence *evidence,
+                                              const struct conclusion *conclusions,
+                                              const struct process *top)
+{
+    if (conclusions[top - evidence->processes.at].rule)
+        return top;
+    vec_each_reversed (process, &evidence->processes)
+        if (conclusions[process - evidence->processes.at].rule && process->snapshot.threads.count &&
+            !process->snapshot.obstacle)
+            return process;
+    return top;
+}
+
+static const struct process *choose_process(const struct failures *failures,
+                                            const struct conclusion *conclusions,
+                                            const struct job_hang *hang)
+{
+    const struct evidence *evidence = failures->evidence;
+    const struct process *top = evidence_top(evidence);
+    if (hang->pattern && (hang->pattern != PATTERN_APART || evidence->mode != MODE_ATTACH))
+        return hang->shown->run;
+    if (top && top->outcome.ending == ENDING_UNSEEN && evidence->mode == MODE_ATTACH)
+        return stuck_descendant(evidence, conclusions, top);
+    /* As a rank, whose record must tell where the MPI program stands. */
+    if (evidence->outcome.ending == ENDING_TIMEOUT && evidence->rank.launcher) {
+        struct rank_processes ranks = launches_list_ranks(failures->arena, evidence);
+        if (ranks.count == 1 && (*ranks.at)->outcome.ending == ENDING_TIMEOUT &&
+            process_has_known(*ranks.at, KNOWN_MPI))
+            return *ranks.at;
+    }
+    return job_first_failure(failures, top);
+}
+
 void rules_judge(struct arena *arena, struct report *report)
 {
     struct evidence *evidence = &report->evidence;
@@ -129,10 +166,16 @@ void rules_judge(struct arena *arena, struct report *report)
 
     const struct failures failures = {
         arena, evidence, find_explained(arena, conclusions, evidence->processes.count)};
-    const struct process *chosen = job_first_failure(&failures, evidence_top(evidence));
+    const struct job_hang hang = launches_find_hang(arena, evidence);
+    const struct process *chosen = choose_process(&failures, conclusions, &hang);
     struct conclusion verdict = chosen ? conclusions[chosen - evidence->processes.at] : whole;
     if (!verdict.rule)
         verdict = conclude(rules_question(arena, evidence, chosen, ASK_DEFAULT));
+    if (hang.pattern) {
+        verdict =
+            job_hang_conclude(rules_question(arena, evidence, chosen, ASK_FAILURE), &hang, verdict);
+        report->positions = rank_tree_groups(arena, hang.tree);
+    }
     report->verdict_process = chosen ? (int)(chosen - evidence->processes.at) : -1;
     report->findings.count = report->findings_left_out = 0;
     add_finding(arena, report, place_in_job(&failures, verdict, chosen));
@@ -146,6 +189,17 @@ void rules_judge(struct arena *arena, struct report *report)
         evidence->outcome.stage = chosen->outcome.stage;
         evidence->outcome.stage_assumed = chosen->outcome.stage_assumed;
     }
+}
+
+void rules_judge_job(struct arena *arena, struct report *report, const struct job_hang *hang)
+{
+    const struct evidence *evidence = &report->evidence;
+    struct context question = rules_question(
+        arena, evidence, &evidence->processes.at[report->verdict_process], ASK_FAILURE);
+    report->verdict =
+        job_hang_conclude(question, hang, (struct conclusion){.finding = report->verdict}).finding;
+    length_bound(arena, &report->verdict);
+    report->positions = rank_tree_groups(arena, hang->tree);
 }
 
 void rules_amend(struct arena *arena, struct finding *finding, const char *line)

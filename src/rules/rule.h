@@ -49,6 +49,7 @@ struct context {
     /* What the rule is about, once obstacle_match or cuda_match has found it. */
     const struct obstacle *obstacle;
     const struct cuda_failure *cuda;
+    bool job_is_stuck; /* by the places of all its ranks, of which this process is one */
 
     struct finding finding;
     struct strings caveats, key_parts;

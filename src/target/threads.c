@@ -84,7 +84,7 @@ static struct thread_group start_group(const struct unwound_thread *unwound,
     return group;
 }
 
-void threads_describe(struct target *target)
+void threads_describe(struct target *target, const struct sample *earlier)
 {
     AUTO_SYMBOLIZER(symbolizer) = {.target = target};
     struct unwound_thread firsts[GROUP_LIMIT];
@@ -110,6 +110,8 @@ void threads_describe(struct target *target)
         if (index == groups) {
             firsts[groups++] = unwound;
             vec_add(target->arena, &snapshot->threads, start_group(&unwound, &symbolizer));
+            struct thread_group *group = vec_last(&snapshot->threads);
+            group->motion = motion_since(target, earlier, thread, &group->backtrace);
         }
         snapshot->threads.at[index].count++;
         snapshot->threads.at[index].cpu_ns += thread->cpu_ns;

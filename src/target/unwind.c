@@ -107,6 +107,18 @@ static int read_register(unw_addr_space_t addresses, unw_regnum_t number, unw_wo
     return 0;
 }
 
+static uint64_t digest_registers(unw_cursor_t *cursor, bool is_interrupted)
+{
+    const struct register_layout *layout = &arch_native()->registers;
+    uint64_t digest = 0;
+    unw_word_t value;
+    for (int number = 0; number < (int)layout->dwarf_count - 1; number++)
+        if ((is_interrupted || layout->callee_saved >> number & 1) &&
+            !unw_get_reg(cursor, number, &value))
+            digest = unwind_digest(digest, value);
+    return digest;
+}
+
 static void walk_frames(struct arena *arena, struct walk *walk, unw_cursor_t *cursor,
                         struct raw_stack *stack)
 {
@@ -121,7 +133,11 @@ static void walk_frames(struct arena *arena, struct walk *walk, unw_cursor_t *cu
             return;
         if ((stack->cut_short = stack->frames.count == FRAME_LIMIT))
             return;
-        vec_add(arena, &stack->frames, {pc, sp, .exact = exact});
+        vec_add(arena, &stack->frames,
+                {pc, sp, .exact = exact,
+                 .registers_digest = stack->frames.count < UNWIND_DIGESTED_FRAMES
+                                         ? digest_registers(cursor, exact)
+                                         : 0});
     }
 }
 

@@ -8,6 +8,7 @@ struct raw_frame {
     bool exact;           /* pc is the instruction itself, not a return address after a call */
     bool through_auditor; /* as in struct frame */
     const struct frame *interpreted; /* for a script's frame; pc then only tells places apart */
+    uint64_t registers_digest;       /* see unwind.h */
 };
 
 struct raw_stack {

@@ -2,7 +2,6 @@
 #include "trace/attach.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/ptrace.h>
 #include <unistd.h>
 
@@ -11,13 +10,10 @@
 #include "elf/image.h"
 #include "target/memory.h"
 #include "trace/exec/leak_checker.h"
+#include "trace/lend.h"
+#include "trace/thread.h"
 
-enum { LIST_LIMIT = 8 << 20 };
-
-static struct strings read_list(struct arena *arena, pid_t pid, const char *name)
-{
-    return file_read_strings(arena, proc_path(arena, pid, name), LIST_LIMIT);
-}
+enum { LIST_LIMIT = 8 << 20, PROCESS_LIMIT = 2000 };
 
 struct description {
     struct process process;
@@ -31,8 +27,9 @@ static void describe(struct arena *arena, void *state)
     struct description *description = state;
     struct process *process = &description->process;
     pid_t pid = process->pid;
-    process->arguments = read_list(arena, pid, "cmdline");
-    process->private_environment = read_list(arena, pid, "environ");
+    process->arguments = file_read_strings(arena, proc_path(arena, pid, "cmdline"), LIST_LIMIT);
+    process->private_environment =
+        file_read_strings(arena, proc_path(arena, pid, "environ"), LIST_LIMIT);
     process->root = proc_root(arena, pid);
     if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
         return;
@@ -73,10 +70,12 @@ static int seize_threads(struct tracer *tracer, struct tracee *tracee)
     int refusal = ESRCH;
     bool any = false;
     for (bool news = true; news;) {
-        struct numbers ids = file_list_numbers(&scratch, proc_path(&scratch, tracer->top, "task"));
+        struct numbers ids =
+            file_list_numbers(&scratch, proc_path(&scratch, tracee->process.pid, "task"));
         news = false;
         vec_each (id, &ids) {
             struct thread *thread = tracer_thread(tracer, *id);
+            any |= thread && thread->traced;
             if (thread && thread->traced)
                 continue;
             if (ptrace(PTRACE_SEIZE, *id, NULL, tracee->ptrace_options)) {
@@ -90,7 +89,83 @@ static int seize_threads(struct tracer *tracer, struct tracee *tracee)
     return any ? 0 : refusal;
 }
 
-bool attach_process(struct tracer *tracer)
+static bool has_ended(pid_t pid)
+{
+    struct proc_status status;
+    return !proc_status(pid, &status) || (status.state == 'Z' && status.threads < 2);
+}
+
+static struct tracee *add_process(struct tracer *tracer, const struct proc_status *status)
+{
+    struct tracee *tracee = tracee_create(tracer, status->process, status->parent);
+    tracer_add_thread(tracer, status->process, tracee)->traced = false;
+    tracee_let_go_for_now(tracee);
+    return tracee;
+}
+
+/* cudiag may itself be among them, and has no child but its workers. */
+static void add_descendants(struct tracer *tracer)
+{
+    SCRATCH_ARENA(scratch);
+    struct numbers pids = {0};
+    struct proc_status status;
+    vec_add(&scratch, &pids, tracer->top);
+    vec_each (pid, &tracer->request->other_pids)
+        vec_add(&scratch, &pids, *pid);
+    proc_add_descendants(&scratch, &pids);
+    if (pids.count > PROCESS_LIMIT) {
+        vec_add(tracer->arena, &tracer->evidence->unseen,
+                arena_printf(tracer->arena, "%zu more descendants", pids.count - PROCESS_LIMIT));
+        pids.count = PROCESS_LIMIT;
+    }
+    vec_each (pid, &pids)
+        if (*pid != getpid() && !tracer_thread(tracer, *pid) && !has_ended(*pid) &&
+            proc_status(*pid, &status))
+            identify(add_process(tracer, &status));
+    lend_borrow(&pids);
+}
+
+/* Its parent has taken its status. The top process of a run is our own child. */
+static void forget(struct tracer *tracer, struct tracee *tracee)
+{
+    pid_t pid = tracee->process.pid;
+    if (pid == tracer->top && !tracer->request->pid)
+        return;
+    tracee_note_unseen(tracee, "its end, which came while it was not traced");
+    tracee_finish(tracer, tracee, ENDING_UNSEEN, 0);
+    if (pid != tracer->top && tracer_thread(tracer, pid))
+        tracer_remove_thread(tracer, tracer_thread(tracer, pid));
+}
+
+static void seize(struct tracer *tracer, struct tracee *tracee)
+{
+    struct process *process = &tracee->process;
+    tracee->released = tracee->returns = false;
+    if (tracer->one_snapshot)
+        tracee->ptrace_options = PTRACE_O_TRACESYSGOOD;
+    int refusal = seize_threads(tracer, tracee);
+    if (!refusal)
+        return;
+    if (has_ended(process->pid))
+        return forget(tracer, tracee);
+    const char *obstacle = proc_ptrace_obstacle(&tracee->arena, process->pid, refusal);
+    process->traced = false;
+    if (tracer->request->pid)
+        process->snapshot.obstacle = obstacle;
+    else
+        tracee_let_go(tracee, "backtraces and later children", obstacle);
+}
+
+void attach_seize(struct tracer *tracer, bool (*is_wanted)(const struct tracee *tracee))
+{
+    for (struct tracee *tracee = TAILQ_FIRST(&tracer->tracees), *next; tracee; tracee = next) {
+        next = TAILQ_NEXT(tracee, link);
+        if (tracee->returns && (!is_wanted || is_wanted(tracee)))
+            seize(tracer, tracee);
+    }
+}
+
+bool attach_processes(struct tracer *tracer)
 {
     const struct trace_request *request = tracer->request;
     struct proc_status status;
@@ -100,12 +175,9 @@ bool attach_process(struct tracer *tracer)
         return error_set(tracer->error, "there is no process %d on this node", request->pid);
     if (status.process == getpid())
         return error_set(tracer->error, "process %d is cudiag itself", request->pid);
-    struct tracee *tracee = tracee_create(tracer, status.process, status.parent);
-    struct process *process = &tracee->process;
+    struct tracee *tracee = add_process(tracer, &status);
     tracer->top = tracer->evidence->pid = status.process;
-    tracer_add_thread(tracer, tracer->top, tracee)->traced = false;
-    if (status.state == 'Z' &&
-        file_list_numbers(&tracee->arena, proc_path(&tracee->arena, tracer->top, "task")).count < 2)
+    if (has_ended(tracer->top))
         return error_set(tracer->error, "process %d has ended, and its parent has not collected it",
                          request->pid);
     const char *obstacle = identify(tracee);
@@ -117,13 +189,10 @@ bool attach_process(struct tracer *tracer)
     if (request->wait && obstacle)
         tracee_note_unseen(
             tracee, arena_printf(&tracee->arena, "its end: %s, so cudiag did not stay", obstacle));
-    if (tracer->one_snapshot)
-        tracee->ptrace_options = PTRACE_O_TRACESYSGOOD;
-    int refusal = seize_threads(tracer, tracee);
-    if (refusal) {
-        process->snapshot.obstacle = proc_ptrace_obstacle(&tracee->arena, tracer->top, refusal);
-        process->traced = false;
-        tracer->one_snapshot = true;
-    }
+    if (!request->wait)
+        add_descendants(tracer);
+    if (!tracer->one_snapshot)
+        seize(tracer, tracee);
+    tracer->one_snapshot |= !tracee->process.traced;
     return true;
 }

@@ -13,6 +13,7 @@ struct examination {
     struct live live;
     bool readable;
     const struct output_state *output;
+    struct sample sample; /* of a first look */
 
     /* Of a process that is ending: */
     struct delivery delivery;

@@ -12,7 +12,8 @@ struct load_callback {
 
 struct trace_request {
     int pid;   /* to attach to, in place of running `path` */
-    bool wait; /* for that process to end */
+    bool wait; /* for that process to end; otherwise its descendants are looked at too */
+    struct numbers other_pids; /* to look at along with it */
     const char *path;
     char *const *argv, *const *environment;
     const char *preload_module;

@@ -2,6 +2,7 @@
  * the stacks. */
 #include "trace/snapshot.h"
 
+#include "crash/crash.h"
 #include "crash/startup.h"
 #include "target/allocations.h"
 #include "target/constructor_name.h"
@@ -14,6 +15,11 @@
 #include "trace/thread.h"
 #include "trace/usage/usage.h"
 #include "trace/words/examine.h"
+
+enum { NAMED_GROUPS = 8 };
+
+static const struct worker_part copying = {.what = "its threads' stacks",
+                                           .stall_ms = WORKER_HURRIED_STALL_MS};
 
 /* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
 static void culprit_from_stacks(struct target *target)
@@ -78,7 +84,13 @@ static void describe_threads(struct arena *arena, void *state)
         process->objects = objects_copy(arena, &process->objects);
         module_list_check_disk(target);
     }
-    threads_describe(target);
+    const struct sample *earlier = &examination->tracee->first_look;
+    if (earlier->threads.count)
+        module_list_open(target);
+    threads_describe(target, earlier);
+    vec_each (group, &process->snapshot.threads)
+        if (group->motion && group - process->snapshot.threads.at < NAMED_GROUPS)
+            crash_name_calls(target, &group->backtrace);
     vec_each (thread, target_threads(target))
         if (thread->has_registers)
             allocations_examine(target, examination->tracee->reader.allocations, thread->id,
@@ -120,17 +132,15 @@ static void copy_memory(struct arena *arena, void *state)
 static void on_copied(struct tracer *tracer, struct tracee *tracee)
 {
     tracee->threads_held = false;
-    tracee_let_go(tracee, NULL, NULL);
+    tracee_let_go_for_now(tracee);
     threads_continue(tracer, tracee);
     examination_accept(tracee);
     if (!tracee->hold->worker.trouble)
         describe(tracer, tracee);
 }
 
-static void on_halted(struct tracer *tracer, struct tracee *tracee)
+static void take_registers(const struct tracer *tracer, const struct tracee *tracee)
 {
-    static const struct worker_part copying = {.what = "its threads' stacks",
-                                               .stall_ms = WORKER_HURRIED_STALL_MS};
     struct examination *examination = tracee->hold->state;
     vec_each (thread, &examination->live.threads) {
         examination_take_registers(tracer_thread(tracer, thread->id), thread);
@@ -139,6 +149,11 @@ static void on_halted(struct tracer *tracer, struct tracee *tracee)
             thread->has_registers =
                 live_peek_registers(thread, arch_running(tracee->process.image.bits));
     }
+}
+
+static void on_halted(struct tracer *tracer, struct tracee *tracee)
+{
+    take_registers(tracer, tracee);
     if (tracer->request->pid)
         examination_run(tracer, tracee, &copying, copy_memory, on_copied);
     else
@@ -153,24 +168,74 @@ static bool rests_in_transfer(struct target_thread *thread, const struct process
            arch_is_in_transfer(&thread->registers);
 }
 
-void snapshot_begin(struct tracer *tracer, struct tracee *tracee)
+static void halt(struct tracer *tracer, struct tracee *tracee,
+                 void (*then)(struct tracer *tracer, struct tracee *tracee))
 {
     SCRATCH_ARENA(scratch);
     const struct process *process = &tracee->process;
     struct target_threads threads = live_list_threads(&scratch, process->pid);
     struct examination *examination =
         examination_begin(tracer, tracee, threads.count ? threads.at[0].id : process->pid);
-    usage_measure(tracer, tracee, examination->live.thread);
-    EACH_THREAD (thread, &tracee->threads)
-        usage_note_thread(tracer, thread);
     arena_adopt(&tracee->hold->scratch, &scratch);
     examination->live.threads = threads;
     vec_each (listed, &threads)
-        listed->has_registers = tracer->request->pid && rests_in_transfer(listed, process);
+        listed->has_registers =
+            (tracer->request->pid || !tracer->imposed) && rests_in_transfer(listed, process);
     vec_each (listed, &threads) {
         struct thread *thread = tracer_thread(tracer, listed->id);
         if (thread && !listed->has_registers)
             thread_interrupt(thread);
     }
-    hold_await_threads(tracee, on_halted);
+    hold_await_threads(tracee, then);
+}
+
+void snapshot_begin(struct tracer *tracer, struct tracee *tracee)
+{
+    halt(tracer, tracee, on_halted);
+    usage_measure(tracer, tracee, ((struct examination *)tracee->hold->state)->live.thread);
+    EACH_THREAD (thread, &tracee->threads)
+        usage_note_thread(tracer, thread);
+}
+
+static void sample(struct arena *arena, void *state)
+{
+    struct examination *examination = state;
+    AUTO_TARGET(target) = open_target(arena, examination);
+    module_list_read(target);
+    module_list_open(target);
+    examination->sample = motion_sample(target);
+}
+
+static void on_sampled(struct tracer *tracer, struct tracee *tracee)
+{
+    (void)tracer;
+    if (!tracee->hold->worker.trouble)
+        tracee->first_look = ((struct examination *)tracee->hold->state)->sample;
+}
+
+/* A traced process cannot gain privileges by exec, so it does not stay traced between the looks. */
+static void on_first_copy(struct tracer *tracer, struct tracee *tracee)
+{
+    static const struct worker_part sampling = {.what = "whether it is still working"};
+    tracee->threads_held = false;
+    if (tracer->request->pid)
+        tracee_let_go_for_now(tracee);
+    threads_continue(tracer, tracee);
+    if (!tracee->hold->worker.trouble)
+        hold_run(tracee, &sampling, sample, on_sampled);
+}
+
+static void on_first_halt(struct tracer *tracer, struct tracee *tracee)
+{
+    struct examination *examination = tracee->hold->state;
+    take_registers(tracer, tracee);
+    tracee_catch_up(tracer, tracee);
+    examination->process = tracee->process;
+    hold_run(tracee, &copying, copy_memory, on_first_copy);
+}
+
+void snapshot_begin_first_look(struct tracer *tracer, struct tracee *tracee)
+{
+    halt(tracer, tracee, on_first_halt);
+    tracee->process.end_ns = 0;
 }

@@ -18,12 +18,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "host/rank_variables.h"
 #include "model/known_object.h"
 #include "trace/attach.h"
 #include "trace/events.h"
 #include "trace/hold.h"
 #include "trace/job_stop.h"
 #include "trace/launch.h"
+#include "trace/lend.h"
 #include "trace/progress.h"
 #include "trace/snapshot.h"
 #include "trace/terminate.h"
@@ -150,6 +152,8 @@ static void handle_own_signal(struct supervisor *supervisor, const siginfo_t *in
         supervisor->told_to_leave |= asks_to_end(info->si_signo);
         return;
     }
+    if (lend_grant(tracer, info))
+        return;
     note_signal(tracer, info);
     /* One from within the job was meant for the program's parent, or has reached the program too.
      */
@@ -175,6 +179,8 @@ static bool watch(struct supervisor *supervisor, bool (*is_over)(struct supervis
         if (quiet)
             events_release_orphans(tracer);
         holds_advance(tracer);
+        if (tracer->borrower)
+            lend_reclaim(tracer);
         if (is_over(supervisor))
             return true;
         int64_t now = clock_now_ns();
@@ -185,7 +191,7 @@ static bool watch(struct supervisor *supervisor, bool (*is_over)(struct supervis
 
         bool ending = tracer->imposed || tracer->closing;
         bool stopping = supervisor->relay.stop_signal && !ending && !tracer->request->pid;
-        bool polling = ending || stopping || !TAILQ_EMPTY(&tracer->holds) ||
+        bool polling = ending || stopping || tracer->borrower || !TAILQ_EMPTY(&tracer->holds) ||
                        !TAILQ_EMPTY(&tracer->unassigned.list);
         int64_t until =
             earlier(now + (polling ? POLL_MS * NS_PER_MS : 3600 * NS_PER_S), deadline_ns);
@@ -251,6 +257,34 @@ static bool was_already_dying(struct supervisor *supervisor)
         return false;
     tracer->hurried_until_ns = tracer->holds_deadline_ns = in_ms(LAST_WORK_S * 1000);
     return watch(supervisor, run_is_over, tracer->holds_deadline_ns + LAST_STOPS_MS * NS_PER_MS);
+}
+
+static bool is_rank(const struct tracee *tracee)
+{
+    return rank_variables_exist(&tracee->process.private_environment);
+}
+
+/* Only a second look tells ranks that wait from ranks that work. False if there are none. */
+static bool take_first_look(struct supervisor *supervisor)
+{
+    struct tracer *tracer = &supervisor->tracer;
+    bool any = false;
+    EACH_TRACEE (tracee, tracer)
+        if (tracer->has_proc && !tracee->finished && !tracee->hold && !tracee->dying &&
+            is_rank(tracee)) {
+            snapshot_begin_first_look(tracer, tracee);
+            any = true;
+        }
+    tracer->holds_deadline_ns = in_ms(LAST_WORK_S * 1000);
+    watch(supervisor, nothing_is_held, 0);
+    tracer->holds_deadline_ns = 0;
+    return any;
+}
+
+static bool ends_between_looks(struct supervisor *supervisor)
+{
+    return take_first_look(supervisor) &&
+           watch(supervisor, run_is_over, in_ms(LOOKS_APART_S * 1000));
 }
 
 static void end_overdue_job(struct supervisor *supervisor)
@@ -350,7 +384,7 @@ static bool watch_own_program(struct supervisor *supervisor)
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     int64_t timeout_ns = tracer->request->timeout_ns;
     if (!watch(supervisor, run_is_over, timeout_ns ? tracer->origin_ns + timeout_ns : 0) &&
-        !was_already_dying(supervisor))
+        !ends_between_looks(supervisor) && !was_already_dying(supervisor))
         end_overdue_job(supervisor);
     if (!supervisor->top_ended)
         watch(supervisor, top_has_ended, in_ms(UNKILLABLE_MS));
@@ -369,13 +403,19 @@ static bool watch_own_program(struct supervisor *supervisor)
 static bool watch_running_process(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
-    if (!attach_process(tracer))
+    if (!attach_processes(tracer))
         return false;
-    if (!tracer->one_snapshot)
+    if (tracer->one_snapshot) {
+        attach_seize(tracer, is_rank);
+        ends_between_looks(supervisor);
+    } else {
         watch(supervisor, run_is_over, 0);
+    }
     watch(supervisor, nothing_is_held, 0);
-    if (!supervisor->top_ended)
-        snapshot_begin(tracer, tracer_thread(tracer, tracer->top)->tracee);
+    attach_seize(tracer, NULL);
+    EACH_TRACEE (tracee, tracer)
+        if (!tracee->finished && (tracer->one_snapshot || !supervisor->top_ended))
+            snapshot_begin(tracer, tracee);
     watch(supervisor, nothing_is_held, 0);
     finish_what_is_begun(supervisor);
     return true;

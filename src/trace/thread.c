@@ -38,6 +38,13 @@ void tracee_let_go(struct tracee *tracee, const char *what, const char *why)
         tracee_note_unseen(
             tracee, arena_printf(&tracee->arena, "%s: %s, so cudiag let go of it", what, why));
     tracee->released = true;
+    tracee->returns = false;
+}
+
+void tracee_let_go_for_now(struct tracee *tracee)
+{
+    tracee->returns |= !tracee->released;
+    tracee->released = true;
 }
 
 /* The top process stays our child, so its status still comes. */
@@ -45,7 +52,8 @@ static void detach(struct tracer *tracer, struct thread *thread)
 {
     ptrace(PTRACE_DETACH, thread->id, NULL, (long)thread->signal);
     thread->traced = false;
-    if (thread->id == tracer->top)
+    if (thread->id == tracer->top ||
+        (thread->tracee->returns && thread->id == thread->tracee->process.pid))
         return;
     if (thread->id == thread->tracee->process.pid) {
         tracee_finish(tracer, thread->tracee, ENDING_UNSEEN, 0);

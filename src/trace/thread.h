@@ -16,3 +16,5 @@ void threads_continue(struct tracer *tracer, struct tracee *tracee);
 /* Each of its threads is detached at its next stop. `what` tells the report what is lost by that,
  * and why; it may be NULL. */
 void tracee_let_go(struct tracee *tracee, const char *what, const char *why);
+/* Likewise, but its record stays open for attach_seize. */
+void tracee_let_go_for_now(struct tracee *tracee);

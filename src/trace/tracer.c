@@ -290,7 +290,7 @@ static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
     bool failed = outcome_failed(outcome), has_evidence = outcome->signal || tracee->examined;
     if (outcome->ending == ENDING_EXEC && outcome->stage == STAGE_EXEC)
         return false;
-    if (process->pid == tracer->top && outcome->ending != ENDING_EXEC)
+    if ((process->pid == tracer->top || tracer->one_snapshot) && outcome->ending != ENDING_EXEC)
         return true;
     if (tracee->has_failed_child && !failed && tracer->kept.count < FAILED_LIMIT)
         return true;

@@ -6,6 +6,7 @@
 
 #include "base/worker.h"
 #include "target/live/proc.h"
+#include "target/motion.h"
 #include "trace/exec/auditor_file.h"
 #include "trace/log/log_reader.h"
 #include "trace/request.h"
@@ -66,6 +67,8 @@ struct tracee {
     bool dying;        /* its end has been dealt with */
     bool exiting;      /* a thread has come to its exit stop by a signal */
     bool released;     /* see tracee_let_go */
+    bool returns;      /* see tracee_let_go_for_now */
+    struct sample first_look;
     bool starts_through_libc, stops_at_main;
     uint64_t loader_address, main, breakpoint;
     uint64_t line_count;     /* see shell_line.h */
@@ -141,6 +144,7 @@ struct tracer {
     bool closing;              /* the run is over; each thread is let go of at its next stop */
     int64_t holds_deadline_ns; /* 0: none */
     bool one_snapshot;         /* under --pid: take one look, and leave */
+    pid_t borrower;            /* see lend.h */
 };
 
 #define EACH_TRACEE(tracee, tracer)                                                                \

@@ -3,6 +3,11 @@
 # shellcheck source=tests/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
+# Both MPIs stay on this machine, and share its cores.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1
+export UCX_TLS=self,sm HYDRA_LAUNCHER=fork HYDRA_IFACE=lo
+
 # merged PATH...: captures the merged report, with its JSON in report.json.
 merged() { diagnose --report "$@"; }
 
@@ -48,4 +53,25 @@ enter_private_network() {
     elif unshare --net ip link set lo up 2>/dev/null; then
         private_network=yes exec unshare --net "$0" "$@"
     fi
+}
+
+# build_hangs openmpi|mpich [FLAG...]: ./hangs, from programs/hangs.c, with its launcher in `mpirun`.
+build_hangs() {
+    need "mpirun.$1" "mpicc.$1"
+    # shellcheck disable=SC2034 # for the tests
+    mpirun=("mpirun.$1" -n 3)
+    export TMPDIR=$PWD
+    "mpicc.$1" -O2 "${@:2}" "$tests/job/programs/hangs.c" -o hangs
+    [[ -p fifo ]] || mkfifo fifo keyboard
+}
+
+# await_ranks COUNT
+await_ranks() {
+    local rank
+    for ((rank = 0; rank < $1; rank++)); do await test -s ready.$rank; done
+}
+
+# expect_pattern ID PATTERN [RANKS]
+expect_pattern() {
+    expect_equal "$(jq -r '.verdict | [.id, .facts.pattern, .facts.ranks // empty] | join(" ")' report.json)" "$*"
 }

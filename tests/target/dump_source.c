@@ -158,7 +158,7 @@ static bool examine(struct arena *arena, FILE *file, const char *folder)
                   .sender = header.signal.si_code > 0 ? SENDER_KERNEL : SENDER_SELF}};
     AUTO_TARGET(target) = open_dump(arena, &process, file, &header);
     module_list_read(target);
-    threads_describe(target);
+    threads_describe(target, &(struct sample){0});
     process.backtrace = process.snapshot.threads.at[0].backtrace;
     struct startup startup = startup_examine(target, &process.backtrace);
     process.outcome.stage = startup.stage;

@@ -1,4 +1,4 @@
-/* A record's head holds one position. */
+/* A record's head holds one position, and a report on a job one for each group of ranks. */
 #include "report/json/position_json.h"
 
 #include "model/position.h"
@@ -18,4 +18,9 @@ static const char *const states[] = {"unseen",
 const struct schema position_schema =
     SCHEMA(struct position, ENUM_FIELD(struct position, state, states),
            OPTIONAL_FIELD(struct position, frames), OPTIONAL_FIELD(struct position, call),
-           OPTIONAL_FIELD(struct position, moved));
+           FIELD_AS("moved", struct position, motion, .kind = FIELD_TRISTATE));
+
+const struct schema position_group_schema =
+    SCHEMA(struct position_group, REQUIRED_FIELD(struct position_group, ranks),
+           FIELD(struct position_group, count),
+           STRUCT_FIELD(struct position_group, position, position_schema, ALWAYS));

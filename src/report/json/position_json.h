@@ -3,4 +3,4 @@
 
 #include "report/json/schema.h"
 
-extern const struct schema position_schema;
+extern const struct schema position_schema, position_group_schema;

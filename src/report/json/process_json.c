@@ -111,6 +111,7 @@ static const struct schema thread_group_schema = SCHEMA(
     FIELD(struct thread_group, name), ENUM_FIELD(struct thread_group, activity, activities),
     OPTIONAL_FIELD(struct thread_group, system_call),
     OPTIONAL_FIELD(struct thread_group, waits_for_own_thread), FIELD(struct thread_group, cpu_ns),
+    FIELD_AS("moved", struct thread_group, motion, .kind = FIELD_TRISTATE),
     STRUCT_FIELD(struct thread_group, wait, wait_schema, UNLESS_ZERO),
     LIST_FIELD(struct thread_group, backtrace, frame_schema, ALWAYS));
 

@@ -5,6 +5,7 @@
 #include "report/json/cuda_json.h"
 #include "report/json/host_json.h"
 #include "report/json/link_json.h"
+#include "report/json/position_json.h"
 #include "report/json/probe_json.h"
 #include "report/json/process_json.h"
 
@@ -56,6 +57,7 @@ const struct schema report_schema = SCHEMA(
     LIST_FIELD(struct report, findings, finding_schema, ALWAYS),
     OPTIONAL_FIELD(struct report, findings_left_out),
     LIST_FIELD(struct report, groups, group_schema, UNLESS_ZERO),
+    LIST_FIELD(struct report, positions, position_group_schema, UNLESS_ZERO),
     LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct report, good_run, good_run_schema, UNLESS_ZERO),
     EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),

@@ -90,12 +90,19 @@ static struct totals totals_of(const struct groups *groups)
     return totals;
 }
 
-static void totals_line(struct page *page, const struct totals *totals)
+static void totals_line(struct page *page, const struct totals *totals, const struct report *report)
 {
+    const struct process *shown = report->verdict_process < 0
+                                      ? NULL
+                                      : &report->evidence.processes.at[report->verdict_process];
     const char *all = arena_printf(page->arena, "%ld %s%s", totals->runs,
                                    totals->has_ranks ? "rank" : "run", text_plural(totals->runs));
     page_put(page, STYLE_BOLD, "cudiag: ");
-    if (totals->causes)
+    if (shown && shown->outcome.ending == ENDING_UNSEEN && shown->snapshot.threads.count)
+        page_line(page, "looked at %s, which %s on", all, totals->runs == 1 ? "runs" : "run");
+    else if (report->positions.count && text_equal(report->verdict.id, "hang"))
+        page_line(page, "a job of %s ran out of time", all);
+    else if (totals->causes)
         page_line(page, "%ld of %s failed, for %zu reason%s", totals->failed, all, totals->causes,
                   text_plural(totals->causes));
     else if (totals->victims)
@@ -105,14 +112,23 @@ static void totals_line(struct page *page, const struct totals *totals)
         page_line(page, "%s succeeded", all);
 }
 
+static bool is_in_tree(const struct report *report, const struct group *group)
+{
+    vec_each (position, &report->positions)
+        if (text_equal(position->ranks, group->ranks))
+            return true;
+    return false;
+}
+
 void text_groups(struct page *page, const struct report *report)
 {
     struct totals totals = totals_of(&report->groups);
     /* Where there is no cause, the first victim's verdict is all that is known. */
-    size_t paragraphs = MIN(totals.causes ? totals.causes : totals.victims > 0,
-                            MIN(report->findings.count, report->groups.count));
+    size_t paragraphs =
+        MIN(totals.causes ? totals.causes : totals.victims || report->positions.count,
+            MIN(report->findings.count, report->groups.count));
     bool any_healthy = totals.failed + totals.victims < totals.runs;
-    totals_line(page, &totals);
+    totals_line(page, &totals, report);
     vec_each (what, &report->evidence.unseen)
         page_line(page, "  not seen: %s",
                   text_starts(*what, "any record") ? short_list(page, *what) : *what);
@@ -123,10 +139,12 @@ void text_groups(struct page *page, const struct report *report)
         if (i == 0 && report->evidence.probe.attempted)
             text_probe(page, &report->evidence.probe);
     }
-    if (paragraphs && paragraphs < report->groups.count)
+    if (paragraphs && paragraphs < report->groups.count && !report->positions.count)
         page_end_line(page);
     for (size_t i = paragraphs; i < report->groups.count; i++)
-        page_line(page, "%s: %s", report->groups.at[i].summary, who(page, &report->groups.at[i]));
+        if (!is_in_tree(report, &report->groups.at[i]) || page->verbose)
+            page_line(page, "%s: %s", report->groups.at[i].summary,
+                      who(page, &report->groups.at[i]));
     for (size_t i = paragraphs; i < report->findings.count; i++)
         if (report->findings.at[i].severity == SEVERITY_WARNING) {
             page_end_line(page);

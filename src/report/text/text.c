@@ -110,7 +110,8 @@ static void headline(struct page *page, const struct report *report, const struc
     const struct process *top = evidence_top(evidence);
     top = top ? top : chosen;
     put_prefix(page, evidence);
-    if (top->outcome.ending == ENDING_UNSEEN && text_equal(report->verdict.id, "ok"))
+    if (top->outcome.ending == ENDING_UNSEEN && text_equal(report->verdict.id, "ok") &&
+        !report->positions.count)
         page_put(page, STYLE_PLAIN, "%s", report->verdict.summary);
     else if (top->outcome.ending == ENDING_UNSEEN && enum_is_known(evidence->mode))
         page_put(page, STYLE_PLAIN,
@@ -122,7 +123,8 @@ static void headline(struct page *page, const struct report *report, const struc
         page_put(page, STYLE_PLAIN, "%s %s", evidence->program,
                  words_for_outcome(page->arena, &top->outcome));
     /* A shell forks only to try the command. */
-    if (chosen != top && !(chosen->forked && chosen->missed.count))
+    if (chosen != top && chosen->outcome.ending != ENDING_UNSEEN && !report->positions.count &&
+        !(chosen->forked && chosen->missed.count))
         page_put(
             page, STYLE_PLAIN, ": its child %s (%s) %s", path_base(process_name(chosen)),
             chosen->rank.launcher && !evidence->rank.launcher
@@ -132,7 +134,7 @@ static void headline(struct page *page, const struct report *report, const struc
     bool refused = chosen->outcome.stage == STAGE_EXEC && chosen->outcome.ending == ENDING_EXIT;
     if (!outcome_failed(&chosen->outcome))
         put_healthy_figures(page, evidence, top);
-    else if (!refused && !chosen->outcome.stage_assumed)
+    else if (!refused && !report->positions.count && !chosen->outcome.stage_assumed)
         page_put(page, STYLE_PLAIN, " %s", words_for_stage(chosen));
     page_end_line(page);
 }
@@ -178,7 +180,7 @@ static bool list_findings(struct page *page, const struct report *report, bool a
     vec_each (finding, &report->findings) {
         bool minor =
             finding->severity == SEVERITY_NOTE && finding > report->findings.at && !page->verbose;
-        if (text_equal(finding->id, "ok") || minor)
+        if ((text_equal(finding->id, "ok") && !finding->evidence.count) || minor)
             continue;
         if (any || after_headline)
             page_end_line(page);
@@ -190,10 +192,11 @@ static bool list_findings(struct page *page, const struct report *report, bool a
     return any;
 }
 
-static void process_sections(struct page *page, const struct process *process)
+static void process_sections(struct page *page, const struct report *report,
+                             const struct process *process)
 {
-    bool sampled_alive =
-        process->snapshot.threads.count && process->outcome.ending == ENDING_UNSEEN;
+    bool sampled_alive = !report->positions.count && process->snapshot.threads.count &&
+                         process->outcome.ending == ENDING_UNSEEN;
     if (page->verbose || sampled_alive) {
         text_process(page, process);
         text_build(page, process);
@@ -247,7 +250,7 @@ void text_report(struct page *page, const struct report *report)
     bool long_report =
         list_findings(page, report, chosen) || page->verbose || page->tree || page->constructors;
     vec_each (process, &evidence->processes)
-        process_sections(page, process);
+        process_sections(page, report, process);
     if (evidence->link_modes.count) {
         if (chosen || long_report)
             page_end_line(page);

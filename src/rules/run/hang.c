@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "model/frame_owner.h"
 #include "model/known_object.h"
+#include "model/position.h"
 #include "rules/culprit.h"
 #include "rules/frames.h"
 #include "rules/last_message.h"
@@ -89,8 +90,9 @@ static bool any_is(const struct snapshot *snapshot, enum activity activity)
 
 static const char *advice(const struct process *process, bool loader_lock, const char *step)
 {
-    if (loader_lock)
-        return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
+    if (known_object_is(process->path, KNOWN_DAEMON_CLIENT))
+ return "if its tasks had started, they are a daemon's children, and were not seen from here: under Slurm, cudiag --job=ID looks at them while they run";
+ if (loader_lock) return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
                "loader's lock until the constructor returns. Move that work into a function that "
                "is called later";
     if (step && (process->forked || !any_is(&process->snapshot, ACTIVITY_RUNNING)))
@@ -140,13 +142,15 @@ static bool check(struct context *it)
 {
     const struct process *process = it->process;
     const struct snapshot *snapshot = &process->snapshot;
-    bool found_stuck =
-        process->outcome.ending == ENDING_UNSEEN && snapshot->threads.count &&
-        ((process_is_starting(process) && !snapshot->moving) || is_deadlocked(snapshot));
+    bool found_stuck = process->outcome.ending == ENDING_UNSEEN && snapshot->threads.count &&
+                       (it->job_is_stuck || (process_is_starting(process) && !snapshot->moving) ||
+                        is_deadlocked(snapshot));
     if (process->outcome.ending != ENDING_TIMEOUT && !found_stuck)
         return false;
+    struct position position = position_of(it->arena, process);
+    bool waits_in_mpi = position.state == RANK_IN_MPI && position.motion == MOTION_STILL;
     set_summary(it, "%s %s %s %s", path_base(process_name(process)), found_stuck ? "is" : "was",
-                state_words(snapshot),
+                waits_in_mpi ? position_state_words(it->arena, &position) : state_words(snapshot),
                 process->culprit.known
                     ? arena_printf(it->arena, "in %s", culprit_words(it->arena, process))
                     : outcome_when_words(&process->outcome));
@@ -157,7 +161,11 @@ static bool check(struct context *it)
     identify_place(it);
     if (loader_lock || is_deadlocked(snapshot))
         it->finding.actor = ACTOR_DEVELOPER;
-    add_fix(it, "%s", advice(process, loader_lock, stuck_add_leads(it)));
+    if (waits_in_mpi && process->rank.size > 1)
+        add_fix(it, "this rank only waits for others. To see them all, run each under cudiag "
+                    "--timeout=SECONDS --collect=DIR, and then cudiag --report DIR");
+    else
+        add_fix(it, "%s", advice(process, loader_lock, stuck_add_leads(it)));
     return true;
 }
 
@@ -176,5 +184,9 @@ const struct rule rule_hang = {
         "whether it is blocked or using the CPU. What a thread waits on is a lead: standard "
         "input, a pipe, a file lock, a socket, a shared segment, or a thread pool that "
         "a fork left behind.\n"
-        "One look cannot tell an endless loop from a long computation.",
+        "The ranks of a job get two looks, a second apart, and are grouped by where they stand in "
+        "the program and in which MPI call. The verdict goes to the odd ones out. It tells apart a "
+        "rank that holds up the rest, a deadlock, a rank that left or never came, a wait for "
+        "standard input, and a job that is only slow.\n"
+        "No look can tell an endless loop from a long computation.",
 };

@@ -32,15 +32,14 @@ find_thread_by_stack(struct memory *memory, const struct python_stacks *stacks, 
     return best;
 }
 
-static const struct python_stack *find_thread(struct memory *memory,
-                                              const struct python_stacks *stacks,
-                                              const struct registers *registers)
+const struct python_stack *python_thread(struct target *target, const struct registers *registers)
 {
+    const struct python_stacks *stacks = python_stacks(target);
     uint64_t pointer = arch_thread_pointer(registers);
     vec_each (stack, &stacks->threads)
         if (stack->thread == pointer && stack->calls.count)
             return stack;
-    return pointer ? NULL : find_thread_by_stack(memory, stacks, arch_sp(registers));
+    return pointer ? NULL : find_thread_by_stack(target->memory, stacks, arch_sp(registers));
 }
 
 static bool is_within(struct extent extent, const struct raw_frame *frame)
@@ -115,8 +114,8 @@ static void merge(struct merger *merger)
 bool python_merge(struct target *target, const struct registers *registers, struct raw_stack *stack)
 {
     const struct python_stacks *stacks = python_stacks(target);
-    struct merger merger = {target->scratch, &stacks->interpreter,
-                            find_thread(target->memory, stacks, registers), .native = stack};
+    struct merger merger = {target->scratch, &stacks->interpreter, python_thread(target, registers),
+                            .native = stack};
     if (!merger.python || !merger.python->calls.count || !stack->frames.count)
         return false;
     merge(&merger);

@@ -70,7 +70,8 @@ static bool add_call(struct walk *walk, struct python_stack *stack, uint64_t add
     const struct frame *frame = describe(walk, code, offset);
     if (frame && !is_incomplete(walk, address, code, offset))
         vec_add(walk->target->arena, &stack->calls,
-                {frame, code ^ (uint64_t)frame->line << 40, .ends_loop = walk->layout->minor < 11});
+                {frame, code ^ (uint64_t)frame->line << 40, .ends_loop = walk->layout->minor < 11,
+                 .address = address});
     return frame;
 }
 

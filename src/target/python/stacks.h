@@ -5,9 +5,10 @@
 
 struct python_call {
     const struct frame *frame;
-    uint64_t place;  /* equal for the same line of the same code */
-    bool ends_loop;  /* it is the outermost that one call of the evaluation loop runs */
-    uint64_t anchor; /* then, from 3.11: an address in the native frame of that call */
+    uint64_t place;   /* equal for the same line of the same code */
+    bool ends_loop;   /* it is the outermost that one call of the evaluation loop runs */
+    uint64_t anchor;  /* then, from 3.11: an address in the native frame of that call */
+    uint64_t address; /* of its own frame */
 };
 
 struct python_stack {

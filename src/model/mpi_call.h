@@ -1,0 +1,13 @@
+/* The call of MPI that a thread is in. */
+#pragma once
+
+#include "model/frame.h"
+
+/* The outermost frame of that call, or NULL. A callback into the program is outside it. */
+const struct frame *mpi_call_entry(const struct frames *frames);
+/* As the standard spells it for C, whatever the binding: "MPI_Send". "MPI" if it has no name. */
+const char *mpi_call_name(struct arena *arena, const struct frames *frames);
+/* It returns at once, so a program waits by calling it again and again. */
+bool mpi_call_polls(const char *name);
+/* It waits for one message or request, and not for all ranks to make the same call. */
+bool mpi_call_is_point_to_point(const char *name);

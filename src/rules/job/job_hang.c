@@ -1,0 +1,254 @@
+/* The summary, key and fix depend only on the tree and on the shown rank's place, so they come out
+ * the same whichever side of the launcher cudiag was on. */
+#include "rules/job/job_hang.h"
+
+#include <string.h>
+
+#include "base/ranges.h"
+#include "base/text.h"
+#include "rules/ask.h"
+#include "rules/job/tree_words.h"
+
+static bool is_one(const struct numbers *ranks)
+{
+    return ranks->count == 1;
+}
+
+/* " in solve", or nothing. */
+static const char *function_words(struct context *it, const struct branch *branch,
+                                  const char *before)
+{
+    const char *const *frame = vec_last(&branch->position.frames);
+    return frame ? arena_printf(it->arena, "%s %s", before, brief_symbol(it, *frame)) : "";
+}
+
+static const char *call_of(const struct branch *branch)
+{
+    return branch->position.call ? branch->position.call : "MPI";
+}
+
+/* "ranks 0-1 wait in MPI_Allreduce" */
+static const char *waiting_words(struct context *it, const struct branch *branch)
+{
+    return arena_printf(it->arena, "%s wait%s in %s", tree_rank_words(it, &branch->ranks),
+                        is_one(&branch->ranks) ? "s" : "", call_of(branch));
+}
+
+static const char *others_words(struct context *it, const struct job_hang *hang)
+{
+    return hang->waiting ? arena_printf(it->arena, "; %s", waiting_words(it, hang->waiting)) : "";
+}
+
+static bool waits_in_init(const struct branch *branch)
+{
+    return branch && text_starts(branch->position.call, "MPI_Init");
+}
+
+static void replace_fix(struct context *it, enum actor actor, const char *fix)
+{
+    it->finding.actor = actor;
+    it->finding.fix = (struct strings){0};
+    add_fix(it, "%s", fix);
+}
+
+static void describe_input(struct context *it, const struct job_hang *hang)
+{
+    const struct branch *odd = hang->odd;
+    set_summary(it, "%s wait%s for standard input%s%s", tree_rank_words(it, &odd->ranks),
+                is_one(&odd->ranks) ? "s" : "", function_words(it, odd, ", in"),
+                others_words(it, hang));
+    if (odd->first_rank || !is_one(&odd->ranks))
+        replace_fix(it, ACTOR_USER,
+                    "name the input file with the program's own option: most launchers give "
+                    "standard input to rank 0 alone");
+}
+
+static void describe_left(struct context *it, const struct job_hang *hang)
+{
+    const struct branch *odd = hang->odd;
+    const char *who = tree_rank_words(it, &odd->ranks);
+    set_summary(it, "%s %s%s", who,
+                waits_in_init(hang->waiting) ? "left before MPI_Init"
+                                             : position_state_words(it->arena, &odd->position),
+                others_words(it, hang));
+    replace_fix(it, ACTOR_DEVELOPER,
+                arena_printf(it->arena,
+                             "find why %s ended early, in the job's output: every rank must reach "
+                             "%s, or end the job with MPI_Abort",
+                             who, call_of(hang->waiting)));
+}
+
+static void describe_absent(struct context *it, const struct job_hang *hang)
+{
+    const char *who = tree_rank_words(it, &hang->tree->absent);
+    set_summary(it, "%s %s%s", who,
+                waits_in_init(hang->waiting)  ? "never came, or left before MPI_Init"
+                : is_one(&hang->tree->absent) ? "has left the job"
+                                              : "have left the job",
+                others_words(it, hang));
+    replace_fix(it, ACTOR_USER,
+                arena_printf(it->arena,
+                             "look for %s in the launcher's messages and the job's output: nothing "
+                             "was seen of how it ended",
+                             who));
+}
+
+static void describe_held_up(struct context *it, const struct job_hang *hang)
+{
+    const struct branch *odd = hang->odd;
+    const struct position *position = &odd->position;
+    bool one = is_one(&odd->ranks), computes = position->state == RANK_COMPUTING;
+    set_summary(it, "%s %s, %s%s%s", tree_rank_words(it, &odd->ranks),
+                waits_in_init(hang->waiting)
+                    ? (one ? "has not reached MPI_Init" : "have not reached MPI_Init")
+                : one ? "holds up the rest"
+                      : "hold up the rest",
+                computes && position->motion == MOTION_STILL
+                    ? "spinning"
+                    : position_state_words(it->arena, position),
+                function_words(it, odd, computes ? " in" : ", called by"), others_words(it, hang));
+    if (position->motion == MOTION_MOVED)
+        add_caveat(it, "It was still working: that may be a long step or an endless loop.");
+}
+
+static void describe_deadlock(struct context *it, const struct job_hang *hang)
+{
+    const struct branch *odd = hang->odd;
+    bool all_send = true;
+    vec_each (branch, &hang->tree->branches)
+        all_send &= text_equal((*branch)->position.call, "MPI_Send") ||
+                    text_equal((*branch)->position.call, "MPI_Ssend");
+    set_summary(it, "deadlock: all ranks wait for each other; %s%s%s", waiting_words(it, odd),
+                function_words(it, odd, ", called by"), others_words(it, hang));
+    add_caveat(
+        it, "No rank's variables changed in %d s. One transfer that takes longer looks the same.",
+        LOOKS_APART_S);
+    if (text_equal(odd->position.call, "MPI_Finalize") && hang->waiting)
+        return replace_fix(
+            it, ACTOR_DEVELOPER,
+            arena_printf(
+                it->arena,
+                "find why %s went on to MPI_Finalize without the call that matches the others' %s",
+                tree_rank_words(it, &odd->ranks), call_of(hang->waiting)));
+    replace_fix(it, ACTOR_DEVELOPER,
+                all_send
+                    ? "every rank sends before it receives, which works only while the message "
+                      "is small enough to be buffered: use MPI_Sendrecv, or MPI_Irecv first"
+                    : "make the calls above match: a send for each receive, with the same peer, "
+                      "tag and communicator, and the collective calls in one order on all ranks");
+}
+
+static void describe_collective(struct context *it, const struct job_hang *hang)
+{
+    const struct branch *odd = hang->odd;
+    set_summary(it, "all %d ranks wait in %s%s, which does not return", hang->tree->size,
+                call_of(odd), function_words(it, odd, ", called by"));
+    add_caveat(it,
+               "No rank's variables changed in %d s. One call that takes longer looks the same.",
+               LOOKS_APART_S);
+    if (waits_in_init(odd))
+        return replace_fix(
+            it, ACTOR_ADMINISTRATOR,
+            "see whether the nodes reach each other and the launcher: try the job on "
+            "one node, then name the network interface that the MPI is to use");
+    replace_fix(
+        it, ACTOR_DEVELOPER,
+        "it is a deadlock if the ranks differ in the communicator, root or count, or in how "
+        "often they have made this call: check those");
+    add_fix(it, text_starts(call_of(odd), "MPI_File_")
+                    ? "if they agree, try the file on another file system"
+                    : "if they agree, try the job on one node: the network may be losing messages");
+}
+
+static void describe_waiting(struct context *it, const struct job_hang *hang)
+{
+    bool is_whole = !hang->tree->absent.count;
+    vec_each (branch, &hang->tree->branches)
+        is_whole &= (*branch)->position.state != RANK_UNSEEN;
+    set_summary(it, "%s%s%s; %s", waiting_words(it, hang->odd),
+                function_words(it, hang->odd, ", called by"), others_words(it, hang),
+                is_whole ? "whether the job makes headway is not known"
+                         : "some ranks were not seen");
+    replace_fix(it, ACTOR_USER,
+                is_whole
+                    ? "see from the job's output whether it advances; if not, find the message "
+                      "that the calls above wait for"
+                    : "look at the ranks of every node: cudiag --job=ID under Slurm, or put "
+                      "cudiag --timeout=SECONDS --collect=DIR after the launcher's options");
+}
+
+static void describe_slow(struct context *it, const struct job_hang *hang)
+{
+    (void)hang;
+    bool is_running = it->process->outcome.ending == ENDING_UNSEEN;
+    set_summary(
+        it, is_running
+                ? "the job is working, and no rank is stuck"
+                : "the ranks were still working when the time ran out: the job may only be slow");
+    add_caveat(it, "Their variables changed within %d s. A loop that never ends looks the same.",
+               LOOKS_APART_S);
+    it->finding.leads.count = 0;
+    it->finding.key = is_running ? it->finding.key : "hang";
+    if (!is_running)
+        replace_fix(it, ACTOR_USER, "give it more time, if its output shows that it advances");
+}
+
+static const struct {
+    const char *name;
+    void (*describe)(struct context *it, const struct job_hang *hang);
+} patterns[] = {
+    [PATTERN_INPUT] = {"input", describe_input},
+    [PATTERN_LEFT] = {"left", describe_left},
+    [PATTERN_ABSENT] = {"absent", describe_absent},
+    [PATTERN_HELD_UP] = {"held-up", describe_held_up},
+    [PATTERN_DEADLOCK] = {"deadlock", describe_deadlock},
+    [PATTERN_COLLECTIVE] = {"collective", describe_collective},
+    [PATTERN_WAITING] = {"waiting", describe_waiting},
+    [PATTERN_SLOW] = {"slow", describe_slow},
+    [PATTERN_APART] = {"apart", NULL},
+};
+
+/* A cause that is known of the shown rank, such as its crash or its kernel, stays the verdict. */
+static bool names_no_cause(const struct context *it)
+{
+    return (text_equal(it->finding.id, "hang") && !finding_fact(&it->finding, "cause")) ||
+           text_equal(it->finding.id, "ok");
+}
+
+static void describe_pattern(struct context *it, const struct job_hang *hang)
+{
+    const struct numbers *odd = hang->odd ? &hang->odd->ranks : &hang->tree->absent;
+    add_fact(it, "pattern", patterns[hang->pattern].name);
+    if (hang->pattern != PATTERN_SLOW)
+        add_fact(it, "ranks",
+                 ranges_of_numbers(it->arena, &(struct numbers){odd->at, odd->count, 0}));
+    if (!names_no_cause(it) || !patterns[hang->pattern].describe)
+        return;
+    patterns[hang->pattern].describe(it, hang);
+    if (it->finding.severity == SEVERITY_ERROR)
+        it->finding.key =
+            arena_printf(it->arena, "%s %s", it->finding.key, patterns[hang->pattern].name);
+}
+
+struct conclusion job_hang_conclude(struct context question, const struct job_hang *hang,
+                                    struct conclusion own)
+{
+    struct context it = question;
+    it.job_is_stuck = hang_pattern_is_stuck(hang);
+    if (text_equal(own.finding.id, "ok") && rules_ask(&it, rules_find("hang"), &own.finding))
+        own.rule = rules_find("hang");
+    it.finding = own.finding;
+    it.finding.evidence = (struct strings){0};
+    describe_pattern(&it, hang);
+    tree_describe(&it, hang);
+    if (hang->odd && hang->odd->host && hang->pattern != PATTERN_SLOW)
+        add_evidence(&it, "Rank %d is on %s.", hang->odd->first_rank, hang->odd->host);
+    if (own.finding.evidence.count && it.process->rank.launcher)
+        add_evidence(&it, "In rank %d:", it.process->rank.number);
+    vec_each (line, &own.finding.evidence)
+        add_evidence(&it, "%s", *line);
+    vec_each (line, &it.caveats)
+        add_evidence(&it, "%s", *line);
+    own.finding = it.finding;
+    return own;
+}

@@ -22,7 +22,7 @@ EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
   docs/architecture.md docs/benchmarks.md docs/crashes.md docs/cuda.md docs/install.md docs/jobs.md \
   docs/failed-calls.md \
   docs/last-words.md docs/python.md \
-  docs/limits.md docs/mpi.md \
+  docs/limits.md docs/hangs.md docs/mpi.md \
   docs/link-modes.md docs/loading.md docs/probe.md docs/report.md docs/report.schema.json \
   docs/scripts.md docs/testing.md docs/watching.md
 dist_doc_DATA = README.md ChangeLog

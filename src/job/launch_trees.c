@@ -36,6 +36,16 @@ static void keep_earliest(int64_t *earliest_ns, int64_t time_ns)
     *earliest_ns = *earliest_ns ? MIN(*earliest_ns, time_ns) : time_ns;
 }
 
+/* Two places can have one key, and each needs a report of its own. */
+static const char *cause_of_place(struct arena *arena, const struct launch *launch,
+                                  const struct run_record *record)
+{
+    vec_each (branch, &launch->tree.branches)
+        if (position_is_live(&record->position) && text_equal((*branch)->run, record->cause))
+            return arena_printf(arena, "%s %zu", record->cause, launch->tree.branches.count);
+    return arena_strdup(arena, record->cause);
+}
+
 const char *launch_trees_add(struct arena *arena, struct launch_trees *trees,
                              const struct run_record *record)
 {
@@ -63,9 +73,7 @@ const char *launch_trees_add(struct arena *arena, struct launch_trees *trees,
     if (branch->first_rank == record->rank && !text_equal(branch->host, record->host))
         branch->host = arena_strdup(arena, record->host);
     if (!branch->run)
-        branch->run = is_live ? arena_printf(arena, "place %zu of %s", launch->tree.branches.count,
-                                             launch->job)
-                              : arena_strdup(arena, record->cause);
+        branch->run = cause_of_place(arena, launch, record);
     return is_live ? branch->run : record->cause;
 }
 

@@ -12,7 +12,7 @@ struct launch_trees {
     bool is_whole_job; /* every rank that is running has a record */
 };
 
-/* Returns the cause to merge the record under. That of a rank which was seen alive is its place. */
+/* Returns the cause to merge the record under. The live ranks at one place share one. */
 const char *launch_trees_add(struct arena *arena, struct launch_trees *trees,
                              const struct run_record *record);
 /* After the last record, and before merge_close. Makes the shown ranks' group the first, and those

@@ -10,7 +10,6 @@
 #include "elf/image.h"
 #include "target/memory.h"
 #include "trace/exec/leak_checker.h"
-#include "trace/lend.h"
 #include "trace/thread.h"
 
 enum { LIST_LIMIT = 8 << 20, PROCESS_LIMIT = 2000 };
@@ -122,7 +121,6 @@ static void add_descendants(struct tracer *tracer)
         if (*pid != getpid() && !tracer_thread(tracer, *pid) && !has_ended(*pid) &&
             proc_status(*pid, &status))
             identify(add_process(tracer, &status));
-    lend_borrow(&pids);
 }
 
 /* Its parent has taken its status. The top process of a run is our own child. */

@@ -23,16 +23,16 @@ static pid_t lender_of(pid_t pid)
                : 0;
 }
 
-void lend_borrow(const struct numbers *pids)
+void lend_borrow(const struct tracer *tracer)
 {
     int64_t deadline_ns = clock_now_ns() + PATIENCE_MS * NS_PER_MS;
     bool asked = false;
-    vec_each (pid, pids) {
-        pid_t lender = lender_of(*pid);
+    EACH_TRACEE (tracee, tracer) {
+        pid_t lender = lender_of(tracee->process.pid);
         asked |= lender && sigqueue(lender, SIGURG, (union sigval){REQUEST}) == 0;
     }
-    vec_each (pid, pids)
-        while (asked && lender_of(*pid) && clock_now_ns() < deadline_ns)
+    EACH_TRACEE (tracee, tracer)
+        while (asked && lender_of(tracee->process.pid) && clock_now_ns() < deadline_ns)
             clock_sleep(POLL_MS * NS_PER_MS);
 }
 

@@ -4,8 +4,8 @@
 
 #include "trace/tracer.h"
 
-/* For the borrower: if another cudiag traces these processes, asks it, and waits a short time. */
-void lend_borrow(const struct numbers *pids);
+/* For the borrower: if another cudiag traces its processes, asks that, and waits a short time. */
+void lend_borrow(const struct tracer *tracer);
 /* For the lender: false if this signal is no such request. */
 bool lend_grant(struct tracer *tracer, const siginfo_t *info);
 /* To be called again and again while `tracer->borrower` is set. */

@@ -362,7 +362,7 @@ static bool no_rank_is_left_behind(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
     EACH_TRACEE (tracee, tracer) {
-        if (tracee->finished || !strings_value(&tracee->process.private_environment, "PMI_RANK"))
+        if (tracee->finished || !is_rank(tracee))
             continue;
         tracee_catch_up(tracer, tracee);
         if (process_has_known(&tracee->process, KNOWN_MPI) && !has_live_launcher(tracer, tracee))
@@ -406,6 +406,8 @@ static bool watch_running_process(struct supervisor *supervisor)
     if (!attach_processes(tracer))
         return false;
     if (tracer->one_snapshot) {
+        if (!tracer->request->wait)
+            lend_borrow(tracer);
         attach_seize(tracer, is_rank);
         ends_between_looks(supervisor);
     } else {

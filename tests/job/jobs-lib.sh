@@ -6,7 +6,8 @@
 # Both MPIs stay on this machine, and share its cores.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1
-export UCX_TLS=self,sm HYDRA_LAUNCHER=fork HYDRA_IFACE=lo
+export UCX_TLS=self,sm HYDRA_LAUNCHER=fork HYDRA_IFACE=lo HWLOC_COMPONENTS=-gl
+export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 
 # merged PATH...: captures the merged report, with its JSON in report.json.
 merged() { diagnose --report "$@"; }

@@ -3,10 +3,6 @@
 # shellcheck source=tests/job/slurm-lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/slurm-lib.sh"
 
-export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_mpi_yield_when_idle=1
-export UCX_TLS=self,sm HYDRA_LAUNCHER=fork HYDRA_IFACE=lo HWLOC_COMPONENTS=-gl
-
 # shellcheck disable=SC2034 # for the tests
 readonly healthy='int main(void) { int size; MPI_Init(0, 0); MPI_Comm_size(MPI_COMM_WORLD, &size);
 MPI_Allreduce(MPI_IN_PLACE, &size, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); return MPI_Finalize(); }'

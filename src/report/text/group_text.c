@@ -99,7 +99,8 @@ static void totals_line(struct page *page, const struct totals *totals, const st
                                    totals->has_ranks ? "rank" : "run", text_plural(totals->runs));
     page_put(page, STYLE_BOLD, "cudiag: ");
     if (shown && shown->outcome.ending == ENDING_UNSEEN && shown->snapshot.threads.count)
-        page_line(page, "looked at %s, which %s on", all, totals->runs == 1 ? "runs" : "run");
+        page_line(page, "looked at %s, and left %s running", all,
+                  totals->runs == 1 ? "it" : "them");
     else if (report->positions.count && text_equal(report->verdict.id, "hang"))
         page_line(page, "a job of %s ran out of time", all);
     else if (totals->causes)

@@ -91,8 +91,10 @@ static bool any_is(const struct snapshot *snapshot, enum activity activity)
 static const char *advice(const struct process *process, bool loader_lock, const char *step)
 {
     if (known_object_is(process->path, KNOWN_DAEMON_CLIENT))
- return "if its tasks had started, they are a daemon's children, and were not seen from here: under Slurm, cudiag --job=ID looks at them while they run";
- if (loader_lock) return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
+        return "if its tasks had started, they are a daemon's children, and were not seen from "
+               "here: under Slurm, cudiag --job=ID looks at them while they run";
+    if (loader_lock)
+        return "a constructor must not wait for a thread that calls the loader: dlopen holds the "
                "loader's lock until the constructor returns. Move that work into a function that "
                "is called later";
     if (step && (process->forked || !any_is(&process->snapshot, ACTIVITY_RUNNING)))
@@ -153,7 +155,8 @@ static bool check(struct context *it)
                 waits_in_mpi ? position_state_words(it->arena, &position) : state_words(snapshot),
                 process->culprit.known
                     ? arena_printf(it->arena, "in %s", culprit_words(it->arena, process))
-                    : outcome_when_words(&process->outcome));
+                : waits_in_mpi ? outcome_when_words(&process->outcome)
+                               : process_when_words(process));
     culprit_describe(it);
     bool loader_lock = describe_threads(it, snapshot);
     last_message_describe(it);

@@ -56,6 +56,8 @@ enum role secrets_role(const struct string_place *place)
         {"struct host", NULL, ROLE_NAME},
         {"struct needed_extension", NULL, ROLE_NAME},
         {"struct null_result", NULL, ROLE_NAME},
+        {"struct position", "call", ROLE_NAME},
+        {"struct position_group", NULL, ROLE_NAME},
         {"struct probe_device", NULL, ROLE_NAME},
         {"struct probe_fault", NULL, ROLE_NAME},
         {"struct probe_step", NULL, ROLE_NAME},

@@ -41,7 +41,8 @@ static const char *cause_of_place(struct arena *arena, const struct launch *laun
                                   const struct run_record *record)
 {
     vec_each (branch, &launch->tree.branches)
-        if (position_is_live(&record->position) && text_equal((*branch)->run, record->cause))
+        if (position_is_live(&record->position) && position_is_live(&(*branch)->position) &&
+            text_equal((*branch)->run, record->cause))
             return arena_printf(arena, "%s %zu", record->cause, launch->tree.branches.count);
     return arena_strdup(arena, record->cause);
 }

@@ -1,5 +1,6 @@
 # Writes the records of a job into `folder`, from four real ones: the start and end of a usual rank,
-# and those of an odd one. Each rank gets its own host, rank, time, pid and GPU.
+# and those of an odd one. Each rank gets its own host, rank, time, pid and GPU. Of the usual ranks
+# only the first keeps its report, which is the one that is read: a million hung ones would take 30 GB.
 #   size, per_node   how many ranks
 #   period, odd      ranks whose number modulo `period` is from 64 to 64 + odd - 1 are odd
 #   kept             one property in so many is kept
@@ -18,20 +19,22 @@ BEGIN { FS = "\t" }
     flags[NR] = before(rest, "\"pid\":")
     rest = after(rest, "\"pid\":")
     sub(/^[0-9]+/, "", rest)
-    for (i = 3; i <= NF; i++)
-        if (i % kept == 0 || i >= NF - 1 || $i ~ /DEVICES=0/)
+    for (i = 3; i < NF - 1; i++)
+        if (i % kept == 0 || $i ~ /DEVICES=0/)
             rest = rest "\t" $i
     middle[NR] = before(rest, "DEVICES=0") "DEVICES="
     back[NR] = after(rest, "DEVICES=0")
+    report[NR] = $(NF - 1)
 }
 
 function write(node, rank, is_end,    is_odd, model) {
     is_odd = rank % period >= 64 && rank % period < 64 + odd
     model = 1 + 2 * is_odd + is_end
     if (!is_end || is_odd || !killed)
-        printf "\n%s\"host\":\"node%06d\",\"job\":\"1\",\"program\":%s,\"rank\":%d,\"size\":%d,\"time_ns\":179870452%d%09d,%s\"pid\":%d%s%d%s\n",
-            front[model], node, program[model], rank, size, is_end, rand() * 999999999,
-            flags[model], 1000 + rank % 30000, middle[model], rank % 8, back[model] >file
+        printf "\n%s\"host\":\"node%06d\",\"job\":\"1\",\"program\":%s,\"rank\":%d,\"size\":%d,\"time_ns\":179870452%d%09d,%s\"pid\":%d%s%d%s\t%s\tend\n",
+            front[model], node, program[model], rank, size, is_end, rank ? rand() * 999999999 : 0,
+            flags[model], 1000 + rank % 30000, middle[model], rank % 8, back[model],
+            is_odd || !rank ? report[model] : "" >file
 }
 
 END {

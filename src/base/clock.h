@@ -15,6 +15,11 @@ static inline int64_t clock_now_ns(void)
     return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+static inline int64_t clock_in_ms(int ms)
+{
+    return clock_now_ns() + ms * NS_PER_MS;
+}
+
 /* For putting the runs of different nodes in order. */
 static inline int64_t clock_wall_ns(void)
 {

@@ -25,7 +25,7 @@ static pid_t lender_of(pid_t pid)
 
 void lend_borrow(const struct tracer *tracer)
 {
-    int64_t deadline_ns = clock_now_ns() + PATIENCE_MS * NS_PER_MS;
+    int64_t deadline_ns = clock_in_ms(PATIENCE_MS);
     bool asked = false;
     EACH_TRACEE (tracee, tracer) {
         pid_t lender = lender_of(tracee->process.pid);

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "host/rank_variables.h"
 #include "model/known_object.h"
 #include "trace/exec/shell_line.h"
 #include "trace/log/cuda_state.h"
@@ -219,6 +220,11 @@ void tracee_read_state(struct tracer *tracer, struct tracee *tracee)
 {
     tracee_catch_up(tracer, tracee);
     process_state_read(&tracee->reader);
+}
+
+bool tracee_may_be_rank(const struct tracee *tracee)
+{
+    return rank_variables_exist(&tracee->process.private_environment);
 }
 
 void tracee_note_unseen(struct tracee *tracee, const char *what)

@@ -169,6 +169,8 @@ void tracee_release(struct tracer *tracer, struct tracee *tracee);
 void tracee_catch_up(struct tracer *tracer, struct tracee *tracee);
 /* Likewise, and then its failed calls and last words. For one that is ending or has hung. */
 void tracee_read_state(struct tracer *tracer, struct tracee *tracee);
+/* By its variables alone; its ancestors decide later. */
+bool tracee_may_be_rank(const struct tracee *tracee);
 void tracee_note_unseen(struct tracee *tracee, const char *what);
 /* Only the first call counts. For a failure it must come before the process's files close: a
  * launcher that reacts to that kills the other ranks, and they may be reaped first. */

@@ -72,8 +72,11 @@ static bool look(struct session *session, const char *node, struct strings *reco
         slurm_first_processes(arena, session->options.job, node, JOB_STEP_VARIABLE);
     if (!pids.count)
         return true;
-    session->options = (struct session_options){
-        .mode = MODE_ATTACH, .pid = *pids.at, .job = session->options.job, .cuda = WHEN_NEVER, .json = true};
+    session->options = (struct session_options){.mode = MODE_ATTACH,
+                                                .pid = *pids.at,
+                                                .job = session->options.job,
+                                                .cuda = WHEN_NEVER,
+                                                .json = true};
     session->request.other_pids = (struct numbers){pids.at + 1, pids.count - 1, 0};
     if (!observe(session, error))
         return false;

@@ -71,7 +71,9 @@ static void note_remote_ranks(struct arena *arena, struct evidence *evidence)
         if (known_object_is(process->path, KNOWN_DAEMON_CLIENT)) {
             const char *job = strings_value(&process->private_environment, "SLURM_JOB_ID");
             vec_add(arena, &evidence->unseen,
-                    arena_printf(arena, "the tasks of %s, which are a daemon's children; under Slurm, cudiag --job=%s sees them",
+                    arena_printf(arena,
+                                 "the tasks of %s, which are a daemon's children; under Slurm, "
+                                 "cudiag --job=%s sees them",
                                  path_base(process->path), job ? job : "ID"));
             return;
         }
@@ -87,8 +89,9 @@ static bool look_at_process(struct session *session, struct evidence *evidence, 
         return false;
     evidence->program =
         arena_printf(session->arena, "%s (pid %d)", evidence_top(evidence)->path, evidence->pid);
- if (!session->options.job) note_remote_ranks(session->arena, evidence);
- return true;
+    if (!session->options.job)
+        note_remote_ranks(session->arena, evidence);
+    return true;
 }
 
 static bool is_same_place(const struct process *before, const struct process *after)

@@ -87,7 +87,8 @@ bool slurm_find_job(struct arena *arena, const char *name, int64_t deadline_ns,
 
 static struct strings environment_of(struct arena *arena, int pid)
 {
-    return file_read_strings(arena, arena_printf(arena, "/proc/%d/environ", pid), ENVIRONMENT_LIMIT);
+    return file_read_strings(arena, arena_printf(arena, "/proc/%d/environ", pid),
+                             ENVIRONMENT_LIMIT);
 }
 
 static bool is_of_job(const struct strings *environment, const char *id)

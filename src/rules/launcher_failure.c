@@ -72,20 +72,26 @@ static size_t start_of_report(const struct process *process, const struct string
 /* In the words of Open MPI, Hydra and srun. */
 static bool tells_of_ended_rank(const struct process *process)
 {
-    static const char *const patterns[] = {
-        "*exited with non-zero status*",    "*non-zero exit code*",    "*exited on signal*",
-        "*has exited due to process rank*", "*MPI_ABORT was invoked*", "*application called MPI_Abort*", "*BAD TERMINATION*",
-        "*: task?(s) +([0-9,-]): *",        "*Job step aborted*"};
+    static const char *const patterns[] = {"*exited with non-zero status*",
+                                           "*non-zero exit code*",
+                                           "*exited on signal*",
+                                           "*has exited due to process rank*",
+                                           "*MPI_ABORT was invoked*",
+                                           "*application called MPI_Abort*",
+                                           "*BAD TERMINATION*",
+                                           "*: task?(s) +([0-9,-]): *",
+                                           "*Job step aborted*"};
     vec_each (line, &process->last_words.lines)
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (*line && fnmatch(patterns[i], *line, FNM_EXTMATCH) == 0)
-            return true;
+        for (size_t i = 0; i < COUNT_OF(patterns); i++)
+            if (*line && fnmatch(patterns[i], *line, FNM_EXTMATCH) == 0)
+                return true;
     return false;
 }
 
 struct message launcher_report(struct arena *arena, const struct process *process)
 {
-    if (!known_object_is(process->path, KNOWN_LAUNCHER | KNOWN_LAUNCHER_PROXY) || tells_of_ended_rank(process))
+    if (!known_object_is(process->path, KNOWN_LAUNCHER | KNOWN_LAUNCHER_PROXY) ||
+        tells_of_ended_rank(process))
         return (struct message){0};
     struct message burst = last_burst(arena, &process->last_words);
     struct message report = {.kind = LINE_ERROR, .passage = burst.passage, .is_one_report = true};

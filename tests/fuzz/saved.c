@@ -12,8 +12,8 @@ static void print(const char **paths, size_t count, bool compare, bool redact)
     struct report report = {0};
     struct error error = {""};
     if (!(compare ? compare_files(&arena, paths[0], paths[1], redact, &report, &error)
-                  : merge_files(&arena, &(struct strings){paths, count, count}, redact, &report,
-                                &error)))
+                  : merge_files(&arena, &(struct strings){paths, count, count},
+                                (struct merge_options){.redact = redact}, &report, &error)))
         return fuzz_require(*error.text, "a refusal gives its reason");
     if (redact)
         report = redact_report(&arena, &report);

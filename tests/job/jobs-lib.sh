@@ -76,3 +76,10 @@ await_ranks() {
 expect_pattern() {
     expect_equal "$(jq -r '.verdict | [.id, .facts.pattern, .facts.ranks // empty] | join(" ")' report.json)" "$*"
 }
+
+# look_until_settled ARG...: like diagnose. On a busy machine, ranks may still be on their way to
+# the place where they will wait.
+look_until_settled() {
+    local tries=5
+    while diagnose "$@" && [[ $(jq -r .verdict.facts.pattern report.json) == slow ]] && ((--tries)); do :; done
+}

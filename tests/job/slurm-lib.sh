@@ -19,6 +19,7 @@ nodes_are_idle() {
 }
 
 # start_slurm [NODE...]: a slurmd with 4 CPUs for each, in slurmd_of[NODE]. Without any, one under this host's name.
+# shellcheck disable=SC2120 # the nodes are optional
 start_slurm() {
     local node port=6818
     need root munged slurmctld slurmd srun sbatch

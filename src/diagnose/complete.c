@@ -15,6 +15,7 @@
 #include "linkmodes/build.h"
 #include "linkmodes/legacy.h"
 #include "load/python/python.h"
+#include "model/position.h"
 #include "target/constructor_name.h"
 
 /* The GPU driver's files in /proc can take seconds, while it wakes the GPUs. */
@@ -86,6 +87,7 @@ void complete_processes(struct session *session, struct evidence *evidence)
         wanted |= outcome_failed(&process->outcome) || process->culprit.known ||
                   cuda_may_be_used(process);
     }
+    position_credit_parents(&evidence->processes);
     tell_ranks(session, evidence);
     session->searches = launcher_searches(session);
     if (wanted)

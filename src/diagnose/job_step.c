@@ -123,7 +123,8 @@ static bool merge_answers(struct session *session, const struct job_steps *steps
     AUTO_CLOSE int fd = memfd_create("cudiag", MFD_CLOEXEC);
     vec_each (answer, &steps->answers) {
         any |= *answer->records != 0;
-        options.is_whole_job &= !answer->unseen.count;
+        /* Ranks that were started over ssh are not found. */
+        options.is_whole_job &= *answer->records && !answer->unseen.count;
         if (!file_write_all(fd, answer->records, strlen(answer->records)))
             return error_set(error, "cannot keep the answers of the job's nodes: %m");
     }

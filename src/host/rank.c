@@ -51,6 +51,8 @@ static struct live_process read_live(struct arena *arena, int pid)
     } else if (it.holder.name) {
         it.holder.environment = read_list(arena, pid, "environ");
     }
+    if (known_object_is(it.holder.name, KNOWN_LAUNCHER_PROXY))
+        it.holder.arguments = read_list(arena, pid, "cmdline");
     return it;
 }
 
@@ -79,7 +81,7 @@ struct rank rank_of_self(struct arena *arena)
 static struct rank_holder holder_of(const struct process *process)
 {
     return (struct rank_holder){process->pid, process->path, process->private_environment,
-                                .rank = process->rank};
+                                process->arguments, .rank = process->rank};
 }
 
 static void **place_of(struct arena *scratch, struct map *by_pid, int pid)

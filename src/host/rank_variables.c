@@ -163,6 +163,16 @@ static const char *step_of(struct arena *arena, const struct birth *it)
     return job && step && is_own ? arena_printf(arena, "%s.%s", job, step) : NULL;
 }
 
+/* Hydra names no job, but all helpers of one launch report to one address. */
+static const char *control_port(const struct rank_holder *helper)
+{
+    for (size_t i = 1; i + 1 < helper->arguments.count; i++)
+        if (text_equal(helper->arguments.at[i], "--control-port") &&
+            known_object_is(helper->name, KNOWN_LAUNCHER_PROXY))
+            return helper->arguments.at[i + 1];
+    return NULL;
+}
+
 /* torchrun's id is "none" unless it was given one, or runs standalone. */
 static const char *job_of(struct arena *arena, const struct birth *it, int source)
 {
@@ -171,7 +181,8 @@ static const char *job_of(struct arena *arena, const struct birth *it, int sourc
     job = text_equal(job, "none") ? NULL : job;
     job = job ? job : new_value(it, sources[PMIX].job);
     job = job ? job : new_value(it, sources[PALS].job);
-    return job ? job : step_of(arena, it);
+    job = job ? job : step_of(arena, it);
+    return job ? job : control_port(it->parent);
 }
 
 /* A launcher that offers a protocol goes by that protocol's name. */

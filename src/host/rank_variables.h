@@ -8,6 +8,7 @@ struct rank_holder {
     int pid;
     const char *name; /* of its program, or the title that a daemon gave itself; may be NULL */
     struct strings environment;
+    struct strings arguments; /* needed only of a launcher's helper */
     bool has_terminal;
     struct rank rank;
 };

@@ -55,7 +55,19 @@ const char *mpi_call_name(struct arena *arena, const struct frames *frames)
     for (const struct frame *frame = entry; frame && !routine;
          frame = frame == frames->at ? NULL : frame - 1)
         routine = after_prefix(frame->function);
+    /* Open MPI's MPI_Finalize jumps to ompi_mpi_finalize. */
+    if (!routine && entry && text_starts(entry->function, "ompi_"))
+        routine = after_prefix(entry->function + strlen("ompi_"));
     return routine ? c_spelling(arena, routine) : "MPI";
+}
+
+bool mpi_call_follows_script(const struct frames *frames)
+{
+    SCRATCH_ARENA(scratch);
+    vec_each (frame, frames)
+        if (frame->interpreted)
+            return false;
+    return text_equal(mpi_call_name(&scratch, frames), "MPI_Finalize");
 }
 
 bool mpi_call_polls(const char *name)

@@ -7,6 +7,8 @@
 const struct frame *mpi_call_entry(const struct frames *frames);
 /* As the standard spells it for C, whatever the binding: "MPI_Send". "MPI" if it has no name. */
 const char *mpi_call_name(struct arena *arena, const struct frames *frames);
+/* mpi4py calls MPI_Finalize when the script has ended, even by an exception. */
+bool mpi_call_follows_script(const struct frames *frames);
 /* It returns at once, so a program waits by calling it again and again. */
 bool mpi_call_polls(const char *name);
 /* It waits for one message or request, and not for all ranks to make the same call. */

@@ -32,6 +32,22 @@ const struct thread_group *position_thread(const struct process *process)
     return in_mpi || !process->snapshot.threads.count ? in_mpi : process->snapshot.threads.at;
 }
 
+void position_credit_parents(struct processes *processes)
+{
+    vec_each_reversed (child, processes) {
+        const struct thread_group *working = position_thread(child);
+        if (!working || working->motion != MOTION_MOVED)
+            continue;
+        for (struct process *parent = processes->at; parent < child; parent++)
+            vec_each (group, &parent->snapshot.threads)
+                if (parent->pid == child->parent_pid && group->motion &&
+                    !mpi_call_entry(&group->backtrace) &&
+                    (text_starts(group->system_call, "wait") ||
+                     group->wait.holder.pid == child->pid))
+                    group->motion = MOTION_MOVED;
+    }
+}
+
 static enum rank_state state_of_ended(const struct process *process)
 {
     if (outcome_failed(&process->outcome))
@@ -119,6 +135,8 @@ struct position position_of(struct arena *arena, const struct process *process)
     struct position position = {.state = state_of_thread(thread)};
     if (position.state == RANK_UNSEEN)
         return position;
+    if (position.state == RANK_IN_MPI && process->python.exception.type)
+        return (struct position){RANK_RAISED, .motion = MOTION_STILL};
     position.motion = thread->motion;
     position.frames = own_frames(arena, &thread->backtrace, position.state == RANK_COMPUTING);
     if (mpi_call_entry(&thread->backtrace))
@@ -140,6 +158,7 @@ const char *position_state_words(struct arena *arena, const struct position *pos
                                         [RANK_COMPUTING] = "computing",
                                         [RANK_BLOCKED] = "blocked",
                                         [RANK_STOPPED] = "stopped by a signal",
+                                        [RANK_RAISED] = "ended its script by an exception",
                                         [RANK_READS_INPUT] = "waiting for standard input",
                                         [RANK_LEFT_BEFORE_INIT] = "left before MPI_Init",
                                         [RANK_LEFT_WITHOUT_FINALIZE] = "left without MPI_Finalize",

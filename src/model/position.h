@@ -9,6 +9,7 @@ enum rank_state {
     RANK_COMPUTING,
     RANK_BLOCKED,
     RANK_STOPPED,
+    RANK_RAISED, /* an exception has ended its script, and it waits in MPI_Finalize */
     RANK_READS_INPUT,
     RANK_LEFT_BEFORE_INIT,
     RANK_LEFT_WITHOUT_FINALIZE,
@@ -34,6 +35,8 @@ struct position_groups VEC(struct position_group);
 
 /* The thread whose place is that of the process; NULL if it has no snapshot. */
 const struct thread_group *position_thread(const struct process *process);
+/* A thread that waits for a child, or for its output, has moved if the child has. */
+void position_credit_parents(struct processes *processes);
 struct position position_of(struct arena *arena, const struct process *process);
 bool position_is_live(const struct position *position);
 /* "blocked in fopen", "left before MPI_Init" */

@@ -93,11 +93,12 @@ struct sample motion_sample(struct target *target)
     return sample;
 }
 
-/* The outermost frame of the MPI, or else of the runtime; NULL if it is in its own code. */
-static const struct frame *waiting_call(const struct frames *frames)
+/* The outermost frame of the MPI, or else of the runtime that it is blocked in; or NULL. */
+static const struct frame *waiting_call(const struct target_thread *thread,
+                                        const struct frames *frames)
 {
     const struct frame *call = mpi_call_entry(frames);
-    if (call)
+    if (call || thread->activity == ACTIVITY_RUNNING)
         return call;
     vec_each (frame, frames) {
         if (frame_owner(frames, frame) > OWNER_SUPPORT)
@@ -122,6 +123,17 @@ static bool callers_changed(const struct sampled_thread *before, const struct sa
     return false;
 }
 
+/* That thread, such as a heartbeat, may be the one that writes them. */
+static bool is_run_by_other_thread(struct target *target, const struct sample *sample, pid_t id,
+                                   const struct module *module)
+{
+    vec_each (thread, &sample->threads)
+        vec_each (frame, &thread->frames)
+            if (thread->id != id && target_module(target, frame->pc) == module)
+                return true;
+    return false;
+}
+
 /* An MPI that is linked statically keeps its counters among the program's globals. */
 static bool globals_changed(struct target *target, const struct sample *earlier,
                             const struct sampled_thread *now, const struct frame *call)
@@ -134,7 +146,9 @@ static bool globals_changed(struct target *target, const struct sample *earlier,
             (call &&
              (frame->sp <= call->stack_pointer || text_equal(call->object, module->object->path))))
             continue;
-        if (before->digest != digest_globals(target, compared = module))
+        compared = module;
+        if (!is_run_by_other_thread(target, earlier, now->id, module) &&
+            before->digest != digest_globals(target, module))
             return true;
     }
     return false;
@@ -147,7 +161,7 @@ enum motion motion_since(struct target *target, const struct sample *earlier,
         if (before->id != thread->id || !before->frames.count || !frames->count)
             continue;
         struct sampled_thread now = sample_thread(target->scratch, target, thread);
-        const struct frame *call = waiting_call(frames);
+        const struct frame *call = waiting_call(thread, frames);
         if (!now.frames.count || !vec_last(&now.frames)->sp)
             break;
         return before->script_digest != now.script_digest ||

@@ -110,7 +110,7 @@ void threads_describe(struct target *target, const struct sample *earlier)
         if (index == groups) {
             firsts[groups++] = unwound;
             vec_add(target->arena, &snapshot->threads, start_group(&unwound, &symbolizer));
-            struct thread_group *group = vec_last(&snapshot->threads);
+            struct thread_group *group = &snapshot->threads.at[index];
             group->motion = motion_since(target, earlier, thread, &group->backtrace);
         }
         snapshot->threads.at[index].count++;

@@ -12,7 +12,7 @@
 #include "trace/exec/leak_checker.h"
 #include "trace/thread.h"
 
-enum { LIST_LIMIT = 8 << 20, PROCESS_LIMIT = 2000 };
+enum { LIST_LIMIT = 8 << 20, PROCESS_LIMIT = 1000 };
 
 struct description {
     struct process process;

@@ -41,9 +41,13 @@ bool lend_grant(struct tracer *tracer, const siginfo_t *info)
     if (info->si_signo != SIGURG || info->si_code != SI_QUEUE ||
         info->si_value.sival_int != REQUEST)
         return false;
-    if (tracer->imposed || tracer->closing || info->si_pid <= 0)
+    if (tracer->is_overdue || tracer->imposed || tracer->closing || info->si_pid <= 0)
         return true;
     tracer->borrower = info->si_pid;
+    if (!tracer->has_lent)
+        vec_add(tracer->arena, &tracer->evidence->unseen,
+                "what ended or began while another cudiag, with --pid or --job, looked at the job");
+    tracer->has_lent = true;
     EACH_TRACEE (tracee, tracer) {
         if (tracee->released || tracee->dying || tracee->hold || !tracee->process.traced)
             continue;

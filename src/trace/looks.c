@@ -76,8 +76,18 @@ static void end_overdue_job(struct supervisor *supervisor)
     worker_cancel(&termination->guard);
 }
 
+static bool nothing_is_lent(struct supervisor *supervisor)
+{
+    return !supervisor->tracer.borrower || supervisor_run_is_over(supervisor);
+}
+
 void looks_at_overdue_job(struct supervisor *supervisor)
 {
+    supervisor->tracer.is_overdue = true;
+    if (supervisor->tracer.borrower)
+        supervisor_watch(supervisor, nothing_is_lent, clock_in_ms(LAST_WORK_S * 1000));
+    if (supervisor_run_is_over(supervisor))
+        return;
     if (!ends_between_looks(supervisor) && !was_already_dying(supervisor))
         end_overdue_job(supervisor);
 }

@@ -145,6 +145,7 @@ struct tracer {
     int64_t holds_deadline_ns; /* 0: none */
     bool one_snapshot;         /* under --pid: take one look, and leave */
     pid_t borrower;            /* see lend.h */
+    bool has_lent, is_overdue;
 };
 
 #define EACH_TRACEE(tracee, tracer)                                                                \

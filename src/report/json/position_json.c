@@ -3,17 +3,10 @@
 
 #include "model/position.h"
 
-static const char *const states[] = {"unseen",
-                                     "in-mpi",
-                                     "computing",
-                                     "blocked",
-                                     "stopped",
-                                     "reads-input",
-                                     "left-before-init",
-                                     "left-without-finalize",
-                                     "finished",
-                                     "failed",
-                                     NULL};
+static const char *const states[] = {"unseen",      "in-mpi",           "computing",
+                                     "blocked",     "stopped",          "raised",
+                                     "reads-input", "left-before-init", "left-without-finalize",
+                                     "finished",    "failed",           NULL};
 
 const struct schema position_schema =
     SCHEMA(struct position, ENUM_FIELD(struct position, state, states),

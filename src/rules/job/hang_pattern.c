@@ -18,6 +18,7 @@ static int suspicion(const struct position *position)
     bool moved = position->motion == MOTION_MOVED;
     switch (position->state) {
     case RANK_FAILED:
+    case RANK_RAISED:
         return 9;
     case RANK_LEFT_BEFORE_INIT:
     case RANK_LEFT_WITHOUT_FINALIZE:
@@ -129,7 +130,8 @@ static enum hang_pattern pattern_of(const struct rank_tree *tree, const struct c
         return PATTERN_SLOW;
     if (!outside)
         return pattern_of_waiters(tree, census);
-    return position_is_live(outside) ? PATTERN_HELD_UP : PATTERN_LEFT;
+    return position_is_live(outside) && outside->state != RANK_RAISED ? PATTERN_HELD_UP
+                                                                      : PATTERN_LEFT;
 }
 
 struct job_hang hang_pattern_of(const struct rank_tree *tree)

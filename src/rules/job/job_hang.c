@@ -63,10 +63,23 @@ static void describe_input(struct context *it, const struct job_hang *hang)
                     "standard input to rank 0 alone");
 }
 
+static void describe_exception(struct context *it, const struct job_hang *hang)
+{
+    const char *type = it->process->python.exception.type;
+    set_summary(it, "%s raised %s, and cannot end%s", tree_rank_words(it, &hang->odd->ranks),
+                brief(it, type), others_words(it, hang));
+    it->finding.key = arena_printf(it->arena, "hang %s", text_printable(it->arena, type));
+    replace_fix(it, ACTOR_DEVELOPER, "act on the exception in its last words above");
+    add_fix(it,
+            "to have an exception end the whole job, run the script as: python -m mpi4py SCRIPT");
+}
+
 static void describe_left(struct context *it, const struct job_hang *hang)
 {
     const struct branch *odd = hang->odd;
     const char *who = tree_rank_words(it, &odd->ranks);
+    if (odd->position.state == RANK_RAISED && it->process->python.exception.type)
+        return describe_exception(it, hang);
     set_summary(it, "%s %s%s", who,
                 waits_in_init(hang->waiting) ? "left before MPI_Init"
                                              : position_state_words(it->arena, &odd->position),
@@ -177,14 +190,28 @@ static void describe_waiting(struct context *it, const struct job_hang *hang)
                       "cudiag --timeout=SECONDS --collect=DIR after the launcher's options");
 }
 
+/* Others may get on without it for a long time, or for ever. */
+static const char *idle_words(struct context *it, const struct rank_tree *tree)
+{
+    vec_each (branch, &tree->branches) {
+        const struct position *position = &(*branch)->position;
+        if (position_is_live(position) && position->state != RANK_IN_MPI &&
+            position->motion == MOTION_STILL)
+            return arena_printf(
+                it->arena, "; but %s did nothing, %s%s", tree_rank_words(it, &(*branch)->ranks),
+                position_state_words(it->arena, position), function_words(it, *branch, ", in"));
+    }
+    return "";
+}
+
 static void describe_slow(struct context *it, const struct job_hang *hang)
 {
-    (void)hang;
     bool is_running = it->process->outcome.ending == ENDING_UNSEEN;
-    set_summary(
-        it, is_running
-                ? "the job is working, and no rank is stuck"
-                : "the ranks were still working when the time ran out: the job may only be slow");
+    set_summary(it, "%s%s",
+                is_running
+                    ? "the job is working"
+                    : "the job was still working when the time ran out, and may only be slow",
+                idle_words(it, hang->tree));
     add_caveat(it, "Their variables changed within %d s. A loop that never ends looks the same.",
                LOOKS_APART_S);
     it->finding.leads.count = 0;
@@ -241,7 +268,7 @@ struct conclusion job_hang_conclude(struct context question, const struct job_ha
     it.finding.evidence = (struct strings){0};
     describe_pattern(&it, hang);
     tree_describe(&it, hang);
-    if (hang->odd && hang->odd->host && hang->pattern != PATTERN_SLOW)
+    if (hang->odd && hang->odd->host && is_one(&hang->odd->ranks) && hang->pattern != PATTERN_SLOW)
         add_evidence(&it, "Rank %d is on %s.", hang->odd->first_rank, hang->odd->host);
     if (own.finding.evidence.count && it.process->rank.launcher)
         add_evidence(&it, "In rank %d:", it.process->rank.number);

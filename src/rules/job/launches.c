@@ -53,7 +53,7 @@ struct rank_processes launches_list_ranks(struct arena *arena, const struct evid
         if (!*index) {
             *(*index = arena_alloc(&scratch, sizeof **index)) = ranks.count;
             vec_add(arena, &ranks, process);
-        } else if (weight(process) >= weight(ranks.at[**index])) {
+        } else if (**index < ranks.count && weight(process) >= weight(ranks.at[**index])) {
             ranks.at[**index] = process;
         }
     }

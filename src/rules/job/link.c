@@ -222,6 +222,10 @@ bool link_reaches(const struct failures *failures, const struct process *process
             link.parent = job_launcher_of(evidence, link.child);
         else if (is_helpers)
             link.parent = process_tree_parent(evidence, link.parent);
+        if (link.parent && link.parent != top && !is_rank && job_left_mpi_unfinished(process) &&
+            rank_in_same_launch(&link.parent->rank, &process->rank) &&
+            job_launcher_of(evidence, process))
+            continue;
         if (!link.parent || !outcome_failed(&link.parent->outcome))
             return false;
         /* The launcher that it told has killed its wrapper as well. */

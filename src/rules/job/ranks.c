@@ -24,11 +24,19 @@ const struct process *job_launcher_of(const struct evidence *evidence,
                : ancestor;
 }
 
+bool job_left_mpi_unfinished(const struct process *process)
+{
+    return process->rank.launcher && process->mpi.init_ns && !process->mpi.finalize_ns &&
+           !process->forked;
+}
+
 static bool follows_another_failure(const struct evidence *evidence, const struct process *process)
 {
     vec_each (other, &evidence->processes)
-        if (other->parent_pid == process->parent_pid && other->end_ns < process->end_ns &&
-            other->rank.number != process->rank.number && outcome_failed(&other->outcome))
+        if (other->end_ns < process->end_ns && other->rank.number != process->rank.number &&
+            outcome_failed(&other->outcome) &&
+            (other->parent_pid == process->parent_pid ||
+             (job_left_mpi_unfinished(other) && rank_in_same_launch(&other->rank, &process->rank))))
             return true;
     return false;
 }

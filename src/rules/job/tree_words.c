@@ -95,12 +95,13 @@ static void describe_children(struct context *it, struct branches branches, size
 {
     while (branches.count) {
         struct branches same = {0}, rest = {0};
-        vec_each (branch, &branches)
+        vec_add(it->arena, &same, *branches.at);
+        for (const struct branch **branch = branches.at + 1; branch < branches.at + branches.count;
+             branch++)
             vec_add(it->arena,
-                    branch == branches.at ||
-                            text_equal(frame_at(*branch, depth), frame_at(*branches.at, depth))
-                        ? &same
-                        : &rest,
+
+                    text_equal(frame_at(*branch, depth), frame_at(*branches.at, depth)) ? &same
+                                                                                        : &rest,
                     *branch);
         describe_node(it, &same, depth, indent);
         branches = rest;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "load/python/exception.h"
 #include "model/known_object.h"
+#include "model/mpi_call.h"
 #include "trace/words/text_file.h"
 
 static const int descriptors[OUTPUT_STREAMS] = {
@@ -121,7 +122,9 @@ void words_examine(struct target *target, const struct examination *examination)
     process->last_words = tails_as_words(target->arena, &tails);
     /* A traceback is often longer than the last words. */
     if (process->python.version || process_has_known(process, KNOWN_PYTHON))
-        python_find_exception(target->arena, process,
-                              tail_lines(target->arena, &tails.at[STREAM_STDERR]),
-                              examination->exit_code);
+        python_find_exception(
+            target->arena, process, tail_lines(target->arena, &tails.at[STREAM_STDERR]),
+            process->snapshot.threads.count && mpi_call_follows_script(&process->backtrace)
+                ? EXIT_FAILURE
+                : examination->exit_code);
 }

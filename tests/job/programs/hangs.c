@@ -1,6 +1,7 @@
 /* An MPI job that hangs, or only takes long, in the way that its argument names. Each rank makes
  * ready.RANK just before that. */
 #include <mpi.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ enum { COUNT = 200000 };
 
 static double out[COUNT], in[COUNT];
 static int rank, size;
+static volatile long beats;
 static const char *way;
 
 static int is(const char *name, int on_rank)
@@ -73,6 +75,13 @@ NOT_INLINED static void sum_up(MPI_Comm ranks)
     NO_TAIL_CALL();
 }
 
+static void *beat(void *unused)
+{
+    for (beats = 0;; beats++)
+        usleep(1000);
+    return unused;
+}
+
 int main(int count, char **words)
 {
     MPI_Comm twin;
@@ -88,7 +97,13 @@ int main(int count, char **words)
     MPI_Init(&count, &words);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm_dup(MPI_COMM_WORLD, &twin);
+    if (is("heartbeat", -1))
+        pthread_create(&(pthread_t){0}, NULL, beat, NULL);
     announce();
+    if (is("child", 1))
+        system("exec awk 'BEGIN { while (++step < 1e10); }'");
+    if (is("crash", 1))
+        abort();
     if (is("blocked", 2))
         save_state();
     if (is("computing", 1) || is("all-computing", -1))
@@ -97,7 +112,7 @@ int main(int count, char **words)
         await_flag();
     if (is("input", 0))
         read_deck();
-    if (is("send", -1))
+    if (is("send", -1) || is("heartbeat", -1))
         swap_edges();
     if (is("receive", 1))
         await_orders();

@@ -66,7 +66,7 @@ void mpi_notice(struct loaded *object)
     if (init)
         libraries[library_count++ % LIBRARIES] =
             (struct library){object, init, address_of(object, "PMPI_Init_thread")};
-    if (init || address_of(object, "pmpi_init_"))
+    if (init || address_of(object, "pmpi_init_") || address_of(object, "mpi_init_f08_"))
         hooks_notice_mpi(object);
     if (init)
         redirect_own_call(object, "ompi_mpi_abort");
@@ -158,15 +158,16 @@ void before_PMPI_Finalize(struct call *call)
     LOG(.kind = WIRE_MPI_FINALIZE);
 }
 
-void before_pmpi_init_(struct call *call)
-{
-    LOG(.kind = WIRE_MPI_BINDING, .a = call->caller);
-}
+#define BINDING_HOOK(name)                                                                         \
+    void before_##name(struct call *call)                                                          \
+    {                                                                                              \
+        LOG(.kind = WIRE_MPI_BINDING, .a = call->caller);                                          \
+    }
 
-void before_pmpi_init_thread_(struct call *call)
-{
-    before_pmpi_init_(call);
-}
+BINDING_HOOK(pmpi_init_)
+BINDING_HOOK(pmpi_init_thread_)
+BINDING_HOOK(mpi_init_f08_)
+BINDING_HOOK(mpi_init_thread_f08_)
 
 /* Open MPI's launcher may kill the rank before this code becomes its status. */
 void before_ompi_mpi_abort(struct call *call)

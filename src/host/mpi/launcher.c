@@ -31,12 +31,23 @@ static bool is_child_of_mpi_process(const struct processes *run, const struct pr
     return false;
 }
 
+/* A launcher serves one MPI_Init for each rank, so a later step of the rank's script is alone. */
+static bool follows_parallel_step(const struct processes *run, const struct process *process)
+{
+    for (const struct process *earlier = run->at; earlier < process; earlier++)
+        if (earlier->mpi.world_size > 1 && earlier->rank.number == process->rank.number &&
+            rank_in_same_launch(&earlier->rank, &process->rank))
+            return true;
+    return false;
+}
+
 const struct process *mpi_find_launch(const struct processes *run, struct process *process)
 {
     const struct process *rank = process;
     while (rank && !rank->rank.launcher)
         rank = process_starter(run, rank);
-    if (!rank || !is_rank_for_mpi(rank) || is_child_of_mpi_process(run, process))
+    if (!rank || !is_rank_for_mpi(rank) || is_child_of_mpi_process(run, process) ||
+        (process->mpi.world_size == 1 && process->rank.job && follows_parallel_step(run, process)))
         return NULL;
     process->mpi.launch.size = rank->rank.size;
     process->mpi.launch.rank = rank->rank.number;

@@ -69,11 +69,19 @@ static bool was_killed_by_launcher(const struct evidence *evidence, const struct
            follows_another_failure(evidence, process);
 }
 
+/* By a reader that had had enough. But no job goes on without one of its MPI ranks. */
+static bool is_cut_off(const struct evidence *evidence, const struct process *process)
+{
+    return process->outcome.signal == SIGPIPE &&
+           (!job_left_mpi_unfinished(process) || !process->mpi.init_done_ns ||
+            follows_another_failure(evidence, process));
+}
+
 bool job_is_victim(const struct evidence *evidence, const struct process *process)
 {
     if (process_called_mpi_abort(process))
         return false;
     return process->outcome.ending == ENDING_SIGNAL &&
-           (process->fault.sender == SENDER_JOB || process->outcome.signal == SIGPIPE ||
+           (process->fault.sender == SENDER_JOB || is_cut_off(evidence, process) ||
             was_killed_by_launcher(evidence, process));
 }

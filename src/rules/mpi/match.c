@@ -37,12 +37,24 @@ bool mpi_init_failed(const struct process *process)
     return mpi->init_error && !tie_went_on_after(process, mpi->init_done_ns);
 }
 
+/* What the program wrote before it called MPI_Init is not the MPI's. */
+static size_t lines_before_init(const struct process *process)
+{
+    size_t before = 0, lines = 0;
+    vec_each (passage, &process->last_words.passages) {
+        lines += passage->lines;
+        before = passage->time_ns && passage->time_ns < process->mpi.init_ns ? lines : before;
+    }
+    return before;
+}
+
 const char *mpi_line_with(const struct process *process, const char *const *texts)
 {
-    vec_each_reversed (line, &process->last_words.lines)
+    const struct strings *lines = &process->last_words.lines;
+    for (size_t i = lines->count, first = lines_before_init(process); i-- > first;)
         for (const char *const *text = texts; *text; text++)
-            if (strcasestr(*line, *text))
-                return *line;
+            if (strcasestr(lines->at[i], *text))
+                return lines->at[i];
     return NULL;
 }
 

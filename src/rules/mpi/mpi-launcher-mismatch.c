@@ -64,7 +64,8 @@ static void describe_alone(struct context *it)
                  "0 of 1.",
                  mpi->launch.size ? decimal(it, mpi->launch.size) : "several");
     if (it->question == ASK_WARNING)
-        add_evidence(it, "So each did all the work, and may have written over the others' output.");
+        add_evidence(it, "Unless that is meant, each did all the work, and may have written over "
+                         "the others' output.");
 }
 
 static void describe_why(struct context *it)
@@ -102,7 +103,9 @@ static void advise(struct context *it)
     const struct mpi_use *mpi = &it->process->mpi;
     const char * or = is_slurm(mpi) ? "or " : "";
     if (mpi->launch.dropped_by)
-        return add_fix(it, "have %s keep the variables that start with PMI, OMPI_ and SLURM_",
+        return add_fix(it,
+                       "if the copies are to be one job, have %s keep the variables that start "
+                       "with PMI, OMPI_ and SLURM_",
                        path_base(brief(it, mpi->launch.dropped_by)));
     if (is_slurm(mpi))
         advise_srun(it);

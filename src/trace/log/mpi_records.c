@@ -73,5 +73,7 @@ void mpi_records_take(struct arena *arena, struct mpi_reader *reader, struct mpi
         take_abort(arena, mpi, it->record);
     if (it->library && !mpi->init_done_ns)
         mpi->library.path = it->library->path;
-    reader->fortran_caller = kind == WIRE_MPI_BINDING ? caller_frame(it) : (struct frame){0};
+    /* One binding may call another. */
+    if (kind != WIRE_MPI_BINDING || !reader->fortran_caller.object)
+        reader->fortran_caller = kind == WIRE_MPI_BINDING ? caller_frame(it) : (struct frame){0};
 }

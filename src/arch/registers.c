@@ -159,6 +159,13 @@ int64_t arch_system_call_result(const struct registers *registers)
     return arch_of(registers)->bits == 32 ? (int32_t)word : (int64_t)word;
 }
 
+void arch_name_restarted_call(struct registers *now, const struct registers *earlier)
+{
+    if (text_equal(arch_kernel_call_name(now), "restart_syscall") &&
+        arch_sp(now) == arch_sp(earlier) && arch_is_in_system_call(earlier))
+        now->words[layout_of(now)->call_number] = earlier->words[layout_of(earlier)->call_number];
+}
+
 void arch_set_system_call_result(struct registers *registers, int64_t result)
 {
     registers->words[layout_of(registers)->call_result] = result;

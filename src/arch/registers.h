@@ -55,6 +55,9 @@ enum { ERESTARTSYS = 512, ERESTARTNOINTR, ERESTARTNOHAND };
 /* Of a call that has ended: a count, or minus an error. Its register may be an argument's. */
 int64_t arch_system_call_result(const struct registers *registers);
 void arch_set_system_call_result(struct registers *registers, int64_t result);
+/* A wait that a stop has cut short goes on as restart_syscall. If `now` is in that, and `earlier`
+ * was in the same frame, it gets the number of the call that was made. */
+void arch_name_restarted_call(struct registers *now, const struct registers *earlier);
 /* False once the kernel has rewound the call or entered a handler, when the result is none. */
 bool arch_has_just_made_system_call(pid_t thread, const struct registers *registers);
 /* Registers as far as /proc/PID/syscall shows them. */

@@ -37,7 +37,8 @@ static struct sampled_thread sample_thread(struct arena *arena, struct target *t
 {
     struct memory *memory = target->memory;
     struct sampled_thread sampled = {
-        thread->id, .script_digest = python_digest_counters(target, &thread->registers)};
+        thread->id, .script_digest = python_digest_counters(target, &thread->registers),
+        thread->registers};
     struct raw_stack stack = backtrace_unwind_running(memory, &thread->registers);
     vec_each (frame, &stack.frames) {
         struct extent own = {frame->sp, frame == vec_last(&stack.frames) ? 0 : frame[1].sp};
@@ -91,6 +92,14 @@ struct sample motion_sample(struct target *target)
                         {module->writable.start, digest_globals(target, module)});
         }
     return sample;
+}
+
+void motion_name_restarted_calls(struct target *target, const struct sample *earlier)
+{
+    vec_each (before, &earlier->threads)
+        vec_each (thread, target_threads(target))
+            if (thread->id == before->id && thread->has_registers)
+                arch_name_restarted_call(&thread->registers, &before->registers);
 }
 
 /* The outermost frame of the MPI, or else of the runtime that it is blocked in; or NULL. */

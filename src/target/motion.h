@@ -13,6 +13,7 @@ struct sampled_thread {
     pid_t id;
     struct VEC(struct sampled_frame) frames; /* innermost first */
     uint64_t script_digest;
+    struct registers registers;
 };
 
 struct sampled_globals {
@@ -26,6 +27,8 @@ struct sample {
 };
 
 struct sample motion_sample(struct target *target);
+/* Undoes what the first look did to the names of the threads' system calls. */
+void motion_name_restarted_calls(struct target *target, const struct sample *earlier);
 /* `frames` are the thread's now. Only those outside the call that it waits in count. */
 enum motion motion_since(struct target *target, const struct sample *earlier,
                          const struct target_thread *thread, const struct frames *frames);

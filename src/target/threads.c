@@ -92,6 +92,7 @@ void threads_describe(struct target *target, const struct sample *earlier)
     const struct target_threads *threads = target_threads(target);
     size_t groups = 0;
     int left_out = 0;
+    motion_name_restarted_calls(target, earlier);
     vec_each (thread, threads) {
         struct unwound_thread unwound = {.thread = thread};
         if (thread->has_registers) {

@@ -19,18 +19,23 @@ static const struct source {
     bool is_protocol;        /* several launchers set it, beside their own */
     const char *mpirun_sets; /* beside that protocol's, as no batch system does */
 } sources[SOURCES] = {
-    [TORCHRUN] = {"torchrun", "RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RUN_ID"},
-    [OPEN_MPI] = {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"},
-    [PMI_PORT] = {"PMI", "PMI_ID", NULL, "I_MPI_HYDRA_UUID", "PMI_PORT", "PMI_PORT"},
-    [PMI] = {"PMI", "PMI_RANK", "PMI_SIZE", "I_MPI_HYDRA_UUID", NULL, "PMI_FD", true,
-             "MPI_LOCALRANKID"},
+    [TORCHRUN] = {"torchrun", "RANK", "WORLD_SIZE", .job = "TORCHELASTIC_RUN_ID",
+                  .needs = "TORCHELASTIC_RUN_ID"},
+    [OPEN_MPI] = {"Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+                  .job = "PMIX_NAMESPACE"},
+    [PMI_PORT] = {"PMI", "PMI_ID", .job = "I_MPI_HYDRA_UUID", .needs = "PMI_PORT",
+                  .changes = "PMI_PORT"},
+    [PMI] = {"PMI", "PMI_RANK", "PMI_SIZE", .job = "I_MPI_HYDRA_UUID", .changes = "PMI_FD",
+             .is_protocol = true, .mpirun_sets = "MPI_LOCALRANKID"},
     [PALS] = {"PALS", "PALS_RANKID", .job = "PALS_APID", .is_protocol = true},
     [PMIX] = {"PMIx", "PMIX_RANK", .job = "PMIX_NAMESPACE", .is_protocol = true,
-              "OMPI_COMM_WORLD_RANK"},
-    [FLUX] = {"Flux", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID"},
+              .mpirun_sets = "OMPI_COMM_WORLD_RANK"},
+    [FLUX] = {"Flux", "FLUX_TASK_RANK", "FLUX_JOB_SIZE", .job = "FLUX_JOB_ID"},
     [SLURM] = {"Slurm", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", .changes = "SLURM_STEP_ID"},
-    [TORQUE] = {"PBS", "PBS_VNODENUM", NULL, "PBS_JOBID", "PBS_TASKNUM", "PBS_TASKNUM"},
-    [PBS] = {"PBS", "PBS_NODENUM", NULL, "PBS_JOBID", "PBS_TASKNUM", "PBS_TASKNUM"},
+    [TORQUE] = {"PBS", "PBS_VNODENUM", .job = "PBS_JOBID", .needs = "PBS_TASKNUM",
+                .changes = "PBS_TASKNUM"},
+    [PBS] = {"PBS", "PBS_NODENUM", .job = "PBS_JOBID", .needs = "PBS_TASKNUM",
+             .changes = "PBS_TASKNUM"},
 };
 
 struct birth {

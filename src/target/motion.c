@@ -6,6 +6,7 @@
 
 #include <sys/param.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "model/frame_owner.h"
 #include "model/known_object.h"
@@ -13,7 +14,7 @@
 #include "target/backtrace.h"
 #include "target/python/counters.h"
 
-enum { THREAD_LIMIT = 256, FRAME_PAGES = 64, GLOBAL_PAGES = 1024 };
+enum { THREAD_LIMIT = 256, FRAME_PAGES = 64, GLOBAL_PAGES = 1024, LEAST_WORK_MS = 50 };
 
 /* Of a range with more than so many pages, that many evenly spread, and the last. */
 static uint64_t digest_range(struct memory *memory, uint64_t digest, struct extent range,
@@ -38,7 +39,7 @@ static struct sampled_thread sample_thread(struct arena *arena, struct target *t
     struct memory *memory = target->memory;
     struct sampled_thread sampled = {
         thread->id, .script_digest = python_digest_counters(target, &thread->registers),
-        thread->registers};
+        thread->registers, thread->cpu_ns};
     struct raw_stack stack = backtrace_unwind_running(memory, &thread->registers);
     vec_each (frame, &stack.frames) {
         struct extent own = {frame->sp, frame == vec_last(&stack.frames) ? 0 : frame[1].sp};
@@ -107,7 +108,8 @@ static const struct frame *waiting_call(const struct target_thread *thread,
                                         const struct frames *frames)
 {
     const struct frame *call = mpi_call_entry(frames);
-    if (call || thread->activity == ACTIVITY_RUNNING)
+    if (call ||
+        (thread->activity == ACTIVITY_RUNNING && !arch_system_call_name(&thread->registers)))
         return call;
     vec_each (frame, frames) {
         if (frame_owner(frames, frame) > OWNER_SUPPORT)
@@ -163,6 +165,14 @@ static bool globals_changed(struct target *target, const struct sample *earlier,
     return false;
 }
 
+/* A heartbeat or a logger that a look happens to find awake does none of the rank's work. */
+static bool is_mostly_asleep(const struct target *target, const struct sampled_thread *before,
+                             const struct target_thread *thread, const struct frames *frames)
+{
+    return thread->id != target->process->pid && thread->activity == ACTIVITY_RUNNING &&
+           !mpi_call_entry(frames) && thread->cpu_ns - before->cpu_ns < LEAST_WORK_MS * NS_PER_MS;
+}
+
 enum motion motion_since(struct target *target, const struct sample *earlier,
                          const struct target_thread *thread, const struct frames *frames)
 {
@@ -171,7 +181,8 @@ enum motion motion_since(struct target *target, const struct sample *earlier,
             continue;
         struct sampled_thread now = sample_thread(target->scratch, target, thread);
         const struct frame *call = waiting_call(thread, frames);
-        if (!now.frames.count || !vec_last(&now.frames)->sp)
+        if (!now.frames.count || !vec_last(&now.frames)->sp ||
+            is_mostly_asleep(target, before, thread, frames))
             break;
         return before->script_digest != now.script_digest ||
                        callers_changed(before, &now, call ? call->stack_pointer : 0) ||

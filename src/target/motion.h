@@ -14,6 +14,7 @@ struct sampled_thread {
     struct VEC(struct sampled_frame) frames; /* innermost first */
     uint64_t script_digest;
     struct registers registers;
+    int64_t cpu_ns;
 };
 
 struct sampled_globals {

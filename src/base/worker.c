@@ -44,6 +44,11 @@ struct worker_memory {
 /* Set in a worker only. Parts lie deep within code that knows nothing else of workers. */
 static const struct worker *self;
 
+bool worker_is_replacement(void)
+{
+    return self && self->skipped.count;
+}
+
 bool worker_begin_part(const struct worker_part *part, const char *subject)
 {
     if (!self)

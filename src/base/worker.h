@@ -72,3 +72,5 @@ bool worker_run(struct worker *worker);
     for (bool within_ = worker_begin_part(part, subject); within_; within_ = worker_end_part())
 bool worker_begin_part(const struct worker_part *part, const char *subject);
 bool worker_end_part(void);
+/* Whether this is a worker that follows an abandoned one, which may still hold its locks. */
+bool worker_is_replacement(void);

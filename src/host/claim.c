@@ -80,7 +80,9 @@ static bool try_lock(const struct claim *claim)
 
 static bool lock(const struct claim *claim)
 {
-    int64_t deadline_ns = clock_now_ns() + claim->claims->patience_s * NS_PER_S;
+    /* A worker that waits for a dead mount cannot be killed, and so keeps its claim. */
+    int patience_s = worker_is_replacement() ? 0 : claim->claims->patience_s;
+    int64_t deadline_ns = clock_now_ns() + patience_s * NS_PER_S;
     for (int pause_ms = 1; !try_lock(claim); pause_ms = MIN(2 * pause_ms, LONGEST_POLL_MS))
         if ((errno != EAGAIN && errno != EACCES) || clock_now_ns() > deadline_ns ||
             !clock_sleep(pause_ms * NS_PER_MS))

@@ -149,6 +149,8 @@ static void end(struct watch *watch)
 uintptr_t driver_watch(const struct driver_call *call)
 {
     struct entry *entry = entries_at(call->slot);
+    if (entry->role == ROLE_NCCL)
+        return nccl_watch_call(call, entry);
     struct watch watch = {.call = call,
                           .entry = entry,
                           .state = entry->role == ROLE_INIT ? cuda_state_get_checked()

@@ -14,6 +14,7 @@ enum role {
     ROLE_QUERY,   /* quick, and some errors are its ordinary answers */
     ROLE_RUNTIME, /* of libcudart, which refuses some arguments without asking the driver */
     ROLE_RUNTIME_LOG,
+    ROLE_NCCL,
     ROLE_EXPORT_TABLE,
     ROLE_INIT,
     ROLE_VERSION,
@@ -86,6 +87,8 @@ struct cuda_state *cuda_state_get(void);
 struct cuda_state *cuda_state_get_checked(void);
 struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state);
 void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watch, bool with_stack);
+/* Those of `names`, which NULL ends, that are set: NAME=value, each with its NUL. */
+void cuda_state_copy_variables(char *at, size_t size, const char *const *names);
 void cuda_state_note_setup(const struct watch *watch);
 
 /* handles.c: what a module, library or kernel handle stands for */
@@ -113,5 +116,9 @@ void failures_note_recovery(const struct watch *watch);
 /* runtime_log.c */
 void runtime_log_intercept(const struct watch *watch);
 void runtime_log_note(struct watch *watch);
+
+/* nccl/library.c and nccl/calls.c */
+void nccl_notice(struct loaded *object);
+uintptr_t nccl_watch_call(const struct driver_call *call, struct entry *entry);
 
 #pragma GCC visibility pop

@@ -58,6 +58,7 @@ static const struct known_call known_calls[] = {
     {"cuPointerGet*", ROLE_QUERY},
     {"cuStreamGet*", ROLE_QUERY},
     {"cuStreamIsCapturing", ROLE_QUERY},
+    {"nccl*", ROLE_NCCL},
     {"cudaSetDevice", ROLE_RUNTIME},
     {"cudaInitDevice", ROLE_RUNTIME},
     {"cudaGetDeviceProperties", ROLE_RUNTIME},

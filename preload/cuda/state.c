@@ -65,12 +65,11 @@ void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watc
 }
 
 /* A program may set these itself, so the environment that it started with does not tell. */
-static void note_variables(struct cuda_state *state)
+void cuda_state_copy_variables(char *at, size_t size, const char *const *names)
 {
-    static const char *const names[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT",
-                                        "CUDA_DISABLE_PTX_JIT", "CUDA_VISIBLE_DEVICES"};
-    char *at = state->variables, *end = at + sizeof state->variables - 1;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    char *end = at + size - 1;
+    memset(at, 0, size);
+    for (size_t i = 0; names[i]; i++) {
         const char *value = hooks_getenv(names[i]);
         if (!value || at >= end)
             continue;
@@ -82,10 +81,12 @@ static void note_variables(struct cuda_state *state)
 
 static void note_environment(struct cuda_state *state)
 {
+    static const char *const names[] = {"CUDA_LAUNCH_BLOCKING", "CUDA_FORCE_PTX_JIT",
+                                        "CUDA_DISABLE_PTX_JIT", "CUDA_VISIBLE_DEVICES", NULL};
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     SYSCALL(getrlimit, RLIMIT_AS, (long)&limit);
     state->address_limit = (int64_t)limit.rlim_cur;
-    note_variables(state);
+    cuda_state_copy_variables(state->variables, sizeof state->variables, names);
 }
 
 /* Every library calls cuInit and retains the context again. Only the first of each does work. */

@@ -25,6 +25,8 @@ void driver_notice(struct loaded *object)
         redirect_definitions(object, stub_of_driver);
     else if (loader_is_called(object, CUDA_RUNTIME_STEM))
         redirect_definitions(object, stub_of_runtime);
+    else
+        nccl_notice(object);
 }
 
 /* A driver that does not refer to __gmon_start__, as the toolkit's stub may not, goes unnoticed in
@@ -33,7 +35,7 @@ void before_dlsym(struct call *call)
 {
     struct loaded *object = (struct loaded *)call->arguments[0];
     const char *name = (const char *)call->arguments[1];
-    if (object != RTLD_DEFAULT && object != RTLD_NEXT && name && text_after(name, "cu") &&
-        markers_note_late(object))
+    if (object != RTLD_DEFAULT && object != RTLD_NEXT && name &&
+        (text_after(name, "cu") || text_after(name, "nccl")) && markers_note_late(object))
         driver_notice(object);
 }

@@ -37,9 +37,9 @@ static inline uintptr_t call_return(struct call *call, uintptr_t result)
     return (uintptr_t)call;
 }
 
-/* Room for 18 arguments; the driver's longest call has 15. */
+/* Room for an ncclUniqueId. The driver's longest call takes 9 words here. */
 struct stack_arguments {
-    uintptr_t words[12];
+    uintptr_t words[16];
 };
 
 /* It lies on the stack just below the caller's own frame. */
@@ -54,6 +54,19 @@ struct driver_call {
 static inline uintptr_t driver_call_argument(const struct driver_call *call, int index)
 {
     return index < 6 ? call->arguments[index] : call->more.words[index - 6];
+}
+
+/* The address of an argument that is a large struct, in a call of few others. */
+static inline uintptr_t driver_call_struct(const struct driver_call *call, int index)
+{
+    (void)index;
+    return (uintptr_t)&call->more;
+}
+
+/* Such a struct takes no register. */
+static inline uintptr_t driver_call_argument_after_struct(const struct driver_call *call, int index)
+{
+    return call->arguments[index - 1];
 }
 
 /* Floating-point arguments are still in their registers, which the auditor never uses. */

@@ -34,7 +34,7 @@ enum wire_flag {
 };
 
 /* A process has at most one block of each kind, which it keeps rewriting. */
-enum wire_block_kind { WIRE_PROCESS_STATE, WIRE_CUDA_STATE, WIRE_BLOCK_KINDS };
+enum wire_block_kind { WIRE_PROCESS_STATE, WIRE_CUDA_STATE, WIRE_NCCL_STATE, WIRE_BLOCK_KINDS };
 enum { WIRE_OWNERS = 192 };
 
 /* A process takes a block by setting `pid`. When it is gone, the supervisor zeroes both. */

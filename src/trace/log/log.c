@@ -12,6 +12,7 @@
 
 #include "base/text.h"
 #include "model/cuda_state.h"
+#include "model/nccl_state.h"
 #include "model/process_state.h"
 
 enum {
@@ -190,7 +191,8 @@ void log_free_blocks(struct log *log, int pid)
 {
     static const size_t sizes[WIRE_BLOCK_KINDS] = {[WIRE_PROCESS_STATE] =
                                                        sizeof(struct process_state),
-                                                   [WIRE_CUDA_STATE] = sizeof(struct cuda_state)};
+                                                   [WIRE_CUDA_STATE] = sizeof(struct cuda_state),
+                                                   [WIRE_NCCL_STATE] = sizeof(struct nccl_state)};
     if (!log || log->holders == 1)
         return;
     struct wire_header header = header_of(log);

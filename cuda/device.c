@@ -1,18 +1,31 @@
 /* Identifies a GPU and works out its special-function peak. */
 #include "device.h"
 
+#include <stdio.h>
+
 static bool get(struct driver *driver, const struct device *device, enum driver_attribute attribute,
                 int *value)
 {
     return DRIVER_CALL(driver, cuDeviceGetAttribute, value, attribute, device->handle);
 }
 
+static void read_uuid(struct driver *driver, struct device *device)
+{
+    unsigned char bytes[16];
+    char *end = device->uuid;
+    if (!DRIVER_CALL(driver, cuDeviceGetUuid, bytes, device->handle))
+        return;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        end += sprintf(end, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+}
+
 bool device_identify(struct driver *driver, int ordinal, struct device *device)
 {
-    *device = (struct device){0};
+    *device = (struct device){.ordinal = ordinal};
     if (!DRIVER_CALL(driver, cuDeviceGet, &device->handle, ordinal))
         return false;
-    /* The kernel can run without these three. */
+    /* The kernel can run without these four. */
+    read_uuid(driver, device);
     (void)DRIVER_CALL(driver, cuDeviceGetPCIBusId, device->bus_id, sizeof device->bus_id - 1,
                       device->handle);
     get(driver, device, DRIVER_CLOCK_KHZ, &device->clock_khz);

@@ -4,10 +4,11 @@
 #include "driver.h"
 
 struct device {
-    int handle;
+    int ordinal, handle;
     int major, minor, multiprocessors, clock_khz, compute_mode;
     char name[128];
     char bus_id[32];
+    char uuid[40]; /* under MIG, that of the MIG device; empty before CUDA 11.4 */
 };
 
 bool device_identify(struct driver *driver, int ordinal, struct device *device);

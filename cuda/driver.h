@@ -1,10 +1,12 @@
 /* The part of the CUDA driver API that the probe uses, declared here so that no toolkit is needed.
- * Every entry point has been there since CUDA 6.5. */
+ * Every entry point that it cannot do without has been there since CUDA 6.5. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+enum { DRIVER_OUT_OF_MEMORY = 2, DRIVER_DEVICE_UNAVAILABLE = 46, DRIVER_INVALID_DEVICE = 101 };
 
 enum driver_attribute {
     DRIVER_CLOCK_KHZ = 13,
@@ -24,6 +26,7 @@ enum driver_attribute {
     X(cuDeviceGet, "", int *, int)                                                                 \
     X(cuDeviceGetName, "", char *, int, int)                                                       \
     X(cuDeviceGetPCIBusId, "", char *, int, int)                                                   \
+    X(cuDeviceGetUuid, "_v2", unsigned char *, int)                                                \
     X(cuDeviceGetAttribute, "", int *, int, int)                                                   \
     X(cuCtxCreate, "_v2", void **, unsigned, int)                                                  \
     X(cuCtxDestroy, "_v2", void *)                                                                 \

@@ -6,8 +6,6 @@
 /* The median leaves out the first launch, which also loads the code. */
 enum { LAUNCHES = 5 };
 
-enum { CUDA_ERROR_OUT_OF_MEMORY = 2 };
-
 static size_t grid_bytes(const struct job *job)
 {
     return problem_points(&job->problem) * sizeof(float);
@@ -76,7 +74,7 @@ bool job_check(struct driver *driver, const struct job *job, struct accuracy *ac
     float *energy = calloc(1, grid_bytes(job));
     if (!energy) {
         driver->call = "calloc";
-        return driver_end(driver, CUDA_ERROR_OUT_OF_MEMORY);
+        return driver_end(driver, DRIVER_OUT_OF_MEMORY);
     }
     bool copied = DRIVER_CALL(driver, cuMemcpyDtoH, energy, job->energy, grid_bytes(job));
     if (copied)

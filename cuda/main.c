@@ -1,64 +1,20 @@
-/* cudiag-probe LIBCUDA FIRST: opens the driver and runs the energy-grid kernel on each GPU from
- * ordinal FIRST on.
+/* cudiag-probe LIBCUDA NVML FIRST: opens the driver and runs the energy-grid kernel on each GPU
+ * from ordinal FIRST on. NVML is an enum probe_nvml_use.
  *
- * It announces each step before taking it, so that cudiag knows where a crash or a hang happened.
  * It reports facts; src/gpu/ says what they mean. */
 #include <dlfcn.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "holders.h"
 #include "job.h"
-#include "model/probe_wire.h"
+#include "wire.h"
 
-enum { NO_DEVICE = -1 };
 enum { MODE_EXCLUSIVE_THREAD = 1, MODE_EXCLUSIVE_PROCESS = 3 };
-
-static void send_record(enum probe_record_kind kind, int device, const char *text,
-                        struct probe_record *record)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    record->magic = PROBE_WIRE_MAGIC;
-    record->kind = kind;
-    record->device = device;
-    record->time_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-    snprintf(record->text, sizeof record->text, "%.*s", (int)sizeof record->text - 1, text);
-    if (TEMP_FAILURE_RETRY(write(PROBE_WIRE_FD, record, sizeof *record)) < 0)
-        _exit(EXIT_FAILURE);
-}
-
-static void send_text(enum probe_record_kind kind, int device, const char *text)
-{
-    send_record(kind, device, text, &(struct probe_record){0});
-}
-
-static void send_number(enum probe_record_kind kind, int number)
-{
-    send_record(kind, NO_DEVICE, "", &(struct probe_record){.number = number});
-}
-
-static void begin_step(int device, const char *name)
-{
-    send_text(PROBE_RECORD_STEP, device, name);
-}
-
-static void send_failure(const struct driver *driver, int device)
-{
-    if (driver->result == 0) {
-        send_text(PROBE_RECORD_MISSING, device, driver->call);
-        return;
-    }
-    struct probe_record record = {.error.code = driver->result};
-    snprintf(record.error.name, sizeof record.error.name, "%s", driver_error_name(driver));
-    send_record(PROBE_RECORD_ERROR, device, driver->call, &record);
-}
 
 static void send_identity(int ordinal, const struct device *device)
 {
@@ -93,12 +49,12 @@ static int start_driver(struct driver *driver)
     int count = 0;
     begin_step(NO_DEVICE, "cuInit");
     if (DRIVER_CALL(driver, cuDriverGetVersion, &version))
-        send_number(PROBE_RECORD_VERSION, version);
+        send_number(PROBE_RECORD_VERSION, NO_DEVICE, version);
     if (!DRIVER_CALL(driver, cuInit, 0) || !DRIVER_CALL(driver, cuDeviceGetCount, &count)) {
         send_failure(driver, NO_DEVICE);
         return 0;
     }
-    send_number(PROBE_RECORD_COUNT, count);
+    send_number(PROBE_RECORD_COUNT, NO_DEVICE, count);
     return count;
 }
 
@@ -142,43 +98,69 @@ static bool admits_one_process(const struct device *device)
            device->compute_mode == MODE_EXCLUSIVE_PROCESS;
 }
 
-static void probe_device(struct driver *driver, int ordinal)
+static void tell_holders(struct nvml *nvml, const struct device *device)
+{
+    struct nvml_gpu gpu = nvml_find(nvml, device);
+    struct holders holders;
+    holders_read(&gpu, &holders);
+    holders_send(&gpu, device->ordinal, &holders);
+}
+
+/* Returns the CUresult of the call that failed, or 0. */
+static int use_device(struct driver *driver, const struct device *device)
+{
+    int ordinal = device->ordinal;
+    void *context = NULL;
+    begin_step(ordinal, "context");
+    bool has_context = DRIVER_CALL(driver, cuCtxCreate, &context, 0, device->handle);
+    if (!has_context || !compute_grid(driver, ordinal, device))
+        send_failure(driver, ordinal);
+    int result = driver->result;
+    if (!has_context)
+        return result;
+    begin_step(ordinal, "release");
+    if (!DRIVER_CALL(driver, cuCtxDestroy, context))
+        send_failure(driver, ordinal);
+    return result;
+}
+
+static bool may_be_held(int result)
+{
+    return result == DRIVER_OUT_OF_MEMORY || result == DRIVER_DEVICE_UNAVAILABLE ||
+           result == DRIVER_INVALID_DEVICE;
+}
+
+/* NVML is asked while the probe has no context, and so is not among the holders. */
+static void probe_device(struct driver *driver, struct nvml *nvml, enum probe_nvml_use use,
+                         int ordinal)
 {
     struct device device;
-    void *context = NULL;
     begin_step(ordinal, "identify");
     if (!device_identify(driver, ordinal, &device)) {
         send_failure(driver, ordinal);
         return;
     }
     send_identity(ordinal, &device);
-    if (admits_one_process(&device) && getenv(PROBE_SPARE_VARIABLE)) {
+    if (use == PROBE_NVML_ALWAYS)
+        tell_holders(nvml, &device);
+    if (admits_one_process(&device) && getenv(PROBE_SPARE_VARIABLE))
         send_text(PROBE_RECORD_SPARED, ordinal, "");
-        return;
-    }
-    begin_step(ordinal, "context");
-    if (!DRIVER_CALL(driver, cuCtxCreate, &context, 0, device.handle)) {
-        send_failure(driver, ordinal);
-        return;
-    }
-    if (!compute_grid(driver, ordinal, &device))
-        send_failure(driver, ordinal);
-    begin_step(ordinal, "release");
-    if (!DRIVER_CALL(driver, cuCtxDestroy, context))
-        send_failure(driver, ordinal);
+    else if (may_be_held(use_device(driver, &device)) && use == PROBE_NVML_IF_REFUSED)
+        tell_holders(nvml, &device);
 }
 
 int main(int argc, char **argv)
 {
     /* The driver starts nvidia-modprobe, which has no use for the records. */
-    if (argc != 3 || fcntl(PROBE_WIRE_FD, F_SETFD, FD_CLOEXEC) != 0) {
+    if (argc != 4 || fcntl(PROBE_WIRE_FD, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("cudiag-probe is a part of cudiag: run cudiag --probe\n", stderr);
         return EXIT_FAILURE;
     }
     struct driver driver;
+    struct nvml nvml = {0};
     int count = load_driver(&driver, argv[1]) ? start_driver(&driver) : 0;
-    for (int i = (int)strtol(argv[2], NULL, 10); i < count; i++)
-        probe_device(&driver, i);
+    for (int i = (int)strtol(argv[3], NULL, 10); i < count; i++)
+        probe_device(&driver, &nvml, strtol(argv[2], NULL, 10), i);
     send_text(PROBE_RECORD_END, NO_DEVICE, "");
     /* Exit handlers, the driver's or a preloaded profiler's, add only time. */
     _exit(EXIT_SUCCESS);

@@ -223,7 +223,9 @@ static void run_probe(struct session *session, struct evidence *evidence)
     struct arena *arena = session->arena;
     const struct process *user = process_for_probe(evidence),
                          *process = user ? user : evidence_top(evidence);
-    struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe")};
+    struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe"),
+                                    .wants_holders = outcome_failed(&evidence->outcome) ||
+                                                     (user && outcome_failed(&user->outcome))};
     if (!request.program) {
         evidence->probe = (struct probe){
             .attempted = true, .reason = "cudiag-probe is missing from this installation"};

@@ -12,6 +12,8 @@
 
 /* A process that the driver forked may hold the pipes open after the probe has died. */
 enum { DEATH_CHECK_MS = 50 };
+/* NVML answers in milliseconds, and the probe can do without it. */
+#define NVML_LIMIT_NS (10 * NS_PER_S)
 
 static void hang_up(int *fd)
 {
@@ -33,6 +35,7 @@ bool child_start(struct child *child, struct spawn *spawn, int64_t step_limit_ns
                  struct error *error)
 {
     *child = (struct child){.step_limit_ns = step_limit_ns,
+                            .allowed_ns = step_limit_ns,
                             .deadline_ns = clock_now_ns() + step_limit_ns};
     AUTO_CLOSE int records = open_pipe(&child->records);
     AUTO_CLOSE int prints = open_pipe(&child->prints);
@@ -68,6 +71,13 @@ static bool take_prints(struct child *child)
     return got > 0;
 }
 
+static void begin_step(struct child *child, const char *name)
+{
+    bool is_short = strcmp(name, PROBE_NVML_STEP) == 0 && child->step_limit_ns > NVML_LIMIT_NS;
+    child->allowed_ns = is_short ? NVML_LIMIT_NS : child->step_limit_ns;
+    child->deadline_ns = clock_now_ns() + child->allowed_ns;
+}
+
 static bool take_record(struct child *child, struct probe_record *record)
 {
     if (take(&child->records, record, sizeof *record) != sizeof *record ||
@@ -75,7 +85,7 @@ static bool take_record(struct child *child, struct probe_record *record)
         return false;
     record->text[sizeof record->text - 1] = 0;
     if (record->kind == PROBE_RECORD_STEP || record->kind == PROBE_RECORD_END)
-        child->deadline_ns = clock_now_ns() + child->step_limit_ns;
+        begin_step(child, record->text);
     return true;
 }
 

@@ -7,7 +7,8 @@
 struct child {
     pid_t pid;
     int records, prints; /* pipes; -1 once at their end */
-    int64_t step_limit_ns, deadline_ns;
+    int64_t step_limit_ns;
+    int64_t allowed_ns, deadline_ns; /* of the current step */
     bool ended, hung;
     int status;        /* from waitpid, unless it hung */
     char output[2048]; /* the end of its standard output and error */

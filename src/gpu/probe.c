@@ -56,7 +56,7 @@ static const char *start_clues(const struct probe_reader *reader, const char *en
 static const char *ending_of(struct arena *arena, const struct child *child)
 {
     if (child->hung)
-        return arena_printf(arena, "hung for %g s", (double)child->step_limit_ns / NS_PER_S);
+        return arena_printf(arena, "hung for %g s", (double)child->allowed_ns / NS_PER_S);
     if (WIFSIGNALED(child->status))
         return arena_printf(arena, "died of %s", text_signal(arena, WTERMSIG(child->status)));
     return arena_printf(arena, "exited with status %d", WEXITSTATUS(child->status));
@@ -67,6 +67,10 @@ static void add_bad_ending(struct probe_reader *reader, const struct child *chil
     const char *ending = ending_of(reader->arena, child);
     if (!reader->step) {
         not_started(reader, start_clues(reader, ending));
+        return;
+    }
+    if (text_equal(reader->step->name, PROBE_NVML_STEP)) {
+        reader->probe->nvml_error = arena_printf(reader->arena, "it %s", ending);
         return;
     }
     struct probe_fault fault = {.cause = child->hung ? PROBE_HANG : PROBE_CRASH};
@@ -98,7 +102,11 @@ static bool start(struct probe_reader *reader, const struct probe_request *reque
     const char *program = file_real_path(reader->arena, request->program);
     if (!program)
         return error_set(error, "%s: %m", request->program);
+    enum probe_nvml_use use = reader->probe->nvml_error ? PROBE_NVML_NEVER
+                              : request->wants_holders  ? PROBE_NVML_ALWAYS
+                                                        : PROBE_NVML_IF_REFUSED;
     char *argv[] = {(char *)program, (char *)reader->libcuda,
+                    arena_printf(reader->arena, "%d", use),
                     arena_printf(reader->arena, "%zu", first), NULL};
     /* A job may have removed the folder that it ran in. */
     bool can_enter = request->directory && access(request->directory, X_OK) == 0;
@@ -127,13 +135,21 @@ static const struct probe_device *run_from(struct probe_reader reader,
     return reader.device;
 }
 
+static bool ended_in_nvml(const struct probe_device *device)
+{
+    return text_equal(device->steps.at[device->steps.count - 1].name, PROBE_NVML_STEP);
+}
+
+/* A GPU whose turn NVML has spoilt gets another, without NVML. */
 static void run_all(struct probe_reader reader, const struct probe_request *request)
 {
     const struct probe_device *failed = run_from(reader, request, 0);
-    for (int hangs = 0; failed && failed != vec_last(&reader.probe->devices);) {
-        if (failed->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)
+    for (int hangs = 0; failed;) {
+        bool again = ended_in_nvml(failed);
+        if (!again && (failed == vec_last(&reader.probe->devices) ||
+                       (failed->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT)))
             break;
-        failed = run_from(reader, request, failed->ordinal + 1);
+        failed = run_from(reader, request, failed->ordinal + !again);
     }
 }
 

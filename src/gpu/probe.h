@@ -8,6 +8,7 @@ struct probe_request {
     const char *libcuda;      /* NULL: let the loader search */
     char *const *environment; /* NULL: ours */
     const char *directory;    /* NULL: ours */
+    bool wants_holders;       /* of every GPU, and not only of one that refuses the probe */
 };
 
 /* Always returns, with a status. Each step has CUDIAG_PROBE_DEADLINE seconds. */

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "gpu/driver_error.h"
+#include "gpu/holders.h"
 
 /* A GPU that has nothing else to do reaches about twice this fraction of its peak. */
 #define SLOW_FRACTION 0.5
@@ -108,6 +109,17 @@ static void add_identity(struct probe_reader *reader, const struct probe_record 
         device->peak_evals_per_second = record->identity.peak;
 }
 
+static void add_memory(struct probe_reader *reader, const struct probe_record *record)
+{
+    struct gpu_memory *memory = &reader->memory;
+    memory->known = true;
+    memory->total = record->memory.total;
+    memory->used = record->memory.used;
+    gpu_holders_name(reader->arena, memory, record->memory.minor);
+    reader->device->memory = *memory;
+    *memory = (struct gpu_memory){0};
+}
+
 static void add_result(struct probe_reader *reader, const struct probe_record *record)
 {
     static const struct probe_fault wrong = {.cause = PROBE_WRONG_RESULT};
@@ -174,6 +186,17 @@ void probe_reader_add(struct probe_reader *reader, const struct probe_record *re
     case PROBE_RECORD_DEVICE:
         if (reader->device)
             add_identity(reader, record);
+        break;
+    case PROBE_RECORD_NO_NVML:
+        probe->nvml_error = text;
+        break;
+    case PROBE_RECORD_HOLDER:
+        vec_add(arena, &reader->memory.holders,
+                {.pid = record->holder.pid, .bytes = record->holder.bytes});
+        break;
+    case PROBE_RECORD_MEMORY:
+        if (reader->device)
+            add_memory(reader, record);
         break;
     case PROBE_RECORD_SPARED:
         probe_reader_fault(reader, (struct probe_fault){.cause = PROBE_SPARED},

@@ -12,7 +12,8 @@ struct probe_reader {
     struct probe_device *device; /* that of the current step, or NULL */
     struct probe_step *step;     /* NULL before the first */
     int64_t step_start_ns;
-    bool complete; /* the last record has come */
+    struct gpu_memory memory; /* the holders so far */
+    bool complete;            /* the last record has come */
 };
 
 void probe_reader_add(struct probe_reader *reader, const struct probe_record *record);

@@ -65,6 +65,14 @@ static bool is_other(const struct accounts *accounts, uid_t user)
     return user && user != geteuid() && user >= accounts->first_user;
 }
 
+const char *accounts_user_name(struct accounts *accounts, uid_t user)
+{
+    read_files(accounts);
+    const char *line = line_of(&accounts->users, user);
+    return line ? arena_strndup(accounts->arena, line, strcspn(line, ":"))
+                : arena_printf(accounts->arena, "uid %u", user);
+}
+
 const char *accounts_other_user(struct accounts *accounts, uid_t user)
 {
     if (!user || user == geteuid())

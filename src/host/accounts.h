@@ -16,6 +16,8 @@ struct accounts {
     gid_t first_group;
 };
 
+/* "ada", or "uid 1001". */
+const char *accounts_user_name(struct accounts *accounts, uid_t user);
 /* "another user, ada (uid 1001),"; NULL for this user, root and the system's accounts. */
 const char *accounts_other_user(struct accounts *accounts, uid_t user);
 /* Likewise; NULL for a group that holds only those. */

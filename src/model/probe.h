@@ -41,6 +41,20 @@ struct probe_step {
 };
 struct probe_steps VEC(struct probe_step);
 
+struct gpu_holder {
+    int pid;                 /* 0 if not known: NVML's belongs to another PID namespace */
+    const char *name, *user; /* NULL if not known */
+    int64_t bytes;           /* -1 if not known */
+};
+
+/* By NVML, while the probe has no context. In a container, `used` may count processes that are not
+ * among the holders. */
+struct gpu_memory {
+    bool known;
+    int64_t total, used;
+    struct VEC(struct gpu_holder) holders; /* largest first */
+};
+
 struct probe_device {
     int ordinal;
     enum probe_status status;
@@ -50,6 +64,7 @@ struct probe_device {
     int multiprocessors;
     double peak_evals_per_second;                              /* NaN if not known */
     double relative_error, evals_per_second, fraction_of_peak; /* NaN if not measured */
+    struct gpu_memory memory;
     struct probe_steps steps;
 };
 struct probe_devices VEC(struct probe_device);
@@ -61,6 +76,7 @@ struct probe {
     struct probe_fault fault; /* that of `reason`: the driver's, or one GPU's */
     const char *libcuda;      /* the file that was opened */
     const char *driver_version, *cuda_version;
+    const char *nvml_error;   /* why NVML, when it was wanted, could not be asked */
     struct probe_steps steps; /* those that belong to no GPU */
     struct probe_devices devices;
     struct strings output; /* the last lines that the driver or the loader printed */

@@ -13,6 +13,19 @@ double() {
     ln -s "$file" "$1/libcuda.so.1"
 }
 
+# nvml_double FOLDER: a libnvidia-ml.so.1 there; see fixtures/fake-nvml.c.
+nvml_double() { gcc -shared -fPIC "$tests/fixtures/fake-nvml.c" -o "$1/libnvidia-ml.so.1"; }
+
+# gpu_holder NAME [ORDINAL]: starts a process that cudiag will believe to use that GPU, and prints
+# its pid. It ends with the test.
+gpu_holder() {
+    cp "$(command -v tail)" "$1"
+    : >"nvidia${2:-0}"
+    { "./$1" --pid=$$ -s 0.1 -f /dev/null >/dev/null 2>&1 & } 9<"nvidia${2:-0}"
+    until [[ $(<"/proc/$!/comm") == "$1" ]]; do sleep 0.01; done
+    echo $!
+}
+
 # as_nodes_driver FOLDER COMMAND...: runs it with that folder where a container runtime mounts the
 # driver, in a mount namespace of its own.
 as_nodes_driver() {

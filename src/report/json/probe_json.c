@@ -36,6 +36,18 @@ static const struct schema step_schema = SCHEMA(struct probe_step,
     FIELD(struct probe_step, name),
     FIELD(struct probe_step, duration_ns));
 
+static const struct schema holder_schema = SCHEMA(struct gpu_holder,
+    OPTIONAL_FIELD(struct gpu_holder, pid),
+    OPTIONAL_FIELD(struct gpu_holder, name),
+    OPTIONAL_FIELD(struct gpu_holder, user),
+    FIELD(struct gpu_holder, bytes));
+
+static const struct schema memory_schema = SCHEMA(struct gpu_memory,
+    FIELD(struct gpu_memory, known),
+    FIELD(struct gpu_memory, total),
+    FIELD(struct gpu_memory, used),
+    LIST_FIELD(struct gpu_memory, holders, holder_schema, ALWAYS));
+
 static const struct schema device_schema = SCHEMA(struct probe_device,
     FIELD(struct probe_device, ordinal),
     FIELD(struct probe_device, name),
@@ -50,6 +62,7 @@ static const struct schema device_schema = SCHEMA(struct probe_device,
     FIELD(struct probe_device, evals_per_second),
     FIELD(struct probe_device, peak_evals_per_second),
     FIELD(struct probe_device, fraction_of_peak),
+    STRUCT_FIELD(struct probe_device, memory, memory_schema, UNLESS_ZERO),
     LIST_FIELD(struct probe_device, steps, step_schema, ALWAYS));
 
 const struct schema probe_schema = SCHEMA(struct probe,
@@ -60,6 +73,7 @@ const struct schema probe_schema = SCHEMA(struct probe,
     OPTIONAL_FIELD(struct probe, libcuda),
     OPTIONAL_FIELD(struct probe, driver_version),
     OPTIONAL_FIELD(struct probe, cuda_version),
+    OPTIONAL_FIELD(struct probe, nvml_error),
     LIST_FIELD(struct probe, steps, step_schema, UNLESS_ZERO),
     LIST_FIELD(struct probe, devices, device_schema, ALWAYS),
     OPTIONAL_FIELD(struct probe, output));

@@ -1,0 +1,16 @@
+/* Who uses a GPU's memory, by NVML. */
+#pragma once
+
+#include "nvml.h"
+
+enum { HOLDER_LIMIT = 512 };
+
+struct holders {
+    bool has_memory; /* `total` and `used` are known */
+    int64_t total, used;
+    unsigned count; /* in a container, processes outside it may be missing */
+    struct nvml_process at[HOLDER_LIMIT];
+};
+
+void holders_read(const struct nvml_gpu *gpu, struct holders *holders);
+void holders_send(const struct nvml_gpu *gpu, int ordinal, const struct holders *holders);

@@ -1,0 +1,64 @@
+/* Opens NVML, and finds a CUDA device in it. NVML numbers the GPUs in its own order, and takes no
+ * notice of CUDA_VISIBLE_DEVICES. */
+#include "nvml.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "wire.h"
+
+static bool open_library(struct nvml *nvml)
+{
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    if (!library) {
+        send_text(PROBE_RECORD_NO_NVML, NO_DEVICE, dlerror());
+        return false;
+    }
+#define NVML_LOOK_UP(name, ...) nvml->name = dlsym(library, "nvml" #name);
+    NVML_ENTRY_POINTS(NVML_LOOK_UP)
+#undef NVML_LOOK_UP
+    int result = nvml->Init_v2 ? nvml->Init_v2() : -1;
+    char text[64];
+    snprintf(text, sizeof text, "nvmlInit returned error %d", result);
+    if (result)
+        send_text(PROBE_RECORD_NO_NVML, NO_DEVICE, text);
+    return !result;
+}
+
+static void *by_uuid(const struct nvml *nvml, const char *prefix, const struct device *device)
+{
+    char name[sizeof device->uuid + 8];
+    void *handle = NULL;
+    snprintf(name, sizeof name, "%s-%s", prefix, device->uuid);
+    return *device->uuid && NVML_CALL(nvml, DeviceGetHandleByUUID, name, &handle) ? handle : NULL;
+}
+
+static void *find_board(const struct nvml *nvml, const struct device *device)
+{
+    void *handle = NULL;
+    if (*device->bus_id && NVML_CALL(nvml, DeviceGetHandleByPciBusId_v2, device->bus_id, &handle))
+        return handle;
+    return by_uuid(nvml, "GPU", device);
+}
+
+static bool is_partitioned(const struct nvml *nvml, void *board)
+{
+    unsigned current = 0, pending = 0;
+    return NVML_CALL(nvml, DeviceGetMigMode, board, &current, &pending) && current;
+}
+
+struct nvml_gpu nvml_find(struct nvml *nvml, const struct device *device)
+{
+    struct nvml_gpu gpu = {.nvml = nvml};
+    begin_step(device->ordinal, PROBE_NVML_STEP);
+    if (!nvml->was_tried)
+        nvml->works = open_library(nvml);
+    nvml->was_tried = true;
+    if (!nvml->works)
+        return gpu;
+    gpu.board = find_board(nvml, device);
+    gpu.is_mig = gpu.board && is_partitioned(nvml, gpu.board);
+    gpu.instance = gpu.board && !gpu.is_mig ? gpu.board : by_uuid(nvml, "MIG", device);
+    gpu.is_mig |= gpu.instance && !gpu.board;
+    return gpu;
+}

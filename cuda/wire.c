@@ -4,9 +4,15 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+int64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
 
 void send_record(enum probe_record_kind kind, int device, const char *text,
                  struct probe_record *record)
@@ -14,7 +20,7 @@ void send_record(enum probe_record_kind kind, int device, const char *text,
     record->magic = PROBE_WIRE_MAGIC;
     record->kind = kind;
     record->device = device;
-    record->time_ns = clock_now_ns();
+    record->time_ns = now_ns();
     snprintf(record->text, sizeof record->text, "%.*s", (int)sizeof record->text - 1, text);
     if (TEMP_FAILURE_RETRY(write(PROBE_WIRE_FD, record, sizeof *record)) < 0)
         _exit(EXIT_FAILURE);

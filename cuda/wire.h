@@ -6,6 +6,9 @@
 
 enum { NO_DEVICE = -1 };
 
+/* CLOCK_MONOTONIC, as in the records. */
+int64_t now_ns(void);
+
 void send_record(enum probe_record_kind kind, int device, const char *text,
                  struct probe_record *record);
 void send_text(enum probe_record_kind kind, int device, const char *text);

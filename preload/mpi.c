@@ -39,8 +39,7 @@ static uintptr_t *reference_in(const struct loaded *object, const char *name, lo
     const ElfW(Dyn) *size = loader_entry(object, size_tag);
     size_t index = symbol ? symbol - loader_symbols(object).table : 0;
     for (size_t i = index && table && size ? size->d_un.d_val / sizeof *table : 0; i--;)
-        if (ELF64_R_SYM(table[i].r_info) == index && !table[i].r_addend &&
-            relocation_holds_address(ELF64_R_TYPE(table[i].r_info)))
+        if (ELF64_R_SYM(table[i].r_info) == index && relocation_holds_address(&table[i]))
             return (uintptr_t *)(object->map.l_addr + table[i].r_offset);
     return NULL;
 }

@@ -148,8 +148,7 @@ static void rebind(struct rebinding *rebinding, long table_tag, long size_tag, s
     size_t import_limit = loader_import_limit(object);
     for (size_t i = first; table && size && i < size->d_un.d_val / sizeof *table; i++) {
         uintptr_t *slot = (uintptr_t *)(object->map.l_addr + table[i].r_offset);
-        if (ELF64_R_SYM(table[i].r_info) >= import_limit ||
-            !relocation_holds_address(ELF64_R_TYPE(table[i].r_info)) || table[i].r_addend ||
+        if (ELF64_R_SYM(table[i].r_info) >= import_limit || !relocation_holds_address(&table[i]) ||
             table[i].r_offset % sizeof *slot || *slot < lowest || *slot > highest)
             continue;
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];

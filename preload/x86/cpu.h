@@ -92,9 +92,13 @@ static inline uintptr_t driver_call_registers(const struct driver_call *call, ui
     return registers[7];
 }
 
-static inline bool relocation_holds_address(uint32_t type)
+/* The loader ignores the addend of the first two. ld -z mark-plt keeps the PLT entry's place there.
+ */
+static inline bool relocation_holds_address(const Elf64_Rela *relocation)
 {
-    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64;
+    uint32_t type = ELF64_R_TYPE(relocation->r_info);
+    return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
+           (type == R_X86_64_64 && !relocation->r_addend);
 }
 
 static inline long system_call(long number, const long arguments[6])

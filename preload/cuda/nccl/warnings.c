@@ -25,7 +25,7 @@ static uintptr_t *import_slot(const struct loaded *object, const char *name)
     for (size_t i = 0; table && size && i < size->d_un.d_val / sizeof *table; i++) {
         const ElfW(Sym) *symbol = &symbols.table[ELF64_R_SYM(table[i].r_info)];
         const char *rest = text_after(symbols.strings + symbol->st_name, name);
-        if (rest && !*rest && relocation_holds_address(ELF64_R_TYPE(table[i].r_info)))
+        if (rest && !*rest && relocation_holds_address(&table[i]))
             return (uintptr_t *)(object->map.l_addr + table[i].r_offset);
     }
     return NULL;

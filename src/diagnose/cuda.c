@@ -267,10 +267,7 @@ static void predict_setting(struct arena *arena, struct evidence *evidence, stru
             continue;
         vec_add(arena, &evidence->unseen,
                 arena_printf(arena, "whether the device code of %s fits: unknown, as %s",
-                             path_base(code->object),
-                             !setting.capability ? "no GPU could be asked"
-                             : code->incomplete  ? "a part of it cannot be read"
-                                                 : "the GPU or the driver is newer than cudiag"));
+                             path_base(code->object), device_code_doubt(code, &setting)));
         return;
     }
 }

@@ -30,7 +30,7 @@ static void read_embedded_image(struct arena *arena, const struct root *root,
     if (!call->raw.image_object || !binary_open(&binary, call->raw.image_object, root))
         return;
     const unsigned char *bytes = binary_bytes_at(&binary, call->raw.image_offset, &size);
-    if (bytes && fatbin_read_image(arena, bytes, size, &call->code))
+    if (bytes && fatbin_read_image(arena, bytes, size, true, &call->code))
         call->code.object = call->raw.image_object;
 }
 
@@ -42,11 +42,13 @@ static void read_image(struct arena *arena, const struct process *process, struc
     size_t size;
     const char *bytes =
         path ? root_read(&scratch, process->root, path, IMAGE_FILE_LIMIT, &size) : NULL;
-    if (bytes && fatbin_read_image(arena, (const unsigned char *)bytes, size, &call->code))
+    if (bytes && fatbin_read_image(arena, (const unsigned char *)bytes, size,
+                                   size < IMAGE_FILE_LIMIT, &call->code))
         call->code.object = path;
     read_embedded_image(arena, process->root, call);
     if (copy && !call->code.object)
-        fatbin_read_image(arena, copy->bytes, MIN(copy->size, sizeof copy->bytes), &call->code);
+        fatbin_read_image(arena, copy->bytes, MIN(copy->size, sizeof copy->bytes),
+                          copy->size < sizeof copy->bytes, &call->code);
 }
 
 static void describe(struct arena *arena, struct process *process, struct cuda_call *call,

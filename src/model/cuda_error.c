@@ -1,4 +1,4 @@
-/* The names that cuda.h gives its error codes, up to CUDA 13.0. */
+/* The names that cuda.h gives its error codes, up to CUDA 13.5. */
 #include "model/cuda_error.h"
 
 #include "base/vec.h"
@@ -24,6 +24,7 @@ static const struct {
     NAMED(34, STUB_LIBRARY),
     NAMED(36, CALL_REQUIRES_NEWER_DRIVER),
     NAMED(46, DEVICE_UNAVAILABLE),
+    NAMED(47, MULTICAST_RESOURCE_FULL),
     NAMED(100, NO_DEVICE),
     NAMED(101, INVALID_DEVICE),
     NAMED(102, DEVICE_NOT_LICENSED),
@@ -52,6 +53,7 @@ static const struct {
     NAMED(224, UNSUPPORTED_EXEC_AFFINITY),
     NAMED(225, UNSUPPORTED_DEVSIDE_SYNC),
     NAMED(226, CONTAINED),
+    NAMED(227, INSUFFICIENT_LOADER_VERSION),
     NAMED(300, INVALID_SOURCE),
     NAMED(301, FILE_NOT_FOUND),
     NAMED(302, SHARED_OBJECT_SYMBOL_NOT_FOUND),
@@ -112,6 +114,9 @@ static const struct {
     NAMED(914, INVALID_RESOURCE_TYPE),
     NAMED(915, INVALID_RESOURCE_CONFIGURATION),
     NAMED(916, KEY_ROTATION),
+    NAMED(917, STREAM_DETACHED),
+    NAMED(918, GRAPH_RECAPTURE_FAILURE),
+    NAMED(919, FABRIC_NOT_READY),
     NAMED(999, UNKNOWN),
 };
 

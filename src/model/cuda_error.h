@@ -32,6 +32,7 @@ enum cuda_error {
     CUDA_UNSUPPORTED_PTX_VERSION = 222,
     CUDA_JIT_DISABLED = 223,
     CUDA_CONTAINED = 226,
+    CUDA_LOADER_TOO_OLD = 227,
     CUDA_INVALID_SOURCE = 300,
     CUDA_FILE_NOT_FOUND = 301,
     CUDA_OPERATING_SYSTEM = 304,
@@ -86,7 +87,7 @@ static inline bool cuda_error_is_about_code(int error)
 {
     return error == CUDA_NO_BINARY_FOR_GPU || error == CUDA_UNSUPPORTED_PTX_VERSION ||
            error == CUDA_INVALID_PTX || error == CUDA_JIT_DISABLED || error == CUDA_INVALID_IMAGE ||
-           error == CUDA_INVALID_SOURCE;
+           error == CUDA_INVALID_SOURCE || error == CUDA_LOADER_TOO_OLD;
 }
 
 /* In relocatable device code for another GPU, each kernel is merely "not found". */

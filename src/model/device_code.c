@@ -2,73 +2,11 @@
 #include "model/device_code.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 
-enum { NEWEST_MAJOR_CAPABILITY = 12, FIRST_WITH_MINOR_COMPATIBILITY = 11000, NUMBER_LIMIT = 1000 };
-
-static const struct release {
-    int version, ptx;
-    const char *driver;
-} releases[] = {
-    {7000, 42, "346"},  {7050, 43, "352"},  {8000, 50, "367"},  {9000, 60, "384"},
-    {9010, 61, "390"},  {9020, 62, "396"},  {10000, 63, "410"}, {10010, 64, "418"},
-    {10020, 65, "440"}, {11000, 70, "450"}, {11010, 71, "455"}, {11020, 72, "460"},
-    {11030, 73, "465"}, {11040, 74, "470"}, {11050, 75, "495"}, {11060, 76, "510"},
-    {11070, 77, "515"}, {11080, 78, "520"}, {12000, 80, "525"}, {12010, 81, "530"},
-    {12020, 82, "535"}, {12030, 83, "545"}, {12040, 84, "550"}, {12050, 85, "555"},
-    {12060, 85, "560"}, {12070, 86, "565"}, {12080, 87, "570"}, {12090, 88, "575"},
-    {13000, 90, "580"}, {13010, 91, "590"},
-};
-static const struct release *const newest = &releases[COUNT_OF(releases) - 1];
-
-static const struct release *release_of(int version)
-{
-    for (const struct release *release = releases; release <= newest; release++)
-        if (release->version == version)
-            return release;
-    return NULL;
-}
-
-int cuda_newest_ptx(int driver_version)
-{
-    const struct release *release = release_of(driver_version);
-    return release ? release->ptx : 0;
-}
-
-int cuda_version_for_ptx(int ptx_version)
-{
-    for (const struct release *release = releases; release <= newest; release++)
-        if (release->ptx >= ptx_version)
-            return release->version;
-    return 0;
-}
-
-int cuda_oldest_driver_for(int runtime_version)
-{
-    return runtime_version < FIRST_WITH_MINOR_COMPATIBILITY ? runtime_version
-                                                            : runtime_version / 1000 * 1000;
-}
-
-const char *cuda_driver_release(int version)
-{
-    const struct release *release = release_of(version);
-    return release ? release->driver : NULL;
-}
-
-const char *cuda_version_words(struct arena *arena, int version)
-{
-    return arena_printf(arena, "%d.%d", version / 1000, version % 1000 / 10);
-}
-
-int cuda_version_parse(const char *text, int major_unit, int minor_unit)
-{
-    char *end = NULL;
-    unsigned long major = text ? strtoul(text, &end, 10) : 0;
-    unsigned long minor = end && *end == '.' ? strtoul(end + 1, NULL, 10) : 0;
-    return major < NUMBER_LIMIT && minor < NUMBER_LIMIT ? major * major_unit + minor * minor_unit
-                                                        : 0;
-}
+enum { NEWEST_MAJOR_CAPABILITY = 12 };
 
 /* Machine code and family-specific PTX stay within a major capability; plain PTX goes on. */
 static bool suits_gpu(const struct gpu_target *target, int capability)
@@ -80,29 +18,59 @@ static bool suits_gpu(const struct gpu_target *target, int capability)
            (travels || target->capability / 10 == capability / 10);
 }
 
+/* NVIDIA may yet let code run on GPUs of a later major capability, but never on earlier ones. */
+static enum fit gpu_fit(const struct gpu_target *target, const struct gpu_setting *setting)
+{
+    int gpu = setting->capability;
+    if (target->ptx_version ? setting->no_ptx : setting->ptx_only)
+        return FIT_NONE;
+    if (gpu && suits_gpu(target, gpu))
+        return FIT_NATIVE;
+    return !gpu || (gpu / 10 > NEWEST_MAJOR_CAPABILITY && target->capability < gpu) ? FIT_UNKNOWN
+                                                                                    : FIT_NONE;
+}
+
 static enum fit ptx_fit(int ptx_version, int driver_version)
 {
-    int limit = cuda_newest_ptx(driver_version);
-    if (limit)
-        return ptx_version <= limit ? FIT_COMPILED : FIT_PTX_TOO_NEW;
-    return driver_version > newest->version && ptx_version <= newest->ptx ? FIT_COMPILED
-                                                                          : FIT_UNKNOWN;
+    struct ptx_limits limits = cuda_ptx_limits(driver_version);
+    if (ptx_version <= limits.sure)
+        return FIT_COMPILED;
+    return limits.possible && ptx_version > limits.possible ? FIT_PTX_TOO_NEW : FIT_UNKNOWN;
+}
+
+/* Drivers before this one are known to refuse the image. */
+static int first_to_accept(const struct gpu_target *target)
+{
+    return MAX(target->zstd ? CUDA_FIRST_WITH_ZSTD : 0, cuda_oldest_driver_for(target->toolkit));
+}
+
+/* What a driver makes of an entry that is newer than itself is not documented. */
+static int first_to_understand(const struct gpu_target *target)
+{
+    return MAX(target->concatenated ? CUDA_FIRST_WITH_CONCAT : 0, first_to_accept(target));
+}
+
+int gpu_target_driver(const struct gpu_target *target)
+{
+    return MAX(target->ptx_version ? cuda_version_for_ptx(target->ptx_version) : 0,
+               first_to_understand(target));
 }
 
 static enum fit target_fit(const struct gpu_target *target, const struct gpu_setting *setting)
 {
-    if (target->ptx_version ? setting->no_ptx : setting->ptx_only)
-        return FIT_NONE;
-    if (!setting->capability)
-        return FIT_UNKNOWN;
-    if (!suits_gpu(target, setting->capability))
-        return setting->capability / 10 > NEWEST_MAJOR_CAPABILITY ? FIT_UNKNOWN : FIT_NONE;
-    return target->ptx_version ? ptx_fit(target->ptx_version, setting->driver_version) : FIT_NATIVE;
+    int driver = setting->driver_version;
+    enum fit fit = gpu_fit(target, setting);
+    if (fit != FIT_NATIVE)
+        return fit;
+    if (driver && driver < first_to_accept(target))
+        return FIT_DRIVER_TOO_OLD;
+    fit = target->ptx_version ? ptx_fit(target->ptx_version, driver) : FIT_NATIVE;
+    return driver && driver < first_to_understand(target) ? MAX(fit, FIT_UNKNOWN) : fit;
 }
 
 static enum fit code_group_fit(const struct code_group *group, const struct gpu_setting *setting)
 {
-    enum fit best = FIT_NONE;
+    enum fit best = group->has_unknown_entry ? FIT_UNKNOWN : FIT_NONE;
     vec_each (target, &group->targets) {
         enum fit fit = target_fit(target, setting);
         best = fit < best ? fit : best;
@@ -125,21 +93,86 @@ struct code_fit device_code_fit(const struct device_code *code, const struct gpu
     return sum;
 }
 
-static long order_of(const struct gpu_target *target)
+static const struct gpu_target *group_beyond_driver(const struct code_group *group,
+                                                    const struct gpu_setting *setting)
+{
+    const struct gpu_target *nearest = NULL;
+    vec_each (target, &group->targets) {
+        if (gpu_fit(target, setting) == FIT_NONE)
+            continue;
+        if (gpu_target_driver(target) <= setting->driver_version)
+            return NULL;
+        if (first_to_understand(target) > setting->driver_version &&
+            (!nearest || gpu_target_driver(target) < gpu_target_driver(nearest)))
+            nearest = target;
+    }
+    return nearest;
+}
+
+const struct gpu_target *device_code_beyond_driver(const struct device_code *code,
+                                                   const struct gpu_setting *setting)
+{
+    const struct gpu_target *furthest = NULL;
+    vec_each (group, &code->groups) {
+        const struct gpu_target *target = group_beyond_driver(group, setting);
+        if (target && (!furthest || gpu_target_driver(target) > gpu_target_driver(furthest)))
+            furthest = target;
+    }
+    return setting->driver_version ? furthest : NULL;
+}
+
+bool device_code_is_known(const struct device_code *code)
+{
+    vec_each (group, &code->groups)
+        if (group->has_unknown_entry)
+            return false;
+    return !code->incomplete;
+}
+
+const char *device_code_doubt(const struct device_code *code, const struct gpu_setting *setting)
+{
+    if (!setting->capability)
+        return "no GPU could be asked";
+    if (!device_code_is_known(code))
+        return "a part of it cannot be read";
+    return device_code_beyond_driver(code, setting)
+               ? "it is stored in a form that is newer than the driver"
+               : "the GPU or the driver is newer than cudiag";
+}
+
+int device_code_toolkit(const struct device_code *code)
+{
+    int newest = 0;
+    vec_each (group, &code->groups)
+        vec_each (target, &group->targets)
+            newest = MAX(newest, target->ptx_version ? cuda_version_for_ptx(target->ptx_version)
+                                                     : target->toolkit);
+    return newest;
+}
+
+/* Two targets with the same name can differ in how they were made and stored. */
+static long order_of_name(const struct gpu_target *target)
 {
     long kind = (long)!!target->ptx_version << 40;
     return kind + ((long)target->capability << 24) + (target->variant << 20) + target->ptx_version;
 }
 
+static long order_of_form(const struct gpu_target *target)
+{
+    return target->toolkit * 4L + target->zstd * 2L + target->concatenated;
+}
+
 int gpu_target_compare(const void *a, const void *b)
 {
-    return (order_of(a) > order_of(b)) - (order_of(a) < order_of(b));
+    long difference = order_of_name(a) - order_of_name(b);
+    difference = difference ? difference : order_of_form(a) - order_of_form(b);
+    return (difference > 0) - (difference < 0);
 }
 
 static void add_once(struct arena *arena, struct gpu_targets *targets, struct gpu_target target)
 {
     vec_each (known, targets)
-        if (gpu_target_compare(known, &target) == 0)
+        if (order_of_name(known) == order_of_name(&target))
             return;
     vec_add(arena, targets, target);
 }

@@ -9,6 +9,10 @@ static void judge(struct arena *arena, const struct device_code *code)
                        misfits = device_code_targets(arena, code, &setting);
     struct code_fit fit = device_code_fit(code, &setting);
     fuzz_require(fit.misfits <= fit.fatbins && misfits.count <= all.count, "misfits are a subset");
+    const struct gpu_target *beyond = device_code_beyond_driver(code, &setting);
+    fuzz_require(!beyond || gpu_target_driver(beyond) > setting.driver_version, "it needs more");
+    fuzz_require(fit.best != FIT_DRIVER_TOO_OLD || beyond, "an old driver has a reason");
+    fuzz_use_text(cuda_version_words(arena, device_code_toolkit(code)));
     fuzz_use_text(gpu_targets_words(arena, &all));
 }
 
@@ -26,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     SCRATCH_ARENA(arena);
     struct device_code code = {0};
-    fatbin_read_image(&arena, bytes, size, &code);
+    fatbin_read_image(&arena, bytes, size, size % 2, &code);
     judge(&arena, &code);
     if (size && *bytes == ELFMAG0)
         fuzz_elf_both_ways(examine, fuzz_file(0, bytes, size));

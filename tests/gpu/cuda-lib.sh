@@ -48,6 +48,16 @@ app_and_double() {
 # ptx VERSION TARGET: prints the top of a PTX file.
 ptx() { printf '// made for a test\n.version %s\n.target %s\n.address_size 64\n' "$1" "$2"; }
 
+# cubin CAPABILITY TOOLKIT [BYTES]: prints the frame of a cubin of ELF ABI 7.
+cubin() {
+    perl -e '($gpu, $toolkit, $size) = @ARGV;
+        print pack("a8 C x7 v v V x16 Q< V v6", "\177ELF\2\1\1", 7, 2, 190, $toolkit, $size, $gpu, 64, 0, 0, 64, 2, 1),
+            "\0" x $size, pack("x4 V x56", 3)' "$1" "${2/./}" "${3:-256}"
+}
+
+# fatbin ENTRY...: prints the headers of one; see fixtures/make-fatbin.
+fatbin() { perl "$tests/fixtures/make-fatbin" "$@"; }
+
 # script_with MODULE: app.py, from standard input. Skips the case if Python lacks the module.
 script_with() {
     python3 -c "import importlib.util as u; exit(not u.find_spec('$1'))" || skip "needs $1"

@@ -14,16 +14,21 @@ static const char *const sources[] = {
 static const struct schema target_schema = SCHEMA(struct gpu_target,
     FIELD(struct gpu_target, capability),
     ENUM_FIELD(struct gpu_target, variant, variants),
-    OPTIONAL_FIELD(struct gpu_target, ptx_version));
+    OPTIONAL_FIELD(struct gpu_target, ptx_version),
+    OPTIONAL_FIELD(struct gpu_target, toolkit),
+    OPTIONAL_FIELD(struct gpu_target, zstd),
+    OPTIONAL_FIELD(struct gpu_target, concatenated));
 
 static const struct schema group_schema = SCHEMA(struct code_group,
     FIELD(struct code_group, fatbins),
-    LIST_FIELD(struct code_group, targets, target_schema, ALWAYS));
+    LIST_FIELD(struct code_group, targets, target_schema, ALWAYS),
+    OPTIONAL_FIELD(struct code_group, has_unknown_entry));
 
 static const struct schema code_schema = SCHEMA(struct device_code,
     FIELD(struct device_code, object),
     LIST_FIELD(struct device_code, groups, group_schema, ALWAYS),
-    OPTIONAL_FIELD(struct device_code, incomplete));
+    OPTIONAL_FIELD(struct device_code, incomplete),
+    OPTIONAL_FIELD(struct device_code, damaged));
 
 static const struct schema call_schema = SCHEMA(struct cuda_call,
     REQUIRED_FIELD(struct cuda_call, name),

@@ -76,7 +76,7 @@ void text_cuda_use(struct page *page, const struct process *process)
     vec_each (code, &cuda->code)
         page_line(page, "  device code in %s: %s%s", code->object ? code->object : "memory",
                   words_for_targets(page->arena, code),
-                  code->incomplete ? " (a part cannot be read)" : "");
+                  device_code_is_known(code) ? "" : " (a part cannot be read)");
 }
 
 void text_gpu_node(struct page *page, const struct gpu_node *node)

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "model/cuda_setting.h"
-#include "model/known_object.h"
 #include "rules/remedy.h"
 
 static bool is_compat(const struct driver_file *driver)
@@ -137,23 +136,6 @@ bool cuda_advise_surroundings(struct context *it)
                 container_flag(node->container));
     }
     return needs_job || needs_flag;
-}
-
-void cuda_advise_target(struct context *it)
-{
-    int capability = it->cuda->setting.capability;
-    if (!capability)
-        add_fix(it, "rebuild %s on this node with nvcc -arch=native", cuda_code_words(it));
-    else if (it->cuda->code && known_object_is(it->cuda->code->object, KNOWN_CUDA_LIBRARY))
-        add_fix(it, "install a release of %s that supports sm_%d", cuda_code_words(it), capability);
-    else if (it->cuda->code && !it->cuda->code->object)
-        add_fix(it, "have it compiled to a cubin for this GPU: -arch=sm_%d for nvcc and NVRTC",
-                capability);
-    else
-        add_fix(it,
-                "rebuild %s with nvcc -gencode arch=compute_%d,code=sm_%d (CMake: "
-                "-DCMAKE_CUDA_ARCHITECTURES=%d), or install a build that has sm_%d",
-                cuda_code_words(it), capability, capability, capability, capability);
 }
 
 void cuda_advise_unset(struct context *it, const char *name)

@@ -10,7 +10,5 @@ const struct driver_file *cuda_better_driver(struct context *it);
 bool cuda_advise_driver_choice(struct context *it);
 /* Fixes for a container or a job that was given no GPU. False if it is in neither. */
 bool cuda_advise_surroundings(struct context *it);
-/* A fix: build the device code for this GPU. */
-void cuda_advise_target(struct context *it);
 /* A fix that unsets a variable, and the remedy if the user's shell is what set it. */
 void cuda_advise_unset(struct context *it, const char *name);

@@ -80,7 +80,7 @@ static bool was_survived(const struct cuda_failure *failure, const struct cuda_c
         return call->recovered || call->launches_after > LAUNCHES_BEFORE_A_CHECK;
     if (cuda_is_library_trial(call, cause) && call->acquisitions_after)
         return true;
-    bool lost_kernel = is_launch(call) || cause == CAUSE_NO_IMAGE || cause == CAUSE_NEW_PTX;
+    bool lost_kernel = is_launch(call) || cuda_is_misfit(cause);
     return call->recovered || (call->launches_after &&
                                (!lost_kernel || known_object_is(call->caller, KNOWN_CUDA_LIBRARY)));
 }
@@ -145,7 +145,11 @@ static bool find_misfit(struct cuda_failure *failure)
             continue;
         enum fit kind = total ? fit.best : fit.worst;
         failure->code = code;
-        found = cuda_settle(failure, kind == FIT_NONE ? CAUSE_NO_IMAGE : CAUSE_NEW_PTX, !total);
+        found = cuda_settle(failure,
+                            kind == FIT_NONE          ? CAUSE_NO_IMAGE
+                            : kind == FIT_PTX_TOO_NEW ? CAUSE_NEW_PTX
+                                                      : CAUSE_NEW_IMAGE,
+                            !total);
         if (total)
             break;
     }
@@ -225,7 +229,7 @@ struct cuda_failure cuda_classify(const struct evidence *evidence, const struct 
                                    .setting = cuda_setting(process, &evidence->probe),
                                    .basis = basis_of(evidence, process)};
     find_cause(&failure);
-    if ((failure.cause == CAUSE_NO_IMAGE || failure.cause == CAUSE_NEW_PTX) && !failure.code) {
+    if (cuda_is_misfit(failure.cause) && !failure.code) {
         struct cuda_failure files = failure;
         failure.code = find_misfit(&files) ? files.code : NULL;
     }

@@ -1,6 +1,7 @@
 /* Device code that was built for other GPUs than this one. */
 #include "base/text.h"
 #include "rules/cuda/advice.h"
+#include "rules/cuda/code/rebuild.h"
 
 /* The variable without which the code would run, or NULL. */
 static const char *variable_in_the_way(struct context *it)
@@ -52,10 +53,10 @@ static bool check(struct context *it)
     } else if (it->cuda->code) {
         describe_reason(it);
     }
-    cuda_describe_driver(it);
-    cuda_describe_actor(it, variable ? ACTOR_USER : ACTOR_DEVELOPER);
     if (!variable || !it->cuda->setting.ptx_only)
         cuda_advise_target(it);
+    cuda_describe_driver(it);
+    cuda_describe_actor(it, variable ? ACTOR_USER : ACTOR_DEVELOPER);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* The only code for this GPU is PTX from a newer toolkit than the driver. */
 #include "base/text.h"
 #include "rules/cuda/advice.h"
+#include "rules/cuda/code/rebuild.h"
 
 static int ptx_version(struct context *it)
 {
@@ -23,7 +24,7 @@ static bool check(struct context *it)
     if (!cuda_match(it, CAUSE_NEW_PTX))
         return false;
     int ptx = ptx_version(it), driver = it->cuda->setting.driver_version;
-    int limit = cuda_newest_ptx(driver), needed = ptx ? cuda_version_for_ptx(ptx) : 0;
+    int limit = cuda_ptx_limits(driver).possible, needed = ptx ? cuda_version_for_ptx(ptx) : 0;
     set_summary(it, "%s has only %s for %s, and that is newer than the driver can compile",
                 cuda_code_words(it), ptx_words(it, ptx), cuda_gpu_words(it));
     cuda_describe_call(it);
@@ -39,8 +40,7 @@ static bool check(struct context *it)
         cuda_advise_unset(it, "CUDA_FORCE_PTX_JIT");
     cuda_advise_target(it);
     if (needed > driver)
-        add_fix(it, "or use a node with driver %s (CUDA %s) or later", cuda_driver_release(needed),
-                cuda_version_words(it->arena, needed));
+        add_fix(it, "or use a node with %s", cuda_driver_words(it, needed));
     else
         add_fix(it, "or build it with a toolkit that is no newer than the driver");
     return true;

@@ -30,14 +30,9 @@ static bool crashed_for_want_of_memory(const struct process *process, const stru
            (text_starts_any(call->through, allocators) || text_starts_any(call->name, allocators));
 }
 
-static bool is_lost_kernel(enum cuda_cause cause)
-{
-    return cause == CAUSE_NO_IMAGE || cause == CAUSE_NEW_PTX;
-}
-
 bool cuda_is_library_trial(const struct cuda_call *call, enum cuda_cause cause)
 {
-    return is_lost_kernel(cause) && known_object_is(call->caller, KNOWN_CUDA_LIBRARY);
+    return cuda_is_misfit(cause) && known_object_is(call->caller, KNOWN_CUDA_LIBRARY);
 }
 
 /* An error with a cause of its own is one failure, through however many calls it shows. */
@@ -70,7 +65,7 @@ static bool is_named(const struct cuda_failure *failure, const struct cuda_call 
     return cuda_error_is_in(message, error_of(call, cause)) &&
            alone_has_error(failure->use, call, cause) &&
            (cuda_is_spoken_of(message) || !(call->launches_after || call->acquisitions_after) ||
-            is_lost_kernel(cause) || call->result > CUDA_OUT_OF_MEMORY);
+            cuda_is_misfit(cause) || call->result > CUDA_OUT_OF_MEMORY);
 }
 
 /* While it starts, the driver itself opens files and libraries. */
@@ -99,7 +94,7 @@ static bool gave_up(const struct cuda_failure *failure, const struct cuda_call *
     if (failure->basis != BASIS_SEEN || !call->time_ns)
         return true;
     if (call->launches_after || call->acquisitions_after ||
-        (cause != CAUSE_AFTER_FORK && cause != CAUSE_BEFORE_MAIN && !is_lost_kernel(cause) &&
+        (cause != CAUSE_AFTER_FORK && cause != CAUSE_BEFORE_MAIN && !cuda_is_misfit(cause) &&
          !ended_within(process, call->time_ns, GRACE_S)))
         return false;
     return cause >= CAUSE_NO_IMAGE || spoken_of ||

@@ -58,12 +58,24 @@ static enum cuda_cause node_or_other(const struct cuda_failure *failure,
                                                                                   : CAUSE_OTHER;
 }
 
+/* A driver takes an image that it does not know yet for an invalid one, or passes it over. */
+static bool is_beyond_driver(const struct cuda_failure *failure, const struct cuda_call *call)
+{
+    bool unread = call->result == CUDA_INVALID_IMAGE || call->result == CUDA_INVALID_SOURCE ||
+                  call->result == CUDA_NO_BINARY_FOR_GPU;
+    return call->result == CUDA_LOADER_TOO_OLD ||
+           (unread && !call->code.damaged &&
+            device_code_beyond_driver(&call->code, &failure->setting));
+}
+
 static enum cuda_cause cause_of_code_error(const struct cuda_failure *failure,
                                            const struct cuda_call *call)
 {
     enum fit fit = device_code_fit(&call->code, &failure->setting).best;
     if (failure->call_is_probes)
         return call->result == CUDA_JIT_DISABLED ? CAUSE_NONE : CAUSE_NODE;
+    if (is_beyond_driver(failure, call))
+        return CAUSE_NEW_IMAGE;
     if (call->result == CUDA_UNSUPPORTED_PTX_VERSION || fit == FIT_PTX_TOO_NEW)
         return CAUSE_NEW_PTX;
     return call->result == CUDA_NO_BINARY_FOR_GPU || call->result == CUDA_JIT_DISABLED ||

@@ -10,6 +10,11 @@ bool cuda_settle(struct cuda_failure *failure, enum cuda_cause cause, bool doubt
     return cause != CAUSE_NONE;
 }
 
+bool cuda_is_misfit(enum cuda_cause cause)
+{
+    return cause == CAUSE_NO_IMAGE || cause == CAUSE_NEW_PTX || cause == CAUSE_NEW_IMAGE;
+}
+
 bool cuda_lacks_driver(const struct cuda_failure *failure)
 {
     return failure->search->done ? !failure->search->chosen.file.path

@@ -17,6 +17,7 @@ enum cuda_cause {
     /* These are the program's own. */
     CAUSE_NO_IMAGE,
     CAUSE_NEW_PTX,
+    CAUSE_NEW_IMAGE, /* in a form that the driver does not know yet */
     CAUSE_BEFORE_MAIN,
     CAUSE_AFTER_FORK,
     CAUSE_KERNEL_FAULT,
@@ -52,6 +53,8 @@ struct cuda_failure {
 
 /* Sets the cause, and returns whether it is one. */
 bool cuda_settle(struct cuda_failure *failure, enum cuda_cause cause, bool doubtful);
+/* Whether it lies in device code that cannot be loaded. */
+bool cuda_is_misfit(enum cuda_cause cause);
 bool cuda_lacks_driver(const struct cuda_failure *failure);
 
 /* NULL if no libcuda is known. */

@@ -17,6 +17,7 @@ static const char *refusal_words(enum cuda_cause cause)
         return "it may have asked for a GPU that is not visible to it";
     case CAUSE_NO_IMAGE:
     case CAUSE_NEW_PTX:
+    case CAUSE_NEW_IMAGE:
         return "it may have needed device code that does not fit this GPU; --no-run lists that";
     case CAUSE_BEFORE_MAIN:
         return "a constructor may have used a device variable before it was registered";

@@ -35,7 +35,7 @@ static bool match_probe(struct context *it)
  * has not. */
 static bool spoils_results(struct context *it)
 {
-    bool lost_kernel = it->cuda->cause == CAUSE_NO_IMAGE || it->cuda->cause == CAUSE_NEW_PTX;
+    bool lost_kernel = cuda_is_misfit(it->cuda->cause);
     return it->cuda->basis == BASIS_SEEN &&
            (it->cuda->cause == CAUSE_KERNEL_FAULT || it->cuda->cause == CAUSE_BEFORE_MAIN ||
             (lost_kernel && it->cuda->call.kernel &&

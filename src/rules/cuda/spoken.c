@@ -37,6 +37,7 @@ static const struct {
     {221, "JitCompilerNotFound", "PTX JIT compiler library not found"},
     {222, "UnsupportedPtxVersion", "compiled with an unsupported toolchain"},
     {223, "JitCompilationDisabled", "PTX JIT compilation was disabled"},
+    {227, "InsufficientLoaderVersion", "Loader version is insufficient"},
     {300, "InvalidSource", "device kernel image is invalid"},
     {301, "FileNotFound", "file not found"},
     {304, "OperatingSystem", "OS call failed"},

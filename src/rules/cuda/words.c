@@ -158,8 +158,9 @@ void cuda_describe_code(struct context *it)
                      where, fit.misfits, fit.fatbins, holds);
     else
         add_evidence(it, "%s holds %s%s%s.", where,
-                     it->cuda->call.kernel ? "that kernel for " : "code for ", holds,
-                     code->incomplete ? ", as far as it could be read" : "");
+                     it->cuda->call.kernel ? "that kernel for " : "code for ",
+                     targets.count ? holds : "unknown GPUs",
+                     device_code_is_known(code) ? "" : ", as far as it could be read");
     describe_other_misfits(it);
 }
 

@@ -17,8 +17,8 @@ static bool is_setup(enum role role)
 /* Loading is lazy, so a module's code is loaded when its kernel is asked for. */
 static bool is_acquisition(enum role role)
 {
-    return role == ROLE_ALLOCATE || role == ROLE_LOAD || role == ROLE_LOAD_FILE ||
-           role == ROLE_GET_KERNEL;
+    return (role >= ROLE_ALLOCATE && role <= ROLE_ALLOCATE_PITCH) || role == ROLE_LOAD ||
+           role == ROLE_LOAD_FILE || role == ROLE_GET_KERNEL;
 }
 
 static bool is_query(enum role role)
@@ -62,6 +62,10 @@ static void note_answer(const struct watch *watch, const void *answer)
         return;
     case ROLE_ATTRIBUTE:
         return note_attribute(watch, *(const int *)answer);
+    case ROLE_RETAIN_CONTEXT:
+        if ((unsigned)second < CUDA_STATE_GPUS)
+            watch->state->primary_contexts[(unsigned)second] = *(const uintptr_t *)answer;
+        return;
     case ROLE_CREATE_CONTEXT:
         watch->thread->context = *(const uintptr_t *)answer;
         return;
@@ -96,8 +100,25 @@ static void note_success(const struct watch *watch)
     case ROLE_GET_VARIABLE:
         __sync_bool_compare_and_swap(&watch->state->first_variable_ns, 0, watch->start_ns);
         return;
+    case ROLE_ALLOCATE_DEVICE:
+    case ROLE_ALLOCATE_PITCH:
+    case ROLE_MAP:
+        return memory_allocated(watch);
+    case ROLE_MEMORY_INFO:
+        return memory_note_answer(watch);
+    case ROLE_BEGIN_CAPTURE:
+        return captures_begin(kernels_stream(watch, first));
+    case ROLE_COPY_GRAPH:
+    case ROLE_UPDATE_GRAPH:
+    case ROLE_ADD_KERNEL_NODE:
+    case ROLE_SET_KERNEL_NODE:
+    case ROLE_ADD_CHILD_GRAPH:
+    case ROLE_ADD_NODE:
+        return graphs_note(watch);
     case ROLE_RECORD_EVENT:
         return kernels_note_event(watch);
+    case ROLE_AWAIT_EVENT:
+        return kernels_await_event(watch);
     case ROLE_SYNC_CONTEXT:
     case ROLE_SYNC_STREAM:
     case ROLE_SYNC_EVENT:
@@ -126,6 +147,10 @@ static void begin(struct watch *watch)
     thread->busy = true;
     if (is_launch(role))
         kernels_before_launch(watch);
+    else if (role == ROLE_FREE || role == ROLE_UNMAP || role == ROLE_END_CONTEXT)
+        memory_before_release(watch);
+    else if (role == ROLE_DESTROY_GRAPH)
+        graphs_before_destroy(watch_argument(watch, 0));
 }
 
 static void end(struct watch *watch)
@@ -144,6 +169,13 @@ static void end(struct watch *watch)
         failures_note(watch);
     else
         note_success(watch);
+    /* A capture is over even if it has failed. */
+    if (watch->entry->role == ROLE_END_CAPTURE)
+        captures_end(kernels_stream(watch, watch_argument(watch, 0)),
+                     watch->result ? NULL : (const uintptr_t *)watch_argument(watch, 1));
+    /* Under CUDA_LAUNCH_BLOCKING a graph's launch reports the fault of its own kernels. */
+    if (watch->entry->role == ROLE_LAUNCH_GRAPH && cuda_error_is_kernel_fault(watch->result))
+        kernels_graph_faulted(watch);
 }
 
 uintptr_t driver_watch(const struct driver_call *call)

@@ -25,7 +25,14 @@ enum role {
     ROLE_CREATE_CONTEXT,
     ROLE_SET_CONTEXT,
     ROLE_LEAVE_CONTEXT,
-    ROLE_ALLOCATE,
+    ROLE_END_CONTEXT,
+    ROLE_ALLOCATE, /* memory that the host can use too, or that has no address yet */
+    ROLE_ALLOCATE_DEVICE,
+    ROLE_ALLOCATE_PITCH,
+    ROLE_MAP,
+    ROLE_FREE,
+    ROLE_UNMAP,
+    ROLE_MEMORY_INFO,
     ROLE_LOAD,
     ROLE_LOAD_FILE,
     ROLE_GET_KERNEL,
@@ -34,7 +41,17 @@ enum role {
     ROLE_LAUNCH,
     ROLE_LAUNCH_CONFIG,
     ROLE_LAUNCH_GRAPH,
+    ROLE_BEGIN_CAPTURE,
+    ROLE_END_CAPTURE,
+    ROLE_COPY_GRAPH,
+    ROLE_UPDATE_GRAPH,
+    ROLE_ADD_KERNEL_NODE,
+    ROLE_SET_KERNEL_NODE,
+    ROLE_ADD_CHILD_GRAPH,
+    ROLE_ADD_NODE,
+    ROLE_DESTROY_GRAPH,
     ROLE_RECORD_EVENT,
+    ROLE_AWAIT_EVENT,
     ROLE_SYNC_CONTEXT,
     ROLE_SYNC_STREAM,
     ROLE_SYNC_EVENT,
@@ -86,9 +103,13 @@ struct cuda_state *cuda_state_get(void);
 /* Makes sure, on any kernel, that the state is not the parent's. */
 struct cuda_state *cuda_state_get_checked(void);
 struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state);
+void cuda_state_copy_stack(struct cuda_state_stack *stack, const struct driver_call *call,
+                           size_t limit);
 void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watch, bool with_stack);
 /* Those of `names`, which NULL ends, that are set: NAME=value, each with its NUL. */
 void cuda_state_copy_variables(char *at, size_t size, const char *const *names);
+/* The ordinal plus one of the GPU that a call is for; 0 unless that is in a primary context. */
+int cuda_state_gpu_number(const struct watch *watch);
 void cuda_state_note_setup(const struct watch *watch);
 
 /* handles.c: what a module, library or kernel handle stands for */
@@ -100,13 +121,43 @@ void handles_note(uintptr_t handle, uintptr_t image, const char *name);
 void handles_alias(uintptr_t handle, uintptr_t original);
 /* Zeroed if the handle is not known. */
 struct handle handles_find(uintptr_t handle);
+/* Empty if it has been forgotten. */
+const char *handles_name(uint64_t name_id);
 void handles_copy_name(uint64_t name_id, struct cuda_state_name *name);
 
 /* kernels.c */
+/* One number for each stream, whichever handle stands for it. */
+uintptr_t kernels_stream(const struct watch *watch, uintptr_t handle);
 void kernels_before_launch(struct watch *watch);
 void kernels_launched(const struct watch *watch);
+void kernels_graph_faulted(const struct watch *watch);
 void kernels_note_event(const struct watch *watch);
+void kernels_await_event(const struct watch *watch);
 void kernels_synchronised(const struct watch *watch);
+
+/* captures.c: streams are as kernels_stream gives them */
+/* Counts from 1; 0 if none is going on. */
+int captures_number(void);
+void captures_begin(uintptr_t stream);
+void captures_join(uintptr_t waiter, uintptr_t recorder);
+/* False if its stream is not being captured. */
+bool captures_take_launch(struct cuda_state *state, const struct cuda_state_kernel *launch);
+/* `graph` is NULL if the capture failed. */
+void captures_end(uintptr_t stream, const uintptr_t *graph);
+
+/* graphs.c */
+void graphs_note(const struct watch *watch);
+void graphs_before_destroy(uintptr_t handle);
+void graphs_add_kernel(struct cuda_state *state, struct cuda_state_graph *kernels,
+                       uint64_t name_id);
+void graphs_add_all(uintptr_t graph, struct cuda_state_graph more);
+const struct cuda_state_graph *graphs_kernels(uintptr_t handle);
+
+/* memory.c */
+void memory_allocated(const struct watch *watch);
+/* Before the call, as another thread may get the same address as soon as it is free. */
+void memory_before_release(const struct watch *watch);
+void memory_note_answer(const struct watch *watch);
 
 /* failures.c */
 /* The record that it made or renewed; NULL if there is none. */

@@ -108,6 +108,9 @@ static void renew(struct cuda_state_failure *failure, const struct watch *watch)
     bool in_full =
         failure->count <= EAGER_COPIES || log_now_ns() - failure->site.time_ns > STACK_AGAIN_NS;
     failure->recovered = false;
+    failure->capture = captures_number();
+    failure->gpu_number = cuda_state_gpu_number(watch);
+    failure->held_before = watch->state->memory.held;
     failure->launches_before = watch->state->launches;
     failure->acquisitions_before = watch->state->acquisitions;
     cuda_state_note_site(&failure->site, watch, in_full);

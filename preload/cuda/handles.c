@@ -11,7 +11,7 @@ static struct tables {
 } * tables;
 
 /* A name's id is one more than the number of bytes that were written before it. */
-static const char *name_of(uint64_t id)
+const char *handles_name(uint64_t id)
 {
     bool kept = id && tables->written - id < NAME_BYTES - sizeof(struct cuda_state_name);
     return kept ? &tables->names[(id - 1) % NAME_BYTES] : "";
@@ -53,7 +53,7 @@ void handles_note(uintptr_t handle, uintptr_t image, const char *name)
         return;
     /* Some programs look a kernel up before every launch. */
     uint64_t id = name ? handles_find(handle).name_id : 0;
-    const char *rest = id ? text_after(name, name_of(id)) : NULL;
+    const char *rest = id ? text_after(name, handles_name(id)) : NULL;
     if (name && !(rest && (!*rest || rest - name == sizeof(struct cuda_state_name) - 1)))
         id = store_name(name);
     *place_of(handle) = (struct handle){handle, image, id};
@@ -68,5 +68,5 @@ void handles_alias(uintptr_t handle, uintptr_t original)
 
 void handles_copy_name(uint64_t name_id, struct cuda_state_name *name)
 {
-    text_copy(name->text, name->text + sizeof name->text - 1, name_of(name_id));
+    text_copy(name->text, name->text + sizeof name->text - 1, handles_name(name_id));
 }

@@ -10,11 +10,20 @@ static struct event {
     uint64_t launches;
 } events[EVENTS];
 
-static uintptr_t stream_of(const struct watch *watch, uintptr_t handle)
+uintptr_t kernels_stream(const struct watch *watch, uintptr_t handle)
 {
     if (handle == STREAM_PER_THREAD || (!handle && watch->entry->per_thread))
         return thread_pointer();
     return handle ? handle : STREAM_LEGACY;
+}
+
+/* An update may give a graph other kernels under the same handle. */
+static uint64_t digest_of(const struct cuda_state_graph *graph)
+{
+    uint64_t digest = graph->incomplete;
+    for (size_t i = 0; i < CUDA_STATE_GRAPH_KERNELS && graph->names[i]; i++)
+        digest += hash_of(graph->names[i]) << 1;
+    return digest;
 }
 
 static struct cuda_state_kernel launch_of(const struct watch *watch)
@@ -29,8 +38,10 @@ static struct cuda_state_kernel launch_of(const struct watch *watch)
         launch.stream =
             watch_argument(watch, watch->entry->role == ROLE_LAUNCH ? STREAM_ARGUMENT : 1);
     }
-    launch.stream = stream_of(watch, launch.stream);
-    launch.name_id = handles_find(launch.handle).name_id;
+    launch.stream = kernels_stream(watch, launch.stream);
+    launch.is_graph = watch->entry->role == ROLE_LAUNCH_GRAPH;
+    launch.name_id = launch.is_graph ? digest_of(graphs_kernels(launch.handle))
+                                     : handles_find(launch.handle).name_id;
     return launch;
 }
 
@@ -59,11 +70,11 @@ static struct cuda_state_kernel *place_of(const struct watch *watch,
     state->kernels_lost |= spare->pending > 0;
     *spare = *launch;
     spare->last = state->launches + 1;
-    struct cuda_state_name *name = &state->kernel_names[spare - state->kernels];
-    if (watch->entry->role == ROLE_LAUNCH_GRAPH)
-        text_copy(name->text, name->text + sizeof name->text - 1, "a CUDA graph");
+    union cuda_state_launched *launched = &state->launched[spare - state->kernels];
+    if (launch->is_graph)
+        launched->graph = *graphs_kernels(launch->handle);
     else
-        handles_copy_name(launch->name_id, name);
+        handles_copy_name(launch->name_id, &launched->name);
     return spare;
 }
 
@@ -77,15 +88,32 @@ void kernels_before_launch(struct watch *watch)
 void kernels_launched(const struct watch *watch)
 {
     watch->kernel->last = __atomic_add_fetch(&watch->state->launches, 1, __ATOMIC_RELAXED);
-    watch->kernel->pending++;
+    watch->kernel->pending += !captures_take_launch(watch->state, watch->kernel);
+}
+
+/* With anything else in flight, the fault is older than this launch. */
+void kernels_graph_faulted(const struct watch *watch)
+{
+    for (size_t i = 0; i < CUDA_STATE_KERNELS; i++)
+        if (watch->state->kernels[i].pending)
+            return;
+    watch->kernel->pending = 1;
 }
 
 void kernels_note_event(const struct watch *watch)
 {
     uintptr_t handle = watch_argument(watch, 0);
     events[hash_of(handle) % EVENTS] =
-        (struct event){handle, stream_of(watch, watch_argument(watch, 1)), watch->thread->context,
-                       watch->launches_before};
+        (struct event){handle, kernels_stream(watch, watch_argument(watch, 1)),
+                       watch->thread->context, watch->launches_before};
+}
+
+void kernels_await_event(const struct watch *watch)
+{
+    uintptr_t handle = watch_argument(watch, 1);
+    const struct event *event = &events[hash_of(handle) % EVENTS];
+    if (event->handle == handle)
+        captures_join(kernels_stream(watch, watch_argument(watch, 0)), event->stream);
 }
 
 /* What a successful wait shows to have ended. A stream of 0 stands for them all. */
@@ -97,7 +125,7 @@ static struct event reach_of(const struct watch *watch)
         reach = events[hash_of(first) % EVENTS];
         reach.launches = reach.handle == first ? reach.launches : 0;
     } else if (watch->entry->role != ROLE_SYNC_CONTEXT) {
-        reach.stream = stream_of(watch, watch->entry->role == ROLE_SYNC_STREAM ? first : 0);
+        reach.stream = kernels_stream(watch, watch->entry->role == ROLE_SYNC_STREAM ? first : 0);
     }
     return reach;
 }

@@ -39,18 +39,14 @@ struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state)
 }
 
 /* The callers are found later, from this copy, and only if the program fails. */
-static void copy_stack(struct cuda_state_site *site, const struct driver_call *call)
+void cuda_state_copy_stack(struct cuda_state_stack *stack, const struct driver_call *call,
+                           size_t limit)
 {
-    struct cuda_state_stack *stack = site->stack ? log_block(site->stack, sizeof *stack)
-                                                 : log_reserve(sizeof *stack, &site->stack);
-    if (!stack)
-        return;
     stack->auditor = (uintptr_t)__ehdr_start;
     stack->start = driver_call_registers(call, stack->registers);
     /* A thread's stack ends at its control block. What lies beyond may be a device's memory. */
     size_t to_end = thread_pointer() - stack->start;
-    stack->size = readable_bytes(stack->start,
-                                 to_end < CUDA_STATE_STACK_BYTES ? to_end : CUDA_STATE_STACK_BYTES);
+    stack->size = readable_bytes(stack->start, MIN(to_end, limit));
     memcpy(stack->bytes, (const void *)stack->start, stack->size);
 }
 
@@ -60,8 +56,22 @@ void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watc
     site->thread = (int32_t)SYSCALL(gettid, 0);
     site->time_ns = log_now_ns();
     site->caller = watch->call->caller;
-    if (with_stack)
-        copy_stack(site, watch->call);
+    if (!with_stack)
+        return;
+    struct cuda_state_stack *stack = site->stack ? log_block(site->stack, sizeof *stack)
+                                                 : log_reserve(sizeof *stack, &site->stack);
+    if (stack)
+        cuda_state_copy_stack(stack, watch->call, sizeof stack->bytes);
+}
+
+int cuda_state_gpu_number(const struct watch *watch)
+{
+    if (watch->entry->role == ROLE_RETAIN_CONTEXT)
+        return (int)watch_argument(watch, 1) + 1;
+    for (int gpu = 0; watch->thread && watch->thread->context && gpu < CUDA_STATE_GPUS; gpu++)
+        if (watch->state->primary_contexts[gpu] == watch->thread->context)
+            return gpu + 1;
+    return 0;
 }
 
 /* A program may set these itself, so the environment that it started with does not tell. */

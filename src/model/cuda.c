@@ -1,4 +1,4 @@
-/* Which frames are CUDA's own. */
+/* Which frames are CUDA's own, and what a kernel is called. */
 #include "model/cuda.h"
 
 #include <string.h>
@@ -38,4 +38,13 @@ const char *cuda_mark_runtime_frames(struct frames *frames)
         innermost &= !entry && (frame->in_runtime || !frame->function);
     }
     return entry;
+}
+
+const char *cuda_kernel_words(struct arena *arena, const char *name,
+                              const struct cuda_kernel *kernel)
+{
+    if (!name)
+        return kernel->in_graph ? "work in a graph, whose names were not kept"
+                                : "an unnamed kernel";
+    return kernel->in_graph ? arena_printf(arena, "%s, in a graph", name) : name;
 }

@@ -38,6 +38,9 @@ struct cuda_call {
     const char *kernel, *file;
     int64_t amount; /* the ordinal or the bytes asked for, or the threads in a block */
     int64_t blocks, shared_bytes;
+    int64_t held;   /* the bytes of GPU memory that the process had then */
+    int gpu_number; /* the ordinal of its GPU plus one; 0 if not known */
+    int capture;    /* the number of the last capture to begin, if any was still going on */
     struct device_code code; /* that it was about */
     struct cuda_raw raw;
 };
@@ -48,11 +51,30 @@ struct cuda_wait {
     const char *call, *kernel;
     int64_t since_ns; /* 0 if not known */
     bool polling;
+    int thread; /* the first of its group in the snapshot; 0 if it is not known to be */
 };
 
 struct cuda_kernel {
     const char *name; /* demangled; NULL if not known */
     int64_t launches;
+    bool in_graph; /* `launches` then counts those of the graph */
+};
+
+/* Memory that only the GPU can touch. */
+struct cuda_allocation {
+    uint64_t address;
+    int64_t size;          /* 0 if there is none */
+    struct cuda_call call; /* with a backtrace only if a copy of the stack was kept */
+};
+
+/* In bytes. The process's own counts are over all its GPUs. */
+struct cuda_memory {
+    int64_t held, peak; /* at its end, and at most */
+    bool undercounted;
+    /* The last answer of cuMemGetInfo; `total` is 0 if it never asked. */
+    int64_t free, total, held_then, asked_ns, launches_after;
+    int gpu_number;                  /* as in a call */
+    struct cuda_allocation at_fault; /* that holds the address of the fatal signal */
 };
 
 /* A file called libcuda. */
@@ -102,6 +124,7 @@ struct cuda_use {
     const char *variable_call;
     struct VEC(struct cuda_kernel) kernels; /* not known to have ended; the latest last */
     bool more_kernels;
+    struct cuda_memory memory;
 };
 
 enum device_state { DEVICE_USABLE, DEVICE_ABSENT, DEVICE_FORBIDDEN };
@@ -126,5 +149,8 @@ struct gpu_node {
     struct strings environment;
 };
 
+/* "relax(), in a graph", from its name as it is to be shown. */
+const char *cuda_kernel_words(struct arena *arena, const char *name,
+                              const struct cuda_kernel *kernel);
 /* Marks CUDA's own frames as runtime. Returns the function by which it was entered, or NULL. */
 const char *cuda_mark_runtime_frames(struct frames *frames);

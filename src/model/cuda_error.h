@@ -55,6 +55,12 @@ enum cuda_error {
     CUDA_MPS_FIRST = 805,
     CUDA_MPS_CLIENT_TERMINATED = 810,
     CUDA_MPS_LAST = 810,
+    CUDA_CAPTURE_UNSUPPORTED = 900,
+    CUDA_CAPTURE_INVALIDATED = 901,
+    CUDA_CAPTURE_UNMATCHED = 903,
+    CUDA_CAPTURE_UNJOINED = 904,
+    CUDA_CAPTURE_IMPLICIT = 906,
+    CUDA_CAPTURE_WRONG_THREAD = 908,
     CUDA_EXTERNAL_DEVICE = 911,
     CUDA_UNKNOWN = 999,
 };
@@ -94,6 +100,12 @@ static inline bool cuda_error_is_about_code(int error)
 static inline bool cuda_error_may_be_about_code(int error)
 {
     return cuda_error_is_about_code(error) || error == CUDA_NOT_FOUND;
+}
+
+static inline bool cuda_error_breaks_capture(int error)
+{
+    return error >= CUDA_CAPTURE_UNSUPPORTED && error <= CUDA_CAPTURE_WRONG_THREAD &&
+           error != CUDA_CAPTURE_INVALIDATED;
 }
 
 /* "CUDA_ERROR_NO_DEVICE", or NULL. A stub or a broken driver cannot be asked. */

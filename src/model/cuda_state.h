@@ -12,6 +12,7 @@ enum {
     CUDA_STATE_FAILURES = 8,
     CUDA_STATE_SETUPS = 8,
     CUDA_STATE_GPUS = 16,
+    CUDA_STATE_GRAPH_KERNELS = 128,
     CUDA_STATE_REGISTERS = 33, /* enough for any CPU */
     CUDA_STATE_STACK_BYTES = 32 * 1024,
     CUDA_STATE_IMAGE_BYTES = 16 * 1024,
@@ -38,6 +39,10 @@ struct cuda_state_image {
     unsigned char bytes[CUDA_STATE_IMAGE_BYTES];
 };
 
+struct cuda_state_graph_names {
+    char text[256 * 1024]; /* each with its NUL */
+};
+
 struct cuda_state_site {
     struct cuda_state_call call;
     int32_t thread;
@@ -56,7 +61,8 @@ struct cuda_state_setup {
 struct cuda_state_failure {
     struct cuda_state_site site;
     int32_t result, recovered;
-    uint64_t count, launches_before, acquisitions_before;
+    int32_t capture, gpu_number; /* see struct cuda_call */
+    uint64_t count, launches_before, acquisitions_before, held_before;
     uint64_t arguments[8]; /* for a launch: the kernel, the grid, the block, the shared memory */
     uint64_t image;        /* the address of the device code that the call was about */
     uint32_t image_copy;
@@ -72,11 +78,37 @@ struct cuda_state_thread {
     uint64_t polls; /* answers of "not ready" in a row */
 };
 
-/* The launches of one kernel into one stream. */
+/* The launches of one kernel, or one graph, into one stream. */
 struct cuda_state_kernel {
     uint64_t handle, name_id, stream, context;
     uint64_t last;    /* the number of the latest, among all launches */
     uint64_t pending; /* how many are not known to have ended */
+    uint32_t is_graph;
+};
+
+/* The different kernels in a graph, by the offsets of their names plus one. A 0 ends the list. */
+struct cuda_state_graph {
+    uint32_t names[CUDA_STATE_GRAPH_KERNELS];
+    uint32_t incomplete;
+};
+
+union cuda_state_launched {
+    struct cuda_state_name name;
+    struct cuda_state_graph graph;
+};
+
+/* What cuMemGetInfo last told the program, and how far that had got by then. */
+struct cuda_state_memory_answer {
+    uint64_t free, total, held, launches;
+    int64_t time_ns;
+    int32_t gpu_number;
+};
+
+struct cuda_state_memory {
+    uint64_t table; /* the address of a struct cuda_allocations, or 0 */
+    uint64_t held, peak;
+    uint32_t lost; /* some allocations did not fit in the table */
+    struct cuda_state_memory_answer answer;
 };
 
 struct cuda_state {
@@ -84,6 +116,7 @@ struct cuda_state {
     uint32_t setup_count, kernels_lost;
     uint8_t capabilities[CUDA_STATE_GPUS]
                         [2]; /* major and minor, each plus one; 0 if not asked for */
+    uint64_t primary_contexts[CUDA_STATE_GPUS];
     uint64_t launches, synchronisations;
     uint64_t acquisitions;     /* allocations and module loads that succeeded */
     int64_t first_variable_ns; /* when a device variable was first looked up */
@@ -93,5 +126,7 @@ struct cuda_state {
     struct cuda_state_kernel kernels[CUDA_STATE_KERNELS];
     struct cuda_state_setup setups[CUDA_STATE_SETUPS];
     struct cuda_state_failure failures[CUDA_STATE_FAILURES];
-    struct cuda_state_name kernel_names[CUDA_STATE_KERNELS];
+    union cuda_state_launched launched[CUDA_STATE_KERNELS];
+    uint32_t graph_names; /* a block; 0 until a graph has a kernel */
+    struct cuda_state_memory memory;
 };

@@ -65,6 +65,7 @@
 #define KNOWN_CSH KNOWN(50)
 #define KNOWN_ZSH KNOWN(51)
 #define KNOWN_ORTE KNOWN(52) /* the runtime of Open MPI before release 5 */
+#define KNOWN_UCX KNOWN(60)
 #define KNOWN_UCX_TRANSPORT KNOWN(53)
 #define KNOWN_HYDRA_PROXY KNOWN(54)
 

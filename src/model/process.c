@@ -29,6 +29,12 @@ bool fault_is_own(const struct process *process)
            fault->sender != SENDER_OUTSIDE && !fault->from_child;
 }
 
+const struct frames *fault_frames(const struct process *process)
+{
+    const struct frames *callers = &process->crash.calling_thread.backtrace;
+    return callers->count ? callers : &process->backtrace;
+}
+
 bool fault_is_null_pointer(const struct process *process)
 {
     enum { NULL_PAGES = 65536 };

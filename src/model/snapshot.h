@@ -37,8 +37,9 @@ struct wait {
 /* Threads with equal stacks. */
 struct thread_group {
     int count;
-    int thread;       /* the first of them */
-    const char *name; /* of that one */
+    int thread;              /* the first of them */
+    const char *name;        /* of that one */
+    uint64_t thread_pointer; /* likewise. Never saved. */
     enum activity activity;
     const char *system_call;
     bool waits_for_own_thread; /* for a lock or a join, with no time limit */

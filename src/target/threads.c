@@ -75,6 +75,7 @@ static struct thread_group start_group(const struct unwound_thread *unwound,
                                  .activity = thread->activity};
     if (!thread->has_registers)
         return group;
+    group.thread_pointer = arch_thread_pointer(&thread->registers);
     group.system_call = arch_system_call_name(&thread->registers);
     group.backtrace = backtrace_describe(symbolizer, &unwound->stack);
     group.waits_for_own_thread = text_equal(group.system_call, "futex") &&

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "crash/crash.h"
 #include "crash/startup.h"
+#include "gpu/allocation.h"
 #include "load/python/python.h"
 #include "target/allocations.h"
 #include "target/backtrace.h"
@@ -85,9 +86,9 @@ static void read_last_variables(const struct death *death, const struct register
         if (*it->missed)
             process->culprit.null_variable = arena_strndup(arena, it->missed, sizeof it->missed);
         if (*it->found && caller)
-            process->last_variable = (struct variable_read){
-                arena_strndup(arena, it->found, sizeof it->found), caller->path,
-                (int64_t)((uint64_t)it->time_ns - reader->origin_ns)};
+            process->last_variable =
+                (struct variable_read){arena_strndup(arena, it->found, sizeof it->found),
+                                       caller->path, log_reader_time(reader, it->time_ns)};
     }
 }
 
@@ -167,6 +168,8 @@ static void examine_thread(const struct death *death, const struct delivery *del
     }
     process->backtrace = backtrace_describe(death->symbolizer, &stack);
     describe_address(target, &delivery->info);
+    if (process->fault.memory == MEMORY_NO_ACCESS)
+        gpu_allocation_find(target, death->examination->gpu_allocations);
     usage_examine(target, delivery->thread);
     if (process->image.kind == IMAGE_LIBRARY)
         process->outcome.stage = STAGE_EXEC;

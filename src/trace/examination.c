@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "trace/hold.h"
+#include "trace/log/cuda_state.h"
 #include "trace/log/process_state.h"
 
 struct examination *examination_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread)
@@ -32,6 +33,7 @@ void examination_run(struct tracer *tracer, struct tracee *tracee, const struct 
     tracee_catch_up(tracer, tracee);
     process_state_read(&tracee->reader);
     examination->output = process_state_output(&tracee->hold->scratch, &tracee->reader);
+    examination->gpu_allocations = cuda_state_allocations(&tracee->reader);
     examination->process = tracee->process;
     examination->process.unseen = (struct strings){0};
     hold_run(tracee, whole, step, then);
@@ -52,6 +54,7 @@ void examination_accept(struct tracee *tracee)
     process->backtrace = found->backtrace;
     process->failed_calls = found->failed_calls;
     process->crash = found->crash;
+    process->cuda.memory.at_fault = found->cuda.memory.at_fault;
     process->python = found->python;
     process->limits = found->limits;
     process->last_words = found->last_words;

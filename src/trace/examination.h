@@ -13,7 +13,8 @@ struct examination {
     struct live live;
     bool readable;
     const struct output_state *output;
-    struct sample sample; /* of a first look */
+    uint64_t gpu_allocations; /* the address of the auditor's table, or 0 */
+    struct sample sample;     /* of a first look */
 
     /* Of a process that is ending: */
     struct delivery delivery;

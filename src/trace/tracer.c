@@ -301,7 +301,7 @@ static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
     if (tracee->has_failed_child && !failed && tracer->kept.count < FAILED_LIMIT)
         return true;
     if (process->forked && !failed && !process->constructors.count && !has_evidence &&
-        !process->limits.busy_threads.count && !tracee->released)
+        !process->limits.busy_threads.count && !process->cuda.memory.peak && !tracee->released)
         return false;
     /* A script's thousand greps must leave room for the step that matters. */
     bool is_query = !outcome->signal && known_object_is(process->path, KNOWN_QUERY);

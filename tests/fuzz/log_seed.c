@@ -49,7 +49,7 @@ static void add_state(int pid, int error)
                       .count = 1,
                       .image = BIAS,
                       .name = {"_Z4stepPi"}}},
-        .kernel_names = {{"_Z4stepPi"}}};
+        .launched = {{.name = {"_Z4stepPi"}}}};
     /* Only the head of it is logged: the rest is the blank end of the log. */
     static const struct cuda_state_stack stack = {.registers = {[7] = 8, [16] = BIAS + 0x2000},
                                                   .start = 8,
@@ -60,7 +60,7 @@ static void add_state(int pid, int error)
                                      offsetof(struct cuda_state_stack, bytes[8]));
     header.owners[WIRE_CUDA_STATE][pid - PARENT] =
         (struct wire_owner){pid, add((struct wire_record){.kind = WIRE_BLOCK}, &state,
-                                     offsetof(struct cuda_state, kernel_names[1]))};
+                                     offsetof(struct cuda_state, launched[1]))};
 }
 
 static void set_entry(struct call_state_entry *entry, struct call_state_entry fields,

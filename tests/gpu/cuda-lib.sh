@@ -37,13 +37,15 @@ as_nodes_driver() {
 need_mount_namespace() { unshare -m true || skip "needs a mount namespace"; }
 
 # cuda_app [FLAG...]: ./app, whose arguments are steps; see fixtures/cuda-app.c.
-cuda_app() { gcc -D_GNU_SOURCE -g "$tests/fixtures/cuda-app.c" -o app "$@" -ldl; }
+cuda_app() { gcc -D_GNU_SOURCE -g "$tests/fixtures/cuda-app.c" -o app "$@" -ldl -pthread; }
 
 # Both, with the double in driver/.
 app_and_double() {
     double driver
     cuda_app -O0
 }
+
+expect_in_flight() { expect_json "[.processes[0].cuda.kernels[]?.name] | join(\" \") == \"$1\""; }
 
 # ptx VERSION TARGET: prints the top of a PTX file.
 ptx() { printf '// made for a test\n.version %s\n.target %s\n.address_size 64\n' "$1" "$2"; }

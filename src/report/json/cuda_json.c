@@ -52,6 +52,9 @@ static const struct schema call_schema = SCHEMA(struct cuda_call,
     OPTIONAL_FIELD(struct cuda_call, amount),
     OPTIONAL_FIELD(struct cuda_call, blocks),
     OPTIONAL_FIELD(struct cuda_call, shared_bytes),
+    OPTIONAL_FIELD(struct cuda_call, held),
+    OPTIONAL_FIELD(struct cuda_call, gpu_number),
+    OPTIONAL_FIELD(struct cuda_call, capture),
     STRUCT_FIELD(struct cuda_call, code, code_schema, UNLESS_ZERO),
     LIST_FIELD(struct cuda_call, backtrace, frame_schema, UNLESS_ZERO));
 
@@ -59,11 +62,30 @@ static const struct schema wait_schema = SCHEMA(struct cuda_wait,
     REQUIRED_FIELD(struct cuda_wait, call),
     OPTIONAL_FIELD(struct cuda_wait, kernel),
     OPTIONAL_FIELD(struct cuda_wait, since_ns),
-    OPTIONAL_FIELD(struct cuda_wait, polling));
+    OPTIONAL_FIELD(struct cuda_wait, polling),
+    OPTIONAL_FIELD(struct cuda_wait, thread));
 
 static const struct schema kernel_schema = SCHEMA(struct cuda_kernel,
     FIELD(struct cuda_kernel, name),
-    FIELD(struct cuda_kernel, launches));
+    FIELD(struct cuda_kernel, launches),
+    OPTIONAL_FIELD(struct cuda_kernel, in_graph));
+
+static const struct schema allocation_schema = SCHEMA(struct cuda_allocation,
+    FIELD(struct cuda_allocation, address),
+    FIELD(struct cuda_allocation, size),
+    STRUCT_FIELD(struct cuda_allocation, call, call_schema, UNLESS_ZERO));
+
+static const struct schema memory_schema = SCHEMA(struct cuda_memory,
+    FIELD(struct cuda_memory, held),
+    FIELD(struct cuda_memory, peak),
+    OPTIONAL_FIELD(struct cuda_memory, undercounted),
+    OPTIONAL_FIELD(struct cuda_memory, free),
+    OPTIONAL_FIELD(struct cuda_memory, total),
+    OPTIONAL_FIELD(struct cuda_memory, held_then),
+    OPTIONAL_FIELD(struct cuda_memory, asked_ns),
+    OPTIONAL_FIELD(struct cuda_memory, launches_after),
+    OPTIONAL_FIELD(struct cuda_memory, gpu_number),
+    STRUCT_FIELD(struct cuda_memory, at_fault, allocation_schema, UNLESS_ZERO));
 
 #define FILE_FIELD(member, ...) FIELD_AS(#member, struct driver_file, file.member, __VA_ARGS__)
 static const struct schema driver_schema = SCHEMA(struct driver_file,
@@ -114,7 +136,8 @@ const struct schema cuda_use_schema = SCHEMA(struct cuda_use,
     OPTIONAL_FIELD(struct cuda_use, launches),
     OPTIONAL_FIELD(struct cuda_use, synchronisations),
     LIST_FIELD(struct cuda_use, kernels, kernel_schema, UNLESS_ZERO),
-    OPTIONAL_FIELD(struct cuda_use, more_kernels));
+    OPTIONAL_FIELD(struct cuda_use, more_kernels),
+    STRUCT_FIELD(struct cuda_use, memory, memory_schema, UNLESS_ZERO));
 
 static const struct schema device_schema = SCHEMA(struct device_file,
     REQUIRED_FIELD(struct device_file, path),

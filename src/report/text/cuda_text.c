@@ -25,6 +25,10 @@ static void lines_of_calls(struct page *page, const struct cuda_use *cuda)
 {
     page_line(page, "  CUDA calls: %lld launches, %lld synchronisations", (long long)cuda->launches,
               (long long)cuda->synchronisations);
+    if (cuda->memory.peak)
+        page_line(page, "    GPU memory: %s at most, %s at the end",
+                  text_size(page->arena, cuda->memory.peak),
+                  text_size(page->arena, cuda->memory.held));
     vec_each (call, &cuda->setups)
         line_of_call(page, call);
     vec_each (call, &cuda->failures)
@@ -33,7 +37,7 @@ static void lines_of_calls(struct page *page, const struct cuda_use *cuda)
         page_line(page, "    %s was in progress", wait->call);
     vec_each (kernel, &cuda->kernels)
         page_line(page, "    not seen to end: %lld x %s", (long long)kernel->launches,
-                  kernel->name ? kernel->name : "an unnamed kernel");
+                  cuda_kernel_words(page->arena, kernel->name, kernel));
 }
 
 static bool has_unknown_variant(const struct device_code *code)

@@ -15,12 +15,6 @@ bool fault_is_accident(const struct process *process)
     return fault_is_own(process) && fault->sender != SENDER_SELF;
 }
 
-const struct frames *fault_frames(const struct process *process)
-{
-    const struct frames *callers = &process->crash.calling_thread.backtrace;
-    return callers->count ? callers : &process->backtrace;
-}
-
 void fault_identify(struct context *it)
 {
     const struct process *process = it->process;

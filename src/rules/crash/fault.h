@@ -6,8 +6,6 @@
 
 /* The CPU raised the signal, or libc did on finding its data damaged. */
 bool fault_is_accident(const struct process *process);
-/* The stack that holds the suspect: the failing thread's, or that of the thread that it served. */
-const struct frames *fault_frames(const struct process *process);
 /* Facts and key: the signal or the status that it ended with, and where. */
 void fault_identify(struct context *it);
 /* Evidence: the fault in words, the constructor and the frames. Also sets the subject. */

@@ -6,8 +6,10 @@
 #include "model/known_object.h"
 
 #include "rules/blame.h"
+#include "rules/cuda/capture.h"
 #include "rules/cuda/ending.h"
 #include "rules/cuda/error_cause.h"
+#include "rules/cuda/memory/holders.h"
 #include "rules/cuda/refusal.h"
 
 /* A file with more fatbins than this is a framework, which keeps some for one kind of GPU. */
@@ -212,7 +214,8 @@ static bool find_cause(struct cuda_failure *failure)
     if (failure->basis != BASIS_SEEN)
         return find_foreseen(failure);
     return find_stall(failure) || find_failure(failure, false) || cuda_find_refusal(failure) ||
-           find_failure(failure, true) || cuda_find_suspicion(failure);
+           find_failure(failure, true) || memory_find_shortage(failure) ||
+           cuda_find_suspicion(failure);
 }
 
 struct cuda_failure cuda_classify(const struct evidence *evidence, const struct process *process)
@@ -229,6 +232,8 @@ struct cuda_failure cuda_classify(const struct evidence *evidence, const struct 
                                    .setting = cuda_setting(process, &evidence->probe),
                                    .basis = basis_of(evidence, process)};
     find_cause(&failure);
+    if (failure.cause == CAUSE_OTHER)
+        failure.breaker = capture_breaker(failure.use, &failure.call);
     if (cuda_is_misfit(failure.cause) && !failure.code) {
         struct cuda_failure files = failure;
         failure.code = find_misfit(&files) ? files.code : NULL;

@@ -1,5 +1,6 @@
 /* A driver error that no more specific rule explains, and that the program did not get over. */
 #include "base/text.h"
+#include "rules/cuda/memory/shortage.h"
 #include "rules/cuda/words.h"
 
 enum { BLOCK_LIMIT = 1024, DEFAULT_SHARED_LIMIT = 48 * 1024 };
@@ -39,18 +40,6 @@ static void describe_launch(struct context *it)
             "allow more than 48 KiB with cudaFuncAttributeMaxDynamicSharedMemorySize, or use less");
 }
 
-static enum actor describe_memory(struct context *it)
-{
-    int64_t limit = cuda_address_limit(it->cuda);
-    if (it->cuda->call.amount > 0)
-        add_evidence(it, "It asked for %s.", text_size(it->arena, it->cuda->call.amount));
-    add_fix(it, "make the problem smaller, or see in nvidia-smi what else holds the GPU's memory");
-    if (limit > 0)
-        add_fix(it, "raise ulimit -v, now %s: the GPU's memory counts against it too",
-                text_size(it->arena, limit));
-    return ACTOR_USER;
-}
-
 static enum actor describe_details(struct context *it)
 {
     if (it->cuda->call.file)
@@ -60,21 +49,79 @@ static enum actor describe_details(struct context *it)
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (hints[i].error == it->cuda->call.result)
             add_fix(it, "%s", hints[i].advice);
-    return it->cuda->call.result == CUDA_OUT_OF_MEMORY ? describe_memory(it) : ACTOR_DEVELOPER;
+    return it->cuda->call.result == CUDA_OUT_OF_MEMORY ? shortage_explain_own(it) : ACTOR_DEVELOPER;
+}
+
+static const char *capture_remedy(const struct cuda_call *call)
+{
+    static const char *const allocators[] = {"cuMemAlloc", "cuMemFree", "cuMemHost", NULL};
+    if (text_starts(call->name, "cuStreamBeginCapture"))
+        return "capture a stream from cudaStreamCreate: the legacy default stream cannot be "
+               "captured";
+    switch (call->result) {
+    case CUDA_CAPTURE_UNJOINED:
+        return "before the capture ends, have its first stream wait for an event in each stream "
+               "that joined it";
+    case CUDA_CAPTURE_UNMATCHED:
+    case CUDA_CAPTURE_WRONG_THREAD:
+        return "end the capture in the stream and on the thread that began it";
+    case CUDA_CAPTURE_IMPLICIT:
+        return "give that work the captured stream, in its Async form, in place of the default "
+               "stream";
+    case CUDA_CAPTURE_UNSUPPORTED:
+        return text_starts_any(call->name, allocators)
+                   ? "allocate before the capture and free after it, or use cudaMallocAsync in the "
+                     "captured stream"
+                   : "move that call out of the capture, where nothing can be waited for or read "
+                     "back; "
+                     "cudaStreamIsCapturing tells when to skip it";
+    default:
+        return cuda_error_breaks_capture(call->result)
+                   ? "have a captured stream depend only on work of the same capture"
+                   : "mend that call: any error during a capture ends it";
+    }
+}
+
+static void describe_capture(struct context *it)
+{
+    const struct cuda_call *breaker = it->cuda->breaker, *sequel = &it->cuda->call;
+    const char *name = breaker->through ? breaker->through : breaker->name;
+    set_summary(it, "%s broke the capture of a CUDA graph in %s", brief(it, name),
+                cuda_caller_words(it, breaker));
+    cuda_describe_other_call(it, breaker);
+    if (sequel->time_ns != breaker->time_ns)
+        add_evidence(it, "The later %s from %s only follows from that.",
+                     cuda_error_words(it, sequel->result), brief(it, sequel->name));
+    if (sequel->thread != breaker->thread && cuda_error_breaks_capture(breaker->result)) {
+        add_evidence(it, "That call came from another thread than the capture's.");
+        add_fix(it, "begin the capture with cudaStreamCaptureModeThreadLocal, or pause that thread "
+                    "during it");
+    }
+    add_fix(it, "%s", capture_remedy(breaker));
+}
+
+static enum actor describe(struct context *it)
+{
+    const struct cuda_call *call = &it->cuda->call;
+    if (it->cuda->breaker) {
+        describe_capture(it);
+        return ACTOR_DEVELOPER;
+    }
+    set_summary(it, "%s failed with %s in %s", call->name, cuda_error_words(it, call->result),
+                cuda_program(it));
+    cuda_describe_call(it);
+    return describe_details(it);
 }
 
 static bool check(struct context *it)
 {
     if (!cuda_match(it, CAUSE_OTHER))
         return false;
-    const struct cuda_call *call = &it->cuda->call;
-    set_summary(it, "%s failed with %s in %s", call->name, cuda_error_words(it, call->result),
-                cuda_program(it));
-    cuda_describe_call(it);
+    const struct cuda_call *call = it->cuda->breaker ? it->cuda->breaker : &it->cuda->call;
     add_to_key(it, call->name);
     add_to_key(it, decimal(it, call->result));
     add_key_fact(it, "kernel", call->kernel);
-    enum actor actor = describe_details(it);
+    enum actor actor = describe(it);
     cuda_describe_driver(it);
     cuda_describe_actor(it, actor);
     if (!it->finding.fix.count)
@@ -92,7 +139,9 @@ const struct rule rule_cuda_call_failed = {
     .summary = "a driver call failed, and the program gave up",
     .explanation = "The driver returned an error that no other finding covers, the program did not "
                    "get over it, and it then ended with a failure. The report gives the call, its "
-                   "callers and what it asked for.\n"
+                   "callers and what it asked for. For memory it tells whether the size is absurd, "
+                   "and who has the rest. For a broken capture of a graph it names the call that "
+                   "broke it, and not the later one at which the error showed.\n"
                    "Errors that healthy programs get are left out: those of queries, those at "
                    "exit, and those after which the same call or another kernel succeeded.",
 };

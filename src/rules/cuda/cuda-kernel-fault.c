@@ -62,7 +62,13 @@ static bool check(struct context *it)
                          "that works on the CPU faults there.");
     cuda_describe_driver(it);
     cuda_describe_actor(it, ACTOR_DEVELOPER);
-    if (!blocking)
+    if (cuda_has_graph_in_flight(it->cuda->use))
+        add_fix(it, "a graph keeps the pointers that it was captured with: check that they are "
+                    "still allocated at each launch");
+    if (cuda_has_graph_in_flight(it->cuda->use) && !culprit)
+        add_fix(it, "to narrow it to one kernel, turn the program's graphs off, and set "
+                    "CUDA_LAUNCH_BLOCKING=1");
+    else if (!blocking && !cuda_has_graph_in_flight(it->cuda->use))
         add_fix(it, "%s: CUDA_LAUNCH_BLOCKING=1 cudiag %s",
                 culprit ? "find the launch that faults" : "narrow it to one kernel",
                 cuda_command(it));
@@ -81,7 +87,8 @@ const struct rule rule_cuda_kernel_fault = {
     .explanation = "A kernel used an illegal or misaligned address, ran an illegal instruction or "
                    "failed an assertion. Launches do not wait, so the error comes from whichever "
                    "call is next, and from every call after it. The report lists the kernels that "
-                   "had been launched and not yet waited for; one of them is at fault.\n"
+                   "had been launched and not yet waited for; one of them is at fault. A graph "
+                   "counts as the kernels in it.\n"
                    "With CUDA_LAUNCH_BLOCKING=1 each launch waits, and cudiag names the kernel. "
                    "compute-sanitizer then gives the thread, the address and the line. If the "
                    "program ignores the error and ends well, this is a warning.",

@@ -1,8 +1,8 @@
 /* At the timeout, the host was waiting for the GPU. */
 #include "base/text.h"
 #include "model/cuda_setting.h"
+#include "rules/cuda/waits.h"
 #include "rules/cuda/words.h"
-#include "rules/frames.h"
 
 /* A wait that is a small part of the run does not show that anything is stuck. */
 enum { SHORT_WAIT_FRACTION = 20 };
@@ -16,24 +16,12 @@ static const char *kernel_of(struct context *it)
     return cuda->kernels.count == 1 ? cuda->kernels.at->name : NULL;
 }
 
-static void describe_frames(struct context *it)
-{
-    struct frames frames = {0};
-    vec_each (frame, &it->process->backtrace)
-        vec_add(it->arena, &frames, *frame);
-    cuda_mark_runtime_frames(&frames);
-    frames_describe(it, &frames);
-}
-
 static void describe_wait(struct context *it)
 {
     const struct cuda_wait *wait = it->cuda->wait;
     const struct process *process = it->process;
     int64_t waited = wait && wait->since_ns ? process->end_ns - wait->since_ns : 0;
-    add_evidence(it, "The host was %s %s%s%s.", wait && wait->polling ? "polling with" : "inside",
-                 wait ? wait->call : "the driver", waited > 0 ? ", and had been for " : "",
-                 waited > 0 ? text_duration(it->arena, waited) : "");
-    describe_frames(it);
+    waits_describe_all(it);
     if (waited <= 0 || waited > (process->end_ns - process->start_ns) / SHORT_WAIT_FRACTION)
         return;
     add_evidence(
@@ -75,6 +63,7 @@ const struct rule rule_cuda_kernel_hang = {
         "When --timeout ran out, a thread was inside a driver call or polling a stream or an "
         "event, and kernels had been launched that were not known to have ended. Such a wait keeps "
         "a CPU core busy, so from outside the program seems to be working.\n"
-        "A kernel that never ends looks the same as a slow one. The report says how long the wait "
-        "had lasted.",
+        "A kernel that never ends looks the same as a slow one. The report shows each thread that "
+        "was waiting in the driver, and for how long. Calls such as cudaFree wait for every "
+        "kernel, and so can hold up the very thread that a kernel is waiting for.",
 };

@@ -41,8 +41,8 @@ static bool alone_has_error(const struct cuda_use *cuda, const struct cuda_call 
 {
     vec_each (other, &cuda->failures)
         if (cause == CAUSE_OTHER && call->result != CUDA_OUT_OF_MEMORY &&
-            other->result == call->result && !other->recovered && !other->during_exit &&
-            !text_equal(other->name, call->name))
+            call->result != CUDA_CAPTURE_INVALIDATED && other->result == call->result &&
+            !other->recovered && !other->during_exit && !text_equal(other->name, call->name))
             return false;
     return true;
 }
@@ -145,6 +145,7 @@ bool cuda_failure_is_decisive(const struct cuda_failure *failure)
         return false;
     bool stalled = failure->cause == CAUSE_KERNEL_HANG ||
                    (failure->cause == CAUSE_NODE && !failure->call.name);
-    return failure->basis == BASIS_PREDICTED || stalled ||
+    bool named_shortage = failure->cause == CAUSE_MEMORY_HELD && !failure->call.name;
+    return failure->basis == BASIS_PREDICTED || stalled || named_shortage ||
            cuda_call_tie(failure, &failure->call, failure->cause);
 }

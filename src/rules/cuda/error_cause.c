@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "model/cuda_setting.h"
+#include "rules/cuda/memory/holders.h"
 
 static bool hides_gpus(const struct cuda_failure *failure)
 {
@@ -119,6 +120,8 @@ enum cuda_cause cuda_cause_of(const struct cuda_failure *failure, const struct c
     case CUDA_INVALID_DEVICE:
         return is_start(call) && has_restricted_mode(failure) ? CAUSE_NODE : CAUSE_NO_DEVICE;
     case CUDA_OUT_OF_MEMORY:
+        if (memory_was_held(failure, call))
+            return CAUSE_MEMORY_HELD;
         return lacks_address_space(failure, call) ? CAUSE_ADDRESS_SPACE
                                                   : node_or_other(failure, call);
     case CUDA_NOT_INITIALIZED:

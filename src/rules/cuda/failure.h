@@ -22,6 +22,7 @@ enum cuda_cause {
     CAUSE_AFTER_FORK,
     CAUSE_KERNEL_FAULT,
     CAUSE_KERNEL_HANG,
+    CAUSE_MEMORY_HELD,
     CAUSE_OTHER,
 };
 
@@ -46,9 +47,11 @@ struct cuda_failure {
     bool doubtful;         /* it may well be harmless, or beside the point */
     struct cuda_call call; /* the program's or the probe's; no name if none failed */
     bool call_is_probes;
-    const struct device_code *code;  /* that does not fit; may be NULL */
-    const struct obstacle *obstacle; /* if the loader met it first */
-    const struct cuda_wait *wait;    /* may be NULL */
+    const struct device_code *code;   /* that does not fit; may be NULL */
+    const struct obstacle *obstacle;  /* if the loader met it first */
+    const struct cuda_wait *wait;     /* may be NULL */
+    const struct cuda_call *breaker;  /* of the capture that `call` is about; or NULL */
+    const struct cuda_call *short_at; /* with no `call`: a refusal of memory that it got over */
 };
 
 /* Sets the cause, and returns whether it is one. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "rules/cuda/classify.h"
 #include "rules/cuda/ending.h"
+#include "rules/cuda/memory/shortage.h"
 #include "rules/cuda/words.h"
 
 static const char *refusal_words(enum cuda_cause cause)
@@ -38,11 +39,14 @@ static bool was_only_asked_by_library(const struct cuda_failure *failure)
 void cuda_add_leads(struct context *it)
 {
     struct cuda_failure failure = cuda_classify(it->evidence, it->process);
-    const struct cuda_call *call = &failure.call;
+    const struct cuda_call *call = failure.breaker ? failure.breaker : &failure.call;
     if (!failure.cause || failure.cause == CAUSE_KERNEL_FAULT ||
         was_only_asked_by_library(&failure) || cuda_failure_is_decisive(&failure))
         return;
-    if (!call->name || failure.call_is_probes)
+    if (failure.cause == CAUSE_MEMORY_HELD) {
+        struct holders holders = shortage_holders(&failure);
+        add_lead(it, "it may have been short of GPU memory: %s", shortage_words(it, &holders));
+    } else if (!call->name || failure.call_is_probes)
         add_lead(it, "%s", refusal_words(failure.cause));
     else
         add_lead(it, "%s returned %s%s%s to %s, which may not have got over it",

@@ -102,8 +102,9 @@ static void adopt(struct context *it)
         it->key_omits_subject = true;
         add_fact(it, "library", "libcuda.so.1");
     }
-    add_fact(it, "call", failure->call.name);
-    add_fact(it, "error", failure->call.name ? cuda_error_name(failure->call.result) : NULL);
+    const struct cuda_call *call = failure->breaker ? failure->breaker : &failure->call;
+    add_fact(it, "call", call->name);
+    add_fact(it, "error", call->name ? cuda_error_name(call->result) : NULL);
     if (it->evidence->other_node.name)
         add_caveat(it, "The GPU and the driver are those in the saved report of %s.",
                    brief(it, it->evidence->other_node.name));

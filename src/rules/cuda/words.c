@@ -8,7 +8,7 @@
 #include "model/known_object.h"
 #include "rules/frames.h"
 
-enum { COMMAND_LIMIT = 200, KERNELS_SHOWN = 6 };
+enum { COMMAND_LIMIT = 200, KERNELS_SHOWN = 10 };
 
 const char *cuda_program(struct context *it)
 {
@@ -56,16 +56,8 @@ static const char *stage_words(struct context *it, const struct cuda_call *call)
     return call->before_main ? "before main" : "after main had begun";
 }
 
-void cuda_describe_call(struct context *it)
+void cuda_describe_other_call(struct context *it, const struct cuda_call *call)
 {
-    const struct cuda_call *call = &it->cuda->call;
-    if (!call->name)
-        return;
-    if (it->cuda->call_is_probes) {
-        add_evidence(it, "In the probe, %s returned %s.", call->name,
-                     cuda_error_words(it, call->result));
-        return;
-    }
     add_evidence(it, "%s returned %s%s%s%s%s, %s.", call->name, cuda_error_words(it, call->result),
                  call->kernel ? " for " : "", call->kernel ? brief_symbol(it, call->kernel) : "",
                  call->through ? ", within " : "", call->through ? call->through : "",
@@ -73,6 +65,16 @@ void cuda_describe_call(struct context *it)
     frames_describe(it, &call->backtrace);
     if (!call->backtrace.count && call->caller)
         add_evidence(it, "The caller was %s.", brief(it, call->caller));
+}
+
+void cuda_describe_call(struct context *it)
+{
+    const struct cuda_call *call = &it->cuda->call;
+    if (call->name && it->cuda->call_is_probes)
+        add_evidence(it, "In the probe, %s returned %s.", call->name,
+                     cuda_error_words(it, call->result));
+    else if (call->name)
+        cuda_describe_other_call(it, call);
 }
 
 static const char *origin_words(struct context *it, const struct copy *file)
@@ -96,6 +98,14 @@ void cuda_describe_driver(struct context *it)
                  real ? brief(it, real) : "", origin_words(it, file));
 }
 
+bool cuda_has_graph_in_flight(const struct cuda_use *cuda)
+{
+    vec_each (kernel, &cuda->kernels)
+        if (kernel->in_graph)
+            return true;
+    return false;
+}
+
 void cuda_describe_kernels(struct context *it, const char *heading)
 {
     const struct cuda_use *cuda = it->cuda->use;
@@ -107,7 +117,9 @@ void cuda_describe_kernels(struct context *it, const char *heading)
         const char *times = arena_printf(it->arena, ", %lld times", (long long)kernel->launches);
         if (i < half || i + half >= count)
             add_evidence(it, "  %s%s",
-                         kernel->name ? brief_symbol(it, kernel->name) : "an unnamed kernel",
+                         cuda_kernel_words(it->arena,
+                                           kernel->name ? brief_symbol(it, kernel->name) : NULL,
+                                           kernel),
                          kernel->launches > 1 ? times : "");
         else if (i == half)
             add_evidence(it, "  (%zu more: see -v)", count - KERNELS_SHOWN);

@@ -16,8 +16,10 @@ const char *cuda_caller_words(struct context *it, const struct cuda_call *call);
 
 /* Evidence: the call that failed, its stage and its callers. */
 void cuda_describe_call(struct context *it);
+void cuda_describe_other_call(struct context *it, const struct cuda_call *call);
 /* Evidence: which libcuda, and why that one. */
 void cuda_describe_driver(struct context *it);
+bool cuda_has_graph_in_flight(const struct cuda_use *cuda);
 void cuda_describe_kernels(struct context *it, const char *heading);
 /* Evidence: the device code that does not fit, and the GPU. Also sets the subject. */
 void cuda_describe_code(struct context *it);

@@ -90,11 +90,6 @@ static const char *caller_of(const struct log_reader *reader, const struct call_
     return object ? object->path : NULL;
 }
 
-static int64_t since_origin(const struct log_reader *reader, int64_t time_ns)
-{
-    return (int64_t)((uint64_t)time_ns - reader->origin_ns);
-}
-
 static struct failed_call failure_of(const struct log_reader *reader, const struct parts *parts)
 {
     struct arena *arena = reader->arena;
@@ -110,7 +105,7 @@ static struct failed_call failure_of(const struct log_reader *reader, const stru
         .amount = entry->amount,
         .thread = entry->thread,
         .thread_pointer = entry->thread_pointer,
-        .time_ns = since_origin(reader, entry->time_ns),
+        .time_ns = log_reader_time(reader, entry->time_ns),
         .return_address = entry->caller};
 }
 
@@ -139,7 +134,7 @@ static void add_opened(struct log_reader *reader, const struct parts *parts, int
     struct opened_path file = {arena_strndup(reader->arena, parts->argument, parts->argument_size),
                                directory_of(reader->arena, parts), caller_of(reader, parts->entry),
                                parts->entry->operation != OPERATION_READ,
-                               .time_ns = since_origin(reader, time_ns)};
+                               .time_ns = log_reader_time(reader, time_ns)};
     vec_each (known, &reader->process->opened)
         if (are_equal(known->path, file.path) && are_equal(known->directory, file.directory) &&
             known->for_writing == file.for_writing) {

@@ -5,13 +5,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
 #include "base/demangle.h"
 #include "base/text.h"
 #include "model/cuda_error.h"
-#include "model/cuda_state.h"
-
-enum { FEWEST_POLLS = 3, POLL_PAUSE_MS = 1500 };
+#include "trace/log/cuda_kernels.h"
 
 struct reading {
     struct arena *arena;
@@ -38,11 +35,6 @@ static void *read_block(const struct reading *reading, uint32_t offset, size_t s
     return log_read_block(reading->reader->log, offset, block, size) ? block : NULL;
 }
 
-static int64_t since_origin(const struct reading *reading, int64_t time_ns)
-{
-    return time_ns ? (int64_t)((uint64_t)time_ns - reading->reader->origin_ns) : 0;
-}
-
 static void find_constructor(const struct process *process, struct cuda_call *call)
 {
     vec_each (constructor, &process->constructors) {
@@ -64,7 +56,7 @@ static struct cuda_call call_at(const struct reading *reading, const struct cuda
         .name = arena_strndup(reading->arena, site->call.text, sizeof site->call.text),
         .result = result,
         .thread = site->thread,
-        .time_ns = since_origin(reading, site->time_ns),
+        .time_ns = log_reader_time(reading->reader, site->time_ns),
         .caller = caller ? caller->path : NULL,
         .raw.stack = read_block(reading, site->stack, sizeof(struct cuda_state_stack))};
     call.before_main = process->outcome.stage < STAGE_MAIN || call.time_ns < process->main_ns;
@@ -100,7 +92,8 @@ static void decode_arguments(struct cuda_call *call, const uint64_t *arguments)
         call->amount = (int32_t)arguments[1];
     } else if (text_starts(name, "cuMemAlloc") || text_equal(name, "cuMemHostAlloc") ||
                text_equal(name, "cuMemCreate")) {
-        call->amount = (int64_t)arguments[text_equal(name, "cuMemAllocPitch") ? 2 : 1];
+        call->amount = (int64_t)(text_equal(name, "cuMemAllocPitch") ? arguments[2] * arguments[3]
+                                                                     : arguments[1]);
     }
 }
 
@@ -121,6 +114,9 @@ static struct cuda_call failure_of(const struct reading *reading,
     struct cuda_call call = call_at(reading, &failure->site, failure->result);
     call.count = (int64_t)failure->count;
     call.recovered = failure->recovered;
+    call.capture = failure->capture;
+    call.gpu_number = failure->gpu_number;
+    call.held = (int64_t)failure->held_before;
     call.launches_after = (int64_t)(reading->state->launches - failure->launches_before);
     call.acquisitions_after =
         (int64_t)(reading->state->acquisitions - failure->acquisitions_before);
@@ -152,46 +148,20 @@ static void read_calls(const struct reading *reading, struct cuda_use *cuda)
         qsort(cuda->failures.at, cuda->failures.count, sizeof *cuda->failures.at, by_time);
 }
 
-static const char *kernel_name(const struct reading *reading, size_t index)
+static void read_memory(const struct reading *reading, struct cuda_memory *memory)
 {
-    return index < CUDA_STATE_KERNELS
-               ? demangle(reading->arena, TEXT_OF(reading, reading->state->kernel_names[index]))
-               : NULL;
-}
-
-static int by_last_launch(const void *a, const void *b)
-{
-    uint64_t first = (*(const struct cuda_state_kernel *const *)a)->last;
-    uint64_t second = (*(const struct cuda_state_kernel *const *)b)->last;
-    return (first > second) - (first < second);
-}
-
-static void read_kernels(const struct reading *reading, struct cuda_use *cuda)
-{
-    const struct cuda_state_kernel *all = reading->state->kernels, *pending[CUDA_STATE_KERNELS];
-    size_t count = 0;
-    for (size_t i = 0; i < CUDA_STATE_KERNELS; i++)
-        if (all[i].pending)
-            pending[count++] = &all[i];
-    qsort(pending, count, sizeof *pending, by_last_launch);
-    for (size_t i = 0; i < count; i++)
-        vec_add(reading->arena, &cuda->kernels,
-                {kernel_name(reading, pending[i] - all), (int64_t)pending[i]->pending});
-    cuda->more_kernels = reading->state->kernels_lost;
-}
-
-static void read_waits(const struct reading *reading, struct cuda_use *cuda)
-{
-    int64_t recently = reading->reader->process->end_ns - POLL_PAUSE_MS * NS_PER_MS;
-    for (size_t i = 0; i < CUDA_STATE_THREADS; i++) {
-        const struct cuda_state_thread *thread = &reading->state->threads[i];
-        bool polling =
-            thread->polls >= FEWEST_POLLS && since_origin(reading, thread->polled_ns) > recently;
-        if ((thread->busy || polling) && *thread->call.text)
-            vec_add(reading->arena, &cuda->waits,
-                    {TEXT_OF(reading, thread->call), kernel_name(reading, thread->kernel - 1),
-                     since_origin(reading, thread->since_ns), polling});
-    }
+    const struct cuda_state_memory *kept = &reading->state->memory;
+    memory->held = (int64_t)kept->held;
+    memory->peak = (int64_t)kept->peak;
+    memory->undercounted = kept->lost;
+    if (!kept->answer.total)
+        return;
+    memory->gpu_number = kept->answer.gpu_number;
+    memory->free = (int64_t)kept->answer.free;
+    memory->total = (int64_t)kept->answer.total;
+    memory->held_then = (int64_t)kept->answer.held;
+    memory->asked_ns = log_reader_time(reading->reader, kept->answer.time_ns);
+    memory->launches_after = (int64_t)(reading->state->launches - kept->answer.launches);
 }
 
 static void read_answers(const struct reading *reading, struct cuda_use *cuda)
@@ -205,7 +175,7 @@ static void read_answers(const struct reading *reading, struct cuda_use *cuda)
     cuda->gpu = state->gpu;
     cuda->capability = capability[0] && capability[1] ? capability[0] * 10 + capability[1] - 11 : 0;
     cuda->address_limit = state->address_limit;
-    cuda->first_variable_ns = since_origin(reading, state->first_variable_ns);
+    cuda->first_variable_ns = log_reader_time(reading->reader, state->first_variable_ns);
     cuda->launches = (int64_t)state->launches;
     cuda->synchronisations = (int64_t)state->synchronisations;
     for (size_t at = 0; at < sizeof state->variables && state->variables[at];) {
@@ -214,6 +184,13 @@ static void read_answers(const struct reading *reading, struct cuda_use *cuda)
         vec_add(reading->arena, &cuda->variables, variable);
         at += strlen(variable) + 1;
     }
+}
+
+uint64_t cuda_state_allocations(const struct log_reader *reader)
+{
+    SCRATCH_ARENA(scratch);
+    const struct cuda_state *state = read_state(&scratch, reader);
+    return state ? state->memory.table : 0;
 }
 
 void cuda_state_inherit(struct log_reader *child, struct log_reader *parent)
@@ -259,8 +236,8 @@ void cuda_state_close(struct log_reader *reader)
         return;
     read_answers(&reading, cuda);
     read_calls(&reading, cuda);
-    read_kernels(&reading, cuda);
-    read_waits(&reading, cuda);
+    read_memory(&reading, &cuda->memory);
+    cuda_kernels_read(reader, reading.state);
     if (cuda->inherited.name && !reader->parent->closed)
         tell_parent(reader, reading.state);
 }

@@ -7,3 +7,5 @@
 void cuda_state_inherit(struct log_reader *child, struct log_reader *parent);
 /* Comes before log_reader_close. */
 void cuda_state_close(struct log_reader *reader);
+/* The address of its struct cuda_allocations, or 0. */
+uint64_t cuda_state_allocations(const struct log_reader *reader);

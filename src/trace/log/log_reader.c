@@ -13,9 +13,14 @@
 enum { LOADED_LIMIT = 20000 };
 enum { MANY_CONSTRUCTORS = 64, MOST_EXPECTED = 10000 };
 
+int64_t log_reader_time(const struct log_reader *reader, int64_t time_ns)
+{
+    return time_ns ? (int64_t)((uint64_t)time_ns - reader->origin_ns) : 0;
+}
+
 static int64_t time_of(const struct log_reader *reader, const struct record *record)
 {
-    return (int64_t)((uint64_t)record->fields.time_ns - reader->origin_ns);
+    return log_reader_time(reader, record->fields.time_ns);
 }
 
 static bool find_object(struct log_reader *reader, uint64_t id)

@@ -36,6 +36,8 @@ struct log_reader {
     bool state_is_read, closed;
 };
 
+/* From the start of the run. A time of 0, which stands for none, stays 0. */
+int64_t log_reader_time(const struct log_reader *reader, int64_t time_ns);
 void log_reader_take(struct log_reader *reader, const struct record *record);
 struct call log_reader_copy_call(struct arena *arena, struct call call);
 /* Starts a forked child's reader where its parent's stands. */

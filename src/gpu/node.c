@@ -67,13 +67,44 @@ static void read_modules(const struct reader *reader, struct gpu_node *node)
     node->nouveau_loaded = lists_module(list, "\nnouveau ");
 }
 
-/* access asks the device cgroup too. */
+/* access asks the device cgroup too, which refuses with EPERM. */
+static struct device_file device_at(const struct reader *reader, const char *path, int mode)
+{
+    if (root_access(reader->root, path, mode) == 0 || errno == EROFS)
+        return (struct device_file){.path = path, .state = DEVICE_USABLE};
+    return (struct device_file){.path = path,
+                                .state = errno == ENOENT ? DEVICE_ABSENT : DEVICE_FORBIDDEN,
+                                .by_cgroup = errno == EPERM};
+}
+
 static void add_device(const struct reader *reader, struct gpu_node *node, const char *path)
 {
-    enum device_state state = DEVICE_USABLE;
-    if (root_access(reader->root, path, R_OK | W_OK))
-        state = errno == ENOENT ? DEVICE_ABSENT : errno == EROFS ? state : DEVICE_FORBIDDEN;
-    vec_add(reader->arena, &node->devices, {path, state});
+    vec_add(reader->arena, &node->devices, device_at(reader, path, R_OK | W_OK));
+}
+
+/* A capability is held by whoever can read the device file that its entry in /proc names. */
+static struct device_file capability_in(const struct reader *reader, const char *folder)
+{
+    const char *text = text_of(reader, path_from(reader->arena, folder, "access"), SMALL_FILE);
+    if (!text_starts(text, "DeviceFileMinor:"))
+        return (struct device_file){.path = folder,
+                                    .state = text ? DEVICE_USABLE : DEVICE_FORBIDDEN};
+    int minor = (int)text_number_after(text, "DeviceFileMinor:");
+    return device_at(reader, arena_printf(reader->arena, "/dev/nvidia-caps/nvidia-cap%d", minor),
+                     R_OK);
+}
+
+/* A compute instance takes its own capability, and that of the GPU instance around it. */
+static void read_mig(const struct reader *reader, struct gpu_node *node)
+{
+    struct strings folders =
+        root_glob(reader->arena, reader->root, "/proc/driver/nvidia/capabilities/gpu*/mig/gi*/ci*");
+    node->mig_listed = exists(reader, "/proc/driver/nvidia/capabilities");
+    vec_each (folder, &folders) {
+        struct device_file outer = capability_in(reader, path_folder(reader->arena, *folder));
+        vec_add(reader->arena, &node->mig_instances,
+                outer.state == DEVICE_USABLE ? capability_in(reader, *folder) : outer);
+    }
 }
 
 static void read_devices(const struct reader *reader, struct gpu_node *node)
@@ -122,23 +153,45 @@ static bool is_on_path(const struct reader *reader, const char *command)
     return false;
 }
 
+/* PBS, LSF and Flux tell a job its GPUs in the driver's own variable; a job without any finds it
+ * unset, empty or -1. Under Slurm it proves nothing, as sbatch passes on the user's. */
+static const char *grant_of(const struct reader *reader, bool sets_visible)
+{
+    static const char *const grants[] = {"SLURM_JOB_GPUS",
+                                         "SLURM_STEP_GPUS",
+                                         "SLURM_GPUS_ON_NODE",
+                                         "PBS_GPUFILE",
+                                         "CUDA_VISIBLE_DEVICES_ORIG",
+                                         "SGE_HGR_gpu",
+                                         "SGE_HGR_gpu_card",
+                                         "SGE_GPU"};
+    static const char visible[] = "CUDA_VISIBLE_DEVICES";
+    for (size_t i = 0; i < COUNT_OF(grants); i++)
+        if (is_set(reader, grants[i]))
+            return grants[i];
+    return sets_visible && cuda_names_gpu(strings_value(reader->environment, visible)) ? visible
+                                                                                       : NULL;
+}
+
 static void read_scheduler(const struct reader *reader, struct gpu_node *node)
 {
     static const struct {
         const char *name, *job, *command;
-    } systems[] = {{"Slurm", "SLURM_JOB_ID", "sbatch"},
-                   {"PBS", "PBS_JOBID", "pbsnodes"},
-                   {"LSF", "LSB_JOBID", "bsub"},
-                   {"Flux", "FLUX_JOB_ID", "flux"}};
-    static const char *const grants[] = {"SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE",
-                                         "PBS_GPUFILE", "CUDA_VISIBLE_DEVICES_ORIG"};
+        bool sets_visible;
+    } systems[] = {{"Slurm", "SLURM_JOB_ID", "sbatch", false},
+                   {"PBS", "PBS_JOBID", "pbsnodes", true},
+                   {"LSF", "LSB_JOBID", "bsub", true},
+                   {"Flux", "FLUX_JOB_ID", "flux", true},
+                   {"Grid Engine", "SGE_TASK_ID", "qconf", false}};
+    bool sets_visible = false;
     for (size_t i = 0; i < COUNT_OF(systems) && !node->in_job; i++) {
         node->in_job = is_set(reader, systems[i].job);
+        sets_visible = node->in_job && systems[i].sets_visible;
         if (node->in_job || (!node->scheduler && is_on_path(reader, systems[i].command)))
             node->scheduler = systems[i].name;
     }
-    for (size_t i = 0; i < COUNT_OF(grants); i++)
-        node->job_has_gpus |= is_set(reader, grants[i]);
+    node->grant = grant_of(reader, sets_visible);
+    node->job_has_gpus = node->grant != NULL;
 }
 
 void node_read(struct arena *arena, const struct root *root, const struct strings *environment,
@@ -151,6 +204,7 @@ void node_read(struct arena *arena, const struct root *root, const struct string
     count_hardware(&reader, node);
     read_modules(&reader, node);
     read_devices(&reader, node);
+    read_mig(&reader, node);
     node->container = container_kind(&reader);
     read_scheduler(&reader, node);
 }

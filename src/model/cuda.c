@@ -48,3 +48,9 @@ const char *cuda_kernel_words(struct arena *arena, const char *name,
                                 : "an unnamed kernel";
     return kernel->in_graph ? arena_printf(arena, "%s, in a graph", name) : name;
 }
+
+bool cuda_names_gpu(const char *list)
+{
+    return text_starts(list, "GPU-") || text_starts(list, "MIG-") ||
+           (list && *list >= '0' && *list <= '9');
+}

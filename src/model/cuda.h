@@ -132,17 +132,22 @@ enum device_state { DEVICE_USABLE, DEVICE_ABSENT, DEVICE_FORBIDDEN };
 struct device_file {
     const char *path;
     enum device_state state;
+    bool by_cgroup; /* it is forbidden by a device cgroup, whatever its mode */
 };
+struct device_files VEC(struct device_file);
 
 struct gpu_node {
     bool examined;
     int gpus, switches;         /* NVIDIA's, on the PCI bus */
     const char *module_version; /* NULL if the kernel module is not loaded */
     bool modules_listed, uvm_loaded, nouveau_loaded;
-    struct VEC(struct device_file) devices; /* nvidiactl, nvidia-uvm, then each GPU's */
-    const char *container;                  /* its kind, or NULL */
-    const char *scheduler;                  /* the batch system, or NULL */
+    struct device_files devices;       /* nvidiactl, nvidia-uvm, then each GPU's */
+    bool mig_listed;                   /* the kernel module shows its MIG instances */
+    struct device_files mig_instances; /* for each, the file that bars it; else its own */
+    const char *container;             /* its kind, or NULL */
+    const char *scheduler;             /* the batch system, or NULL */
     bool in_job, job_has_gpus;
+    const char *grant;     /* the variable that shows it */
     int64_t address_limit; /* cudiag's own, and so the probe's; -1 is unlimited */
     /* The probe's own, when there is no program. */
     struct driver_search search;
@@ -152,5 +157,7 @@ struct gpu_node {
 /* "relax(), in a graph", from its name as it is to be shown. */
 const char *cuda_kernel_words(struct arena *arena, const char *name,
                               const struct cuda_kernel *kernel);
+/* Whether a value of CUDA_VISIBLE_DEVICES starts with a GPU's number or UUID. */
+bool cuda_names_gpu(const char *list);
 /* Marks CUDA's own frames as runtime. Returns the function by which it was entered, or NULL. */
 const char *cuda_mark_runtime_frames(struct frames *frames);

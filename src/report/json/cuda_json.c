@@ -141,7 +141,8 @@ const struct schema cuda_use_schema = SCHEMA(struct cuda_use,
 
 static const struct schema device_schema = SCHEMA(struct device_file,
     REQUIRED_FIELD(struct device_file, path),
-    ENUM_FIELD(struct device_file, state, device_states));
+    ENUM_FIELD(struct device_file, state, device_states),
+    OPTIONAL_FIELD(struct device_file, by_cgroup));
 
 const struct schema gpu_node_schema = SCHEMA(struct gpu_node,
     FIELD(struct gpu_node, examined),
@@ -152,10 +153,13 @@ const struct schema gpu_node_schema = SCHEMA(struct gpu_node,
     FIELD(struct gpu_node, uvm_loaded),
     OPTIONAL_FIELD(struct gpu_node, nouveau_loaded),
     LIST_FIELD(struct gpu_node, devices, device_schema, ALWAYS),
+    OPTIONAL_FIELD(struct gpu_node, mig_listed),
+    LIST_FIELD(struct gpu_node, mig_instances, device_schema, UNLESS_ZERO),
     FIELD(struct gpu_node, container),
     FIELD(struct gpu_node, scheduler),
     OPTIONAL_FIELD(struct gpu_node, in_job),
     OPTIONAL_FIELD(struct gpu_node, job_has_gpus),
+    OPTIONAL_FIELD(struct gpu_node, grant),
     FIELD(struct gpu_node, address_limit),
     OPTIONAL_FIELD(struct gpu_node, environment),
     STRUCT_FIELD(struct gpu_node, search, search_schema, UNLESS_ZERO));

@@ -93,6 +93,9 @@ void text_gpu_node(struct page *page, const struct gpu_node *node)
               node->uvm_loaded ? ", with nvidia-uvm" : "");
     vec_each (device, &node->devices)
         page_line(page, "  %s: %s", device->path, ENUM_ENTRY(states, device->state, UNKNOWN_NAME));
+    vec_each (device, &node->mig_instances)
+        page_line(page, "  MIG instance, through %s: %s", device->path,
+                  ENUM_ENTRY(states, device->state, UNKNOWN_NAME));
     if (node->container)
         page_line(page, "  container: %s", node->container);
     if (node->scheduler)

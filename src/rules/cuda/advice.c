@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "model/cuda_setting.h"
+#include "rules/cuda/node/absence.h"
 #include "rules/remedy.h"
 
 static bool is_compat(const struct driver_file *driver)
@@ -112,16 +113,22 @@ static const char *job_request(const char *scheduler)
         return "srun --gres=gpu:1, or #SBATCH --gres=gpu:1";
     if (text_equal(scheduler, "PBS"))
         return "qsub -l select=1:ngpus=1";
+    if (text_equal(scheduler, "Grid Engine"))
+        return "qsub -l gpu=1, or this site's name for that resource";
     return text_equal(scheduler, "LSF") ? "bsub -gpu num=1" : "flux run --gpus-per-task=1";
 }
 
 bool cuda_advise_surroundings(struct context *it)
 {
     const struct gpu_node *node = it->cuda->node;
-    bool needs_job = node->scheduler && !node->job_has_gpus;
-    bool needs_flag =
-        node->container && (cuda_blocking_device(node) || !cuda_driver_path(it->cuda));
-    if (needs_job && node->in_job)
+    const struct device_file *barrier = cuda_barring_device(it->cuda);
+    bool contained = node->in_job && !node->container && barrier && barrier->by_cgroup;
+    bool needs_job = node->scheduler && (!node->job_has_gpus || contained);
+    bool needs_flag = node->container && (barrier || !cuda_driver_path(it->cuda));
+    if (contained)
+        add_evidence(it, "The device cgroup of this %s job forbids %s, as in a job without a GPU.",
+                     node->scheduler, brief(it, barrier->path));
+    else if (needs_job && node->in_job)
         add_evidence(it, "This %s job shows no sign of having been given a GPU.", node->scheduler);
     else if (needs_job)
         add_evidence(it, "%s is installed, and this is not a job: it looks like a login node.",
@@ -136,6 +143,19 @@ bool cuda_advise_surroundings(struct context *it)
                 container_flag(node->container));
     }
     return needs_job || needs_flag;
+}
+
+void cuda_advise_silent_driver(struct context *it)
+{
+    const struct gpu_node *node = it->cuda->node;
+    add_evidence(it, "The PCI bus has %d NVIDIA GPU%s, and the device files can be opened.",
+                 node->gpus, text_plural(node->gpus));
+    if (!node->mig_instances.count)
+        add_evidence(it, "A GPU in MIG mode with no instance looks like this, and so does one that "
+                         "the kernel module failed to start. These files do not tell which it is.");
+    add_fix(it, "see nvidia-smi: if it shows MIG enabled and no MIG device, have the administrator "
+                "create one (nvidia-smi mig -cgi PROFILE -C) or turn MIG off; if it shows no GPU, "
+                "the NVRM lines of dmesg say why");
 }
 
 void cuda_advise_unset(struct context *it, const char *name)

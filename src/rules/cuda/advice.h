@@ -10,5 +10,7 @@ const struct driver_file *cuda_better_driver(struct context *it);
 bool cuda_advise_driver_choice(struct context *it);
 /* Fixes for a container or a job that was given no GPU. False if it is in neither. */
 bool cuda_advise_surroundings(struct context *it);
+/* Evidence and a fix for a driver that finds no GPU, though every file is in order. */
+void cuda_advise_silent_driver(struct context *it);
 /* A fix that unsets a variable, and the remedy if the user's shell is what set it. */
 void cuda_advise_unset(struct context *it, const char *name);

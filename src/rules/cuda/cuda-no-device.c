@@ -6,28 +6,25 @@
 #include "base/text.h"
 #include "model/cuda_setting.h"
 #include "rules/cuda/advice.h"
+#include "rules/cuda/node/absence.h"
 #include "rules/frames.h"
 
 static const char variable[] = "CUDA_VISIBLE_DEVICES";
 
-static const char *visible_list(struct context *it)
+static const char *flaw_of_instance(struct context *it)
 {
-    return it->process ? cuda_variable(it->process, variable)
-                       : strings_value(&it->cuda->node->environment, variable);
-}
-
-static int usable_gpus(const struct gpu_node *node)
-{
-    int count = 0;
-    vec_each (device, &node->devices)
-        count += device->state == DEVICE_USABLE && strpbrk(device->path, "0123456789");
-    return count;
+    const struct gpu_node *node = it->cuda->node;
+    if (!node->mig_instances.count)
+        return node->mig_listed ? "names a MIG instance, and there is none here"
+                                : "names no MIG instance that is here";
+    return arena_printf(it->arena, "names no MIG instance that it may use (it may use %d of %zu)",
+                        cuda_usable_instances(node), node->mig_instances.count);
 }
 
 static const char *flaw_of(struct context *it, const char *list)
 {
     struct strings seen = {0}, entries = text_split(it->arena, list, ",");
-    int gpus = usable_gpus(it->cuda->node);
+    int gpus = cuda_usable_gpus(it->cuda->node);
     if (!*list)
         return "is empty, which hides every GPU";
     vec_each (entry, &entries) {
@@ -35,7 +32,9 @@ static const char *flaw_of(struct context *it, const char *list)
             return "names a GPU twice, which the driver refuses";
         vec_add(it->arena, &seen, *entry);
     }
-    if (text_starts(list, "GPU-") || text_starts(list, "MIG-"))
+    if (text_starts(list, "MIG-"))
+        return flaw_of_instance(it);
+    if (text_starts(list, "GPU-"))
         return "names no GPU that is here";
     if (!isdigit((unsigned char)*list))
         return "does not start with a GPU's number, which hides every GPU";
@@ -43,6 +42,26 @@ static const char *flaw_of(struct context *it, const char *list)
         return arena_printf(it->arena, "is out of range: there %s %d GPU%s here, numbered from 0",
                             gpus == 1 ? "is" : "are", gpus, text_plural(gpus));
     return "leaves no GPU visible: it is out of range, or there is none";
+}
+
+static void advise_variable(struct context *it, const char *list)
+{
+    const struct gpu_node *node = it->cuda->node;
+    if (node->in_job)
+        cuda_advise_surroundings(it);
+    /* In a job, the variable may be all that keeps it off the GPUs of other jobs. */
+    if (node->in_job)
+        add_fix(it, "leave %s as %s sets it: within a job, GPUs are numbered from 0", variable,
+                node->scheduler);
+    else
+        cuda_advise_unset(it, variable);
+    if (!node->in_job && !cuda_usable_gpus(node))
+        cuda_advise_surroundings(it);
+    if (cuda_names_gpu(list) && !isdigit((unsigned char)*list))
+        add_fix(it, "%s nvidia-smi -L; cudiag does not see the UUIDs here",
+                cuda_list_is_granted(it->cuda)
+                    ? "if the scheduler did set that name, send the administrator the output of"
+                    : "or take the name from");
 }
 
 static void describe_variable(struct context *it, const char *list)
@@ -53,14 +72,7 @@ static void describe_variable(struct context *it, const char *list)
     cuda_describe_call(it);
     if (it->process && !text_equal(list, strings_value(&it->process->environment, variable)))
         add_evidence(it, "The program set that value itself, after it had started.");
-    /* In a job, the variable may be all that keeps it off the GPUs of other jobs. */
-    if (it->cuda->node->in_job)
-        add_fix(it, "leave %s as %s sets it: within a job, GPUs are numbered from 0", variable,
-                it->cuda->node->scheduler);
-    else
-        cuda_advise_unset(it, variable);
-    if (it->cuda->node->in_job || !usable_gpus(it->cuda->node))
-        cuda_advise_surroundings(it);
+    advise_variable(it, list);
 }
 
 static void describe_ordinal(struct context *it, const char *list)
@@ -99,17 +111,29 @@ static void describe_suspicion(struct context *it)
             it->cuda->use->gpu_count);
 }
 
-static void describe_absence(struct context *it)
+static void describe_absence(struct context *it, const char *list)
 {
-    const struct device_file *device = cuda_blocking_device(it->cuda->node);
+    const struct device_file *device = cuda_barring_device(it->cuda);
     set_summary(it, "%s sees no GPU: the driver finds none that it may use", cuda_program(it));
     cuda_describe_call(it);
-    add_evidence(it, "%s is not set, so it hides none.", variable);
+    if (!list)
+        add_evidence(it, "%s is not set, so it hides none.", variable);
     if (device)
-        add_evidence(it, "%s %s.", device->path,
+        add_evidence(it, "%s%s %s.", brief(it, device->path),
+                     cuda_absence(it->cuda) == ABSENCE_MIG_FILE ? ", for a MIG instance," : "",
                      device->state == DEVICE_ABSENT ? "does not exist" : "may not be opened");
-    if (!cuda_advise_surroundings(it))
+    if (cuda_absence(it->cuda) == ABSENCE_IN_DRIVER)
+        cuda_advise_silent_driver(it);
+    else if (!cuda_advise_surroundings(it))
         add_fix(it, "run it on a node with a GPU, where nvidia-smi -L lists one");
+}
+
+/* No list would show a GPU whose files are out of reach. */
+static bool is_about_list(struct context *it)
+{
+    enum absence absence = cuda_absence(it->cuda);
+    return it->cuda->call.result != CUDA_NO_DEVICE || absence == ABSENCE_UNEXPLAINED ||
+           absence == ABSENCE_LOST_GPU;
 }
 
 static bool is_about_ordinal(struct context *it)
@@ -124,15 +148,15 @@ static bool check(struct context *it)
 {
     if (!cuda_match(it, CAUSE_NO_DEVICE))
         return false;
-    const char *list = visible_list(it);
+    const char *list = cuda_visible_list(it->cuda);
     if (it->cuda->doubtful && it->cuda->basis == BASIS_SEEN)
         describe_suspicion(it);
     else if (is_about_ordinal(it))
         describe_ordinal(it, list);
-    else if (list)
+    else if (list && is_about_list(it))
         describe_variable(it, list);
     else
-        describe_absence(it);
+        describe_absence(it, list);
     cuda_describe_driver(it);
     cuda_describe_actor(it, ACTOR_USER);
     return true;

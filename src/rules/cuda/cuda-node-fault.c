@@ -1,7 +1,8 @@
 /* The node's CUDA stack is at fault, whatever the program. */
 #include "base/text.h"
 #include "model/cuda_setting.h"
-#include "rules/cuda/words.h"
+#include "rules/cuda/advice.h"
+#include "rules/cuda/node/absence.h"
 
 static const struct {
     int error;
@@ -62,6 +63,46 @@ static const char *blame_files(struct context *it)
                   : NULL;
 }
 
+static const char *blame_mig_file(struct context *it)
+{
+    const struct device_file *device = cuda_barring_device(it->cuda);
+    if (device->state == DEVICE_ABSENT)
+        return advise(it, arena_printf(it->arena, "its MIG instances lack %s", device->path),
+                      "make the files in /dev/nvidia-caps: nvidia-smi -L does so, as root");
+    return advise(
+        it, arena_printf(it->arena, "this user may open no MIG instance, such as %s", device->path),
+        "check the modes in /dev/nvidia-caps, and the job's device cgroup");
+}
+
+static const char *blame_absence(struct context *it)
+{
+    const struct gpu_node *node = it->cuda->node;
+    switch (cuda_absence(it->cuda)) {
+    case ABSENCE_LOST_GPU:
+        return advise(it,
+                      arena_printf(it->arena,
+                                   "only %d of its %d GPUs have a device file, and the "
+                                   "job's is not among them",
+                                   cuda_usable_gpus(node), node->gpus),
+                      "compare nvidia-smi -L with lspci, and see the NVRM lines in dmesg");
+    case ABSENCE_MIG_FILE:
+        return blame_mig_file(it);
+    case ABSENCE_IN_DRIVER:
+        cuda_advise_silent_driver(it);
+        return "the driver offers none of its GPUs";
+    default:
+        return blame_files(it);
+    }
+}
+
+static void describe_grant(struct context *it)
+{
+    const struct gpu_node *node = it->cuda->node;
+    if (node->in_job && node->grant)
+        add_evidence(it, "This %s job was given a GPU, to judge by %s.", brief(it, node->scheduler),
+                     brief(it, node->grant));
+}
+
 /* Adds the fix, and returns the fault in words; NULL if the evidence does not name one. */
 static const char *blame(struct context *it)
 {
@@ -74,6 +115,8 @@ static const char *blame(struct context *it)
     if (error >= CUDA_MPS_FIRST && error <= CUDA_MPS_LAST)
         return advise(it, "the MPS server has refused or ended this client",
                       "check nvidia-cuda-mps-control and CUDA_MPS_PIPE_DIRECTORY");
+    if (error == CUDA_NO_DEVICE)
+        return blame_absence(it);
     return error ? blame_files(it) : NULL;
 }
 
@@ -87,6 +130,8 @@ static bool check(struct context *it)
         fault = probe_failed ? it->cuda->probe->reason : "the driver cannot be initialised";
     set_summary(it, "CUDA does not work on this node: %s", brief(it, fault));
     cuda_describe_call(it);
+    if (it->cuda->call.result == CUDA_NO_DEVICE)
+        describe_grant(it);
     add_to_key(it, it->cuda->call.name ? decimal(it, it->cuda->call.result)
                                        : it->cuda->probe->fault.step);
     if (it->cuda->wait && !it->cuda->call.name)
@@ -111,7 +156,8 @@ const struct rule rule_cuda_node_fault = {
     .summary = "the node's driver or GPU does not work",
     .explanation =
         "Something that every CUDA program needs is missing or broken: the nvidia-uvm module, the "
-        "device files or the right to open them, the fabric manager on a node with NVSwitch, or a "
+        "device files or the right to open them, an instance on a GPU in MIG mode, the fabric "
+        "manager on a node with NVSwitch, or a "
         "GPU that takes another process. Or the probe, which needs nothing but the driver, got an "
         "error, crashed, hung or computed a wrong result.\n"
         "nvidia-smi can look healthy all the while, as it neither uses nvidia-uvm nor runs a "

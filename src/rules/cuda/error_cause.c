@@ -4,21 +4,7 @@
 #include "base/text.h"
 #include "model/cuda_setting.h"
 #include "rules/cuda/memory/holders.h"
-
-static bool hides_gpus(const struct cuda_failure *failure)
-{
-    const char *visible =
-        failure->process ? cuda_variable(failure->process, "CUDA_VISIBLE_DEVICES") : NULL;
-    return visible && !text_starts(visible, "0");
-}
-
-/* Containers and jobs without a GPU are kept from the device files on purpose. */
-static bool node_withholds_gpus(const struct cuda_failure *failure)
-{
-    const struct gpu_node *node = failure->node;
-    return node->gpus && cuda_blocking_device(node) && !node->container &&
-           (!node->in_job || node->job_has_gpus) && !hides_gpus(failure);
-}
+#include "rules/cuda/node/absence.h"
 
 static bool is_start(const struct cuda_call *call)
 {
@@ -116,7 +102,7 @@ enum cuda_cause cuda_cause_of(const struct cuda_failure *failure, const struct c
     case CUDA_COMPAT_NOT_SUPPORTED:
         return CAUSE_MISMATCH;
     case CUDA_NO_DEVICE:
-        return node_withholds_gpus(failure) ? CAUSE_NODE : CAUSE_NO_DEVICE;
+        return cuda_absence_is_fault(failure) ? CAUSE_NODE : CAUSE_NO_DEVICE;
     case CUDA_INVALID_DEVICE:
         return is_start(call) && has_restricted_mode(failure) ? CAUSE_NODE : CAUSE_NO_DEVICE;
     case CUDA_OUT_OF_MEMORY:

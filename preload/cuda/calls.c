@@ -4,11 +4,6 @@
 
 enum { PER_THREAD_STREAM_FLAG = 2, ATTRIBUTE_MAJOR = 75, ATTRIBUTE_MINOR = 76 };
 
-static bool is_launch(enum role role)
-{
-    return role == ROLE_LAUNCH || role == ROLE_LAUNCH_CONFIG || role == ROLE_LAUNCH_GRAPH;
-}
-
 static bool is_setup(enum role role)
 {
     return role == ROLE_INIT || role == ROLE_RETAIN_CONTEXT || role == ROLE_CREATE_CONTEXT;
@@ -19,17 +14,6 @@ static bool is_acquisition(enum role role)
 {
     return (role >= ROLE_ALLOCATE && role <= ROLE_ALLOCATE_PITCH) || role == ROLE_LOAD ||
            role == ROLE_LOAD_FILE || role == ROLE_GET_KERNEL;
-}
-
-static bool is_query(enum role role)
-{
-    return role == ROLE_QUERY || role == ROLE_LOOKUP || role == ROLE_ATTRIBUTE;
-}
-
-/* The clock is left out of the calls that come by the million. */
-static bool may_take_long(enum role role)
-{
-    return !is_query(role) && !is_launch(role);
 }
 
 static void wrap_lookup(const struct watch *watch)
@@ -135,17 +119,17 @@ static void begin(struct watch *watch)
     struct cuda_state_thread *thread = watch->thread;
     enum role role = watch->entry->role;
     watch->launches_before = watch->state->launches;
-    watch->start_ns = may_take_long(role) ? log_now_ns() : 0;
+    watch->start_ns = watch->entry->is_timed ? log_now_ns() : 0;
     /* The quick calls that the runtime makes between two polls do not end the wait. */
-    if (role != ROLE_SYNC_STREAM && role != ROLE_SYNC_EVENT && !is_query(role))
+    if (role != ROLE_SYNC_STREAM && role != ROLE_SYNC_EVENT && !role_is_query(role))
         thread->polls = 0;
-    if (!thread->polls || !is_query(role))
+    if (!thread->polls || !role_is_query(role))
         thread->call = watch->entry->name;
     if (!thread->polls)
         thread->since_ns = watch->start_ns;
     thread->kernel = 0;
     thread->busy = true;
-    if (is_launch(role))
+    if (role_is_launch(role))
         kernels_before_launch(watch);
     else if (role == ROLE_FREE || role == ROLE_UNMAP || role == ROLE_END_CONTEXT)
         memory_before_release(watch);
@@ -160,7 +144,7 @@ static void end(struct watch *watch)
     if (watch->result == CUDA_NOT_READY) {
         thread->polls++;
         thread->polled_ns = watch->start_ns;
-    } else if (!is_query(watch->entry->role)) {
+    } else if (!role_is_query(watch->entry->role)) {
         thread->polls = 0;
     }
     if (is_setup(watch->entry->role))
@@ -178,15 +162,33 @@ static void end(struct watch *watch)
         kernels_graph_faulted(watch);
 }
 
-uintptr_t driver_watch(const struct driver_call *call)
+static RARELY_CALLED void note_getter(const struct driver_call *call, struct entry *entry,
+                                      int result)
 {
-    struct entry *entry = entries_at(call->slot);
-    if (entry->role == ROLE_NCCL)
-        return nccl_watch_call(call, entry);
-    struct watch watch = {.call = call,
-                          .entry = entry,
-                          .state = entry->role == ROLE_INIT ? cuda_state_get_checked()
-                                                            : cuda_state_get()};
+    struct watch watch = {
+        .call = call, .entry = entry, .state = cuda_state_get(), .result = result};
+    if (result)
+        failures_note(&watch);
+    else if (watch.state)
+        failures_note_recovery(&watch);
+}
+
+static uintptr_t watch_getter(const struct driver_call *call, struct entry *entry)
+{
+    uintptr_t result = driver_call_on(call, entry->real);
+    if ((int)result || entry->has_failed)
+        note_getter(call, entry, (int)result);
+    return result;
+}
+
+static __attribute__((noinline)) uintptr_t watch_in_full(const struct driver_call *call,
+                                                         struct entry *entry)
+{
+    /* With a member left out, GCC clears the whole with a string instruction, which is slow. */
+    struct watch watch = {
+        call, entry, entry->role == ROLE_INIT ? cuda_state_get_checked() : cuda_state_get(),
+        NULL, NULL,  0,
+        0,    0};
     if (entry->role == ROLE_RUNTIME_LOG) {
         runtime_log_note(&watch);
         return driver_call_on(call, entry->real);
@@ -204,4 +206,12 @@ uintptr_t driver_watch(const struct driver_call *call)
     if (watch.state)
         end(&watch);
     return result;
+}
+
+uintptr_t driver_watch(const struct driver_call *call)
+{
+    struct entry *entry = entries_at(call->slot);
+    if (entry->role == ROLE_GETTER)
+        return watch_getter(call, entry);
+    return entry->role == ROLE_NCCL ? nccl_watch_call(call, entry) : watch_in_full(call, entry);
 }

@@ -12,6 +12,7 @@
 enum role {
     ROLE_OTHER,
     ROLE_QUERY,   /* quick, and some errors are its ordinary answers */
+    ROLE_GETTER,  /* a query that the runtime makes around every call, and that never waits */
     ROLE_RUNTIME, /* of libcudart, which refuses some arguments without asking the driver */
     ROLE_RUNTIME_LOG,
     ROLE_NCCL,
@@ -63,6 +64,7 @@ struct entry {
     struct cuda_state_call name; /* without _v2 or _ptsz */
     uint8_t role;
     bool per_thread; /* stream 0 means the thread's own */
+    bool is_timed;   /* the clock is left out of the calls that come by the million */
     bool has_failed;
 };
 
@@ -81,6 +83,17 @@ struct watch {
 static inline uintptr_t watch_argument(const struct watch *watch, int index)
 {
     return driver_call_argument(watch->call, index);
+}
+
+static inline bool role_is_launch(enum role role)
+{
+    return role == ROLE_LAUNCH || role == ROLE_LAUNCH_CONFIG || role == ROLE_LAUNCH_GRAPH;
+}
+
+static inline bool role_is_query(enum role role)
+{
+    return role == ROLE_QUERY || role == ROLE_GETTER || role == ROLE_LOOKUP ||
+           role == ROLE_ATTRIBUTE;
 }
 
 /* The start of CUlaunchConfig. */

@@ -69,6 +69,11 @@ static const struct known_call known_calls[] = {
     {"cuEventSynchronize", ROLE_SYNC_EVENT},
     {"cuEventQuery", ROLE_SYNC_EVENT},
     {"cuMemcpyDtoH", ROLE_COPY_BACK},
+    {"cuCtxGetCurrent", ROLE_GETTER},
+    {"cuCtxGetDevice", ROLE_GETTER},
+    {"cuCtxGetId", ROLE_GETTER},
+    {"cuStreamGet*", ROLE_GETTER},
+    {"cuStreamIsCapturing", ROLE_GETTER},
     {"cuGet*", ROLE_QUERY},
     {"cuCtxGet*", ROLE_QUERY},
     {"cuDeviceGet*", ROLE_QUERY},
@@ -79,8 +84,6 @@ static const struct known_call known_calls[] = {
     {"cuMemHostGet*", ROLE_QUERY},
     {"cuMemRetainAllocationHandle", ROLE_QUERY},
     {"cuPointerGet*", ROLE_QUERY},
-    {"cuStreamGet*", ROLE_QUERY},
-    {"cuStreamIsCapturing", ROLE_QUERY},
     {"nccl*", ROLE_NCCL},
     {"cudaSetDevice", ROLE_RUNTIME},
     {"cudaInitDevice", ROLE_RUNTIME},
@@ -124,19 +127,27 @@ bool entries_wants(const char *name, bool of_runtime)
     return name[0] == 'c' && name[1] == 'u' && name[2] >= 'A' && name[2] <= 'Z';
 }
 
-static bool has_per_thread_suffix(const char *name)
+static bool has_part(const char *name, const char *part)
 {
     for (; *name; name++)
-        if (text_after(name, "_pt"))
+        if (text_after(name, part))
             return true;
     return false;
+}
+
+static bool may_take_long(const char *name, enum role role)
+{
+    return !role_is_query(role) && !role_is_launch(role) && role != ROLE_ALIAS &&
+           role != ROLE_SET_CONTEXT && role != ROLE_RECORD_EVENT && role != ROLE_AWAIT_EVENT &&
+           (role == ROLE_OTHER || !has_part(name, "Async"));
 }
 
 static void fill(struct entry *entry, const char *name, bool per_thread)
 {
     size_t length = stem_length(name), room = sizeof entry->name.text - 1;
     entry->role = role_of(name);
-    entry->per_thread = per_thread || has_per_thread_suffix(name);
+    entry->per_thread = per_thread || has_part(name, "_pt");
+    entry->is_timed = may_take_long(name, entry->role);
     __atomic_thread_fence(__ATOMIC_RELEASE);
     memcpy(entry->name.text, name, length < room ? length : room);
 }

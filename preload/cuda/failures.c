@@ -17,6 +17,7 @@ static bool is_routine(const struct watch *watch)
     case ROLE_RUNTIME:
         return result != CUDA_INVALID_DEVICE && result != CUDA_INVALID_SYMBOL;
     case ROLE_QUERY:
+    case ROLE_GETTER:
     case ROLE_LOOKUP:
     case ROLE_EXPORT_TABLE:
     case ROLE_ATTRIBUTE:

@@ -4,7 +4,7 @@
 
 #include "model/cuda_allocations.h"
 
-enum { PROBES = 16, STACK_BYTES = 8 * 1024, STACK_AGAIN_NS = 1000000 };
+enum { PROBES = 16, STACK_BYTES = 8 * 1024, STACK_AGAIN_NS = 1000000, SMALL = 64 * 1024 };
 
 static struct cuda_allocations *table;
 static uint32_t stacks_copied;
@@ -16,12 +16,19 @@ static struct cuda_allocation_record *place_at(uintptr_t address, size_t tried)
 }
 
 /* Copying a stack costs as much as a small allocation, so a loop of them gets few copies. */
+static bool is_worth_a_stack(const struct watch *watch, uint64_t size)
+{
+    if (stacks_copied < CUDA_ALLOCATION_STACKS)
+        return ++stacks_copied;
+    int64_t now_ns = watch->start_ns || size < SMALL ? watch->start_ns : log_now_ns();
+    if (now_ns - last_copy_ns < STACK_AGAIN_NS)
+        return false;
+    last_copy_ns = now_ns;
+    return true;
+}
+
 static uint64_t keep_stack(const struct watch *watch)
 {
-    if (stacks_copied >= CUDA_ALLOCATION_STACKS && watch->start_ns - last_copy_ns < STACK_AGAIN_NS)
-        return 0;
-    stacks_copied += stacks_copied < CUDA_ALLOCATION_STACKS;
-    last_copy_ns = watch->start_ns;
     for (size_t i = 0; i < CUDA_ALLOCATION_STACKS; i++)
         if (!table->stack_is_taken[i] &&
             __sync_bool_compare_and_swap(&table->stack_is_taken[i], false, true)) {
@@ -43,7 +50,7 @@ static void add(const struct watch *watch, uintptr_t address, uint64_t size)
             continue;
         record->size = size;
         record->call = (uintptr_t)&watch->entry->name;
-        record->stack = keep_stack(watch);
+        record->stack = is_worth_a_stack(watch, size) ? keep_stack(watch) : 0;
         uint64_t held = __atomic_add_fetch(&memory->held, size, __ATOMIC_RELAXED);
         memory->peak = MAX(memory->peak, held);
         return;

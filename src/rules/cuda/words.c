@@ -6,9 +6,10 @@
 #include "base/text.h"
 #include "model/cuda_setting.h"
 #include "model/known_object.h"
+#include "rules/cuda/spoken.h"
 #include "rules/frames.h"
 
-enum { COMMAND_LIMIT = 200, KERNELS_SHOWN = 10 };
+enum { COMMAND_LIMIT = 200, KERNELS_SHOWN = 10, FRAMES_UNDER_SCRIPT = 2 };
 
 const char *cuda_program(struct context *it)
 {
@@ -37,8 +38,29 @@ const char *cuda_command(struct context *it)
     return *command && strlen(command) <= COMMAND_LIMIT ? command : "PROGRAM [ARG...]";
 }
 
+/* A copy of the stack has no frames of Python, but the exception that the error became has. */
+static const struct frame *script_frame(struct context *it, const struct cuda_call *call)
+{
+    SCRATCH_ARENA(scratch);
+    if (!it->process || call->pid)
+        return NULL;
+    const struct python *python = &it->process->python;
+    const struct frame *found = NULL;
+    for (size_t i = 0; i <= python->causes.count; i++) {
+        const struct python_exception *exception =
+            i ? &python->causes.at[i - 1] : &python->exception;
+        struct message message = {.lines = text_split(&scratch, exception->message, "\n")};
+        if (cuda_error_is_in(&message, call->result) && frames_in_script(&exception->traceback))
+            found = frames_in_script(&exception->traceback);
+    }
+    return found;
+}
+
 const char *cuda_caller_words(struct context *it, const struct cuda_call *call)
 {
+    const struct frame *script = script_frame(it, call);
+    if (script)
+        return brief_symbol(it, frame_words(it->arena, script));
     vec_each (frame, &call->backtrace)
         if (frame->function && !frame->in_runtime)
             return brief_symbol(it, frame_words(it->arena, frame));
@@ -62,7 +84,13 @@ void cuda_describe_other_call(struct context *it, const struct cuda_call *call)
                  call->kernel ? " for " : "", call->kernel ? brief_symbol(it, call->kernel) : "",
                  call->through ? ", within " : "", call->through ? call->through : "",
                  stage_words(it, call));
-    frames_describe(it, &call->backtrace);
+    const struct frame *script = script_frame(it, call);
+    if (script) {
+        frames_describe_some(it, &call->backtrace, FRAMES_UNDER_SCRIPT, 1);
+        add_evidence(it, "  from %s", brief_symbol(it, frame_words(it->arena, script)));
+    } else {
+        frames_describe(it, &call->backtrace);
+    }
     if (!call->backtrace.count && call->caller)
         add_evidence(it, "The caller was %s.", brief(it, call->caller));
 }

@@ -67,7 +67,7 @@ static void advise_ucx(struct context *it)
 
 static void advise_code(struct context *it, const struct frames *frames)
 {
-    const struct frame *suspect = frames_suspect(frames), *innermost = frames_innermost(frames);
+    const struct frame *innermost = frames_innermost(frames);
     if (innermost && known_object_is(innermost->object, KNOWN_CUDA_LIBRARY))
         add_fix(it,
                 "%s takes that argument from the host: pass a host pointer, or for a scalar set "
@@ -75,10 +75,8 @@ static void advise_code(struct context *it, const struct frames *frames)
                 "mode to device",
                 brief(it, path_base(innermost->object)));
     else
-        add_fix(it,
-                "copy the data with cudaMemcpy before %s uses it, or allocate it with "
-                "cudaMallocManaged",
-                suspect ? brief_symbol(it, frame_words(it->arena, suspect)) : "the host");
+        add_fix(it, "copy the data to the host first, as with cudaMemcpy, or allocate it with "
+                    "cudaMallocManaged");
 }
 
 static void advise(struct context *it, const struct frames *frames, const char *mpi_call)

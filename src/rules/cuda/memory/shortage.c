@@ -87,25 +87,29 @@ void shortage_describe(struct context *it, const struct holders *holders)
         add_evidence(it, "Who else holds the GPU's memory was not checked; nvidia-smi shows that.");
 }
 
-/* A negative int is widened with ones, so its low half is what was meant, if that was under 4 GiB.
- */
+static void explain_negative(struct context *it, int64_t bytes)
+{
+    add_evidence(it, "It asked for %llu bytes, which is the negative number %lld%s.",
+                 (unsigned long long)bytes, (long long)bytes,
+                 bytes >= INT32_MIN ? ": a size that overflowed a 32-bit int, or a negative count"
+                                    : "");
+    add_fact(it, "reason", "negative-size");
+    add_fix(it,
+            "in %s, check that no count is negative, and work the size out in size_t from the "
+            "first factor on, as in (size_t)n * m * sizeof(double)",
+            cuda_caller_words(it, &it->cuda->call));
+}
+
 static void explain_absurd(struct context *it, int64_t bytes)
 {
-    if (bytes < 0)
-        add_evidence(
-            it, "It asked for %llu bytes, which is the negative number %lld%s.",
-            (unsigned long long)bytes, (long long)bytes,
-            bytes >= INT32_MIN ? ": a size that overflowed a 32-bit int, or a negative count" : "");
-    else
-        add_evidence(it,
-                     "It asked for %s, far more than any GPU has: the size is likely miscalculated "
-                     "or not initialised.",
-                     text_size(it->arena, bytes));
-    add_fact(it, "reason", bytes < 0 ? "negative-size" : "absurd-size");
+    if (bytes < 0) {
+        explain_negative(it, bytes);
+        return;
+    }
+    add_evidence(it, "It asked for %s, far more than any GPU has.", text_size(it->arena, bytes));
+    add_fact(it, "reason", "absurd-size");
     add_fix(it,
-            "check how %s works out the size: from values that are set and not negative, and in "
-            "size_t from "
-            "the first factor on, as in (size_t)n * m * sizeof(double)",
+            "print the dimensions behind that size in %s: one is likely wrong, or was never set",
             cuda_caller_words(it, &it->cuda->call));
 }
 

@@ -44,6 +44,12 @@ void captures_join(uintptr_t waiter, uintptr_t recorder)
         capture->kernels.incomplete = true;
 }
 
+void captures_note_gap(void)
+{
+    for (size_t i = 0; in_progress && i < CAPTURES; i++)
+        captures[i].kernels.incomplete |= captures[i].streams[0] != 0;
+}
+
 bool captures_take_launch(struct cuda_state *state, const struct cuda_state_kernel *launch)
 {
     struct capture *capture = capture_of(launch->stream);

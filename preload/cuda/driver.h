@@ -153,6 +153,8 @@ void kernels_synchronised(const struct watch *watch);
 int captures_number(void);
 void captures_begin(uintptr_t stream);
 void captures_join(uintptr_t waiter, uintptr_t recorder);
+/* Some stream may have joined unseen. */
+void captures_note_gap(void);
 /* False if its stream is not being captured. */
 bool captures_take_launch(struct cuda_state *state, const struct cuda_state_kernel *launch);
 /* `graph` is NULL if the capture failed. */

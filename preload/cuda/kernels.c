@@ -8,6 +8,7 @@ enum { STREAM_LEGACY = 1, STREAM_PER_THREAD = 2, STREAM_ARGUMENT = 8, EVENTS = 6
 static struct event {
     uintptr_t handle, stream, context;
     uint64_t launches;
+    bool in_capture;
 } events[EVENTS];
 
 uintptr_t kernels_stream(const struct watch *watch, uintptr_t handle)
@@ -105,14 +106,16 @@ void kernels_note_event(const struct watch *watch)
     uintptr_t handle = watch_argument(watch, 0);
     events[hash_of(handle) % EVENTS] =
         (struct event){handle, kernels_stream(watch, watch_argument(watch, 1)),
-                       watch->thread->context, watch->launches_before};
+                       watch->thread->context, watch->launches_before, captures_number() > 0};
 }
 
 void kernels_await_event(const struct watch *watch)
 {
     uintptr_t handle = watch_argument(watch, 1);
     const struct event *event = &events[hash_of(handle) % EVENTS];
-    if (event->handle == handle)
+    if (event->handle != handle)
+        captures_note_gap();
+    else if (event->in_capture)
         captures_join(kernels_stream(watch, watch_argument(watch, 0)), event->stream);
 }
 

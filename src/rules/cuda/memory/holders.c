@@ -128,12 +128,12 @@ bool memory_find_shortage(struct cuda_failure *failure)
     const struct cuda_memory *memory = &failure->use->memory;
     struct message message = tie_message(&scratch, failure->process);
     bool says_memory = mention_has_text(&message, "memory") || mention_of(&message, "OOM").mention;
+    bool says_gpu = cuda_is_spoken_of(&message), named = says_memory && says_gpu;
     bool only_asked = memory->total && !memory->launches_after && memory->peak <= memory->held_then;
-    const struct cuda_call *refusal = says_memory ? refusal_got_over(failure->use) : NULL;
-    bool named = says_memory && cuda_is_spoken_of(&message);
-    if (!tie_chose_to_end(failure->process) ||
-        !(refusal || only_asked || (named && memory->total)) ||
-        (message.is_exception && !says_memory))
+    const struct cuda_call *refusal = refusal_got_over(failure->use);
+    bool is_suspect = says_memory || says_gpu ? refusal || only_asked || (named && memory->total)
+                                              : only_asked && !message.is_exception;
+    if (!is_suspect || !tie_chose_to_end(failure->process))
         return false;
     struct holders holders = holders_at(failure, memory->total ? NULL : refusal);
     bool was_free =

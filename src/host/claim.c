@@ -18,6 +18,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/worker.h"
 #include "host/node.h"
@@ -32,21 +33,11 @@ enum { AT_KEY, AT_TIME, AT_RANK, AT_PID, AT_KIND, AT_WORDS };
 static const struct worker_part sharing = {
     .what = "what this node's other ranks have found", .stall_ms = 1500, .limit_s = 120};
 
-/* FNV-1a. The 32 bits of map_hash are too few to stand for the text. */
-static uint64_t hash_on(uint64_t hash, const char *text)
-{
-    const unsigned char *byte = (const unsigned char *)(text ? text : "");
-    do
-        hash = (hash ^ *byte) * UINT64_C(0x100000001b3);
-    while (*byte++);
-    return hash;
-}
-
 static const char *key_of(const struct claims *claims, const struct strings *question)
 {
-    uint64_t hash = hash_on(UINT64_C(0xcbf29ce484222325), claims->launch);
+    uint64_t hash = hash_text(0, claims->launch ? claims->launch : "");
     vec_each (word, question)
-        hash = hash_on(hash, *word);
+        hash = hash_text(hash, *word ? *word : "");
     return arena_printf(claims->arena, "%016" PRIx64, hash);
 }
 

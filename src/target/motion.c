@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "model/frame_owner.h"
 #include "model/known_object.h"
@@ -28,7 +29,7 @@ static uint64_t digest_range(struct memory *memory, uint64_t digest, struct exte
         size_t got =
             memory_read(memory, range.start + offset, words, MIN(sizeof words, size - offset));
         for (size_t i = 0; i < howmany(got, sizeof *words); i++)
-            digest = unwind_digest(digest, words[i]);
+            digest = hash_number(digest, words[i]);
     }
     return digest;
 }

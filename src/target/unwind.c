@@ -4,6 +4,7 @@
 #include <dwarf.h>
 #include <libunwind.h>
 
+#include "base/hash.h"
 #include "target/unwind_search.h"
 
 /* Enough for 8 MB of the smallest frames. libdw is slower, and gets fewer. */
@@ -115,7 +116,7 @@ static uint64_t digest_registers(unw_cursor_t *cursor, bool is_interrupted)
     for (int number = 0; number < (int)layout->dwarf_count - 1; number++)
         if ((is_interrupted || layout->callee_saved >> number & 1) &&
             !unw_get_reg(cursor, number, &value))
-            digest = unwind_digest(digest, value);
+            digest = hash_number(digest, value);
     return digest;
 }
 

@@ -7,12 +7,6 @@
  * takes libdw to find them. */
 enum { UNWIND_DIGESTED_FRAMES = 256 };
 
-static inline uint64_t unwind_digest(uint64_t digest, uint64_t word)
-{
-    digest = (digest ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-    return digest ^ digest >> 32;
-}
-
 /* The frames last as long as `arena`. */
 struct raw_stack unwind_stack(struct arena *arena, struct memory *memory,
                               const struct registers *registers);

@@ -3,6 +3,7 @@
  * them by their type spares the offsets of a frame's variables in each release. */
 #include "target/python/counters.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "target/python/merge.h"
 #include "target/unwind.h"
@@ -31,7 +32,7 @@ uint64_t python_digest_counters(struct target *target, const struct registers *r
             uint64_t object =
                 memory_word(memory, stack->calls.at[call].address + i * sizeof object);
             for (size_t word = 0; word < VALUE_WORDS && is_counter(memory, object); word++)
-                digest = unwind_digest(
+                digest = hash_number(
                     digest, memory_word(memory, object + OBJECT_HEADER + word * sizeof object));
         }
     return digest;

@@ -9,21 +9,17 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/proc_file.h"
 #include "base/text.h"
 #include "host/rank_variables.h"
 #include "model/known_object.h"
 
-enum { ANCESTORS_READ = 32, STAT_LIMIT = 1024, LIST_LIMIT = 8 << 20 };
+enum { ANCESTORS_READ = 32, STAT_LIMIT = 1024 };
 
 struct live_process {
     struct rank_holder holder;
     int parent_pid;
 };
-
-static struct strings read_list(struct arena *arena, int pid, const char *name)
-{
-    return file_read_strings(arena, arena_printf(arena, "/proc/%d/%s", pid, name), LIST_LIMIT);
-}
 
 /* "PID (NAME) STATE PARENT GROUP SESSION TERMINAL ...", where NAME may hold anything. */
 static struct live_process read_stat(struct arena *arena, const char *path)
@@ -44,15 +40,15 @@ static struct live_process read_stat(struct arena *arena, const char *path)
 /* slurmstepd has its step in its title: "slurmstepd: [12.batch]". */
 static struct live_process read_live(struct arena *arena, int pid)
 {
-    struct live_process it = read_stat(arena, arena_printf(arena, "/proc/%d/stat", pid));
+    struct live_process it = read_stat(arena, proc_path(arena, pid, "stat"));
     if (text_equal(it.holder.name, "slurmstepd")) {
-        struct strings title = read_list(arena, pid, "cmdline");
+        struct strings title = proc_list(arena, pid, "cmdline");
         it.holder.name = title.count ? *title.at : it.holder.name;
     } else if (it.holder.name) {
-        it.holder.environment = read_list(arena, pid, "environ");
+        it.holder.environment = proc_list(arena, pid, "environ");
     }
     if (known_object_is(it.holder.name, KNOWN_LAUNCHER_PROXY))
-        it.holder.arguments = read_list(arena, pid, "cmdline");
+        it.holder.arguments = proc_list(arena, pid, "cmdline");
     return it;
 }
 
@@ -127,8 +123,7 @@ void rank_tell_attached(struct arena *arena, struct evidence *evidence)
 {
     vec_each (process, &evidence->processes) {
         SCRATCH_ARENA(scratch);
-        struct live_process live =
-            read_stat(&scratch, arena_printf(&scratch, "/proc/%d/stat", process->pid));
+        struct live_process live = read_stat(&scratch, proc_path(&scratch, process->pid, "stat"));
         live.holder.environment = process->private_environment;
         process->rank = rank_of_live(&scratch, &live, 0);
         process->rank.job = process->rank.job ? arena_strdup(arena, process->rank.job) : NULL;

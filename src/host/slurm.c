@@ -6,10 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/proc_file.h"
 #include "base/spawn.h"
 #include "base/text.h"
-
-enum { ENVIRONMENT_LIMIT = 8 << 20, STATUS_LIMIT = 4096 };
 
 struct strings slurm_client_environment(struct arena *arena)
 {
@@ -85,12 +84,6 @@ bool slurm_find_job(struct arena *arena, const char *name, int64_t deadline_ns,
            error_set(error, "cannot list the nodes of job %s: %s", name, cause.text);
 }
 
-static struct strings read_list(struct arena *arena, int pid, const char *name)
-{
-    return file_read_strings(arena, arena_printf(arena, "/proc/%d/%s", pid, name),
-                             ENVIRONMENT_LIMIT);
-}
-
 static bool is_of_job(const struct strings *environment, const char *id)
 {
     return text_equal(strings_value(environment, "SLURM_JOB_ID"), id);
@@ -100,13 +93,11 @@ static bool is_of_job(const struct strings *environment, const char *id)
 static bool is_first_of_job(struct arena *arena, int pid, const struct strings *environment,
                             const char *id)
 {
-    const char *status =
-        file_read(arena, arena_printf(arena, "/proc/%d/status", pid), STATUS_LIMIT, NULL);
-    int parent = (int)text_number_after(status, "\nPPid:");
-    struct strings title = read_list(arena, parent, "cmdline");
+    int parent = proc_parent(pid);
+    struct strings title = proc_list(arena, parent, "cmdline");
     if (title.count && text_starts(*title.at, arena_printf(arena, "slurmstepd: [%s.", id)))
         return !text_ends(*title.at, ".extern]") || is_of_job(environment, id);
-    struct strings parents = read_list(arena, parent, "environ");
+    struct strings parents = proc_list(arena, parent, "environ");
     return is_of_job(environment, id) && strings_value(environment, "SLURMD_NODENAME") &&
            !is_of_job(&parents, id);
 }
@@ -119,7 +110,7 @@ struct numbers slurm_first_processes(struct arena *arena, const char *id, const 
     struct numbers all = file_list_numbers(arena, "/proc"), first = {0};
     vec_each (pid, &all) {
         SCRATCH_ARENA(scratch);
-        struct strings own = read_list(&scratch, *pid, "environ");
+        struct strings own = proc_list(&scratch, *pid, "environ");
         const char *its_node = strings_value(&own, "SLURMD_NODENAME");
         if (!strings_value(&own, marker) && (!its_node || text_equal(its_node, node)) &&
             is_first_of_job(&scratch, *pid, &own, id))

@@ -12,7 +12,7 @@
 #include "trace/exec/leak_checker.h"
 #include "trace/thread.h"
 
-enum { LIST_LIMIT = 8 << 20, PROCESS_LIMIT = 1000 };
+enum { PROCESS_LIMIT = 1000 };
 
 struct description {
     struct process process;
@@ -26,9 +26,8 @@ static void describe(struct arena *arena, void *state)
     struct description *description = state;
     struct process *process = &description->process;
     pid_t pid = process->pid;
-    process->arguments = file_read_strings(arena, proc_path(arena, pid, "cmdline"), LIST_LIMIT);
-    process->private_environment =
-        file_read_strings(arena, proc_path(arena, pid, "environ"), LIST_LIMIT);
+    process->arguments = proc_list(arena, pid, "cmdline");
+    process->private_environment = proc_list(arena, pid, "environ");
     process->root = proc_root(arena, pid);
     if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
         return;

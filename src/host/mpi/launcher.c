@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/proc_file.h"
 #include "base/text.h"
 #include "host/mpi/identify.h"
 #include "model/known_object.h"
 
-enum { PROC_LIMIT = 1 << 20, MOST_ANCESTORS = 64 };
+enum { MOST_ANCESTORS = 64 };
 
 static bool starts_ranks(const char *path)
 {
@@ -55,14 +55,9 @@ const struct process *mpi_find_launch(const struct processes *run, struct proces
     return rank;
 }
 
-static const char *proc_file(struct arena *arena, int pid, const char *name)
-{
-    return arena_printf(arena, "/proc/%d/%s", pid, name);
-}
-
 static struct strings mapped_files(struct arena *arena, int pid)
 {
-    const char *maps = file_read(arena, proc_file(arena, pid, "maps"), PROC_LIMIT, NULL);
+    const char *maps = proc_text(arena, pid, "maps");
     struct strings lines = text_split(arena, maps ? maps : "", "\n"), files = {0};
     vec_each (line, &lines)
         if (strchr(*line, '/'))
@@ -72,13 +67,13 @@ static struct strings mapped_files(struct arena *arena, int pid)
 
 static const char *program_of(struct arena *arena, int pid)
 {
-    return file_link_target(arena, proc_file(arena, pid, "exe"));
+    return proc_link(arena, pid, "exe");
 }
 
 static struct mpi_software identify_live(struct arena *arena, int pid)
 {
     SCRATCH_ARENA(scratch);
-    const struct root root = {.folder = proc_file(&scratch, pid, "root")};
+    const struct root root = {.folder = proc_path(&scratch, pid, "root")};
     struct strings objects = mapped_files(&scratch, pid);
     const char *path = program_of(arena, pid);
     return path ? mpi_identify_launcher(arena, &root, path, &objects) : (struct mpi_software){0};
@@ -89,16 +84,14 @@ static struct mpi_software find_outside(struct arena *arena, int pid)
 {
     SCRATCH_ARENA(scratch);
     for (int depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
-        const char *status =
-            file_read(&scratch, proc_file(&scratch, pid, "status"), PROC_LIMIT, NULL);
         const char *path = program_of(&scratch, pid);
-        int parent = status ? (int)text_number_after(status, "\nPPid:") : 0;
+        int parent = proc_parent(pid);
         if (known_object_is(path, KNOWN_LAUNCHER_PROXY) &&
             known_object_is(program_of(&scratch, parent), KNOWN_LAUNCHER))
             return identify_live(arena, parent);
         if (starts_ranks(path))
             return identify_live(arena, pid);
-        if (text_starts(status, "Name:\tslurmstepd"))
+        if (text_starts(proc_text(&scratch, pid, "comm"), "slurmstepd"))
             return (struct mpi_software){.family = SLURM_NAME};
         pid = parent;
     }

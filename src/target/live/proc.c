@@ -10,28 +10,11 @@
 #include "base/file.h"
 #include "base/text.h"
 
-enum { TEXT_LIMIT = 64 << 20 };
-
 bool proc_is_ours(void)
 {
     SCRATCH_ARENA(scratch);
     const char *self = file_link_target(&scratch, "/proc/self");
     return self && strtol(self, NULL, 10) == getpid();
-}
-
-const char *proc_path(struct arena *arena, pid_t pid, const char *name)
-{
-    return arena_printf(arena, "/proc/%d/%s", pid, name);
-}
-
-const char *proc_text(struct arena *arena, pid_t pid, const char *name)
-{
-    return file_read(arena, proc_path(arena, pid, name), TEXT_LIMIT, NULL);
-}
-
-const char *proc_link(struct arena *arena, pid_t pid, const char *name)
-{
-    return file_link_target(arena, proc_path(arena, pid, name));
 }
 
 const char *proc_name(struct arena *arena, pid_t pid)

@@ -4,15 +4,12 @@
 #include <sys/types.h>
 
 #include "arch/registers.h"
-#include "base/file.h"
+#include "base/proc_file.h"
 #include "model/process.h"
 
 /* False without /proc, and with that of another pid namespace, where our pids mean others. */
 bool proc_is_ours(void);
-const char *proc_path(struct arena *arena, pid_t pid, const char *name);
-/* Both give NULL on failure. */
-const char *proc_text(struct arena *arena, pid_t pid, const char *name);
-const char *proc_link(struct arena *arena, pid_t pid, const char *name);
+/* NULL on failure. */
 const char *proc_name(struct arena *arena, pid_t pid);
 struct limits proc_limits(pid_t pid);
 /* `kind` is such as "ns/pid". True also if that cannot be told. */

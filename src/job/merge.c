@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "job/contrast.h"
 
-enum { CAUSE_LIMIT = 200, WARNING_LIMIT = 20, PROGRAM_LIMIT = 50, SIZE_LIMIT = 1 << 24 };
+enum { CAUSE_LIMIT = 200, WARNING_LIMIT = 20, PROGRAM_LIMIT = 50 };
 
 static void keep_as_first(struct outcome_group *group, const struct run_record *record)
 {
@@ -19,6 +19,7 @@ static void keep_as_first(struct outcome_group *group, const struct run_record *
                                        .cause = arena_strdup(arena, record->cause),
                                        .host = arena_strdup(arena, record->host),
                                        .report = arena_strdup(arena, record->report),
+                                       .job = arena_strdup(arena, record->job),
                                        .rank = record->rank,
                                        .keyed = record->keyed,
                                        .healthy = record->healthy,
@@ -106,13 +107,10 @@ static void count_run(struct merge *merge, const struct run_record *record,
     struct outcome_group *group = group_for(merge, record);
     merge->runs++;
     merge->left_out += !group;
-    merge->size = record->size > merge->size ? record->size : merge->size;
-    intern(arena, &merge->jobs, record->job);
+    rank_gaps_add(arena, &merge->rank_gaps, record);
     vec_each (argument, &record->other_arguments)
         if (is_new(arena, &merge->argument_set, *argument))
             vec_add(arena, &merge->other_arguments, map_get(&merge->argument_set, *argument));
-    if (record->rank >= 0)
-        vec_add(arena, &merge->ranks, record->rank);
     if (group)
         join(arena, group, record);
     join_warnings(merge, record);
@@ -206,32 +204,9 @@ struct group merge_describe(struct merge *merge, struct outcome_group *group,
     return described;
 }
 
-static void tell_rank_gaps(struct merge *merge, struct strings *gaps)
-{
-    SCRATCH_ARENA(scratch);
-    struct numbers missing = {0};
-    int size = merge->size > 0 && merge->size <= SIZE_LIMIT ? merge->size : 0;
-    bool *seen = arena_alloc(&scratch, size), repeated = merge->jobs.count > 1;
-    vec_each (rank, &merge->ranks)
-        if (*rank < size) {
-            repeated |= seen[*rank];
-            seen[*rank] = true;
-        }
-    for (int rank = 0; rank < size && !repeated; rank++)
-        if (!seen[rank])
-            vec_add(&scratch, &missing, rank);
-    if (repeated)
-        vec_add(merge->arena, gaps,
-                "which launch a rank belongs to: the records come from more than one");
-    else if (missing.count)
-        vec_add(merge->arena, gaps,
-                arena_printf(merge->arena, "any record of rank%s %s", text_plural(missing.count),
-                             ranges_of_numbers(&scratch, &missing)));
-}
-
 void merge_tell_gaps(struct merge *merge, struct strings *gaps)
 {
-    tell_rank_gaps(merge, gaps);
+    rank_gaps_tell(merge->arena, &merge->rank_gaps, gaps);
     if (merge->left_out)
         vec_add(merge->arena, gaps,
                 arena_printf(merge->arena, "%d failed run%s, with causes beyond the first %d",

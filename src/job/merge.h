@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "base/ranges.h"
+#include "job/rank_gaps.h"
 #include "job/starts.h"
 #include "job/tally.h"
 #include "model/finding.h"
@@ -20,7 +21,7 @@ struct outcome_group {
 
 struct merge {
     struct arena *arena;
-    struct map causes, jobs, argument_set;
+    struct map causes, argument_set;
     struct hash_table known_runs;
     struct strings other_arguments; /* of all records, since a difference may quote any */
     struct VEC(struct outcome_group *) groups;
@@ -28,8 +29,8 @@ struct merge {
     struct VEC(struct outcome_group *) warnings; /* of healthy runs; `first.cause` is the key */
     struct starts starts;
     struct tally victims_at_start;
-    struct numbers ranks;
-    int runs, size, left_out;
+    struct rank_gaps rank_gaps;
+    int runs, left_out;
 };
 
 /* Keeps nothing of the record's memory. A run that is given twice counts once. */

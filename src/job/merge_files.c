@@ -174,6 +174,22 @@ static void add_all_arguments(const struct merge *merge, struct report *report)
         vec_add(merge->arena, &report->evidence.other_arguments, *argument);
 }
 
+/* A rank's number alone does not tell it from its like in another launch. */
+static void name_launch(struct reading *reading, const struct run_record *first,
+                        struct finding *finding)
+{
+    struct arena *arena = reading->merge.arena;
+    size_t launches = rank_gaps_launches(&reading->merge.rank_gaps);
+    if (launches < 2 || first->rank < 0)
+        return;
+    const char *whose = first->job && !first->healthy && !reading->redact
+                            ? arena_printf(arena, "; rank %d here is that of %s", first->rank,
+                                           text_shorten(arena, first->job, LIST_LIMIT))
+                            : "";
+    rules_amend(arena, finding,
+                arena_printf(arena, "The records come from %zu launches%s.", launches, whose));
+}
+
 /* The first cause lends its whole report; the others their verdicts. */
 static void add_group(struct reading *reading, struct outcome_group *group, struct report *merged)
 {
@@ -186,6 +202,7 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     if (!merged->groups.count && reading->hang.pattern && whole.verdict_process >= 0 &&
         !unknowns_find_value(&whole.unknowns, ""))
         rules_judge_job(arena, &whole, &reading->hang);
+    name_launch(reading, first, &whole.verdict);
     struct group described = merge_describe(&reading->merge, group, &whole.verdict);
     described.core_dumped = whole.verdict_process >= 0 &&
                             whole.evidence.processes.at[whole.verdict_process].outcome.core_dumped;

@@ -145,8 +145,7 @@ int device_code_toolkit(const struct device_code *code)
     int newest = 0;
     vec_each (group, &code->groups)
         vec_each (target, &group->targets)
-            newest = MAX(newest, target->ptx_version ? cuda_version_for_ptx(target->ptx_version)
-                                                     : target->toolkit);
+            newest = MAX(newest, MAX(target->toolkit, gpu_target_driver(target)));
     return newest;
 }
 

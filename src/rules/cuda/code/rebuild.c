@@ -47,6 +47,15 @@ static const char *toolkit_words(struct context *it, int version, const char *si
     return arena_printf(it->arena, "CUDA %s%s", cuda_version_words(it->arena, version), side);
 }
 
+static const char *toolkits_from(struct context *it, int first)
+{
+    int newest = cuda_newest_toolkit(it);
+    if (newest <= first)
+        return toolkit_words(it, first, newest ? "" : " or later");
+    return toolkit_words(it, first,
+                         arena_printf(it->arena, " to %s", cuda_version_words(it->arena, newest)));
+}
+
 /* "CUDA 12.9 or earlier"; NULL if the toolkit in use will do. */
 static const char *toolkit_to_use(struct context *it)
 {
@@ -59,30 +68,32 @@ static const char *toolkit_to_use(struct context *it)
     if ((range.last && (!used || used > range.last)) || is_beyond_driver(it, used))
         return toolkit_words(it, cuda_newest_toolkit(it), " or earlier");
     if (used < range.first)
-        return toolkit_words(it, range.first, range.last ? "" : " or later");
+        return toolkits_from(it, range.first);
     /* The driver of a GPU is never older than the first toolkit for it. */
     return gpu && !range.first && used < driver ? toolkit_words(it, driver, "") : NULL;
 }
 
-static void advise_build(struct context *it, const char *toolkit)
+static const char *build_words(struct context *it, const char *toolkit)
 {
     const struct device_code *code = it->cuda->code;
     const char *name = cuda_code_words(it);
     const char *with = toolkit ? arena_printf(it->arena, "%s: ", toolkit) : "";
     int gpu = it->cuda->setting.capability;
     if (code && known_object_is(code->object, KNOWN_CUDA_LIBRARY) && gpu)
-        add_fix(it, "install a release of %s that supports sm_%d%s%s", name, gpu,
-                toolkit ? ": one for " : "", toolkit ? toolkit : "");
-    else if (code && !code->object && gpu)
-        add_fix(it, "have it compiled to a cubin for this GPU%s%s: -arch=sm_%d for nvcc and NVRTC",
-                toolkit ? ", by " : "", toolkit ? toolkit : "", gpu);
-    else if (!gpu)
-        add_fix(it, "rebuild %s on this node with %snvcc -arch=native", name, with);
-    else
-        add_fix(it,
-                "rebuild %s with %snvcc -gencode arch=compute_%d,code=sm_%d (CMake: "
-                "-DCMAKE_CUDA_ARCHITECTURES=%d), or install a build that has sm_%d",
-                name, with, gpu, gpu, gpu, gpu);
+        return arena_printf(it->arena, "install a release of %s that supports sm_%d%s%s", name, gpu,
+                            toolkit ? ": one for " : "", toolkit ? toolkit : "");
+    if (code && !code->object && gpu)
+        return arena_printf(
+            it->arena,
+            "have it compiled to a cubin for this GPU%s%s: -arch=sm_%d for nvcc and NVRTC",
+            toolkit ? ", by " : "", toolkit ? toolkit : "", gpu);
+    if (!gpu)
+        return arena_printf(it->arena, "rebuild %s on this node with %snvcc -arch=native", name,
+                            with);
+    return arena_printf(it->arena,
+                        "rebuild %s with %snvcc -gencode arch=compute_%d,code=sm_%d (CMake: "
+                        "-DCMAKE_CUDA_ARCHITECTURES=%d), or install a build that has sm_%d",
+                        name, with, gpu, gpu, gpu, gpu);
 }
 
 /* The option that stores code in a form which the driver does not know, or NULL. */
@@ -104,9 +115,8 @@ static const char *option_to_drop(struct context *it)
 void cuda_advise_target(struct context *it)
 {
     const char *option = option_to_drop(it);
-    advise_build(it, toolkit_to_use(it));
+    add_fix(it, "%s%s%s", build_words(it, toolkit_to_use(it)),
+            option ? "; it must be built without " : "", option ? option : "");
     if (it->cuda->code && !it->cuda->code->object && is_beyond_driver(it, toolkit_in_use(it)))
         add_fix(it, "for Triton, name that toolkit's ptxas in TRITON_PTXAS_PATH");
-    if (option)
-        add_fix(it, "in that build, leave out nvcc's %s", option);
 }

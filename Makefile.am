@@ -24,8 +24,8 @@ EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
   docs/failed-calls.md \
   docs/last-words.md docs/python.md \
   docs/limits.md docs/hangs.md docs/mpi.md \
-  docs/link-modes.md docs/loading.md docs/probe.md docs/report.md docs/report.schema.json \
-  docs/scripts.md docs/testing.md docs/watching.md
+  docs/link-modes.md docs/loading.md docs/node-test.md docs/probe.md \
+  docs/report.md docs/report.schema.json docs/scripts.md docs/testing.md docs/watching.md
 dist_doc_DATA = README.md ChangeLog
 
 install-data-local:

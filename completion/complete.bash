@@ -12,6 +12,7 @@ _cudiag_value() {
     WHEN) _cudiag_offer 'auto always never' ;;
     '[ID]') _cudiag_offer "$_cudiag_ids" ;;
     '[LIST]') _cudiag_offer "$_cudiag_link_modes" "${cur%"${cur##*,}"}" ;;
+    '[full]') _cudiag_offer full ;;
     [[:lower:]]*) _cudiag_offer "$1" ;;
     esac
 }

@@ -4,6 +4,8 @@
 #ifdef __NVCC__
 #define THREAD_INDEX threadIdx.x
 #define BLOCK_INDEX blockIdx.x
+#define BLOCK_COUNT gridDim.x
+#define atomic_add(at, x) atomicAdd(at, (unsigned long long)(x))
 #else
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
@@ -11,6 +13,8 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define THREAD_INDEX __nvvm_read_ptx_sreg_tid_x()
 #define BLOCK_INDEX __nvvm_read_ptx_sreg_ctaid_x()
+#define BLOCK_COUNT __nvvm_read_ptx_sreg_nctaid_x()
+#define atomic_add(at, x) __nvvm_atom_add_gen_ll((long long *)(at), x)
 #define __float_as_uint(x) __builtin_bit_cast(unsigned, x)
 #define __uint_as_float(x) __builtin_bit_cast(float, x)
 #define rsqrtf __nvvm_rsqrt_approx_f

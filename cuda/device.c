@@ -1,7 +1,9 @@
-/* Identifies a GPU and works out its special-function peak. */
+/* Identifies a GPU and works out its peak rates. */
 #include "device.h"
 
 #include <stdio.h>
+
+enum { MODE_EXCLUSIVE_THREAD = 1, MODE_EXCLUSIVE_PROCESS = 3 };
 
 static bool get(struct driver *driver, const struct device *device, enum driver_attribute attribute,
                 int *value)
@@ -24,17 +26,27 @@ bool device_identify(struct driver *driver, int ordinal, struct device *device)
     *device = (struct device){.ordinal = ordinal};
     if (!DRIVER_CALL(driver, cuDeviceGet, &device->handle, ordinal))
         return false;
-    /* The kernel can run without these four. */
+    /* The kernel can run without these. */
     read_uuid(driver, device);
     (void)DRIVER_CALL(driver, cuDeviceGetPCIBusId, device->bus_id, sizeof device->bus_id - 1,
                       device->handle);
     get(driver, device, DRIVER_CLOCK_KHZ, &device->clock_khz);
     get(driver, device, DRIVER_COMPUTE_MODE, &device->compute_mode);
+    get(driver, device, DRIVER_MEMORY_KHZ, &device->memory_khz);
+    get(driver, device, DRIVER_BUS_BITS, &device->bus_bits);
+    get(driver, device, DRIVER_L2_BYTES, &device->l2_bytes);
+    get(driver, device, DRIVER_INTEGRATED, &device->is_integrated);
     return DRIVER_CALL(driver, cuDeviceGetName, device->name, sizeof device->name - 1,
                        device->handle) &&
            get(driver, device, DRIVER_MAJOR, &device->major) &&
            get(driver, device, DRIVER_MINOR, &device->minor) &&
            get(driver, device, DRIVER_MULTIPROCESSORS, &device->multiprocessors);
+}
+
+bool device_admits_one_process(const struct device *device)
+{
+    return device->compute_mode == MODE_EXCLUSIVE_THREAD ||
+           device->compute_mode == MODE_EXCLUSIVE_PROCESS;
 }
 
 /* For one multiprocessor. It has differed within a major version, so nothing is inferred for a
@@ -56,4 +68,10 @@ double device_peak(const struct device *device)
 {
     return 1e3 * device->clock_khz * device->multiprocessors *
            roots_per_clock(device->major, device->minor);
+}
+
+/* For every kind of memory, the driver gives the clock at which the bus moves two words. */
+double device_memory_peak(const struct device *device)
+{
+    return 2 * 1e3 * device->memory_khz * device->bus_bits / 8;
 }

@@ -11,7 +11,11 @@ enum { DRIVER_OUT_OF_MEMORY = 2, DRIVER_DEVICE_UNAVAILABLE = 46, DRIVER_INVALID_
 enum driver_attribute {
     DRIVER_CLOCK_KHZ = 13,
     DRIVER_MULTIPROCESSORS = 16,
+    DRIVER_INTEGRATED = 18,
     DRIVER_COMPUTE_MODE = 20,
+    DRIVER_MEMORY_KHZ = 36,
+    DRIVER_BUS_BITS = 37,
+    DRIVER_L2_BYTES = 38,
     DRIVER_MAJOR = 75,
     DRIVER_MINOR = 76
 };
@@ -30,14 +34,26 @@ enum driver_attribute {
     X(cuDeviceGetAttribute, "", int *, int, int)                                                   \
     X(cuCtxCreate, "_v2", void **, unsigned, int)                                                  \
     X(cuCtxDestroy, "_v2", void *)                                                                 \
+    X(cuCtxSetCurrent, "", void *)                                                                 \
+    X(cuCtxEnablePeerAccess, "", void *, unsigned)                                                 \
+    X(cuDeviceCanAccessPeer, "", int *, int, int)                                                  \
+    X(cuDeviceGetP2PAttribute, "", int *, int, int, int)                                           \
     X(cuModuleLoadData, "", void **, const void *)                                                 \
     X(cuModuleGetFunction, "", void **, void *, const char *)                                      \
     X(cuModuleGetGlobal, "_v2", uintptr_t *, size_t *, void *, const char *)                       \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, "", int *, void *, int, size_t)                 \
     X(cuMemAlloc, "_v2", uintptr_t *, size_t)                                                      \
+    X(cuMemFree, "_v2", uintptr_t)                                                                 \
+    X(cuMemGetInfo, "_v2", size_t *, size_t *)                                                     \
+    X(cuMemAllocHost, "_v2", void **, size_t)                                                      \
+    X(cuMemFreeHost, "", void *)                                                                   \
     X(cuMemsetD8, "_v2", uintptr_t, unsigned char, size_t)                                         \
     X(cuMemcpyHtoD, "_v2", uintptr_t, const void *, size_t)                                        \
     X(cuMemcpyDtoH, "_v2", void *, uintptr_t, size_t)                                              \
+    X(cuMemcpyDtoD, "_v2", uintptr_t, uintptr_t, size_t)                                           \
+    X(cuMemcpyHtoDAsync, "_v2", uintptr_t, const void *, size_t, void *)                           \
+    X(cuMemcpyDtoHAsync, "_v2", void *, uintptr_t, size_t, void *)                                 \
+    X(cuMemcpyPeer, "", uintptr_t, void *, uintptr_t, void *, size_t)                              \
     X(cuLaunchKernel, "", void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
       unsigned, void *, void **, void **)                                                          \
     X(cuEventCreate, "", void **, unsigned)                                                        \

@@ -2,8 +2,12 @@
 #include "holders.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "wire.h"
+
+/* A context takes more on a larger GPU. */
+enum { IDLE_BYTES = 64 << 20, IDLE_PARTS = 400 };
 
 static bool read_memory(const struct nvml_gpu *gpu, struct holders *holders)
 {
@@ -55,6 +59,16 @@ void holders_read(const struct nvml_gpu *gpu, struct holders *holders)
              nvml->DeviceGetGraphicsRunningProcesses, holders);
     add_list(gpu, nvml->DeviceGetMPSComputeRunningProcesses_v2,
              nvml->DeviceGetMPSComputeRunningProcesses, holders);
+}
+
+int64_t holders_idle_bytes(const struct holders *holders)
+{
+    return MAX(IDLE_BYTES, holders->total / IDLE_PARTS);
+}
+
+bool holders_show_use(const struct holders *holders)
+{
+    return holders->count || holders->used > holders_idle_bytes(holders);
 }
 
 void holders_send(const struct nvml_gpu *gpu, int ordinal, const struct holders *holders)

@@ -13,4 +13,7 @@ struct holders {
 };
 
 void holders_read(const struct nvml_gpu *gpu, struct holders *holders);
+/* The memory that an idle GPU may have in use: less than any context takes. */
+int64_t holders_idle_bytes(const struct holders *holders);
+bool holders_show_use(const struct holders *holders);
 void holders_send(const struct nvml_gpu *gpu, int ordinal, const struct holders *holders);

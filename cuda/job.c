@@ -6,9 +6,14 @@
 /* The median leaves out the first launch, which also loads the code. */
 enum { LAUNCHES = 5 };
 
-static size_t grid_bytes(const struct job *job)
+size_t job_bytes(const struct job *job)
 {
     return problem_points(&job->problem) * sizeof(float);
+}
+
+double job_evals(const struct job *job)
+{
+    return (double)problem_points(&job->problem) * GRID_ATOMS;
 }
 
 bool kernel_compile(struct driver *driver, const char *ptx, const char *name, unsigned block_rows,
@@ -26,22 +31,30 @@ bool job_upload(struct driver *driver, struct job *job, unsigned rows)
     size_t atom_bytes = sizeof job->problem.atoms;
     problem_make(&job->problem, rows);
     return DRIVER_CALL(driver, cuMemAlloc, &job->atoms, atom_bytes) &&
-           DRIVER_CALL(driver, cuMemAlloc, &job->energy, grid_bytes(job)) &&
+           DRIVER_CALL(driver, cuMemAlloc, &job->energy, job_bytes(job)) &&
            DRIVER_CALL(driver, cuMemcpyHtoD, job->atoms, job->problem.atoms, atom_bytes) &&
            DRIVER_CALL(driver, cuEventCreate, &job->start, 0) &&
            DRIVER_CALL(driver, cuEventCreate, &job->stop, 0);
 }
 
-static bool launch(struct driver *driver, struct job *job, const struct kernel *kernel,
-                   float *milliseconds)
+bool job_poison(struct driver *driver, const struct job *job)
+{
+    return DRIVER_CALL(driver, cuMemsetD8, job->energy, PROBLEM_POISON, job_bytes(job));
+}
+
+bool job_launch(struct driver *driver, struct job *job, const struct kernel *kernel)
 {
     void *arguments[] = {&job->atoms, &job->energy};
     unsigned blocks = job->problem.rows / kernel->block_rows;
-    return DRIVER_CALL(driver, cuMemsetD8, job->energy, PROBLEM_POISON, grid_bytes(job)) &&
-           DRIVER_CALL(driver, cuEventRecord, job->start, NULL) &&
-           DRIVER_CALL(driver, cuLaunchKernel, kernel->function, blocks, 1, 1, GRID_THREADS, 1, 1,
-                       0, NULL, arguments, NULL) &&
-           DRIVER_CALL(driver, cuEventRecord, job->stop, NULL) &&
+    return DRIVER_CALL(driver, cuLaunchKernel, kernel->function, blocks, 1, 1, GRID_THREADS, 1, 1,
+                       0, NULL, arguments, NULL);
+}
+
+static bool time_launch(struct driver *driver, struct job *job, const struct kernel *kernel,
+                        float *milliseconds)
+{
+    return job_poison(driver, job) && DRIVER_CALL(driver, cuEventRecord, job->start, NULL) &&
+           job_launch(driver, job, kernel) && DRIVER_CALL(driver, cuEventRecord, job->stop, NULL) &&
            DRIVER_CALL(driver, cuEventSynchronize, job->stop) &&
            DRIVER_CALL(driver, cuEventElapsedTime, milliseconds, job->start, job->stop);
 }
@@ -58,12 +71,11 @@ bool job_run(struct driver *driver, struct job *job, const struct kernel *kernel
 {
     float milliseconds[LAUNCHES] = {0};
     for (int i = 0; i < LAUNCHES; i++)
-        if (!launch(driver, job, kernel, &milliseconds[i]))
+        if (!time_launch(driver, job, kernel, &milliseconds[i]))
             return false;
     qsort(milliseconds, LAUNCHES, sizeof *milliseconds, compare_floats);
     double seconds = milliseconds[LAUNCHES / 2] / 1e3;
-    double evals = (double)problem_points(&job->problem) * GRID_ATOMS;
-    *evals_per_second = seconds > 0 ? evals / seconds : 0;
+    *evals_per_second = seconds > 0 ? job_evals(job) / seconds : 0;
     return true;
 }
 
@@ -71,12 +83,12 @@ bool job_check(struct driver *driver, const struct job *job, struct accuracy *ac
 {
     /* Zeroed, so that a copy that does nothing cannot pass off the previous GPU's grid as this
      * one's. */
-    float *energy = calloc(1, grid_bytes(job));
+    float *energy = calloc(1, job_bytes(job));
     if (!energy) {
         driver->call = "calloc";
         return driver_end(driver, DRIVER_OUT_OF_MEMORY);
     }
-    bool copied = DRIVER_CALL(driver, cuMemcpyDtoH, energy, job->energy, grid_bytes(job));
+    bool copied = DRIVER_CALL(driver, cuMemcpyDtoH, energy, job->energy, job_bytes(job));
     if (copied)
         *accuracy = problem_check(&job->problem, energy);
     free(energy);

@@ -25,6 +25,14 @@ bool kernel_compile(struct driver *driver, const char *ptx, const char *name, un
 
 bool job_upload(struct driver *driver, struct job *job, unsigned rows);
 
+/* Of its grid. */
+size_t job_bytes(const struct job *job);
+double job_evals(const struct job *job);
+
+/* Neither waits. */
+bool job_poison(struct driver *driver, const struct job *job);
+bool job_launch(struct driver *driver, struct job *job, const struct kernel *kernel);
+
 /* Launches several times, each on a poisoned grid; gives the median rate. */
 bool job_run(struct driver *driver, struct job *job, const struct kernel *kernel,
              double *evals_per_second);

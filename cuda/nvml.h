@@ -29,6 +29,21 @@ struct nvml_process {
     X(DeviceGetHandleByPciBusId_v2, const char *, void **)                                         \
     X(DeviceGetMigMode, void *, unsigned *, unsigned *)                                            \
     X(DeviceGetMinorNumber, void *, unsigned *)                                                    \
+    X(DeviceGetVirtualizationMode, void *, unsigned *)                                             \
+    X(DeviceGetEccMode, void *, unsigned *, unsigned *)                                            \
+    X(DeviceGetTotalEccErrors, void *, int, int, unsigned long long *)                             \
+    X(DeviceGetRemappedRows, void *, unsigned *, unsigned *, unsigned *, unsigned *)               \
+    X(DeviceGetRetiredPagesPendingStatus, void *, unsigned *)                                      \
+    X(DeviceGetClockInfo, void *, int, unsigned *)                                                 \
+    X(DeviceGetCurrentClocksEventReasons, void *, unsigned long long *)                            \
+    X(DeviceGetCurrentClocksThrottleReasons, void *, unsigned long long *)                         \
+    X(DeviceGetTemperature, void *, int, unsigned *)                                               \
+    X(DeviceGetPowerUsage, void *, unsigned *)                                                     \
+    X(DeviceGetEnforcedPowerLimit, void *, unsigned *)                                             \
+    X(DeviceGetCurrPcieLinkGeneration, void *, unsigned *)                                         \
+    X(DeviceGetCurrPcieLinkWidth, void *, unsigned *)                                              \
+    X(DeviceGetMaxPcieLinkGeneration, void *, unsigned *)                                          \
+    X(DeviceGetMaxPcieLinkWidth, void *, unsigned *)                                               \
     X(DeviceGetMemoryInfo, void *, struct nvml_memory *)                                           \
     X(DeviceGetMemoryInfo_v2, void *, struct nvml_memory_v2 *)                                     \
     X(DeviceGetComputeRunningProcesses, void *, unsigned *, void *)                                \

@@ -61,3 +61,11 @@ bool map_mark(struct arena *arena, struct map *map, const char *key)
     *place = (void *)key;
     return first;
 }
+
+const char *map_intern(struct arena *arena, struct map *set, const char *text)
+{
+    const char *kept = map_get(set, text);
+    if (!kept && text)
+        map_mark(arena, set, kept = arena_strdup(arena, text));
+    return kept;
+}

@@ -18,6 +18,8 @@ void *map_get(const struct map *map, const char *key);
 void **map_place(struct arena *arena, struct map *map, const char *key);
 /* For a map used as a set: true the first time that it is given this key. */
 bool map_mark(struct arena *arena, struct map *map, const char *key);
+/* The set's own copy of the text, which is made the first time. NULL for NULL. */
+const char *map_intern(struct arena *arena, struct map *set, const char *text);
 
 /* The function that ELF's GNU hash tables use too. */
 uint32_t map_hash(const char *key);

@@ -22,8 +22,11 @@ const struct option_entry option_table[] = {
     {"job", .argument = "ID", SETS(JOB, session.job), MODE(JOB),
      .help = "Diagnose a running Slurm job on all its nodes, through srun --overlap, and leave it "
              "running. cudiag must have the same path on every node."},
-    {"probe", .kind = OPTION_NOTHING, MODE(PROBE),
-     .help = "Check the CUDA stack alone: the driver, cuInit, and a kernel on each visible GPU."},
+    {"probe", .argument = "[full]", SETS(WORD, session.full_probe), MODE(PROBE),
+     .help =
+         "Check the CUDA stack alone: the driver, cuInit, and a kernel on each visible GPU. "
+         "With full, also test each GPU that no other process is using, for some seconds: its "
+         "memory, its rates under load, ECC, throttling, the PCIe link, and copies between GPUs."},
     {"link-modes", .argument = "[LIST]", SETS(TEXT, session.link_modes), MODE(LINK_MODES),
      .help = "Build and run the kernel under each way of linking, or under those in the "
              "comma-separated LIST; "
@@ -69,7 +72,7 @@ const struct option_entry option_table[] = {
      .valid = RUNNING, .needs = "timeout",
      .help = "With --timeout: the time between SIGTERM and SIGKILL, in which the program can write "
              "a checkpoint. The default is 2. With 0, only SIGKILL is sent."},
-    {"stop-at", .argument = "main", SETS(MAIN, session.stop_at_main), .valid = RUNNING,
+    {"stop-at", .argument = "main", SETS(WORD, session.stop_at_main), .valid = RUNNING,
      .help = "End the program, successfully, when it reaches main. Behind a script, the shell and "
              "the system's "
              "tools run on, and the program that the script starts is stopped."},
@@ -89,6 +92,9 @@ const struct option_entry option_table[] = {
     {"cuda", .argument = "WHEN", SETS(WHEN, session.cuda), .valid = DIAGNOSING,
      .help = "Run the CUDA probe afterwards: always, never, or auto, which means if the program "
              "uses CUDA. With --no-run, --cuda=never also leaves out the checks of device code."},
+    {"expect-gpus", .argument = "N", SETS(COUNT, session.expected_gpus), .valid = FOR(PROBE),
+     .help = "With --probe: the status is 0 if at least N GPUs pass, and else 1. One that is not "
+             "visible, or could not be checked, does not pass."},
     {"try-fix", SETS(FLAG, session.try_fix), .valid = RUNNING,
      .help = "If the fix is a change of environment or of a limit, say so, run the whole command "
              "again with it, "

@@ -54,16 +54,23 @@ static bool parse_seconds(const char *text, double least, int64_t *ns)
     return valid;
 }
 
-static bool parse_pid(const char *text, int *pid)
+static bool parse_positive(const char *text, int *place)
 {
     char *end;
     long number = strtol(text, &end, 10);
-    *pid = (int)number;
+    *place = (int)number;
     return !*end && number > 0 && number <= INT_MAX;
 }
 
+static const char *word_of(struct arena *arena, const struct option_entry *entry)
+{
+    const char *word = entry->argument + is_optional(entry);
+    return arena_strndup(arena, word, strcspn(word, "]"));
+}
+
 /* Returns what the value should have been, or NULL if it was good. */
-static const char *store(const struct option_entry *entry, const char *text, void *place)
+static const char *store(struct arena *arena, const struct option_entry *entry, const char *text,
+                         void *place)
 {
     switch (entry->kind) {
     case OPTION_FLAG:
@@ -80,15 +87,19 @@ static const char *store(const struct option_entry *entry, const char *text, voi
     case OPTION_SECONDS_OR_ZERO:
         return parse_seconds(text, 0, place) ? NULL : "a number of seconds, such as 30, 2.5 or 0";
     case OPTION_PID:
-        return parse_pid(text, place) ? NULL : "a process id";
+        return parse_positive(text, place) ? NULL : "a process id";
     case OPTION_JOB:
         *(const char **)place = text;
         return isdigit((unsigned char)*text) && !text[strspn(text, "0123456789_+")]
                    ? NULL
                    : "the id of a Slurm job, such as 4711 or 4711_2";
-    case OPTION_MAIN:
-        *(bool *)place = true;
-        return strcasecmp(text, "main") == 0 ? NULL : "main";
+    case OPTION_COUNT:
+        return isdigit((unsigned char)*text) && parse_positive(text, place)
+                   ? NULL
+                   : "a whole number from 1 up";
+    case OPTION_WORD:
+        *(bool *)place = text != NULL;
+        return !text || strcasecmp(text, word_of(arena, entry)) == 0 ? NULL : word_of(arena, entry);
     default:
         return NULL;
     }
@@ -96,7 +107,7 @@ static const char *store(const struct option_entry *entry, const char *text, voi
 
 static bool apply(struct parser *parser, const struct option_entry *entry, const char *text)
 {
-    const char *wanted = store(entry, text, (char *)parser->options + entry->offset);
+    const char *wanted = store(parser->arena, entry, text, (char *)parser->options + entry->offset);
     if (wanted)
         return error_set(parser->error, "--%s takes %s, not '%s'", entry->name, wanted, text);
     if (entry->mode && (!parser->mode || entry->mode >= ACTION_HELP)) {
@@ -167,6 +178,9 @@ static bool check_combination(const struct parser *parser)
 {
     if (parser->options->action >= ACTION_HELP)
         return true;
+    if (parser->options->session.expected_gpus && !parser->mode &&
+        !parser->options->session.operands.count)
+        return error_set(parser->error, "--expect-gpus needs --probe");
     vec_each (entry, &parser->given)
         if (!((*entry)->valid & 1U << parser->options->action))
             return error_set(parser->error, "--%s does not go with %s%s", (*entry)->name,
@@ -175,6 +189,10 @@ static bool check_combination(const struct parser *parser)
     vec_each (entry, &parser->given)
         if ((*entry)->needs && !was_given(parser, (*entry)->needs))
             return error_set(parser->error, "--%s needs --%s", (*entry)->name, (*entry)->needs);
+    const struct session_options *session = &parser->options->session;
+    if (session->cuda == WHEN_NEVER && (session->full_probe || session->expected_gpus))
+        return error_set(parser->error, "--cuda=never does not go with %s",
+                         session->full_probe ? "--probe=full" : "--expect-gpus");
     return check_operands(parser);
 }
 

@@ -36,7 +36,8 @@ enum option_kind {
     OPTION_SECONDS_OR_ZERO,
     OPTION_PID,
     OPTION_JOB,
-    OPTION_MAIN,
+    OPTION_COUNT,
+    OPTION_WORD, /* a flag whose value can only be the argument itself */
     OPTION_NOTHING
 };
 

@@ -224,6 +224,8 @@ static void run_probe(struct session *session, struct evidence *evidence)
     const struct process *user = process_for_probe(evidence),
                          *process = user ? user : evidence_top(evidence);
     struct probe_request request = {.program = locate_part(arena, "cuda", "cudiag-probe"),
+                                    .is_full = session->options.full_probe,
+                                    .shows_progress = session_shows_progress(session),
                                     .wants_holders = outcome_failed(&evidence->outcome) ||
                                                      (user && outcome_failed(&user->outcome))};
     if (!request.program) {
@@ -241,8 +243,9 @@ static void run_probe(struct session *session, struct evidence *evidence)
         request.directory = process->directory;
     }
     probe_run(arena, &request, &evidence->probe);
+    bool is_short = probe_count(&evidence->probe, PROBE_OK) < session->options.expected_gpus;
     if (!evidence->gpu_node.examined &&
-        (evidence->probe.status != PROBE_OK || session->options.verbose))
+        (evidence->probe.status != PROBE_OK || is_short || session->options.verbose))
         examine_for_probe(arena, request.program, &evidence->gpu_node);
 }
 
@@ -279,6 +282,7 @@ void cuda_probe(struct session *session, struct evidence *evidence)
         gpu_use_other_node(session->arena, session->node, evidence);
     else if (!(evidence->probe.reason = reason_to_skip(session, evidence, user)))
         probe_in_worker(session, evidence);
+    evidence->probe.expected_gpus = session->options.expected_gpus;
     if (user && evidence->mode == MODE_NO_RUN)
         predict_setting(session->arena, evidence, evidence->processes.at);
 }

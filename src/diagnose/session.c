@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "gpu/probe_progress.h"
 #include "host/cuda_tool.h"
 #include "host/locate.h"
 #include "model/starter_wire.h"
@@ -47,6 +48,11 @@ void session_run_worker(struct session *session, struct evidence *evidence, stru
         vec_add(session->arena, &evidence->unseen, *what);
 }
 
+bool session_shows_progress(const struct session *session)
+{
+    return session->options.full_probe && !session->options.quiet && probe_progress_can_be_shown();
+}
+
 struct collection {
     void (*collect)(struct session *session, struct evidence *evidence);
     struct session *session;
@@ -69,7 +75,8 @@ const char *session_collect(struct session *session, struct evidence *evidence,
     struct worker worker = {.step = collect_step,
                             .state = &collection,
                             .state_size = sizeof collection,
-                            .whole = whole};
+                            .whole = whole,
+                            .kept_fd = session_shows_progress(session) ? STDERR_FILENO : 0};
     session_run_worker(session, &collection.collected, &worker);
     *evidence = collection.collected;
     return worker.trouble;

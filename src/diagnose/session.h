@@ -21,6 +21,8 @@ struct session {
 struct trace_request session_request(struct session *session, const char *path, char *const *argv);
 /* Whether the user asked for more than the verdict, which justifies the costlier collectors. */
 bool session_wants_details(const struct session *session);
+/* On standard error, which the workers then keep. */
+bool session_shows_progress(const struct session *session);
 /* --report and --compare observe nothing: they work on saved reports. */
 bool session_reads_reports(const struct session *session);
 /* Runs it in the session's arena, with less patience after an interrupt or a timeout. What had to

@@ -11,7 +11,7 @@
 #include "base/file.h"
 
 /* A process that the driver forked may hold the pipes open after the probe has died. */
-enum { DEATH_CHECK_MS = 50 };
+enum { DEATH_CHECK_MS = 50, EXIT_CHECK_MS = 1 };
 /* NVML answers in milliseconds, and the probe can do without it. */
 #define NVML_LIMIT_NS (10 * NS_PER_S)
 
@@ -44,7 +44,7 @@ bool child_start(struct child *child, struct spawn *spawn, int64_t step_limit_ns
     if (records < 0 || prints < 0)
         error_set(error, "cannot make a pipe: %m");
     else if (spawn_start(spawn, &child->pid, error))
-        return true;
+        return child->is_open = true;
     hang_up(&child->records);
     hang_up(&child->prints);
     return false;
@@ -89,18 +89,27 @@ static bool take_record(struct child *child, struct probe_record *record)
     return true;
 }
 
-static void await_activity(struct child *child)
+/* One that has closed its pipes is about to end. */
+static void await_activity(const struct child *children, size_t count)
 {
-    struct pollfd pipes[] = {{child->records, POLLIN, 0}, {child->prints, POLLIN, 0}};
-    bool silent = child->records < 0 && child->prints < 0;
-    if (!silent)
-        poll(pipes, 2, DEATH_CHECK_MS);
-    take_prints(child);
-    child->ended = spawn_wait(child->pid, silent ? child->deadline_ns : 0, &child->status);
+    SCRATCH_ARENA(scratch);
+    struct VEC(struct pollfd) pipes = {0};
+    int wait_ms = DEATH_CHECK_MS;
+    for (const struct child *child = children; child < children + count; child++) {
+        if (!child->is_open)
+            continue;
+        vec_add(&scratch, &pipes, {.fd = child->records, .events = POLLIN});
+        vec_add(&scratch, &pipes, {.fd = child->prints, .events = POLLIN});
+        if (child->records < 0 && child->prints < 0)
+            wait_ms = EXIT_CHECK_MS;
+    }
+    poll(pipes.at, pipes.count, wait_ms);
 }
 
 static void finish(struct child *child)
 {
+    child->is_open = false;
+    child->end_ns = clock_now_ns();
     if (child->hung)
         spawn_kill(child->pid);
     /* Enough to empty a full pipe, but no more: a grandchild may go on printing. */
@@ -110,15 +119,32 @@ static void finish(struct child *child)
     hang_up(&child->prints);
 }
 
-bool child_read(struct child *child, struct probe_record *record)
+/* What a child has written before its end is read first. */
+static bool take_news(struct child *child, struct probe_record *record)
 {
-    while (!take_record(child, record)) {
-        child->hung = !child->ended && clock_now_ns() >= child->deadline_ns;
-        if (child->ended || child->hung) {
-            finish(child);
-            return false;
+    if (take_record(child, record))
+        return true;
+    take_prints(child);
+    child->ended = child->ended || spawn_wait(child->pid, 0, &child->status);
+    if (take_record(child, record))
+        return true;
+    child->hung = !child->ended && clock_now_ns() >= child->deadline_ns;
+    if (child->ended || child->hung)
+        finish(child);
+    return false;
+}
+
+struct child *children_read(struct child *children, size_t count, struct probe_record *record)
+{
+    for (;;) {
+        bool any_is_open = false;
+        for (struct child *child = children; child < children + count; child++) {
+            if (child->is_open && take_news(child, record))
+                return child;
+            any_is_open |= child->is_open;
         }
-        await_activity(child);
+        if (!any_is_open)
+            return NULL;
+        await_activity(children, count);
     }
-    return true;
 }

@@ -12,13 +12,11 @@
 /* A GPU that has nothing else to do reaches about twice this fraction of its peak. */
 #define SLOW_FRACTION 0.5
 
-enum { DEVICE_LIMIT = 1024 };
-
 void probe_reader_fault(struct probe_reader *reader, struct probe_fault fault, const char *reason)
 {
     struct probe_device *device = reader->device;
     struct probe_fault *first = device ? &device->fault : &reader->probe->fault;
-    if (first->cause != PROBE_NO_FAULT)
+    if (first->cause != PROBE_NO_FAULT && first->cause != PROBE_SPARED)
         return;
     *first = fault;
     first->step = reader->step ? reader->step->name : NULL;
@@ -31,14 +29,21 @@ void probe_reader_end_step(struct probe_reader *reader, int64_t now_ns)
         reader->step->duration_ns = now_ns - reader->step_start_ns;
 }
 
+static struct probe_device *device_of(const struct probe_reader *reader,
+                                      const struct probe_record *record)
+{
+    const struct probe_devices *devices = &reader->probe->devices;
+    bool is_named = record->device >= 0 && (size_t)record->device < devices->count;
+    return is_named ? &devices->at[record->device] : reader->only_device;
+}
+
 static void begin_step(struct probe_reader *reader, const struct probe_record *record,
                        const char *name)
 {
     struct probe *probe = reader->probe;
     probe_reader_end_step(reader, record->time_ns);
-    bool on_device = record->device >= 0 && (size_t)record->device < probe->devices.count;
-    reader->device = on_device ? &probe->devices.at[record->device] : NULL;
-    reader->step = vec_push(reader->arena, on_device ? &reader->device->steps : &probe->steps);
+    reader->device = device_of(reader, record);
+    reader->step = vec_push(reader->arena, reader->device ? &reader->device->steps : &probe->steps);
     reader->step->name = name;
     reader->step_start_ns = record->time_ns;
 }
@@ -84,7 +89,8 @@ static void add_count(struct probe_reader *reader, int count)
     if (count <= 0)
         probe_reader_fault(reader, (struct probe_fault){.cause = PROBE_NO_DEVICE},
                            driver_no_device(reader->arena, visible_devices(reader)));
-    for (int i = (int)devices->count; i < count && i < DEVICE_LIMIT; i++)
+    /* Other readers may hold pointers into the list. */
+    for (int i = 0, limit = devices->count ? 0 : PROBE_DEVICE_LIMIT; i < count && i < limit; i++)
         vec_add(reader->arena, devices,
                 {.ordinal = i,
                  .peak_evals_per_second = NAN,
@@ -118,6 +124,64 @@ static void add_memory(struct probe_reader *reader, const struct probe_record *r
     gpu_holders_name(reader->arena, memory, record->memory.minor);
     reader->device->memory = *memory;
     *memory = (struct gpu_memory){0};
+}
+
+static const char *who_uses(struct arena *arena, const struct gpu_memory *memory)
+{
+    size_t count = memory->holders.count;
+    const struct gpu_holder *first = memory->holders.at;
+    if (!count || !first->name)
+        return arena_printf(arena, "another process is using it (%s of its memory)",
+                            text_size(arena, memory->used));
+    return arena_printf(arena, "%s (pid %d)%s using it", first->name, first->pid,
+                        count > 1 ? arena_printf(arena, " and %zu more are", count - 1) : " is");
+}
+
+static const char *why_spared(const struct probe_reader *reader, const struct probe_device *device,
+                              enum probe_spared why)
+{
+    const char *nvml_error = reader->probe->nvml_error;
+    if (why == PROBE_SPARED_EXCLUSIVE)
+        return "it is in exclusive mode, so the probe left it to the job";
+    if (why == PROBE_SPARED_JOINED)
+        return "another process began to use it, so the checks were broken off";
+    if (why == PROBE_SPARED_IN_USE)
+        return arena_printf(reader->arena, "%s, so it was neither filled nor loaded",
+                            who_uses(reader->arena, &device->memory));
+    return arena_printf(reader->arena,
+                        "whether another process is using it cannot be told, so it was neither "
+                        "filled nor loaded (NVML: %s)",
+                        nvml_error ? nvml_error : "no answer for this GPU");
+}
+
+/* During the copies, it need not be the GPU of the current step. */
+static void add_spared(struct probe_reader *reader, const struct probe_record *record)
+{
+    struct probe_device *device = device_of(reader, record);
+    if (!device || device->fault.cause)
+        return;
+    device->fault = (struct probe_fault){.cause = PROBE_SPARED,
+                                         .step = reader->step ? reader->step->name : NULL};
+    device->reason = why_spared(reader, device, record->number);
+}
+
+static void add_reading(struct probe_reader *reader, const struct probe_record *record)
+{
+    const struct probe_device *device = device_of(reader, record);
+    if (device && reader->readings && record->reading.which < READING_KINDS)
+        reader->readings[device->ordinal].at[record->reading.which] = record->reading.value;
+}
+
+static void add_peer(struct probe_reader *reader, const struct probe_record *record)
+{
+    static const char *const routes[] = {
+        [ROUTE_HOST] = "host", [ROUTE_PCIE] = "pcie", [ROUTE_NVLINK] = "nvlink"};
+    if (reader->device && record->peer.route < COUNT_OF(routes))
+        vec_add(reader->arena, &reader->device->peers,
+                {.ordinal = record->peer.ordinal,
+                 .route = routes[record->peer.route],
+                 .bytes_per_second = record->peer.bytes_per_second,
+                 .wrong_words = (int64_t)record->peer.wrong_words});
 }
 
 static void add_result(struct probe_reader *reader, const struct probe_record *record)
@@ -199,8 +263,13 @@ void probe_reader_add(struct probe_reader *reader, const struct probe_record *re
             add_memory(reader, record);
         break;
     case PROBE_RECORD_SPARED:
-        probe_reader_fault(reader, (struct probe_fault){.cause = PROBE_SPARED},
-                           "it is in exclusive mode, so the probe left it to the job");
+        add_spared(reader, record);
+        break;
+    case PROBE_RECORD_READING:
+        add_reading(reader, record);
+        break;
+    case PROBE_RECORD_PEER:
+        add_peer(reader, record);
         break;
     case PROBE_RECORD_RESULT:
         if (reader->device)

@@ -4,13 +4,21 @@
 #include "model/probe.h"
 #include "model/probe_wire.h"
 
+/* NaN for one that has not come. */
+struct gpu_readings {
+    double at[READING_KINDS];
+};
+
 struct probe_reader {
     struct arena *arena;
     struct probe *probe;
     const char *libcuda;         /* the name that was asked for */
     struct strings environment;  /* the probe's */
     struct probe_device *device; /* that of the current step, or NULL */
-    struct probe_step *step;     /* NULL before the first */
+    struct probe_device
+        *only_device;              /* if the child is for one GPU, all its steps are that one's */
+    struct gpu_readings *readings; /* of each GPU, under --probe=full */
+    struct probe_step *step;       /* NULL before the first */
     int64_t step_start_ns;
     struct gpu_memory memory; /* the holders so far */
     bool complete;            /* the last record has come */

@@ -202,6 +202,8 @@ struct run_record collect_record(struct arena *arena, const struct report *repor
         if (record.healthy && finding->severity == SEVERITY_WARNING && finding->key)
             vec_add(arena, &record.warnings, finding->key);
     record.position = position_at_end(arena, report, &record);
+    if (report->evidence.mode == MODE_PROBE)
+        record.gpu_rates = gpu_rates_of(arena, &report->evidence.probe);
     bool is_live = position_is_live(&record.position);
     if (!record.healthy || record.warnings.count || is_live) {
         struct report slim = slim_copy(arena, report);

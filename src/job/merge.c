@@ -38,19 +38,10 @@ static struct outcome_group *group_for(struct merge *merge, const struct run_rec
     return group;
 }
 
-/* The set's own copy of the text. */
-static const char *intern(struct arena *arena, struct map *set, const char *text)
-{
-    const char *kept = map_get(set, text);
-    if (!kept && text)
-        map_mark(arena, set, kept = arena_strdup(arena, text));
-    return kept;
-}
-
 static bool is_new(struct arena *arena, struct map *set, const char *text)
 {
     size_t count = set->count;
-    intern(arena, set, text);
+    map_intern(arena, set, text);
     return set->count > count;
 }
 

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "job/collect.h"
+#include "job/gpu_survey.h"
 #include "job/launch_trees.h"
 #include "job/old_keys.h"
 #include "job/read_ahead.h"
@@ -29,6 +30,7 @@ struct reading {
     struct merge merge;
     struct old_keys old_keys;
     struct launch_trees trees;
+    struct gpu_survey gpus;
     struct job_hang hang;
     struct strings skipped;
     int skipped_count;
@@ -66,6 +68,7 @@ static void take_record(void *context, const struct run_record *record)
     keyed.cause = old_keys_cause(&reading->old_keys, record);
     keyed.cause = launch_trees_add(reading->merge.arena, &reading->trees, &keyed);
     merge_add(&reading->merge, &keyed);
+    gpu_survey_add(reading->merge.arena, &reading->gpus, record);
 }
 
 static void note_bad_records(struct reading *reading, const char *path,
@@ -291,6 +294,7 @@ static bool merge_all(struct reading *reading, const struct strings *paths, stru
         add_group(reading, *group, merged);
     vec_each (group, &reading->merge.warnings)
         add_warning(reading, *group, merged);
+    gpu_survey_conclude(reading->merge.arena, &reading->gpus, merged);
     add_all_arguments(&reading->merge, merged);
     merged->evidence.mode = MODE_MERGED;
     merged->evidence.unseen = gaps_of(reading);

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/vec.h"
+#include "model/gpu_rate.h"
 #include "model/position.h"
 #include "model/unknown.h"
 
@@ -62,4 +63,5 @@ struct run_record {
     const char *report;       /* JSON; empty for a healthy run without warnings */
     struct strings warnings;  /* the keys of a healthy run's */
     struct position position; /* of a rank, at its end */
+    struct gpu_rates gpu_rates;
 };

@@ -5,6 +5,7 @@
 #include "model/known_object.h"
 #include "rules/ask.h"
 #include "rules/conclusion.h"
+#include "rules/cuda/health/verdict.h"
 #include "rules/job/first_failure.h"
 #include "rules/job/job_hang.h"
 #include "rules/job/launches.h"
@@ -180,6 +181,8 @@ void rules_judge(struct arena *arena, struct report *report)
     report->findings.count = report->findings_left_out = 0;
     add_finding(arena, report, place_in_job(&failures, verdict, chosen));
     report->verdict = report->findings.at[0];
+    if (evidence->mode == MODE_PROBE)
+        health_add_findings(arena, report);
     /* A program that ran has its own verdict, and one that succeeded has no errors. */
     if (chosen && whole.rule)
         add_finding(arena, report,

@@ -37,6 +37,8 @@ enum question {
     ASK_RUN = 4,
     /* No rule has a verdict: what is there to say? It is a note. */
     ASK_DEFAULT = 8,
+    /* Under --probe, is anything else amiss with the GPUs? It starts as an error. */
+    ASK_PROBE = 16,
 };
 
 /* One question to one rule, and its answer so far. The answer is dropped unless the rule fits. */

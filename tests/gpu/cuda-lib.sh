@@ -16,6 +16,13 @@ double() {
 # nvml_double FOLDER: a libnvidia-ml.so.1 there; see fixtures/fake-nvml.c.
 nvml_double() { gcc -shared -fPIC "$tests/fixtures/fake-nvml.c" -o "$1/libnvidia-ml.so.1"; }
 
+# full_doubles: a libcuda and an NVML that serve --probe=full, first on the library path.
+full_doubles() {
+    gcc -D_GNU_SOURCE -O2 -shared -fPIC "$tests/fixtures/full-libcuda.c" -lm -o libcuda.so.1
+    nvml_double .
+    export LD_LIBRARY_PATH=$PWD
+}
+
 # gpu_holder NAME [ORDINAL]: starts a process that cudiag will believe to use that GPU, and prints
 # its pid. It ends with the test.
 gpu_holder() {

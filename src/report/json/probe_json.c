@@ -1,7 +1,7 @@
 /* The JSON names of struct probe. */
 #include "report/json/probe_json.h"
 
-#include "model/probe.h"
+#include "model/gpu_rate.h"
 
 static const char *const status_names[] = {
     [PROBE_SKIPPED] = "skipped", [PROBE_OK] = "ok", [PROBE_FAILED] = "failed", NULL};
@@ -20,8 +20,15 @@ static const char *const cause_names[] = {
     [PROBE_CRASH] = "crash",
     [PROBE_HANG] = "hang",
     [PROBE_WRONG_RESULT] = "wrong-result",
+    [PROBE_FAILED_CHECK] = "failed-check",
     NULL,
 };
+
+static const char *const check_status_names[] = {[CHECK_NOT_DONE] = "not-checked",
+                                                 [CHECK_OK] = "ok",
+                                                 [CHECK_WARNING] = "warning",
+                                                 [CHECK_FAILED] = "failed",
+                                                 NULL};
 
 // clang-format off
 static const struct schema fault_schema = SCHEMA(struct probe_fault,
@@ -48,6 +55,28 @@ static const struct schema memory_schema = SCHEMA(struct gpu_memory,
     FIELD(struct gpu_memory, used),
     LIST_FIELD(struct gpu_memory, holders, holder_schema, ALWAYS));
 
+static const struct schema check_schema = SCHEMA(struct gpu_check,
+    REQUIRED_FIELD(struct gpu_check, name),
+    ENUM_FIELD(struct gpu_check, status, check_status_names),
+    REQUIRED_FIELD(struct gpu_check, summary),
+    FIELD(struct gpu_check, value),
+    FIELD(struct gpu_check, expected),
+    OPTIONAL_FIELD(struct gpu_check, setting));
+
+static const struct schema peer_schema = SCHEMA(struct gpu_peer,
+    FIELD(struct gpu_peer, ordinal),
+    REQUIRED_FIELD(struct gpu_peer, route),
+    FIELD(struct gpu_peer, bytes_per_second),
+    FIELD(struct gpu_peer, wrong_words));
+
+const struct schema gpu_rate_schema = SCHEMA(struct gpu_rate,
+    REQUIRED_FIELD(struct gpu_rate, check),
+    REQUIRED_FIELD(struct gpu_rate, kind),
+    FIELD(struct gpu_rate, ordinal),
+    OPTIONAL_FIELD(struct gpu_rate, bus_id),
+    FIELD(struct gpu_rate, value),
+    OPTIONAL_FIELD(struct gpu_rate, is_reported));
+
 static const struct schema device_schema = SCHEMA(struct probe_device,
     FIELD(struct probe_device, ordinal),
     FIELD(struct probe_device, name),
@@ -63,12 +92,16 @@ static const struct schema device_schema = SCHEMA(struct probe_device,
     FIELD(struct probe_device, peak_evals_per_second),
     FIELD(struct probe_device, fraction_of_peak),
     STRUCT_FIELD(struct probe_device, memory, memory_schema, UNLESS_ZERO),
+    LIST_FIELD(struct probe_device, checks, check_schema, UNLESS_ZERO),
+    LIST_FIELD(struct probe_device, peers, peer_schema, UNLESS_ZERO),
     LIST_FIELD(struct probe_device, steps, step_schema, ALWAYS));
 
 const struct schema probe_schema = SCHEMA(struct probe,
     ENUM_FIELD(struct probe, status, status_names),
     FIELD(struct probe, reason),
     FIELD(struct probe, attempted),
+    OPTIONAL_FIELD(struct probe, full),
+    OPTIONAL_FIELD(struct probe, expected_gpus),
     STRUCT_FIELD(struct probe, fault, fault_schema, UNLESS_ZERO),
     OPTIONAL_FIELD(struct probe, libcuda),
     OPTIONAL_FIELD(struct probe, driver_version),

@@ -3,4 +3,4 @@
 
 #include "report/json/schema.h"
 
-extern const struct schema probe_schema;
+extern const struct schema probe_schema, gpu_rate_schema;

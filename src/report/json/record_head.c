@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "report/json/json.h"
 #include "report/json/position_json.h"
+#include "report/json/probe_json.h"
 
 enum { KEPT_BYTES = 2 << 20, INT_DIGITS = 9, INT64_DIGITS = 19 };
 
@@ -29,7 +30,8 @@ static const struct schema head_schema = SCHEMA(
     OPTIONAL_FIELD(struct run_record, healthy), OPTIONAL_FIELD(struct run_record, victim),
     FIELD(struct run_record, pid), OPTIONAL_FIELD(struct run_record, keyed),
     OPTIONAL_FIELD(struct run_record, other_arguments), OPTIONAL_FIELD(struct run_record, warnings),
-    STRUCT_FIELD(struct run_record, position, position_schema, UNLESS_ZERO));
+    STRUCT_FIELD(struct run_record, position, position_schema, UNLESS_ZERO),
+    LIST_FIELD(struct run_record, gpu_rates, gpu_rate_schema, UNLESS_ZERO));
 
 #define VARYING(member)                                                                            \
     {                                                                                              \

@@ -104,7 +104,8 @@ static void totals_line(struct page *page, const struct totals *totals, const st
     else if (report->positions.count && text_equal(report->verdict.id, "hang"))
         page_line(page, "a job of %s ran out of time", all);
     else if (totals->causes)
-        page_line(page, "%ld of %s failed, for %zu reason%s", totals->failed, all, totals->causes,
+        page_line(page, "%ld of %s %s, for %zu reason%s", totals->failed, all,
+                  report_has_error(report) ? "failed" : "ended with a warning", totals->causes,
                   text_plural(totals->causes));
     else if (totals->victims)
         page_line(page, "%ld of %s did not finish, and none reported a failure of its own",

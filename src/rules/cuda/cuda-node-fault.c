@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "model/cuda_setting.h"
 #include "rules/cuda/advice.h"
+#include "rules/cuda/health/checks.h"
 #include "rules/cuda/node/absence.h"
 
 static const struct {
@@ -124,6 +125,10 @@ static bool check(struct context *it)
 {
     if (!cuda_match(it, CAUSE_NODE))
         return false;
+    if (health_describe_failure(it)) {
+        cuda_describe_actor(it, ACTOR_ADMINISTRATOR);
+        return true;
+    }
     const char *fault = blame(it);
     bool probe_failed = it->cuda->probe->status == PROBE_FAILED;
     if (!fault)
@@ -159,7 +164,8 @@ const struct rule rule_cuda_node_fault = {
         "device files or the right to open them, an instance on a GPU in MIG mode, the fabric "
         "manager on a node with NVSwitch, or a "
         "GPU that takes another process. Or the probe, which needs nothing but the driver, got an "
-        "error, crashed, hung or computed a wrong result.\n"
+        "error, crashed, hung or computed a wrong result; or a GPU failed a check of "
+        "--probe=full.\n"
         "nvidia-smi can look healthy all the while, as it neither uses nvidia-uvm nor runs a "
         "kernel. Nothing in the program or its environment will help.",
 };

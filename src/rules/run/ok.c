@@ -19,8 +19,10 @@ static bool check(struct context *it)
     const struct process *process = it->process;
     it->key_omits_subject = true;
     if (!process)
-        set_summary(it,
-                    evidence->mode == MODE_PROBE ? "the CUDA stack works" : "no link mode failed");
+        set_summary(it, evidence->mode != MODE_PROBE ? "no link mode failed"
+                        : evidence->probe.full
+                            ? "the CUDA stack works, and no check of a GPU failed"
+                            : "the CUDA stack works");
     else if (evidence->mode == MODE_NO_RUN)
         set_summary(it, "nothing in the files should keep %s from loading%s%s", evidence->program,
                     evidence->other_node.name ? " on " : "",

@@ -20,7 +20,7 @@ static bool sees_the_hosts_pids(struct arena *arena)
 
 static bool is_device_file(const char *path, int minor)
 {
-    const char *name = path ? path_base(path) : NULL;
+    const char *name = path ? path_base(path) : "";
     if (!text_starts(name, "nvidia") || !isdigit((unsigned char)name[strlen("nvidia")]))
         return false;
     return minor < 0 || text_number_after(name, "nvidia") == minor;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "gpu/driver_error.h"
 #include "gpu/holders.h"
+#include "gpu/probe_spared.h"
 
 /* A GPU that has nothing else to do reaches about twice this fraction of its peak. */
 #define SLOW_FRACTION 0.5
@@ -126,34 +127,6 @@ static void add_memory(struct probe_reader *reader, const struct probe_record *r
     *memory = (struct gpu_memory){0};
 }
 
-static const char *who_uses(struct arena *arena, const struct gpu_memory *memory)
-{
-    size_t count = memory->holders.count;
-    const struct gpu_holder *first = memory->holders.at;
-    if (!count || !first->name)
-        return arena_printf(arena, "another process is using it (%s of its memory)",
-                            text_size(arena, memory->used));
-    return arena_printf(arena, "%s (pid %d)%s using it", first->name, first->pid,
-                        count > 1 ? arena_printf(arena, " and %zu more are", count - 1) : " is");
-}
-
-static const char *why_spared(const struct probe_reader *reader, const struct probe_device *device,
-                              enum probe_spared why)
-{
-    const char *nvml_error = reader->probe->nvml_error;
-    if (why == PROBE_SPARED_EXCLUSIVE)
-        return "it is in exclusive mode, so the probe left it to the job";
-    if (why == PROBE_SPARED_JOINED)
-        return "another process began to use it, so the checks were broken off";
-    if (why == PROBE_SPARED_IN_USE)
-        return arena_printf(reader->arena, "%s, so it was neither filled nor loaded",
-                            who_uses(reader->arena, &device->memory));
-    return arena_printf(reader->arena,
-                        "whether another process is using it cannot be told, so it was neither "
-                        "filled nor loaded (NVML: %s)",
-                        nvml_error ? nvml_error : "no answer for this GPU");
-}
-
 /* During the copies, it need not be the GPU of the current step. */
 static void add_spared(struct probe_reader *reader, const struct probe_record *record)
 {
@@ -162,7 +135,8 @@ static void add_spared(struct probe_reader *reader, const struct probe_record *r
         return;
     device->fault = (struct probe_fault){.cause = PROBE_SPARED,
                                          .step = reader->step ? reader->step->name : NULL};
-    device->reason = why_spared(reader, device, record->number);
+    device->reason = probe_spared_reason(reader->arena, record->number, &device->memory,
+                                         reader->probe->nvml_error);
 }
 
 static void add_reading(struct probe_reader *reader, const struct probe_record *record)

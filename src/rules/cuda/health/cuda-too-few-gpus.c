@@ -53,9 +53,12 @@ static bool describe_missing(struct context *it, const struct probe *probe)
 static bool check(struct context *it)
 {
     const struct probe *probe = &it->evidence->probe;
-    int expected = probe->expected_gpus, visible = (int)probe->devices.count,
-        passed = probe_count(probe, PROBE_OK), failed = probe_count(probe, PROBE_FAILED),
-        missing = expected > visible ? expected - visible : 0, open = visible - passed - failed;
+    /* A probe that never got to count them does not know that any is missing. */
+    bool has_counted = probe->devices.count || probe->fault.cause == PROBE_NO_DEVICE;
+    int expected = probe->expected_gpus,
+        visible = has_counted ? (int)probe->devices.count : expected;
+    int passed = probe_count(probe, PROBE_OK), failed = probe_count(probe, PROBE_FAILED);
+    int missing = expected > visible ? expected - visible : 0, open = visible - passed - failed;
     if (passed >= expected)
         return false;
     struct strings reasons = {0};
@@ -70,9 +73,10 @@ static bool check(struct context *it)
         add_fix(it, "take the node out of service until the GPUs that failed pass again");
     if (open)
         add_fix(it, "remove what kept the GPUs from being checked, and run it again");
-    it->finding.actor = !failed && (may_be_hidden || !missing) ? ACTOR_USER : ACTOR_ADMINISTRATOR;
+    bool is_nodes = probe->status == PROBE_FAILED || (missing && !may_be_hidden);
+    it->finding.actor = is_nodes ? ACTOR_ADMINISTRATOR : ACTOR_USER;
     add_evidence(it, "Who must act: %s.",
-                 it->finding.actor == ACTOR_USER ? "whoever runs this check" : "the administrator");
+                 is_nodes ? "the administrator" : "whoever runs this check");
     return true;
 }
 

@@ -10,6 +10,7 @@
 #include "elf/image.h"
 #include "gpu/driver_calls.h"
 #include "gpu/libcuda.h"
+#include "gpu/nccl_calls.h"
 #include "gpu/node.h"
 #include "gpu/node_driver.h"
 #include "gpu/objects.h"
@@ -130,6 +131,7 @@ void cuda_examine(struct session *session, struct evidence *evidence)
         bool within_limit = examined < EXAMINED_PER_RUN || process->pid == evidence->pid;
         if (!within_limit || !needs_examining(session, evidence, process))
             continue;
+        nccl_calls_complete(session->arena, process, session->request.preload_module);
         bool started = evidence->mode == MODE_NO_RUN || process->outcome.stage > STAGE_LOAD;
         bool unseen = !process->audited && started && process->image.kind != IMAGE_UNKNOWN;
         if (!unseen && !process->cuda.used)

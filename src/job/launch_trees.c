@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "model/mpi_call.h"
 
 /* The hangs of further launches are merged by their keys, like any other cause. */
 enum { LAUNCH_LIMIT = 10000, LIVE_LIMIT = 8 };
@@ -83,7 +84,7 @@ static bool is_complete(const struct launch *launch, bool is_whole_job)
 {
     bool waits_in_init = false;
     vec_each (branch, &launch->tree.branches)
-        waits_in_init |= text_starts((*branch)->position.call, "MPI_Init");
+        waits_in_init |= mpi_call_gathers_ranks((*branch)->position.call);
     return is_whole_job || (waits_in_init && launch->starts == launch->ends);
 }
 

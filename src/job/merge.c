@@ -135,7 +135,10 @@ void merge_end_file(struct merge *merge)
 
 static int tier_of(const struct run_record *first)
 {
-    return first->healthy ? 3 : first->victim ? 1 + (first->kind == RECORD_START) : 0;
+    if (first->healthy || first->victim)
+        return first->healthy ? 4 : 2 + (first->kind == RECORD_START);
+    /* The rank that it lost may have been slower to end. */
+    return text_ends(first->cause, " " NCCL_PEER_ENDED);
 }
 
 static int by_precedence(const void *a, const void *b)

@@ -151,7 +151,7 @@ static const struct known_object libraries[] = {
     {"libcudnn_*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "cuDNN"},
     {"libcusparse.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "nvJitLink"},
     {"libnvJitLink.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "nvJitLink"},
-    {"libnccl.so*", .kinds = KNOWN_CUDA_LIBRARY, .cuda_family = "NCCL"},
+    {"libnccl.so*", .kinds = KNOWN_CUDA_LIBRARY | KNOWN_NCCL, .cuda_family = "NCCL"},
     /* A copy that a packager renamed is of no family, since it cannot stand in for another. */
     {"libcudnn*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libcufft*", .kinds = KNOWN_CUDA_LIBRARY},
@@ -161,7 +161,7 @@ static const struct known_object libraries[] = {
     {"libcusolver*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libcusparse*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libcutensor*", .kinds = KNOWN_CUDA_LIBRARY},
-    {"libnccl*", .kinds = KNOWN_CUDA_LIBRARY},
+    {"libnccl*", .kinds = KNOWN_CUDA_LIBRARY | KNOWN_NCCL},
     {"libnpp*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libnvJitLink*", .kinds = KNOWN_CUDA_LIBRARY},
     {"libnvinfer*", .kinds = KNOWN_CUDA_LIBRARY},

@@ -1,4 +1,4 @@
-/* The call of MPI that a thread is in. */
+/* The call of MPI that a thread is in. One of NCCL counts as such. */
 #pragma once
 
 #include "model/frame.h"
@@ -9,6 +9,9 @@ const struct frame *mpi_call_entry(const struct frames *frames);
 const char *mpi_call_name(struct arena *arena, const struct frames *frames);
 /* mpi4py calls MPI_Finalize when the script has ended, even by an exception. */
 bool mpi_call_follows_script(const struct frames *frames);
+/* MPI_Init or ncclCommInitRank, which every rank must reach before any goes on. */
+bool mpi_call_gathers_ranks(const char *name);
+bool mpi_call_is_nccls(const char *name);
 /* It returns at once, so a program waits by calling it again and again. */
 bool mpi_call_polls(const char *name);
 /* It waits for one message or request, and not for all ranks to make the same call. */

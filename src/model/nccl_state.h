@@ -51,7 +51,9 @@ struct nccl_state_failure {
     struct cuda_state_site site;
     int64_t since_ns; /* when the work began that failed */
     int32_t result, rank, size;
-    uint32_t count;
+    uint32_t count, warnings_before;
+    uint64_t owner;     /* the pointer of its thread */
+    int64_t resumed_ns; /* of that thread's latest success */
     uint64_t successes_before, gpu_work_before;
 };
 

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "model/frame_owner.h"
 #include "model/known_object.h"
@@ -126,6 +127,28 @@ static const char *blocking_call(const struct thread_group *thread)
     return name;
 }
 
+/* A collective returns once it is queued. The wait for the other ranks is then a wait for the GPU.
+ */
+static bool waits_for_nccl_kernel(const struct process *process)
+{
+    bool is_queued = false, waits = false;
+    vec_each (kernel, &process->cuda.kernels)
+        is_queued |= text_starts(kernel->name, "nccl");
+    vec_each (wait, &process->cuda.waits)
+        waits |= wait->since_ns &&
+                 (int64_t)((uint64_t)process->end_ns - wait->since_ns) > LOOKS_APART_S * NS_PER_S;
+    return is_queued && waits;
+}
+
+/* In these two waits the stack is in no call of NCCL, or in another one at each look. */
+static const char *awaited_nccl_call(const struct process *process)
+{
+    const struct nccl_communicator *communicator = nccl_awaited(&process->nccl);
+    return communicator                     ? communicator->call
+           : waits_for_nccl_kernel(process) ? process->nccl.last_operation
+                                            : NULL;
+}
+
 struct position position_of(struct arena *arena, const struct process *process)
 {
     enum ending ending = process->outcome.ending;
@@ -137,6 +160,9 @@ struct position position_of(struct arena *arena, const struct process *process)
         return position;
     if (position.state == RANK_IN_MPI && process->python.exception.type)
         return (struct position){RANK_RAISED, .motion = MOTION_STILL};
+    if (position.state != RANK_STOPPED && awaited_nccl_call(process))
+        return (struct position){RANK_IN_MPI, own_frames(arena, &thread->backtrace, false),
+                                 awaited_nccl_call(process), MOTION_STILL};
     position.motion = thread->motion;
     position.frames = own_frames(arena, &thread->backtrace, position.state == RANK_COMPUTING);
     if (mpi_call_entry(&thread->backtrace))

@@ -5,7 +5,7 @@
 
 enum rank_state {
     RANK_UNSEEN, /* there is no stack of it */
-    RANK_IN_MPI,
+    RANK_IN_MPI, /* or in NCCL */
     RANK_COMPUTING,
     RANK_BLOCKED,
     RANK_STOPPED,

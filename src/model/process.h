@@ -17,6 +17,7 @@
 #include "model/link.h"
 #include "model/loading.h"
 #include "model/mpi.h"
+#include "model/nccl.h"
 #include "model/python.h"
 #include "model/snapshot.h"
 #include "model/step.h"
@@ -218,6 +219,7 @@ struct process {
     struct snapshot snapshot;
     struct loading loading;
     struct cuda_use cuda;
+    struct nccl_use nccl;
     struct mpi_use mpi;
     struct build build;
 };

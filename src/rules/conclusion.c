@@ -80,3 +80,9 @@ bool conclusion_is_bare_mpi_failure(const struct conclusion *conclusion)
     return conclusion->rule && conclusion->rule->precedence == PRECEDENCE_MPI_INIT &&
            !has_reason(&conclusion->finding) && !finding_fact(&conclusion->finding, "signal");
 }
+
+bool conclusion_is_lost_peer(const struct conclusion *conclusion)
+{
+    return conclusion->rule && conclusion->rule->precedence == PRECEDENCE_NCCL &&
+           text_equal(finding_fact(&conclusion->finding, "reason"), NCCL_PEER_ENDED);
+}

@@ -14,3 +14,5 @@ struct conclusion conclude(struct context question);
 void conclusion_add_leads(struct conclusion *conclusion, struct context question);
 /* A failure of MPI_Init with no known reason, which another rank may know. */
 bool conclusion_is_bare_mpi_failure(const struct conclusion *conclusion);
+/* A failure of NCCL that only follows from the end of another rank. */
+bool conclusion_is_lost_peer(const struct conclusion *conclusion);

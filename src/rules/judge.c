@@ -25,8 +25,18 @@ static const bool *find_explained(struct arena *arena, const struct conclusion *
     for (size_t i = 0; i < count; i++)
         explained[i] = conclusions[i].rule &&
                        conclusions[i].rule->precedence < PRECEDENCE_EXCEPTION &&
-                       !conclusion_is_bare_mpi_failure(&conclusions[i]);
+                       !conclusion_is_bare_mpi_failure(&conclusions[i]) &&
+                       !conclusion_is_lost_peer(&conclusions[i]);
     return explained;
+}
+
+static const bool *find_lost_peers(struct arena *arena, const struct conclusion *conclusions,
+                                   size_t count)
+{
+    bool *lost = arena_alloc(arena, count * sizeof *lost);
+    for (size_t i = 0; i < count; i++)
+        lost[i] = conclusion_is_lost_peer(&conclusions[i]);
+    return lost;
 }
 
 /* Healthy scripts and programs start children that miss a file or exit with a status. */
@@ -146,7 +156,7 @@ static const struct process *choose_process(const struct failures *failures,
     if (evidence->outcome.ending == ENDING_TIMEOUT && evidence->rank.launcher) {
         struct rank_processes ranks = launches_list_ranks(failures->arena, evidence);
         if (ranks.count == 1 && (*ranks.at)->outcome.ending == ENDING_TIMEOUT &&
-            process_has_known(*ranks.at, KNOWN_MPI))
+            process_has_known(*ranks.at, KNOWN_MPI | KNOWN_NCCL))
             return *ranks.at;
     }
     return job_first_failure(failures, top);
@@ -166,7 +176,8 @@ void rules_judge(struct arena *arena, struct report *report)
     struct conclusion whole = conclude(rules_question(arena, evidence, NULL, ASK_RUN));
 
     const struct failures failures = {
-        arena, evidence, find_explained(arena, conclusions, evidence->processes.count)};
+        arena, evidence, find_explained(arena, conclusions, evidence->processes.count),
+        find_lost_peers(arena, conclusions, evidence->processes.count)};
     const struct job_hang hang = launches_find_hang(arena, evidence);
     const struct process *chosen = choose_process(&failures, conclusions, &hang);
     struct conclusion verdict = chosen ? conclusions[chosen - evidence->processes.at] : whole;

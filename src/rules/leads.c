@@ -6,6 +6,7 @@
 #include "model/known_object.h"
 #include "rules/call_match.h"
 #include "rules/cuda/leads.h"
+#include "rules/cuda/nccl/words.h"
 #include "rules/frames.h"
 #include "rules/limits/leads.h"
 #include "rules/load/leads.h"
@@ -145,6 +146,7 @@ void leads_add(struct context *it)
     add_empty_word_lead(it);
     add_content_leads(it);
     cuda_add_leads(it);
+    nccl_add_leads(it);
     obstacle_add_leads(it);
     add_call_leads(it);
     add_variable_leads(it);

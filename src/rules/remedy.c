@@ -108,3 +108,15 @@ void remedy_set_limit(struct context *it, const char *option, int resource, uint
     add_fact(it, "limit", arena_printf(it->arena, "ulimit %s", option));
     it->finding.actor = ACTOR_USER;
 }
+
+void remedy_advise_locking(struct context *it, const struct limit *limit)
+{
+    if (limit->hard < 0)
+        add_fix(it, "before the launcher, or in each rank: ulimit -l unlimited");
+    else
+        add_fix(it, "have the hard limit raised for whatever starts the ranks: "
+                    "LimitMEMLOCK=infinity for slurmd, --ulimit memlock=-1 for a container, or "
+                    "memlock in /etc/security/limits.conf");
+    add_fact(it, "limit", "ulimit -l");
+    it->finding.actor = limit->hard < 0 ? ACTOR_USER : ACTOR_ADMINISTRATOR;
+}

@@ -11,6 +11,8 @@ struct change remedy_without_entry(struct context *it, const char *variable, con
                                    const char *entry);
 /* "export NAME=value" or "unset NAME" */
 const char *remedy_command(struct context *it, const struct change *change);
+/* The fix, the fact and the actor for a ulimit -l that is too low for the ranks of a job. */
+void remedy_advise_locking(struct context *it, const struct limit *limit);
 
 /* These are for a fix that the rule words itself, and that brings in no code. A NULL value unsets
  * the variable. */

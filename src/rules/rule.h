@@ -9,6 +9,7 @@ enum precedence {
     PRECEDENCE_EXEC,
     PRECEDENCE_LOAD_CAUSE, /* one that also shows as a plainer loading error */
     PRECEDENCE_CUDA, /* libcuda can be the missing library; these rules yield where it is not */
+    PRECEDENCE_NCCL, /* its plug-ins fail to load in every run */
     PRECEDENCE_LOAD,
     PRECEDENCE_DUPLICATE_RUNTIME,
     PRECEDENCE_SYMBOL_CLASH,

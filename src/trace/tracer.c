@@ -14,6 +14,7 @@
 #include "trace/exec/shell_line.h"
 #include "trace/log/cuda_state.h"
 #include "trace/log/history.h"
+#include "trace/log/nccl_state.h"
 #include "trace/log/process_state.h"
 #include "trace/usage/busy.h"
 
@@ -301,7 +302,8 @@ static bool may_matter(struct tracer *tracer, const struct tracee *tracee)
     if (tracee->has_failed_child && !failed && tracer->kept.count < FAILED_LIMIT)
         return true;
     if (process->forked && !failed && !process->constructors.count && !has_evidence &&
-        !process->limits.busy_threads.count && !process->cuda.memory.peak && !tracee->released)
+        !process->limits.busy_threads.count && !process->cuda.memory.peak &&
+        !process->nccl.communicators.count && !tracee->released)
         return false;
     /* A script's thousand greps must leave room for the step that matters. */
     bool is_query = !outcome->signal && known_object_is(process->path, KNOWN_QUERY);
@@ -340,6 +342,7 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
     tracee_note_end_time(tracer, tracee);
     settle_outcome(tracer, tracee, ending, status);
     cuda_state_close(&tracee->reader);
+    nccl_state_close(&tracee->reader);
     process_state_close(&tracee->reader);
     if (ending == ENDING_EXIT || ending == ENDING_SIGNAL || ending == ENDING_EXEC)
         log_free_blocks(tracee->log, process->pid);

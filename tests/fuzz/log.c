@@ -9,6 +9,7 @@
 #include "rules/judge.h"
 #include "target/stack_copy.h"
 #include "trace/log/cuda_state.h"
+#include "trace/log/nccl_state.h"
 #include "trace/log/process_state.h"
 
 /* A record from an odd pid belongs to a child, which is forked when the first of them comes. */
@@ -67,6 +68,7 @@ static void finish(struct log_reader *reader, uint8_t flags)
     process->outcome.ending = flags & 1 ? ENDING_TIMEOUT : ENDING_EXIT;
     process->outcome.exit_code = flags & 1 ? -1 : !(flags & 2);
     cuda_state_close(reader);
+    nccl_state_close(reader);
     process_state_close(reader);
     log_reader_close(reader);
     process->cuda.used = process->cuda.watched;

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "model/cuda_state.h"
+#include "model/nccl_state.h"
 #include "model/operation.h"
 #include "model/process_state.h"
 
@@ -31,6 +31,24 @@ static uint32_t add(struct wire_record record, const void *payload, size_t size)
     return offset;
 }
 #define ADD(texts, ...) add((struct wire_record){__VA_ARGS__}, texts, sizeof(texts))
+
+static void add_nccl_state(int pid)
+{
+    static const struct nccl_state state = {
+        .library = BIAS,
+        .keeps_warnings = 1,
+        .variables = "NCCL_SOCKET_IFNAME=^lo",
+        .threads = {{.since_ns = 3000}},
+        .communicators = {{.call = {"ncclCommInitRank"}, .id = 1, .time_ns = 3000, .size = 2}},
+        .failures = {{.site = {{"ncclGroupEnd"}, PARENT, .time_ns = 3500},
+                      .since_ns = 3000,
+                      .result = NCCL_INVALID_USAGE,
+                      .count = 1}},
+        .warnings = {{3200, 3200, "Duplicate GPU detected"}}};
+    header.owners[WIRE_NCCL_STATE][pid - PARENT] =
+        (struct wire_owner){pid, add((struct wire_record){.kind = WIRE_BLOCK}, &state,
+                                     offsetof(struct nccl_state, warnings[1]))};
+}
 
 static void add_state(int pid, int error)
 {
@@ -55,6 +73,8 @@ static void add_state(int pid, int error)
                                                   .start = 8,
                                                   .size = 64,
                                                   .bytes = "\0\x30\x10"};
+    if (pid == CHILD)
+        add_nccl_state(pid);
     state.failures->result = error;
     state.failures->site.stack = add((struct wire_record){.kind = WIRE_BLOCK}, &stack,
                                      offsetof(struct cuda_state_stack, bytes[8]));

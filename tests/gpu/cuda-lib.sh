@@ -78,3 +78,16 @@ cuda_compile() {
     cat >app.cu
     nvcc -arch=native app.cu -o app -L/usr/local/cuda/lib64/stubs -Xlinker -rpath=/usr/local/cuda/lib64 "$@"
 }
+
+# nccl_double [FLAG...]: ./libnccl.so.2; see fixtures/watched-libnccl.c.
+nccl_double() {
+    gcc -D_GNU_SOURCE -O1 -shared -fPIC -Wl,-soname,libnccl.so.2 "$tests/fixtures/watched-libnccl.c" \
+        -o libnccl.so.2 "$@" -ldl
+}
+
+# nccl_app [FLAG...]: ./app, whose arguments are steps; see fixtures/nccl-app.c. It makes the double
+# if there is none.
+nccl_app() {
+    [[ -e libnccl.so.2 ]] || nccl_double -O1
+    gcc -D_GNU_SOURCE -g "$tests/fixtures/nccl-app.c" -o app -Wl,--as-needed,-rpath,"$PWD" "$@" libnccl.so.2 -ldl
+}

@@ -70,7 +70,8 @@ static bool repeats(const struct nccl_watch *watch, const struct nccl_state_fail
 {
     const char *rest = text_after(failure->site.call.text, watch->watch.entry->name.text);
     return rest && !*rest && failure->result == watch->watch.result &&
-           failure->successes_before == watch->state->successes;
+           failure->successes_before == watch->state->successes &&
+           failure->warnings_before == watch->state->warning_count;
 }
 
 static RARELY_CALLED void note_failure(struct nccl_watch *watch)
@@ -91,9 +92,21 @@ static RARELY_CALLED void note_failure(struct nccl_watch *watch)
     failure->rank = watch->communicator ? watch->communicator->rank : -1;
     failure->size = watch->communicator ? watch->communicator->size : 0;
     failure->successes_before = state->successes;
+    failure->warnings_before = state->warning_count;
     failure->gpu_work_before = cuda ? cuda->launches + cuda->acquisitions : 0;
+    failure->owner = watch->thread->owner;
+    failure->resumed_ns = 0;
     failure->count = 1;
     note_variables(state);
+}
+
+void nccl_note_success(const struct nccl_watch *watch)
+{
+    struct nccl_state *state = watch->state;
+    state->successes++;
+    for (size_t i = 0; i < MIN(state->failure_count, NCCL_STATE_FAILURES); i++)
+        if (state->failures[i].owner == watch->thread->owner)
+            state->failures[i].resumed_ns = watch->watch.start_ns;
 }
 
 /* What is asked for within a group is done at its end. */
@@ -110,7 +123,8 @@ static void count_work(const struct nccl_watch *watch, bool has_failed)
         thread->group_work++;
     }
     if (thread->group_work && !thread->group_depth) {
-        watch->state->successes += !has_failed;
+        if (!has_failed)
+            nccl_note_success(watch);
         thread->group_work = 0;
     }
 }

@@ -17,7 +17,7 @@ static uint64_t digest_of(uintptr_t id)
         return 0;
     for (size_t i = 0; i < UNIQUE_ID_BYTES; i++)
         digest = (digest ^ ((const unsigned char *)id)[i]) * UINT64_C(0x100000001b3);
-    return digest | 1;
+    return digest >> 16 | 1;
 }
 
 static struct nccl_state_communicator *free_place(struct nccl_state *state)
@@ -77,12 +77,14 @@ static void settle(struct nccl_watch *watch, struct nccl_state_communicator *com
     if (communicator->stage != NCCL_JOINING)
         return;
     if (result == NCCL_IN_PROGRESS) {
-        communicator->polled_ns = watch->watch.start_ns;
+        if (watch->function->role == NCCL_ROLE_POLL)
+            communicator->polled_ns = watch->watch.start_ns;
         return;
     }
     communicator->stage = result ? NCCL_FAILED : NCCL_READY;
     communicator->settled_ns = log_now_ns();
-    watch->state->successes += !result;
+    if (!result)
+        nccl_note_success(watch);
 }
 
 static void end_join(struct nccl_watch *watch)

@@ -57,6 +57,8 @@ struct nccl_library *nccl_library_at(uintptr_t address);
 /* calls.c */
 /* NULL if the log has no room. */
 struct nccl_state *nccl_state_get(void);
+/* A communicator was made, or an operation queued. */
+void nccl_note_success(const struct nccl_watch *watch);
 
 /* warnings.c */
 void nccl_warnings_notice(struct nccl_library *library);

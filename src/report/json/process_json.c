@@ -12,6 +12,7 @@
 #include "report/json/link_json.h"
 #include "report/json/loading_json.h"
 #include "report/json/mpi_json.h"
+#include "report/json/nccl_json.h"
 #include "report/json/python_json.h"
 #include "report/json/step_json.h"
 
@@ -153,6 +154,7 @@ const struct schema process_schema = SCHEMA(
              .presence = UNLESS_ZERO),
     STRUCT_FIELD(struct process, loading, loading_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct process, cuda, cuda_use_schema, UNLESS_ZERO),
+    STRUCT_FIELD(struct process, nccl, nccl_use_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct process, mpi, mpi_use_schema, UNLESS_ZERO),
     LIST_FIELD(struct process, objects, object_schema, ALWAYS),
     LIST_FIELD(struct process, constructors, constructor_schema, ALWAYS),

@@ -40,6 +40,29 @@ static void lines_of_calls(struct page *page, const struct cuda_use *cuda)
                   cuda_kernel_words(page->arena, kernel->name, kernel));
 }
 
+static void lines_of_nccl(struct page *page, const struct nccl_use *nccl)
+{
+    static const char *const stages[] = {"joining", "ready", "failed", "aborted", "destroyed"};
+    page_line(page, "  NCCL: %s%s%s", nccl->library, nccl->version ? ", release " : "",
+              nccl->version ? nccl_version_words(page->arena, nccl->version) : "");
+    vec_each (part, &nccl->communicators)
+        page_line(page, "    %s at %s, for %s of %d: %s", part->call,
+                  text_duration(page->arena, part->time_ns),
+                  part->rank < 0 ? "all" : arena_printf(page->arena, "rank %d", part->rank),
+                  part->size, ENUM_ENTRY(stages, part->stage, UNKNOWN_NAME));
+    vec_each (warning, &nccl->warnings)
+        page_line(page, "    warning at %s: %s", text_duration(page->arena, warning->first_ns),
+                  warning->text);
+    vec_each (failure, &nccl->failures) {
+        const char *error = nccl_result_name(failure->result);
+        page_line(page, "    %s at %s returned %s (%d)", failure->call,
+                  text_duration(page->arena, failure->time_ns), error ? error : "an error",
+                  failure->result);
+        vec_each (frame, &failure->backtrace)
+            page_line(page, "      %s", frame_words(page->arena, frame));
+    }
+}
+
 static bool has_unknown_variant(const struct device_code *code)
 {
     vec_each (group, &code->groups)
@@ -77,6 +100,8 @@ void text_cuda_use(struct page *page, const struct process *process)
         page_line(page, "  CUDA driver: %s", cuda->libcuda);
     if (cuda->watched)
         lines_of_calls(page, cuda);
+    if (process->nccl.library)
+        lines_of_nccl(page, &process->nccl);
     vec_each (code, &cuda->code)
         page_line(page, "  device code in %s: %s%s", code->object ? code->object : "memory",
                   words_for_targets(page->arena, code),

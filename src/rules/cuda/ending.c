@@ -9,6 +9,7 @@
 
 #include "rules/blame.h"
 #include "rules/blame_call.h"
+#include "rules/cuda/nccl/beneath.h"
 #include "rules/cuda/spoken.h"
 #include "rules/plugin.h"
 
@@ -111,6 +112,9 @@ enum tie cuda_call_tie(const struct cuda_failure *failure, const struct cuda_cal
         return TIE_NONE;
     if (cause == CAUSE_KERNEL_FAULT || cuda_error_is_sticky(call->result))
         return TIE_ENDED_FOR_IT;
+    enum tie through_nccl;
+    if (nccl_decides_tie(process, call, error_of(call, cause), cause, &through_nccl))
+        return through_nccl;
     SCRATCH_ARENA(scratch);
     struct message message = tie_message(&scratch, process);
     if (cause == CAUSE_AFTER_FORK && cuda_fork_is_spoken_of(&message))

@@ -102,14 +102,21 @@ static bool has_word(const char *line, const char *start)
     return false;
 }
 
+bool spoken_has_word(const struct message *message, const char *start)
+{
+    vec_each (line, &message->lines)
+        if (has_word(*line, start))
+            return true;
+    return false;
+}
+
 bool cuda_is_spoken_of(const struct message *message)
 {
     static const char *const words[] = {"cuda",  "libcuda", "gpu",    "nvidia",   "cublas",
                                         "cudnn", "cufft",   "curand", "cusolver", "cusparse"};
-    vec_each (line, &message->lines)
-        for (size_t i = 0; i < COUNT_OF(words); i++)
-            if (has_word(*line, words[i]))
-                return true;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (spoken_has_word(message, words[i]))
+            return true;
     return false;
 }
 

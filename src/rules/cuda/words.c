@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "model/cuda_setting.h"
 #include "model/known_object.h"
+#include "rules/cuda/nccl/beneath.h"
 #include "rules/cuda/spoken.h"
 #include "rules/frames.h"
 
@@ -222,6 +223,7 @@ void cuda_describe_actor(struct context *it, enum actor actor)
         [ACTOR_DEVELOPER] = "the developer; the cause is in the program's build or code",
         [ACTOR_ADMINISTRATOR] = "the administrator; the cause is in the node"};
     it->finding.actor = actor;
+    nccl_describe_above(it);
     describe_probe(it);
     add_evidence(it, "Who must act: %s.", actors[actor]);
 }

@@ -58,11 +58,18 @@ static int independence(const struct failures *failures, const struct process *p
     return process_called_mpi_abort(process);
 }
 
+static bool lost_peer(const struct failures *failures, const struct process *process)
+{
+    return failures->lost_peer[process - failures->evidence->processes.at];
+}
+
 static bool comes_before(const struct failures *failures, const struct process *a,
                          const struct process *b)
 {
     if (a->outcome.ending == ENDING_TIMEOUT)
         return suspicion(a) > suspicion(b);
+    if (lost_peer(failures, a) != lost_peer(failures, b) && nccl_are_peers(&a->nccl, &b->nccl))
+        return lost_peer(failures, b);
     if (gave_up_together(a, b) && knowledge(failures, a) != knowledge(failures, b))
         return knowledge(failures, a) > knowledge(failures, b);
     const struct process *earlier = a->end_ns < b->end_ns ? a : b, *later = earlier == a ? b : a;
@@ -83,6 +90,9 @@ const struct process *job_first_failure(const struct failures *failures, const s
             first = process;
     /* A program that is stuck itself may have an idle helper. */
     if (first && top->outcome.ending == ENDING_TIMEOUT && suspicion(top) > suspicion(first))
+        return top;
+    if (first && lost_peer(failures, first) && !lost_peer(failures, top) &&
+        nccl_are_peers(&first->nccl, &top->nccl))
         return top;
     return first ? first : top;
 }

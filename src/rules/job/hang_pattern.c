@@ -6,7 +6,7 @@
 #include "model/mpi_call.h"
 
 struct census {
-    size_t live, waiting, working, unseen;
+    size_t live, waiting, joining, working, unseen;
     bool calls_return;  /* a rank has come out of a call that waits */
     bool all_are_still; /* among those in MPI */
     const struct branch *outside, *largest_waiting, *odd_waiting;
@@ -77,6 +77,7 @@ static struct census census_of(const struct rank_tree *tree)
         census.live += position_is_live(position) ? branch->ranks.count : 0;
         if (position->state == RANK_IN_MPI) {
             census.waiting += branch->ranks.count;
+            census.joining += nccl_call_joins(position->call) ? branch->ranks.count : 0;
             census.calls_return |= moved && !mpi_call_polls(position->call);
             census.all_are_still &= position->motion == MOTION_STILL;
             census.largest_waiting = larger(census.largest_waiting, branch);
@@ -110,7 +111,7 @@ static enum hang_pattern pattern_of_waiters(const struct rank_tree *tree,
         return PATTERN_ABSENT;
     if (tree->absent.count || census->unseen || !census->all_are_still)
         return PATTERN_WAITING;
-    bool is_everyone = odd->ranks.count == census->waiting;
+    bool is_everyone = odd->ranks.count == census->waiting || census->joining == census->waiting;
     return is_everyone && !mpi_call_is_point_to_point(odd->position.call) ? PATTERN_COLLECTIVE
                                                                           : PATTERN_DEADLOCK;
 }

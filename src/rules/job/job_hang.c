@@ -6,6 +6,7 @@
 
 #include "base/ranges.h"
 #include "base/text.h"
+#include "model/mpi_call.h"
 #include "rules/ask.h"
 #include "rules/job/tree_words.h"
 
@@ -41,7 +42,19 @@ static const char *others_words(struct context *it, const struct job_hang *hang)
 
 static bool waits_in_init(const struct branch *branch)
 {
-    return branch && text_starts(branch->position.call, "MPI_Init");
+    return branch && mpi_call_gathers_ranks(branch->position.call);
+}
+
+static bool waits_in_nccl(const struct branch *branch)
+{
+    return branch && mpi_call_is_nccls(branch->position.call);
+}
+
+/* "left before MPI_Init" */
+static const char *with_init(struct context *it, const char *words, const struct branch *waiting)
+{
+    return arena_printf(it->arena, "%s %s", words,
+                        waits_in_nccl(waiting) ? call_of(waiting) : "MPI_Init");
 }
 
 static void replace_fix(struct context *it, enum actor actor, const char *fix)
@@ -81,21 +94,23 @@ static void describe_left(struct context *it, const struct job_hang *hang)
     if (odd->position.state == RANK_RAISED && it->process->python.exception.type)
         return describe_exception(it, hang);
     set_summary(it, "%s %s%s", who,
-                waits_in_init(hang->waiting) ? "left before MPI_Init"
+                waits_in_init(hang->waiting) ? with_init(it, "left before", hang->waiting)
                                              : position_state_words(it->arena, &odd->position),
                 others_words(it, hang));
     replace_fix(it, ACTOR_DEVELOPER,
                 arena_printf(it->arena,
                              "find why %s ended early, in the job's output: every rank must reach "
-                             "%s, or end the job with MPI_Abort",
-                             who, call_of(hang->waiting)));
+                             "%s, or end the job%s",
+                             who, call_of(hang->waiting),
+                             waits_in_nccl(hang->waiting) ? "" : " with MPI_Abort"));
 }
 
 static void describe_absent(struct context *it, const struct job_hang *hang)
 {
     const char *who = tree_rank_words(it, &hang->tree->absent);
     set_summary(it, "%s %s%s", who,
-                waits_in_init(hang->waiting)  ? "never came, or left before MPI_Init"
+                waits_in_init(hang->waiting)
+                    ? with_init(it, "never came, or left before", hang->waiting)
                 : is_one(&hang->tree->absent) ? "has left the job"
                                               : "have left the job",
                 others_words(it, hang));
@@ -113,13 +128,16 @@ static void describe_held_up(struct context *it, const struct job_hang *hang)
     bool one = is_one(&odd->ranks), computes = position->state == RANK_COMPUTING;
     set_summary(it, "%s %s, %s%s%s", tree_rank_words(it, &odd->ranks),
                 waits_in_init(hang->waiting)
-                    ? (one ? "has not reached MPI_Init" : "have not reached MPI_Init")
+                    ? with_init(it, one ? "has not reached" : "have not reached", hang->waiting)
                 : one ? "holds up the rest"
                       : "hold up the rest",
                 computes && position->motion == MOTION_STILL
                     ? "spinning"
                     : position_state_words(it->arena, position),
                 function_words(it, odd, computes ? " in" : ", called by"), others_words(it, hang));
+    if (waits_in_nccl(hang->waiting))
+        add_fix(it, "every rank must make the same calls of NCCL in the same order: look for a "
+                    "collective that only some ranks reach");
     if (position->motion == MOTION_MOVED)
         add_caveat(it, "It was still working: that may be a long step or an endless loop.");
 }
@@ -159,6 +177,11 @@ static void describe_collective(struct context *it, const struct job_hang *hang)
     add_caveat(it,
                "No rank's variables changed in %d s. One call that takes longer looks the same.",
                LOOKS_APART_S);
+    if (waits_in_init(odd) && waits_in_nccl(odd))
+        return replace_fix(it, ACTOR_USER,
+                           "check that every rank passes the same ncclUniqueId and number of "
+                           "ranks, and a rank of its own; then set NCCL_SOCKET_IFNAME to an "
+                           "interface by which the nodes reach each other");
     if (waits_in_init(odd))
         return replace_fix(
             it, ACTOR_ADMINISTRATOR,
@@ -238,7 +261,8 @@ static const struct {
 /* A cause that is known of the shown rank, such as its crash or its kernel, stays the verdict. */
 static bool names_no_cause(const struct context *it)
 {
-    return (text_equal(it->finding.id, "hang") && !finding_fact(&it->finding, "cause")) ||
+    return (text_equal(it->finding.id, "hang") && !finding_fact(&it->finding, "cause") &&
+            !finding_fact(&it->finding, "reason")) ||
            text_equal(it->finding.id, "ok");
 }
 

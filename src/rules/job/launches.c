@@ -16,14 +16,14 @@ static bool is_alive(const struct process *process)
 
 static bool uses_mpi(const struct process *process)
 {
-    return process->mpi.init_ns || process_has_known(process, KNOWN_MPI);
+    return process->mpi.init_ns || process_has_known(process, KNOWN_MPI | KNOWN_NCCL);
 }
 
 /* Of equals the latest wins, since a wrapper only waits for its child. */
 static int weight(const struct process *process)
 {
     return 16 * is_alive(process) + 8 * (uses_mpi(process) && !process->forked) +
-           4 * !!process->mpi.init_ns +
+           4 * (process->mpi.init_ns || process->nccl.library) +
            2 * (is_alive(process) ? !process_is_system_tool(process)
                                   : outcome_failed(&process->outcome)) +
            !process->forked;

@@ -151,14 +151,7 @@ static bool locked_memory(struct context *it)
                              text_size(it->arena, limit->soft)));
     add_evidence(it, "InfiniBand's queues and buffers count as locked memory. The MPI said:");
     add_evidence(it, "  %s", brief(it, line));
-    if (limit->hard < 0)
-        add_fix(it, "before the launcher, or in each rank: ulimit -l unlimited");
-    else
-        add_fix(it, "have the hard limit raised for whatever starts the ranks: "
-                    "LimitMEMLOCK=infinity for slurmd, --ulimit memlock=-1 for a container, or "
-                    "memlock in /etc/security/limits.conf");
-    add_fact(it, "limit", "ulimit -l");
-    it->finding.actor = limit->hard < 0 ? ACTOR_USER : ACTOR_ADMINISTRATOR;
+    remedy_advise_locking(it, limit);
     return true;
 }
 

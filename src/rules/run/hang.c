@@ -7,6 +7,7 @@
 #include "rules/frames.h"
 #include "rules/last_message.h"
 #include "rules/process_tree.h"
+#include "rules/run/nccl_wait.h"
 #include "rules/run/stuck.h"
 
 enum { GROUP_LIMIT = 4, FRAME_LIMIT = 4 };
@@ -130,7 +131,7 @@ static void identify_place(struct context *it)
 {
     const struct frames *frames = &it->process->backtrace;
     vec_each_reversed (frame, frames)
-        if (known_object_is(frame->object, KNOWN_MPI)) {
+        if (known_object_is(frame->object, KNOWN_MPI | KNOWN_NCCL)) {
             add_key_fact(it, "call", frame->function);
             frames_identify(it, frame == vec_last(frames) ? NULL : frame + 1, TO_THE_LINE);
             return;
@@ -158,9 +159,12 @@ static bool check(struct context *it)
                 : waits_in_mpi ? outcome_when_words(&process->outcome)
                                : process_when_words(process));
     culprit_describe(it);
+    bool joins_nccl = nccl_wait_describe(it);
     bool loader_lock = describe_threads(it, snapshot);
     last_message_describe(it);
     process_tree_describe_released(it);
+    if (joins_nccl)
+        return true;
     identify_place(it);
     if (loader_lock || is_deadlocked(snapshot))
         it->finding.actor = ACTOR_DEVELOPER;
@@ -188,8 +192,11 @@ const struct rule rule_hang = {
         "input, a pipe, a file lock, a socket, a shared segment, or a thread pool that "
         "a fork left behind.\n"
         "The ranks of a job get two looks, a second apart, and are grouped by where they stand in "
-        "the program and in which MPI call. The verdict goes to the odd ones out. It tells apart a "
+        "the program and in which call of MPI or NCCL. The verdict goes to the odd ones out. It "
+        "tells apart a "
         "rank that holds up the rest, a deadlock, a rank that left or never came, a wait for "
         "standard input, and a job that is only slow.\n"
+        "A wait in ncclCommInitRank says how many ranks were expected, and which of them were seen "
+        "to come.\n"
         "No look can tell an endless loop from a long computation.",
 };

@@ -178,12 +178,19 @@ static void read_answers(const struct reading *reading, struct cuda_use *cuda)
     cuda->first_variable_ns = log_reader_time(reading->reader, state->first_variable_ns);
     cuda->launches = (int64_t)state->launches;
     cuda->synchronisations = (int64_t)state->synchronisations;
-    for (size_t at = 0; at < sizeof state->variables && state->variables[at];) {
-        const char *variable =
-            arena_strndup(reading->arena, state->variables + at, sizeof state->variables - at);
-        vec_add(reading->arena, &cuda->variables, variable);
+    cuda->variables =
+        cuda_state_variables(reading->arena, state->variables, sizeof state->variables);
+}
+
+struct strings cuda_state_variables(struct arena *arena, const char *list, size_t size)
+{
+    struct strings variables = {0};
+    for (size_t at = 0; at < size && list[at];) {
+        const char *variable = arena_strndup(arena, list + at, size - at);
+        vec_add(arena, &variables, variable);
         at += strlen(variable) + 1;
     }
+    return variables;
 }
 
 uint64_t cuda_state_allocations(const struct log_reader *reader)

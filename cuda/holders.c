@@ -30,17 +30,16 @@ static bool is_among(const struct nvml_process *processes, unsigned count, unsig
 }
 
 /* A process can be in two lists. Within one, a sandbox may give all processes the same pid. */
-static void add_list(const struct nvml_gpu *gpu, int (*second)(void *, unsigned *, void *),
-                     int (*first)(void *, unsigned *, void *), struct holders *holders)
+static void add_list(const struct nvml_gpu *gpu, const struct nvml_list *list,
+                     struct holders *holders)
 {
-    struct nvml_process list[HOLDER_LIMIT];
-    size_t size = second ? sizeof *list : offsetof(struct nvml_process, gpu_instance);
+    struct nvml_process entries[HOLDER_LIMIT];
     unsigned count = HOLDER_LIMIT, earlier = holders->count;
-    if (!(second || first) || (second ? second : first)(gpu->instance, &count, list) != 0)
+    if (!NVML_CALL(list, read, gpu->instance, &count, entries))
         return;
     for (unsigned i = 0; i < count && i < HOLDER_LIMIT && holders->count < HOLDER_LIMIT; i++) {
         struct nvml_process process = {0};
-        memcpy(&process, (char *)list + i * size, size);
+        memcpy(&process, (char *)entries + i * list->entry_size, list->entry_size);
         if (!is_among(holders->at, earlier, process.pid))
             holders->at[holders->count++] = process;
     }
@@ -48,17 +47,12 @@ static void add_list(const struct nvml_gpu *gpu, int (*second)(void *, unsigned 
 
 void holders_read(const struct nvml_gpu *gpu, struct holders *holders)
 {
-    const struct nvml *nvml = gpu->nvml;
     *holders = (struct holders){0};
     if (!gpu->instance)
         return;
     holders->has_memory = read_memory(gpu, holders);
-    add_list(gpu, nvml->DeviceGetComputeRunningProcesses_v2, nvml->DeviceGetComputeRunningProcesses,
-             holders);
-    add_list(gpu, nvml->DeviceGetGraphicsRunningProcesses_v2,
-             nvml->DeviceGetGraphicsRunningProcesses, holders);
-    add_list(gpu, nvml->DeviceGetMPSComputeRunningProcesses_v2,
-             nvml->DeviceGetMPSComputeRunningProcesses, holders);
+    for (int i = 0; i < NVML_LISTS; i++)
+        add_list(gpu, &gpu->nvml->lists[i], holders);
 }
 
 int64_t holders_idle_bytes(const struct holders *holders)

@@ -7,6 +7,32 @@
 
 #include "wire.h"
 
+bool nvml_begin(void)
+{
+    send_number(PROBE_RECORD_IN_NVML, NO_DEVICE, 1);
+    return true;
+}
+
+bool nvml_end(int result)
+{
+    send_number(PROBE_RECORD_IN_NVML, NO_DEVICE, 0);
+    return result == 0;
+}
+
+static struct nvml_list find_list(void *library, const char *kind)
+{
+    static const char *const versions[] = {"_v2", "", "_v3"};
+    struct nvml_list list = {0};
+    char name[64];
+    for (size_t i = 0; i < sizeof versions / sizeof *versions && !list.read; i++) {
+        snprintf(name, sizeof name, "nvmlDeviceGet%sRunningProcesses%s", kind, versions[i]);
+        list.read = dlsym(library, name);
+        list.entry_size = *versions[i] ? sizeof(struct nvml_process)
+                                       : offsetof(struct nvml_process, gpu_instance);
+    }
+    return list;
+}
+
 static bool open_library(struct nvml *nvml)
 {
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
@@ -17,6 +43,9 @@ static bool open_library(struct nvml *nvml)
 #define NVML_LOOK_UP(name, ...) nvml->name = dlsym(library, "nvml" #name);
     NVML_ENTRY_POINTS(NVML_LOOK_UP)
 #undef NVML_LOOK_UP
+    static const char *const kinds[NVML_LISTS] = {"Compute", "Graphics", "MPSCompute"};
+    for (int i = 0; i < NVML_LISTS; i++)
+        nvml->lists[i] = find_list(library, kinds[i]);
     int result = nvml->Init_v2 ? nvml->Init_v2() : -1;
     char text[64];
     snprintf(text, sizeof text, "nvmlInit returned error %d", result);

@@ -14,8 +14,8 @@ struct nvml_memory_v2 {
     unsigned long long total, reserved, free, used;
 };
 
-/* The first version of the lists ends each entry after `bytes`. The third is left alone: driver 535
- * changed its layout for a while. */
+/* The first version of the lists ends each entry after `bytes`. The third is like the second, but
+ * comes last: driver 535 changed its layout for a while. */
 struct nvml_process {
     unsigned pid;
     unsigned long long bytes; /* all ones if not known */
@@ -45,23 +45,29 @@ struct nvml_process {
     X(DeviceGetMaxPcieLinkGeneration, void *, unsigned *)                                          \
     X(DeviceGetMaxPcieLinkWidth, void *, unsigned *)                                               \
     X(DeviceGetMemoryInfo, void *, struct nvml_memory *)                                           \
-    X(DeviceGetMemoryInfo_v2, void *, struct nvml_memory_v2 *)                                     \
-    X(DeviceGetComputeRunningProcesses, void *, unsigned *, void *)                                \
-    X(DeviceGetComputeRunningProcesses_v2, void *, unsigned *, void *)                             \
-    X(DeviceGetGraphicsRunningProcesses, void *, unsigned *, void *)                               \
-    X(DeviceGetGraphicsRunningProcesses_v2, void *, unsigned *, void *)                            \
-    X(DeviceGetMPSComputeRunningProcesses, void *, unsigned *, void *)                             \
-    X(DeviceGetMPSComputeRunningProcesses_v2, void *, unsigned *, void *)
+    X(DeviceGetMemoryInfo_v2, void *, struct nvml_memory_v2 *)
+
+/* Of the processes of CUDA, of graphics, or of the clients of MPS. */
+struct nvml_list {
+    int (*read)(void *gpu, unsigned *count, void *entries);
+    size_t entry_size;
+};
+
+enum { NVML_LISTS = 3 };
 
 struct nvml {
     bool was_tried, works;
+    struct nvml_list lists[NVML_LISTS];
 #define NVML_MEMBER(name, ...) int (*(name))(__VA_ARGS__);
     NVML_ENTRY_POINTS(NVML_MEMBER)
 #undef NVML_MEMBER
 };
 
-/* True if the entry point exists and succeeds. */
-#define NVML_CALL(nvml, name, ...) ((nvml)->name && (nvml)->name(__VA_ARGS__) == 0)
+/* True if the entry point exists and succeeds. cudiag is told while the probe is in it. */
+#define NVML_CALL(nvml, name, ...)                                                                 \
+    ((nvml)->name && nvml_begin() && nvml_end((nvml)->name(__VA_ARGS__)))
+bool nvml_begin(void);
+bool nvml_end(int result);
 
 /* Either handle is NULL if NVML does not give it. */
 struct nvml_gpu {

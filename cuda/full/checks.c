@@ -34,12 +34,9 @@ static void send_attributes(const struct subject *gpu)
 /* A GPU that others may use gets at most what the plain probe would do. */
 static void probe_gently(struct subject *gpu, const struct holders *holders)
 {
-    bool is_used = holders_show_use(holders);
-    if (!is_used ||
+    if (!holders_show_use(holders) ||
         (!device_admits_one_process(&gpu->device) && holders->total - holders->used >= AMPLE_BYTES))
         grid_probe(gpu->driver, &gpu->device, NULL, NULL);
-    send_number(PROBE_RECORD_SPARED, gpu->device.ordinal,
-                is_used ? PROBE_SPARED_IN_USE : PROBE_SPARED_USE_UNKNOWN);
 }
 
 void checks_run(struct driver *driver, struct nvml *nvml, int ordinal)
@@ -53,8 +50,14 @@ void checks_run(struct driver *driver, struct nvml *nvml, int ordinal)
         gpu.nvml = nvml_find(nvml, &gpu.device);
         holders_read(&gpu.nvml, &holders);
         holders_send(&gpu.nvml, ordinal, &holders);
-        counters_send(&gpu);
     }
+    /* Said before NVML has a chance to crash, after which the GPU would get another turn. */
+    if (holders_show_use(&holders))
+        send_number(PROBE_RECORD_SPARED, ordinal, PROBE_SPARED_IN_USE);
+    if (nvml)
+        counters_send(&gpu);
+    if (!holders.has_memory)
+        send_number(PROBE_RECORD_SPARED, ordinal, PROBE_SPARED_USE_UNKNOWN);
     if (!holders.has_memory || holders_show_use(&holders)) {
         probe_gently(&gpu, &holders);
         return;

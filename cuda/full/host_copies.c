@@ -79,13 +79,20 @@ static void send_results(struct subject *gpu, const struct copies *copies)
     subject_send(gpu, READING_MOST_LINK_WIDTH, copies->most.width);
 }
 
+/* A host that will not lock the pages is no fault of the GPU. 0: the driver lacks the call. */
+static bool is_refusal_of_host(int result)
+{
+    enum { OPERATING_SYSTEM = 304, NOT_PERMITTED = 800, NOT_SUPPORTED = 801 };
+    return result <= DRIVER_OUT_OF_MEMORY || result == OPERATING_SYSTEM ||
+           result == NOT_PERMITTED || result == NOT_SUPPORTED;
+}
+
 bool host_copies_test(struct subject *gpu, struct buffer buffer)
 {
     struct copies copies = {.buffer = buffer};
     begin_step(gpu->device.ordinal, "host-copies");
-    /* A host that will not lock the pages has no fault of the GPU. */
     if (!DRIVER_CALL(gpu->driver, cuMemAllocHost, &copies.host, buffer.bytes))
-        return true;
+        return is_refusal_of_host(gpu->driver->result);
     read_most(&gpu->nvml, &copies.most);
     int64_t deadline_ns = now_ns() + PATIENCE_NS;
     for (int round = 0; round < LEAST_ROUNDS || (may_still_rise(&copies) && now_ns() < deadline_ns);

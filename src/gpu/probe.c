@@ -10,8 +10,6 @@
 #include "gpu/probe_progress.h"
 #include "host/cuda_tool.h"
 
-enum { HANG_LIMIT = 2 }; /* after which the other GPUs would only add to the wait */
-
 /* A GPU whose turn NVML has spoilt gets another, without NVML. */
 static void run_in_turn(const struct probe_reader *reader, const struct probe_request *request)
 {
@@ -20,8 +18,9 @@ static void run_in_turn(const struct probe_reader *reader, const struct probe_re
         probe_tasks_run(request, &task, 1);
         const struct probe_device *failed = task.reader.device;
         bool again = probe_task_ended_in_nvml(&task);
-        if (!failed || (!again && (failed == vec_last(&reader->probe->devices) ||
-                                   (failed->fault.cause == PROBE_HANG && ++hangs == HANG_LIMIT))))
+        if (!failed ||
+            (!again && (failed == vec_last(&reader->probe->devices) ||
+                        (failed->fault.cause == PROBE_HANG && ++hangs == PROBE_HANG_LIMIT))))
             return;
         first = failed->ordinal + !again;
     }

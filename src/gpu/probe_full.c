@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "gpu/health/health.h"
 
 static struct gpu_readings *blank_readings(struct arena *arena, size_t count)
@@ -22,7 +23,20 @@ static struct probe_task checks_task(const struct probe_reader *reader, struct p
     return task;
 }
 
-/* A GPU whose turn NVML has spoilt gets the plain probe, at least. */
+/* Without NVML, nothing would show a job that starts meanwhile. */
+static void note_lost_nvml(const struct probe_task *task)
+{
+    const struct probe_reader *reader = &task->reader;
+    struct probe_device *device = reader->device;
+    if (!probe_task_ended_in_nvml(task) || !device || device->fault.cause ||
+        isnan(device->relative_error))
+        return;
+    device->fault = (struct probe_fault){.cause = PROBE_NOT_REACHED, .step = reader->step->name};
+    device->reason = arena_printf(reader->arena, "the checks were broken off (NVML: %s)",
+                                  reader->probe->nvml_error);
+}
+
+/* A GPU whose turn NVML has spoilt gets the plain probe: it may be what NVML waited for. */
 static void check_each(const struct probe_reader *reader, const struct probe_request *request)
 {
     const struct probe_devices *devices = &reader->probe->devices;
@@ -30,31 +44,63 @@ static void check_each(const struct probe_reader *reader, const struct probe_req
     vec_each (device, devices)
         vec_add(reader->arena, &tasks, checks_task(reader, device));
     probe_tasks_run(request, tasks.at, tasks.count);
-    vec_each (task, &tasks)
-        if (probe_task_ended_in_nvml(task))
+    vec_each (task, &tasks) {
+        if (probe_task_ended_in_nvml(task) && !task->reader.only_device->fault.cause)
             vec_add(reader->arena, &again, checks_task(reader, task->reader.only_device));
+        note_lost_nvml(task);
+    }
     probe_tasks_run(request, again.at, again.count);
+}
+
+static bool is_sound(const struct probe_device *device)
+{
+    return !device->fault.cause && !isnan(device->relative_error);
 }
 
 static void note_unfinished(struct probe_device *device, const struct gpu_readings *readings)
 {
-    if (device->fault.cause || readings->at[READING_COPIES_ARE_DONE] > 0)
+    if (!is_sound(device) || readings->at[READING_COPIES_ARE_DONE] > 0)
         return;
     device->fault.cause = PROBE_NOT_REACHED;
     device->reason = "the probe ended before this GPU's copies were checked";
 }
 
-/* It takes up the driver's steps again, which the report has already. */
-static void copy_among_sound(const struct probe_reader *reader, const struct probe_request *request)
+/* A wrong copy is kept: the next may be right. */
+static void forget_right_copies(struct probe_device *device)
+{
+    size_t kept = 0;
+    vec_each (peer, &device->peers)
+        if (peer->wrong_words)
+            device->peers.at[kept++] = *peer;
+    device->peers.count = kept;
+}
+
+static struct probe_task copies_task(const struct probe_reader *reader)
 {
     struct probe_task task = {.kind = PROBE_TASK_COPIES, .reader = *reader};
     vec_each (device, &reader->probe->devices)
-        if (!device->fault.cause && !isnan(device->relative_error))
+        if (is_sound(device) && !(reader->readings[device->ordinal].at[READING_HOST_WRONG] > 0)) {
             vec_add(reader->arena, &task.ordinals, device->ordinal);
-    if (task.ordinals.count)
+            forget_right_copies(device);
+        }
+    return task;
+}
+
+/* If one GPU brings the process down, the others start again without it. */
+static void copy_among_sound(const struct probe_reader *reader, const struct probe_request *request)
+{
+    size_t before = SIZE_MAX;
+    for (int hangs = 0; hangs < PROBE_HANG_LIMIT;) {
+        struct probe_task task = copies_task(reader);
+        if (!task.ordinals.count || task.ordinals.count == before)
+            return;
+        before = task.ordinals.count;
         probe_tasks_run(request, &task, 1);
-    vec_each (ordinal, &task.ordinals)
-        note_unfinished(&reader->probe->devices.at[*ordinal], &reader->readings[*ordinal]);
+        note_lost_nvml(&task);
+        if (task.reader.complete || !task.reader.device)
+            return;
+        hangs += task.hung;
+    }
 }
 
 void probe_full_run(const struct probe_reader *reader, const struct probe_request *request)
@@ -69,5 +115,7 @@ void probe_full_run(const struct probe_reader *reader, const struct probe_reques
     check_each(&full, request);
     health_check_gpus(reader->arena, probe, full.readings);
     copy_among_sound(&full, request);
+    vec_each (device, &probe->devices)
+        note_unfinished(device, &full.readings[device->ordinal]);
     health_check_copies(reader->arena, probe, full.readings);
 }

@@ -13,11 +13,13 @@
 /* A GPU that has nothing else to do reaches about twice this fraction of its peak. */
 #define SLOW_FRACTION 0.5
 
+enum { NOT_SUPPORTED = 801 };
+
 void probe_reader_fault(struct probe_reader *reader, struct probe_fault fault, const char *reason)
 {
     struct probe_device *device = reader->device;
     struct probe_fault *first = device ? &device->fault : &reader->probe->fault;
-    if (first->cause != PROBE_NO_FAULT && first->cause != PROBE_SPARED)
+    if (first->cause && first->cause != PROBE_SPARED && first->cause != PROBE_NOT_REACHED)
         return;
     *first = fault;
     first->step = reader->step ? reader->step->name : NULL;
@@ -183,8 +185,21 @@ static void add_result(struct probe_reader *reader, const struct probe_record *r
     if (record->result.evals_per_second > 0)
         device->evals_per_second = record->result.evals_per_second;
     device->fraction_of_peak = device->evals_per_second / device->peak_evals_per_second;
-    if (device->fraction_of_peak < SLOW_FRACTION)
+    if (device->fraction_of_peak < SLOW_FRACTION && !device->fault.cause)
         device->reason = "the GPU may be shared or throttled";
+}
+
+/* A driver that has computed the grid works, though it may not offer all that --probe=full uses. */
+static void add_failed_call(struct probe_reader *reader, struct probe_fault fault,
+                            const char *reason)
+{
+    bool is_lacking = fault.cause == PROBE_BAD_LIBRARY || fault.error == NOT_SUPPORTED;
+    if (is_lacking && reader->readings && reader->device &&
+        !isnan(reader->device->relative_error)) {
+        fault = (struct probe_fault){.cause = PROBE_NOT_REACHED, .call = fault.call};
+        reason = arena_printf(reader->arena, "%s, so the checks were broken off", reason);
+    }
+    probe_reader_fault(reader, fault, reason);
 }
 
 static void add_error(struct probe_reader *reader, const struct probe_record *record,
@@ -196,7 +211,7 @@ static void add_error(struct probe_reader *reader, const struct probe_record *re
                                     copy(reader, record->error.name, sizeof record->error.name)};
     const char *reason = driver_error_explain(reader->arena, &fault, reader->probe->libcuda,
                                               reader->device, visible_devices(reader));
-    probe_reader_fault(reader, fault, reason);
+    add_failed_call(reader, fault, reason);
 }
 
 void probe_reader_add(struct probe_reader *reader, const struct probe_record *record)
@@ -228,6 +243,9 @@ void probe_reader_add(struct probe_reader *reader, const struct probe_record *re
     case PROBE_RECORD_NO_NVML:
         probe->nvml_error = text;
         break;
+    case PROBE_RECORD_IN_NVML:
+        reader->in_nvml = record->number;
+        break;
     case PROBE_RECORD_HOLDER:
         vec_add(arena, &reader->memory.holders,
                 {.pid = record->holder.pid, .bytes = record->holder.bytes});
@@ -250,8 +268,8 @@ void probe_reader_add(struct probe_reader *reader, const struct probe_record *re
             add_result(reader, record);
         break;
     case PROBE_RECORD_MISSING:
-        probe_reader_fault(reader, (struct probe_fault){.cause = PROBE_BAD_LIBRARY, .call = text},
-                           arena_printf(arena, "%s lacks %s", probe->libcuda, text));
+        add_failed_call(reader, (struct probe_fault){.cause = PROBE_BAD_LIBRARY, .call = text},
+                        arena_printf(arena, "%s lacks %s", probe->libcuda, text));
         break;
     case PROBE_RECORD_ERROR:
         add_error(reader, record, text);

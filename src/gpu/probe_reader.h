@@ -21,6 +21,7 @@ struct probe_reader {
     struct probe_step *step;       /* NULL before the first */
     int64_t step_start_ns;
     struct gpu_memory memory; /* the holders so far */
+    bool in_nvml;             /* in a call of it */
     bool complete;            /* the last record has come */
 };
 

@@ -7,7 +7,14 @@ static const char *who_uses(struct arena *arena, const struct gpu_memory *memory
 {
     size_t count = memory->holders.count;
     const struct gpu_holder *first = memory->holders.at;
-    if (!count || !first->name)
+    if (!memory->known)
+        return "another process is using it";
+    if (!count)
+        return arena_printf(
+            arena,
+            "another process may be using it (none is listed, but %s of its memory are in use)",
+            text_size(arena, memory->used));
+    if (!first->name)
         return arena_printf(arena, "another process is using it (%s of its memory)",
                             text_size(arena, memory->used));
     return arena_printf(arena, "%s (pid %d)%s using it", first->name, first->pid,

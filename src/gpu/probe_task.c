@@ -59,14 +59,15 @@ static const char *ending_of(struct arena *arena, const struct child *child)
     return arena_printf(arena, "exited with status %d", WEXITSTATUS(child->status));
 }
 
-static void add_bad_ending(struct probe_reader *reader, const struct child *child)
+static void add_bad_ending(struct probe_task *task, const struct child *child)
 {
+    struct probe_reader *reader = &task->reader;
     const char *ending = ending_of(reader->arena, child);
     if (!reader->step) {
         not_started(reader, start_clues(reader, ending));
         return;
     }
-    if (text_equal(reader->step->name, PROBE_NVML_STEP)) {
+    if (probe_task_ended_in_nvml(task)) {
         reader->probe->nvml_error = arena_printf(reader->arena, "it %s", ending);
         return;
     }
@@ -125,12 +126,14 @@ static bool start(const struct probe_task *task, const struct probe_request *req
     return child_start(child, &spawn, limit_ns, error);
 }
 
-static void finish(struct probe_reader *reader, const struct child *child)
+static void finish(struct probe_task *task, const struct child *child)
 {
+    struct probe_reader *reader = &task->reader;
+    task->hung = child->hung;
     probe_reader_end_step(reader, child->end_ns);
     add_output(reader, child->output);
     if (child->hung || !reader->complete)
-        add_bad_ending(reader, child);
+        add_bad_ending(task, child);
 }
 
 struct probe_task probe_task(const struct probe_reader *reader, enum probe_task_kind kind,
@@ -158,10 +161,11 @@ void probe_tasks_run(const struct probe_request *request, struct probe_task *tas
     }
     for (size_t i = 0; i < count; i++)
         if (children[i].end_ns)
-            finish(&tasks[i].reader, &children[i]);
+            finish(&tasks[i], &children[i]);
 }
 
 bool probe_task_ended_in_nvml(const struct probe_task *task)
 {
-    return task->reader.step && text_equal(task->reader.step->name, PROBE_NVML_STEP);
+    const struct probe_reader *reader = &task->reader;
+    return reader->in_nvml || (reader->step && text_equal(reader->step->name, PROBE_NVML_STEP));
 }

@@ -9,7 +9,10 @@ struct probe_task {
     struct numbers ordinals;
     /* Once it has run, its `device` is the GPU that brought the child down, if one did. */
     struct probe_reader reader;
+    bool hung;
 };
+
+enum { PROBE_HANG_LIMIT = 2 }; /* after which the other GPUs would only add to the wait */
 
 /* With a copy of `reader`. */
 struct probe_task probe_task(const struct probe_reader *reader, enum probe_task_kind kind,

@@ -7,7 +7,8 @@
 /* If it is set, a GPU that admits one process only is left to the job. */
 #define PROBE_SPARE_VARIABLE "CUDIAG_PROBE_SPARE_EXCLUSIVE"
 
-/* A crash or a hang in a step of this name is NVML's, and says nothing of the GPU. */
+/* A crash or a hang in a step of this name, or in a call of NVML within another step, is NVML's,
+ * and says nothing of the GPU. */
 #define PROBE_NVML_STEP "nvml"
 
 enum probe_task_kind {
@@ -23,7 +24,7 @@ enum probe_nvml_use { PROBE_NVML_NEVER, PROBE_NVML_IF_REFUSED, PROBE_NVML_ALWAYS
 enum {
     PROBE_DEVICE_LIMIT = 1024,
     PROBE_WIRE_FD = 3,
-    PROBE_WIRE_MAGIC = 0x63647003 /* the low byte counts changes of layout */
+    PROBE_WIRE_MAGIC = 0x63647004 /* the low byte counts changes of layout */
 };
 
 enum probe_spared {
@@ -81,6 +82,7 @@ enum probe_record_kind {
     PROBE_RECORD_COUNT,      /* number: visible GPUs */
     PROBE_RECORD_DEVICE,     /* identity; text: the GPU's name */
     PROBE_RECORD_NO_NVML,    /* text: why */
+    PROBE_RECORD_IN_NVML,    /* number: 1 before a call of it, 0 after */
     PROBE_RECORD_HOLDER,     /* holder */
     PROBE_RECORD_MEMORY,     /* memory; it follows the GPU's last holder */
     PROBE_RECORD_SPARED,     /* number: an enum probe_spared */

@@ -26,9 +26,10 @@ void exam_skip(const struct gpu_exam *exam, const char *name, const char *why)
 {
     enum probe_cause cause = exam->device->fault.cause;
     exam_add(exam, name, CHECK_NOT_DONE, "%s",
-             cause == PROBE_SPARED ? "the GPU was left alone"
-             : cause               ? "the probe did not get this far"
-                                   : why);
+             cause == PROBE_SPARED         ? "the GPU was left alone"
+             : cause == PROBE_FAILED_CHECK ? "left out, since another check has failed"
+             : cause                       ? "the probe did not get this far"
+                                           : why);
 }
 
 void exam_add_count(const struct gpu_exam *exam, const char *name, double wrong, const char *what)

@@ -7,6 +7,7 @@
 
 /* The first releases that read these forms of fatbin. */
 enum { CUDA_FIRST_WITH_ZSTD = 12040, CUDA_FIRST_WITH_CONCAT = 13040 };
+enum { CUDA_FIRST_UNTRIED_WITH_CONCAT = 13010 }; /* a driver for 13.0 finds no code in one */
 
 /* The newest PTX that a driver is sure to compile, and the newest that it may. They differ for a
  * driver that is not in our table. */

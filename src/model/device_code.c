@@ -41,7 +41,10 @@ static enum fit ptx_fit(int ptx_version, int driver_version)
 /* Drivers before this one are known to refuse the image. */
 static int first_to_accept(const struct gpu_target *target)
 {
-    return MAX(target->zstd ? CUDA_FIRST_WITH_ZSTD : 0, cuda_oldest_driver_for(target->toolkit));
+    int for_storage = target->concatenated ? CUDA_FIRST_UNTRIED_WITH_CONCAT
+                      : target->zstd       ? CUDA_FIRST_WITH_ZSTD
+                                           : 0;
+    return MAX(for_storage, cuda_oldest_driver_for(target->toolkit));
 }
 
 /* What a driver makes of an entry that is newer than itself is not documented. */

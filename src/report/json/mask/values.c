@@ -26,6 +26,7 @@ static bool is_programs_text(const struct string_place *place)
         {"struct refusal", "detail"},           {"struct python", "fatal_error"},
         {"struct python_module", "name"},       {"struct python_module", "wanted"},
         {"struct missed_command", "name"},      {"struct wait", "subject"},
+        {"struct nccl_warning", "text"},
     };
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (text_equal(places[i].name, place->name) && text_equal(places[i].type, place->type))
@@ -103,7 +104,7 @@ static bool has_programs_text(const struct evidence *evidence)
         if (process->last_words.lines.count || process->failed_calls.count ||
             process->opened.count || process->crash.exception.type ||
             process->python.exception.type || process->missed.count ||
-            process->snapshot.threads.count)
+            process->snapshot.threads.count || process->nccl.warnings.count)
             return true;
     return false;
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "model/cuda_error.h"
 #include "model/nccl_state.h"
 #include "model/operation.h"
 #include "model/process_state.h"
@@ -50,6 +51,31 @@ static void add_nccl_state(int pid)
                                      offsetof(struct nccl_state, warnings[1]))};
 }
 
+/* These lie at the end of the state, so only a shortage of memory has them. */
+static size_t add_graph_and_memory(struct cuda_state *state)
+{
+    static const char names[] = "_Z4stepPi\0relax";
+    state->kernels[1].is_graph = 1;
+    state->launched[1].graph = (struct cuda_state_graph){.names = {1, 11}};
+    state->graph_names = ADD(names, .kind = WIRE_BLOCK);
+    state->memory = (struct cuda_state_memory){
+        .held = 4096, .peak = 8192, .answer = {.free = 1 << 20, .total = 1 << 30, .time_ns = 500}};
+    state->failures->site.call = (struct cuda_state_call){"cuMemAlloc"};
+    state->failures->arguments[1] = 1 << 30;
+    state->failures->held_before = 4096;
+    return sizeof *state;
+}
+
+static void add_broken_capture(struct cuda_state *state)
+{
+    state->failures->capture = 1;
+    state->failures[1] =
+        (struct cuda_state_failure){.site = {{"cuStreamEndCapture"}, CHILD, .time_ns = 4100},
+                                    .result = CUDA_CAPTURE_INVALIDATED,
+                                    .capture = 1,
+                                    .count = 1};
+}
+
 static void add_state(int pid, int error)
 {
     static struct cuda_state state = {
@@ -73,14 +99,17 @@ static void add_state(int pid, int error)
                                                   .start = 8,
                                                   .size = 64,
                                                   .bytes = "\0\x30\x10"};
-    if (pid == CHILD)
+    size_t size = error == CUDA_OUT_OF_MEMORY ? add_graph_and_memory(&state)
+                                              : offsetof(struct cuda_state, launched[1]);
+    if (error == CUDA_CAPTURE_UNSUPPORTED)
+        add_broken_capture(&state);
+    if (pid == CHILD || !error)
         add_nccl_state(pid);
     state.failures->result = error;
     state.failures->site.stack = add((struct wire_record){.kind = WIRE_BLOCK}, &stack,
                                      offsetof(struct cuda_state_stack, bytes[8]));
     header.owners[WIRE_CUDA_STATE][pid - PARENT] =
-        (struct wire_owner){pid, add((struct wire_record){.kind = WIRE_BLOCK}, &state,
-                                     offsetof(struct cuda_state, launched[1]))};
+        (struct wire_owner){pid, add((struct wire_record){.kind = WIRE_BLOCK}, &state, size)};
 }
 
 static void set_entry(struct call_state_entry *entry, struct call_state_entry fields,

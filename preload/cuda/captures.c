@@ -53,8 +53,9 @@ void captures_note_gap(void)
 bool captures_take_launch(struct cuda_state *state, const struct cuda_state_kernel *launch)
 {
     struct capture *capture = capture_of(launch->stream);
+    /* A graph's name_id is a digest. */
     if (capture)
-        graphs_add_kernel(state, &capture->kernels, launch->name_id);
+        graphs_add_kernel(state, &capture->kernels, launch->is_graph ? 0 : launch->name_id);
     return capture != NULL;
 }
 

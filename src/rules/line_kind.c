@@ -164,6 +164,13 @@ bool line_tells_of_binding(const char *line)
                               "(cannot|can't|not|to) (use|open|start|create|get|acquire|serve)"));
 }
 
+bool line_tells_of_lack(const char *line)
+{
+    return MATCHES(line, WORD("enough|insufficient|too (little|low|small|large|big)|out of|oom|"
+                              "(less|more) than|below|only|need(s|ed)?|require[sd]?|exceeds?|"
+                              "exhausted|fit|(cannot|can't|not|to) allocate|no (free|available)"));
+}
+
 bool line_tells_of_means(const char *line)
 {
     return line_tells_of_access(line) ||

@@ -168,7 +168,8 @@ static void examine_thread(const struct death *death, const struct delivery *del
     }
     process->backtrace = backtrace_describe(death->symbolizer, &stack);
     describe_address(target, &delivery->info);
-    if (process->fault.memory == MEMORY_NO_ACCESS)
+    if (process->fault.memory == MEMORY_NO_ACCESS ||
+        (process->fault.memory == MEMORY_UNMAPPED && !fault_is_null_pointer(process)))
         gpu_allocation_find(target, death->examination->gpu_allocations);
     usage_examine(target, delivery->thread);
     if (process->image.kind == IMAGE_LIBRARY)

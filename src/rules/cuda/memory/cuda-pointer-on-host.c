@@ -68,7 +68,9 @@ static void advise_ucx(struct context *it)
 static void advise_code(struct context *it, const struct frames *frames)
 {
     const struct frame *innermost = frames_innermost(frames);
-    if (innermost && known_object_is(innermost->object, KNOWN_CUDA_LIBRARY))
+    if (innermost && known_object_is(innermost->object, KNOWN_NCCL))
+        add_fix(it, "give NCCL host pointers for all but the buffers that it sends and receives");
+    else if (innermost && known_object_is(innermost->object, KNOWN_CUDA_LIBRARY))
         add_fix(it,
                 "%s takes that argument from the host: pass a host pointer, or for a scalar set "
                 "the pointer "
@@ -91,6 +93,13 @@ static void advise(struct context *it, const struct frames *frames, const char *
         advise_code(it, frames);
 }
 
+/* NCCL's calls count as MPI's elsewhere, but it has no switch for CUDA. */
+static const char *mpi_call_of(struct context *it, const struct frames *frames)
+{
+    const char *name = mpi_call_entry(frames) ? mpi_call_name(it->arena, frames) : NULL;
+    return name && !mpi_call_is_nccls(name) ? brief(it, name) : NULL;
+}
+
 static bool check(struct context *it)
 {
     const struct process *process = it->process;
@@ -98,8 +107,7 @@ static bool check(struct context *it)
     const struct frame *suspect = frames_suspect(frames);
     if (!process->cuda.memory.at_fault.size || !fault_is_own(process))
         return false;
-    const char *mpi_call =
-        mpi_call_entry(frames) ? brief(it, mpi_call_name(it->arena, frames)) : NULL;
+    const char *mpi_call = mpi_call_of(it, frames);
     const char *place = suspect ? brief_symbol(it, frame_words(it->arena, suspect)) : NULL;
     if (mpi_call)
         set_summary(it, "%s gave GPU memory to %s, and this MPI is not CUDA-aware",

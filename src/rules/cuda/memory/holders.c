@@ -3,6 +3,7 @@
 #include "rules/cuda/memory/holders.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "model/cuda_setting.h"
@@ -88,7 +89,7 @@ struct holders holders_at(const struct cuda_failure *failure, const struct cuda_
 
 static bool is_share(const struct holders *holders, int64_t bytes, int percent)
 {
-    return holders->total > 0 && bytes >= holders->total / 100 * percent;
+    return holders->total > 0 && bytes > 0 && bytes >= holders->total / 100 * percent;
 }
 
 bool holders_have(const struct holders *holders, int percent)
@@ -103,12 +104,25 @@ bool memory_was_refused(const struct cuda_call *call)
     return call->result == CUDA_OUT_OF_MEMORY && !text_starts_any(call->name, of_host);
 }
 
+bool memory_is_on_one_gpu(const struct cuda_use *cuda)
+{
+    return cuda->setups.count <= ONE_CONTEXT || cuda->gpu_count == 1;
+}
+
+/* Of a sum over several GPUs, this one had no more than the others left. */
+static int64_t own_share(const struct cuda_failure *failure, const struct cuda_call *call,
+                         const struct holders *holders)
+{
+    int64_t left = MAX(holders->total - holders->outside - holders->shared, 0);
+    return memory_is_on_one_gpu(failure->use) ? call->held : MIN(call->held, left);
+}
+
 bool memory_was_held(const struct cuda_failure *failure, const struct cuda_call *call)
 {
     struct holders holders = holders_at(failure, call);
     if (!memory_was_refused(call) || call->amount < 0 || call->amount > holders.total)
         return false;
-    int64_t needed = call->amount + call->held;
+    int64_t needed = call->amount + own_share(failure, call, &holders);
     return needed <= holders.total && holders_have(&holders, WORTH_NAMING) &&
            is_share(&holders, needed + holders.outside + holders.shared, NEARLY_FULL);
 }
@@ -122,13 +136,23 @@ static const struct cuda_call *refusal_got_over(const struct cuda_use *cuda)
     return NULL;
 }
 
+/* Many programs print how much is free, or have an option with "memory" in its name. */
+static bool tells_of_lack(const struct message *message)
+{
+    vec_each (line, &message->lines)
+        if (line_tells_of_lack(*line))
+            return true;
+    return false;
+}
+
 bool memory_find_shortage(struct cuda_failure *failure)
 {
     SCRATCH_ARENA(scratch);
     const struct cuda_memory *memory = &failure->use->memory;
     struct message message = tie_message(&scratch, failure->process);
     bool says_memory = mention_has_text(&message, "memory") || mention_of(&message, "OOM").mention;
-    bool says_gpu = cuda_is_spoken_of(&message), named = says_memory && says_gpu;
+    bool says_gpu = cuda_is_spoken_of(&message);
+    bool named = says_memory && says_gpu && tells_of_lack(&message);
     bool only_asked = memory->total && !memory->launches_after && memory->peak <= memory->held_then;
     const struct cuda_call *refusal = refusal_got_over(failure->use);
     bool is_suspect = says_memory || says_gpu ? refusal || only_asked || (named && memory->total)

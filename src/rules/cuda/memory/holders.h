@@ -19,6 +19,8 @@ struct holders holders_at(const struct cuda_failure *failure, const struct cuda_
 /* Whether the others had so many percent of the memory. */
 bool holders_have(const struct holders *holders, int percent);
 
+/* Else the sum of its allocations may be over several. */
+bool memory_is_on_one_gpu(const struct cuda_use *cuda);
 /* It was refused the GPU's own memory, and not the host's. */
 bool memory_was_refused(const struct cuda_call *call);
 /* It was refused memory that it would have got with the GPU to itself. */

@@ -52,8 +52,9 @@ static void describe_request(struct context *it)
     if (call->amount > 0)
         add_evidence(it, "It asked for %s.", text_size(it->arena, call->amount));
     if (call->held > 0)
-        add_evidence(it, "Its own allocations came to %s%s by then.",
-                     memory->undercounted ? "more than " : "", text_size(it->arena, call->held));
+        add_evidence(it, "Its own allocations came to %s%s by then%s.",
+                     memory->undercounted ? "more than " : "", text_size(it->arena, call->held),
+                     memory_is_on_one_gpu(it->cuda->use) ? "" : ", on all its GPUs together");
     if (memory->total)
         add_evidence(it, "When it last asked, cuMemGetInfo said that %s of %s were free.",
                      text_size(it->arena, memory->free), text_size(it->arena, memory->total));
@@ -125,15 +126,15 @@ static void explain_host(struct context *it)
 static void explain_device(struct context *it, const struct holders *holders)
 {
     const struct cuda_call *call = &it->cuda->call;
+    int64_t held_here = memory_is_on_one_gpu(it->cuda->use) ? call->held : 0;
     shortage_describe(it, holders);
-    bool cannot_fit = holders->total && call->amount > holders->total - call->held;
-    if (cannot_fit)
+    if (holders->total && call->amount > holders->total - held_here)
         add_evidence(it, "%s the GPU's %s, so an idle GPU would not do either.",
                      call->amount > holders->total ? "That one request is larger than"
                                                    : "Together those exceed",
                      text_size(it->arena, holders->total));
     add_fix(it, "make the problem or the batch smaller, or use more GPUs or a larger one");
-    if (holders->total && call->held > holders->total / 2)
+    if (holders->total && held_here > holders->total / 2)
         add_fix(it, "if it should not need so much, look for allocations that are never freed");
 }
 

@@ -41,7 +41,7 @@ static void begin(struct nccl_watch *watch)
     if (!state->library) {
         state->library = watch->watch.entry->real;
         state->version = watch->library->version;
-        state->keeps_warnings = watch->library->last_error != NULL;
+        state->keeps_warnings = watch->library->get_last_error != 0;
         state->sees_all_warnings = watch->library->sees_all_warnings;
     }
     if (watch->function->role != NCCL_ROLE_POLL)
@@ -78,10 +78,13 @@ static RARELY_CALLED void note_failure(struct nccl_watch *watch)
 {
     struct nccl_state *state = watch->state;
     const struct cuda_state *cuda = own_block_if_taken(WIRE_CUDA_STATE);
-    nccl_warnings_catch_up(watch);
+    uint64_t gpu_work = cuda ? cuda->launches + cuda->acquisitions : 0;
+    nccl_warnings_after_failure(watch);
     for (size_t i = 0; i < MIN(state->failure_count, NCCL_STATE_FAILURES); i++)
         if (repeats(watch, &state->failures[i])) {
             state->failures[i].count++;
+            /* What a vain retry allocates does not show that the program went on. */
+            state->failures[i].gpu_work_before = gpu_work;
             return;
         }
     struct nccl_state_failure *failure =
@@ -93,7 +96,7 @@ static RARELY_CALLED void note_failure(struct nccl_watch *watch)
     failure->size = watch->communicator ? watch->communicator->size : 0;
     failure->successes_before = state->successes;
     failure->warnings_before = state->warning_count;
-    failure->gpu_work_before = cuda ? cuda->launches + cuda->acquisitions : 0;
+    failure->gpu_work_before = gpu_work;
     failure->owner = watch->thread->owner;
     failure->resumed_ns = 0;
     failure->count = 1;

@@ -86,9 +86,19 @@ static uintptr_t address_of(const struct loaded *object, const char *name)
 }
 
 /* Its plug-ins have the same stem. */
+static bool is_nccl(const struct loaded *object)
+{
+    if (!loader_is_called(object, NCCL_STEM))
+        return false;
+    for (size_t i = FORMATTER + 1; i < sizeof functions / sizeof *functions; i++)
+        if (address_of(object, functions[i].name))
+            return true;
+    return false;
+}
+
 void nccl_notice(struct loaded *object)
 {
-    if (!loader_is_called(object, NCCL_STEM) || !address_of(object, "ncclCommInitRank"))
+    if (!is_nccl(object))
         return;
     struct nccl_library *library = &libraries[library_count % LIBRARIES];
     *library = (struct nccl_library){.object = object,

@@ -33,9 +33,10 @@ struct nccl_library {
     uintptr_t start, end; /* around its code */
     uintptr_t get_last_error, get_version;
     uintptr_t formatters[2]; /* what its imports of vsnprintf and __vsnprintf_chk would bind to */
-    const char *last_error;  /* its buffer; NULL before release 2.13 */
+    const char *last_error;  /* its buffer, or NULL */
     int version, preparation;
-    bool sees_all_warnings;
+    bool sees_all_warnings, has_seen_warning;
+    bool began_with_warning; /* which cannot be dated, and so may be any failure's reason */
 };
 
 struct nccl_watch {
@@ -64,8 +65,9 @@ void nccl_note_success(const struct nccl_watch *watch);
 void nccl_warnings_notice(struct nccl_library *library);
 /* Before the library's first call. */
 void nccl_warnings_prepare(struct nccl_library *library);
-/* Keeps the library's latest warning, unless each is seen as it is made. */
+/* Both keep the library's latest warning, unless each is seen as it is made. */
 void nccl_warnings_catch_up(const struct nccl_watch *watch);
+void nccl_warnings_after_failure(const struct nccl_watch *watch);
 /* After a call of NCCL_ROLE_FORMAT. */
 void nccl_warnings_note(const struct driver_call *call);
 

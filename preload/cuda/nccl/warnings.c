@@ -41,14 +41,20 @@ static bool intercept(const struct nccl_library *library, const char *name, uint
     return stub && redirect_word(library->object, slot, stub);
 }
 
+static const char *last_error_of(const struct nccl_library *library)
+{
+    return library->get_last_error ? ((const char *(*)(void *))library->get_last_error)(NULL)
+                                   : NULL;
+}
+
 /* In every release, both functions only return a constant. */
 static void prepare(struct nccl_library *library)
 {
     if (library->get_version)
         ((int (*)(int *))library->get_version)(&library->version);
-    if (!library->get_last_error)
+    if (!(library->last_error = last_error_of(library)))
         return;
-    library->last_error = ((const char *(*)(void *))library->get_last_error)(NULL);
+    library->began_with_warning = *library->last_error;
     for (size_t i = 0; i < sizeof formatters / sizeof *formatters; i++)
         library->sees_all_warnings |= intercept(library, formatters[i], library->formatters[i]);
 }
@@ -89,21 +95,38 @@ static void add(struct nccl_state *state, const char *text)
     warning->first_ns = warning->last_ns = log_now_ns();
 }
 
+/* It asks anew, since a library that stands in for NCCL need not keep to one buffer. */
+static RARELY_CALLED void keep_latest(const struct nccl_watch *watch)
+{
+    const char *text = last_error_of(watch->library);
+    if (!text || !*text || find(watch->state, text))
+        return;
+    watch->state->sees_all_warnings = watch->library->sees_all_warnings = false;
+    add(watch->state, text);
+}
+
 void nccl_warnings_catch_up(const struct nccl_watch *watch)
 {
-    const char *text = watch->library->last_error;
-    if (text && *text && !watch->library->sees_all_warnings && !find(watch->state, text))
-        add(watch->state, text);
+    if (!watch->library->sees_all_warnings && !watch->library->began_with_warning)
+        keep_latest(watch);
+}
+
+/* That it imports vsnprintf does not prove that its warnings go through that. */
+void nccl_warnings_after_failure(const struct nccl_watch *watch)
+{
+    if (!watch->library->has_seen_warning)
+        keep_latest(watch);
 }
 
 /* NCCL holds its lock meanwhile. */
 void nccl_warnings_note(const struct driver_call *call)
 {
-    const struct nccl_library *library = nccl_library_at(call->caller);
+    struct nccl_library *library = nccl_library_at(call->caller);
     const char *text = (const char *)driver_call_argument(call, 0);
     struct nccl_state *state = library && text == library->last_error ? nccl_state_get() : NULL;
     if (!state || !*text)
         return;
+    library->has_seen_warning = true;
     struct nccl_state_warning *known = find(state, text);
     if (known)
         known->last_ns = log_now_ns();

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/cuda_error.h"
 #include "rules/mention.h"
 
@@ -118,6 +119,23 @@ bool cuda_is_spoken_of(const struct message *message)
         if (spoken_has_word(message, words[i]))
             return true;
     return false;
+}
+
+const struct frame *spoken_script_frame(const struct process *process,
+                                        bool (*tells_of)(const struct message *, const void *),
+                                        const void *failure)
+{
+    SCRATCH_ARENA(scratch);
+    const struct python *python = &process->python;
+    const struct frame *found = NULL;
+    for (size_t i = 0; i <= python->causes.count; i++) {
+        const struct python_exception *exception =
+            i ? &python->causes.at[i - 1] : &python->exception;
+        struct message message = {.lines = text_split(&scratch, exception->message, "\n")};
+        if (tells_of(&message, failure) && frames_in_script(&exception->traceback))
+            found = frames_in_script(&exception->traceback);
+    }
+    return found;
 }
 
 bool cuda_fork_is_spoken_of(const struct message *message)

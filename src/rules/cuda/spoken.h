@@ -11,3 +11,8 @@ bool spoken_has_word(const struct message *message, const char *start);
 bool cuda_is_spoken_of(const struct message *message);
 /* One line has both CUDA and fork. */
 bool cuda_fork_is_spoken_of(const struct message *message);
+/* A copy of the stack has no frames of Python, but the exception that a failure became has. This is
+ * the script's frame in the first of the chain that tells of it; or NULL. */
+const struct frame *spoken_script_frame(const struct process *process,
+                                        bool (*tells_of)(const struct message *, const void *),
+                                        const void *failure);

@@ -39,22 +39,15 @@ const char *cuda_command(struct context *it)
     return *command && strlen(command) <= COMMAND_LIMIT ? command : "PROGRAM [ARG...]";
 }
 
-/* A copy of the stack has no frames of Python, but the exception that the error became has. */
+static bool tells_of_error(const struct message *message, const void *call)
+{
+    return cuda_error_is_in(message, ((const struct cuda_call *)call)->result);
+}
+
 static const struct frame *script_frame(struct context *it, const struct cuda_call *call)
 {
-    SCRATCH_ARENA(scratch);
-    if (!it->process || call->pid)
-        return NULL;
-    const struct python *python = &it->process->python;
-    const struct frame *found = NULL;
-    for (size_t i = 0; i <= python->causes.count; i++) {
-        const struct python_exception *exception =
-            i ? &python->causes.at[i - 1] : &python->exception;
-        struct message message = {.lines = text_split(&scratch, exception->message, "\n")};
-        if (cuda_error_is_in(&message, call->result) && frames_in_script(&exception->traceback))
-            found = frames_in_script(&exception->traceback);
-    }
-    return found;
+    return it->process && !call->pid ? spoken_script_frame(it->process, tells_of_error, call)
+                                     : NULL;
 }
 
 const char *cuda_caller_words(struct context *it, const struct cuda_call *call)

@@ -200,6 +200,19 @@ uint64_t cuda_state_allocations(const struct log_reader *reader)
     return state ? state->memory.table : 0;
 }
 
+uint64_t cuda_state_gpu_work(const struct log_reader *reader)
+{
+    SCRATCH_ARENA(scratch);
+    const struct cuda_state *state = read_state(&scratch, reader);
+    return state ? state->launches + state->acquisitions : 0;
+}
+
+const struct cuda_state_stack *cuda_state_stack(const struct log_reader *reader, uint32_t offset)
+{
+    struct reading reading = {.arena = reader->arena, .reader = reader};
+    return read_block(&reading, offset, sizeof(struct cuda_state_stack));
+}
+
 void cuda_state_inherit(struct log_reader *child, struct log_reader *parent)
 {
     SCRATCH_ARENA(scratch);

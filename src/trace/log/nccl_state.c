@@ -22,11 +22,6 @@ ORDER_BY(by_making, struct nccl_communicator, time_ns)
 ORDER_BY(by_failing, struct nccl_failure, time_ns)
 ORDER_BY(by_warning, struct nccl_warning, first_ns)
 
-static int64_t since_origin(const struct log_reader *reader, int64_t time_ns)
-{
-    return time_ns ? (int64_t)((uint64_t)time_ns - reader->origin_ns) : 0;
-}
-
 static bool is_awaited(const struct log_reader *reader, const struct nccl_state *state,
                        const struct nccl_state_communicator *communicator)
 {
@@ -35,7 +30,7 @@ static bool is_awaited(const struct log_reader *reader, const struct nccl_state 
     for (size_t i = 0; i < NCCL_STATE_THREADS; i++)
         if (state->threads[i].since_ns >= communicator->time_ns)
             return true;
-    return communicator->polled_ns && since_origin(reader, communicator->polled_ns) >
+    return communicator->polled_ns && log_reader_time(reader, communicator->polled_ns) >
                                           reader->process->end_ns - POLL_PAUSE_S * NS_PER_S;
 }
 
@@ -47,24 +42,10 @@ static void read_communicators(const struct log_reader *reader, const struct ncc
         if (kept->time_ns && (uint32_t)kept->stage <= NCCL_DESTROYED)
             vec_add(reader->arena, &nccl->communicators,
                     {TEXT_OF(reader, kept->call), kept->id, kept->rank, kept->size, kept->stage,
-                     since_origin(reader, kept->time_ns), is_awaited(reader, state, kept)});
+                     log_reader_time(reader, kept->time_ns), is_awaited(reader, state, kept)});
     }
     if (nccl->communicators.count)
         SORT(nccl->communicators, by_making);
-}
-
-static const struct cuda_state_stack *read_stack(const struct log_reader *reader, uint32_t offset)
-{
-    struct cuda_state_stack *stack = offset ? arena_alloc(reader->arena, sizeof *stack) : NULL;
-    return stack && log_read_block(reader->log, offset, stack, sizeof *stack) ? stack : NULL;
-}
-
-static uint64_t gpu_work(const struct log_reader *reader)
-{
-    SCRATCH_ARENA(scratch);
-    struct cuda_state *cuda = arena_alloc(&scratch, sizeof *cuda);
-    log_read_own_block(reader->log, WIRE_CUDA_STATE, reader->process->pid, cuda, sizeof *cuda);
-    return cuda->launches + cuda->acquisitions;
 }
 
 static void read_failures(const struct log_reader *reader, const struct nccl_state *state)
@@ -73,18 +54,19 @@ static void read_failures(const struct log_reader *reader, const struct nccl_sta
     for (size_t i = 0; i < NCCL_STATE_FAILURES; i++) {
         const struct nccl_state_failure *kept = &state->failures[i];
         if (kept->count)
-            vec_add(reader->arena, &nccl->failures,
-                    {.call = TEXT_OF(reader, kept->site.call),
-                     .result = kept->result,
-                     .rank = kept->rank,
-                     .size = kept->size,
-                     .since_ns = since_origin(reader, kept->since_ns),
-                     .time_ns = since_origin(reader, kept->site.time_ns),
-                     .count = kept->count,
-                     .resumed_ns = since_origin(reader, kept->resumed_ns),
-                     .successes_after = (int64_t)(state->successes - kept->successes_before),
-                     .gpu_work_after = (int64_t)(gpu_work(reader) - kept->gpu_work_before),
-                     .stack = read_stack(reader, kept->site.stack)});
+            vec_add(
+                reader->arena, &nccl->failures,
+                {.call = TEXT_OF(reader, kept->site.call),
+                 .result = kept->result,
+                 .rank = kept->rank,
+                 .size = kept->size,
+                 .since_ns = log_reader_time(reader, kept->since_ns),
+                 .time_ns = log_reader_time(reader, kept->site.time_ns),
+                 .count = kept->count,
+                 .resumed_ns = log_reader_time(reader, kept->resumed_ns),
+                 .successes_after = (int64_t)(state->successes - kept->successes_before),
+                 .gpu_work_after = (int64_t)(cuda_state_gpu_work(reader) - kept->gpu_work_before),
+                 .stack = cuda_state_stack(reader, kept->site.stack)});
     }
     if (nccl->failures.count)
         SORT(nccl->failures, by_failing);
@@ -107,8 +89,8 @@ static void read_warnings(const struct log_reader *reader, const struct nccl_sta
         const struct nccl_state_warning *kept = &state->warnings[i];
         if (kept->first_ns)
             vec_add(reader->arena, &nccl->warnings,
-                    {as_one_line(TEXT_OF(reader, *kept)), since_origin(reader, kept->first_ns),
-                     since_origin(reader, kept->last_ns)});
+                    {as_one_line(TEXT_OF(reader, *kept)), log_reader_time(reader, kept->first_ns),
+                     log_reader_time(reader, kept->last_ns)});
     }
     if (nccl->warnings.count)
         SORT(nccl->warnings, by_warning);

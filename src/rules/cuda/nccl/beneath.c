@@ -1,6 +1,7 @@
 /* A healthy NCCL gets many errors from the driver, and its own messages all speak of CUDA. */
 #include "rules/cuda/nccl/beneath.h"
 
+#include "model/cuda_error.h"
 #include "rules/cuda/nccl/tie.h"
 #include "rules/cuda/nccl/words.h"
 #include "rules/cuda/spoken.h"
@@ -14,9 +15,10 @@ static bool lies_beneath(const struct nccl_use *nccl, const struct nccl_failure 
         return false;
     if (cause < CAUSE_NO_IMAGE || cause == CAUSE_AFTER_FORK)
         return true;
-    if (warnings.lines.count)
-        return cuda_error_is_in(&warnings, error);
-    return call->time_ns >= failure->since_ns && cause != CAUSE_NO_IMAGE && cause != CAUSE_NEW_PTX;
+    if (call->name && call->time_ns < failure->since_ns && !cuda_error_lasts(error))
+        return false;
+    return warnings.lines.count ? cuda_error_is_in(&warnings, error)
+                                : call->name && cause != CAUSE_NO_IMAGE && cause != CAUSE_NEW_PTX;
 }
 
 bool nccl_decides_tie(const struct process *process, const struct cuda_call *call, int error,

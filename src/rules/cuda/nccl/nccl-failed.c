@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/python.h"
 #include "rules/cuda/nccl/advice.h"
 #include "rules/cuda/nccl/tie.h"
 #include "rules/cuda/nccl/words.h"
@@ -13,8 +12,7 @@ enum { INNER_FRAMES = 3, OUTER_FRAMES = 1, KEY_WORDS = 8 };
 /* A framework's native frames say little, so the script's line follows them. */
 static void describe_call(struct context *it, const struct nccl_failure *failure)
 {
-    const struct frames *script = &it->process->python.exception.traceback;
-    const struct frame *line = frames_suspect(script);
+    const struct frame *line = nccl_script_frame(it->process, failure);
     add_evidence(it, "%s returned %s%s.", brief(it, failure->call), nccl_error_words(it, failure),
                  failure->rank >= 0 && failure->size
                      ? arena_printf(it->arena, " for rank %d of %d", failure->rank, failure->size)

@@ -75,6 +75,17 @@ static bool names_error(const struct message *message, const struct nccl_failure
                      (!is_common || nccl_is_spoken_of(message) || !failure->successes_after)));
 }
 
+static bool tells_of_failure(const struct message *message, const void *failure)
+{
+    return nccl_is_spoken_of(message) || names_error(message, failure);
+}
+
+const struct frame *nccl_script_frame(const struct process *process,
+                                      const struct nccl_failure *failure)
+{
+    return spoken_script_frame(process, tells_of_failure, failure);
+}
+
 static bool quotes_warning(const struct message *message, const struct nccl_use *nccl,
                            const struct nccl_failure *failure)
 {

@@ -19,3 +19,6 @@ struct strings nccl_warnings_of(struct arena *arena, const struct nccl_use *nccl
 bool nccl_failed_in_cuda(const struct nccl_use *nccl, const struct nccl_failure *failure);
 /* It has the word NCCL, or one of NCCL's names. */
 bool nccl_is_spoken_of(const struct message *message);
+/* Where the script met the failure; or NULL. */
+const struct frame *nccl_script_frame(const struct process *process,
+                                      const struct nccl_failure *failure);

@@ -9,8 +9,9 @@
 #include "gpu/driver_error.h"
 #include "gpu/holders.h"
 #include "gpu/probe_spared.h"
+#include "model/gpu_rate.h"
 
-/* A GPU that has nothing else to do reaches about twice this fraction of its peak. */
+/* A GPU that has nothing else to do reaches about twice this fraction of its due rate. */
 #define SLOW_FRACTION 0.5
 
 enum { NOT_SUPPORTED = 801 };
@@ -185,7 +186,7 @@ static void add_result(struct probe_reader *reader, const struct probe_record *r
     if (record->result.evals_per_second > 0)
         device->evals_per_second = record->result.evals_per_second;
     device->fraction_of_peak = device->evals_per_second / device->peak_evals_per_second;
-    if (device->fraction_of_peak < SLOW_FRACTION && !device->fault.cause)
+    if (device->evals_per_second < SLOW_FRACTION * gpu_due_rate(device) && !device->fault.cause)
         device->reason = "the GPU may be shared or throttled";
 }
 

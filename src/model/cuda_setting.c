@@ -30,9 +30,9 @@ const struct probe_device *cuda_device(const struct process *process, const stru
 struct gpu_setting cuda_setting(const struct process *process, const struct probe *probe)
 {
     const struct probe_device *device = cuda_device(process, probe);
-    struct gpu_setting setting = {
-        .capability = device ? cuda_version_parse(device->compute_capability, 10, 1) : 0,
-        .driver_version = cuda_version_parse(probe->cuda_version, 1000, 10)};
+    struct gpu_setting setting = {.capability = device ? probe_capability(device) : 0,
+                                  .driver_version =
+                                      cuda_version_parse(probe->cuda_version, 1000, 10)};
     if (!process)
         return setting;
     if (process->cuda.capability)

@@ -7,6 +7,15 @@
 
 #include "base/text.h"
 
+/* The kernel takes 4.25 float32 operations for each evaluation. Before capability 8.6 there are
+ * only four lanes for those to each special-function unit, so that the peak is out of reach. */
+double gpu_due_rate(const struct probe_device *device)
+{
+    enum { FIRST_WITH_EIGHT_LANES = 86 };
+    return device->peak_evals_per_second *
+           (probe_capability(device) < FIRST_WITH_EIGHT_LANES ? 0.8 : 1);
+}
+
 /* The part of the median that a healthy GPU reaches; 0 for a check that is not compared. Chips
  * differ in the clock that they hold at their power cap, and slots in their distance from the CPU.
  */

@@ -17,6 +17,9 @@ struct gpu_rate {
 };
 struct gpu_rates VEC(struct gpu_rate);
 
+/* The evaluations per second that a healthy GPU of this kind gives; NaN if not known. */
+double gpu_due_rate(const struct probe_device *device);
+
 /* Those that can be compared. */
 struct gpu_rates gpu_rates_of(struct arena *arena, const struct probe *probe);
 /* Those far below the median of their kind, unless they are reported. Reorders `rates`. */

@@ -120,5 +120,7 @@ struct probe {
     struct strings output; /* the last lines that the driver or the loader printed */
 };
 
+/* 10 * major + minor; 0 if not learnt. */
+int probe_capability(const struct probe_device *device);
 /* Of its GPUs. */
 int probe_count(const struct probe *probe, enum probe_status status);

@@ -44,7 +44,10 @@ void health_check_copies(struct arena *arena, struct probe *probe,
     vec_each (device, &probe->devices) {
         const struct gpu_exam exam = {arena, probe, device, readings[device->ordinal].at};
         check_host_link(&exam);
-        check_peers(&exam);
+        if (probe->devices.count > 1) {
+            check_peer_copies(&exam);
+            check_peer_bandwidth(&exam);
+        }
         adopt_failure(arena, device);
     }
     struct gpu_rates rates = gpu_rates_of(arena, probe),

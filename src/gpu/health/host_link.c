@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "gpu/health/checks.h"
+#include "model/gpu_rate.h"
 
 /* Of the link's rate. An IOMMU, a far socket or a switch of an older generation may each halve it.
  */
@@ -74,11 +75,16 @@ static void check_direction(const struct gpu_exam *exam, const char *name, doubl
 {
     if (!(rate > 0))
         return exam_skip(exam, name, "no copy was timed");
+    /* NVLink to a CPU is several times as fast as the way on to the other socket's memory. */
+    if (bypasses_link(exam->readings))
+        return exam_skip(exam, name,
+                         arena_printf(exam->arena,
+                                      "%s, not over PCIe; what it should be depends on the node",
+                                      gpu_rate_words(exam->arena, name, rate)));
     exam_add_rate(exam, name, rate,
-                  (struct rate_limits){
-                      .peak = bypasses_link(exam->readings) ? NAN : link_rate(exam->readings),
-                      .basis = "its PCIe link carries",
-                      .warns = SLOW});
+                  (struct rate_limits){.peak = link_rate(exam->readings),
+                                       .basis = "its PCIe link carries",
+                                       .warns = SLOW});
 }
 
 void check_host_link(const struct gpu_exam *exam)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "gpu/health/checks.h"
+#include "model/gpu_rate.h"
 
 /* NVML's reasons for a clock. */
 enum {
@@ -43,7 +44,7 @@ static void check_rate(const struct gpu_exam *exam)
         return exam_skip(exam, CHECK_LOAD_RATE, "the driver gave no times");
     exam_add_rate(
         exam, CHECK_LOAD_RATE, rate,
-        (struct rate_limits){.peak = exam->device->peak_evals_per_second,
+        (struct rate_limits){.peak = gpu_due_rate(exam->device),
                              .basis = "its units and rated clock should give about",
                              .warns = may_be_held ? SLOW_WHEN_HELD : SLOW,
                              .fails = clock > 0 ? BROKEN_AT_ITS_CLOCK * fmin(clock, 1) : 0});

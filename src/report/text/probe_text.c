@@ -9,7 +9,7 @@
 #include "model/unknown.h"
 #include "report/text/probe_checks.h"
 
-/* Of the peak. The kernel reaches that, and on some GPUs a tenth more. */
+/* Of the rate that is due. Some GPUs give a tenth more than that. */
 #define FULL_RATE 0.8
 
 static const char *or_unknown(const char *text)
@@ -43,11 +43,11 @@ static void put_rate(struct page *page, const struct probe_device *device)
              gpu_rate_words(page->arena, CHECK_LOAD_RATE, device->evals_per_second));
     if (!isfinite(device->fraction_of_peak))
         page_put(page, STYLE_PLAIN, " (what this GPU should give is not known)");
-    else if (device->fraction_of_peak >= FULL_RATE)
+    else if (device->evals_per_second >= FULL_RATE * gpu_due_rate(device))
         page_put(page, STYLE_PLAIN, ", as this GPU should give");
     else
         page_put(page, STYLE_PLAIN, ", where this GPU should give about %s",
-                 gpu_rate_words(page->arena, CHECK_LOAD_RATE, device->peak_evals_per_second));
+                 gpu_rate_words(page->arena, CHECK_LOAD_RATE, gpu_due_rate(device)));
 }
 
 static void put_result(struct page *page, const struct probe_device *device)

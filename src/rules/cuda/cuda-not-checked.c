@@ -11,7 +11,7 @@ static void describe_full(struct context *it, const struct probe *probe)
         if (device->status == PROBE_SKIPPED)
             add_evidence(it, "%s: %s.", health_gpu_words(it, device->ordinal, device->bus_id),
                          device->reason);
-    add_to_key(it, "full");
+    add_to_key(it, probe->fault.call ? probe->fault.call : probe->nvml_error ? "nvml" : "full");
     add_fix(it, probe->fault.call   ? "run it with a libcuda that offers that call"
                 : probe->nvml_error ? "run it where nvidia-smi works"
                                     : "run it again when nvidia-smi shows the GPUs idle");

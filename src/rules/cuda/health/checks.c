@@ -1,4 +1,5 @@
-/* The first GPU and check give the summary and the key; the others follow as evidence. */
+/* The first GPU and check give the summary; the others follow as evidence. All are in the key,
+ * since a merged report shows one node's finding for all that share it. */
 #include "rules/cuda/health/checks.h"
 
 #include "base/text.h"
@@ -43,7 +44,9 @@ void health_identify(struct context *it, int ordinal, const char *bus_id, const 
 {
     add_fact(it, "ordinal", decimal(it, ordinal));
     add_fact(it, "bus_id", bus_id);
-    add_key_fact(it, "check", check);
+    add_fact(it, "check", check);
+    add_to_key(it, health_gpu_words(it, ordinal, bus_id));
+    add_to_key(it, check);
 }
 
 void health_advise(struct context *it, const char *check)
@@ -59,13 +62,12 @@ static void describe(struct context *it, const struct probe_device *device,
                      const struct gpu_check *check, int earlier)
 {
     const char *gpu = health_gpu_words(it, device->ordinal, device->bus_id);
-    if (!earlier) {
+    if (!earlier)
         set_summary(it,
                     check->status == CHECK_FAILED ? "%s fails the %s check"
                                                   : "%s falls short in the %s check",
                     gpu, check->name);
-        health_identify(it, device->ordinal, device->bus_id, check->name);
-    }
+    health_identify(it, device->ordinal, device->bus_id, check->name);
     add_evidence(it, "%s, %s: %s.", gpu, check->name, check->summary);
     health_advise(it, check->name);
 }
@@ -88,15 +90,13 @@ bool health_describe_failure(struct context *it)
     bool is_check = probe->fault.cause == PROBE_FAILED_CHECK;
     if (!probe->full)
         return false;
-    vec_each (device, &probe->devices)
-        if (!is_check && device->status == PROBE_FAILED &&
-            device->fault.cause != PROBE_FAILED_CHECK)
-            health_identify(it, device->ordinal, device->bus_id, NULL);
     bool has_checks = is_check && health_describe_checks(it, CHECK_FAILED);
     vec_each (device, &probe->devices)
         if (device->status == PROBE_FAILED &&
-            !(is_check && device->fault.cause == PROBE_FAILED_CHECK))
+            !(is_check && device->fault.cause == PROBE_FAILED_CHECK)) {
+            health_identify(it, device->ordinal, device->bus_id, NULL);
             add_evidence(it, "%s: %s.", health_gpu_words(it, device->ordinal, device->bus_id),
                          device->reason);
+        }
     return has_checks;
 }

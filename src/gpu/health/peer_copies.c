@@ -1,11 +1,7 @@
 /* Copies between GPUs. A wrong copy has two ends, and is charged to the one that more of the wrong
  * copies have in common; to both if neither has more. */
-#include <math.h>
-
 #include "base/ranges.h"
-#include "base/text.h"
 #include "gpu/health/checks.h"
-#include "model/gpu_rate.h"
 
 static int wrong_copies_of(const struct probe *probe, int ordinal)
 {
@@ -45,7 +41,7 @@ static bool is_among(const struct numbers *numbers, int number)
     return false;
 }
 
-static void check_contents(const struct gpu_exam *exam)
+void check_peer_copies(const struct gpu_exam *exam)
 {
     struct blame blame = blame_of(exam);
     struct numbers ends = blame.charged;
@@ -57,44 +53,4 @@ static void check_contents(const struct gpu_exam *exam)
     exam_add_count(
         exam, CHECK_PEER_COPIES, blame.wrong_words,
         arena_printf(exam->arena, "copies with GPU %s", ranges_of_numbers(exam->arena, &ends)));
-}
-
-static int count_on_nvlink(const struct probe *probe)
-{
-    int count = 0;
-    vec_each (device, &probe->devices) {
-        bool has_link = false;
-        vec_each (peer, &device->peers)
-            has_link |= text_equal(peer->route, "nvlink");
-        count += has_link;
-    }
-    return count;
-}
-
-/* What a pair should give depends on the node's topology. But GPUs that have NVLink have a nearest
- * peer that is as near as that of the others, so those rates can be compared. */
-static void check_bandwidth(const struct gpu_exam *exam)
-{
-    const struct gpu_peer *best = NULL;
-    vec_each (peer, &exam->device->peers)
-        if (!best || peer->bytes_per_second > best->bytes_per_second)
-            best = peer;
-    if (!best || !(best->bytes_per_second > 0))
-        return exam_skip(exam, CHECK_PEER_BANDWIDTH, "no other GPU could take part");
-    bool is_nvlink = text_equal(best->route, "nvlink"),
-         has_rival = is_nvlink && count_on_nvlink(exam->probe) > 2;
-    struct gpu_check *check = exam_add(
-        exam, CHECK_PEER_BANDWIDTH, has_rival ? CHECK_OK : CHECK_NOT_DONE,
-        "%s at best, to GPU %d (%s)%s",
-        gpu_rate_words(exam->arena, CHECK_PEER_BANDWIDTH, best->bytes_per_second), best->ordinal,
-        best->route, has_rival ? "" : "; what it should be depends on the node");
-    check->value = is_nvlink ? best->bytes_per_second : NAN;
-}
-
-void check_peers(const struct gpu_exam *exam)
-{
-    if (exam->probe->devices.count < 2)
-        return;
-    check_contents(exam);
-    check_bandwidth(exam);
 }

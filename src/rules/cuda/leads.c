@@ -1,7 +1,10 @@
 /* Errors that the program is seen to have got over are not even suspects. */
 #include "rules/cuda/leads.h"
 
+#include <string.h>
+
 #include "base/text.h"
+#include "model/mpi_call.h"
 #include "rules/cuda/classify.h"
 #include "rules/cuda/ending.h"
 #include "rules/cuda/memory/shortage.h"
@@ -36,7 +39,33 @@ static bool was_only_asked_by_library(const struct cuda_failure *failure)
            failure->cause < CAUSE_NO_IMAGE;
 }
 
-void cuda_add_leads(struct context *it)
+static bool met_bad_address(const struct process *process)
+{
+    vec_each (call, &process->failed_calls)
+        if (failed_call_is(call, "EFAULT"))
+            return true;
+    vec_each (line, &process->last_words.lines)
+        if (strstr(*line, "Bad address"))
+            return true;
+    return false;
+}
+
+/* A large message is copied by the kernel, which raises no signal and tells no address. */
+static void add_buffer_lead(struct context *it)
+{
+    const struct process *process = it->process;
+    if (!process->cuda.memory.held || !mpi_call_entry(&process->backtrace) ||
+        !met_bad_address(process))
+        return;
+    const char *call = mpi_call_name(it->arena, &process->backtrace);
+    if (!mpi_call_is_nccls(call))
+        add_lead(it,
+                 "%s met a bad address, as it does when a buffer is GPU memory and the MPI is not "
+                 "CUDA-aware; the process had %s of GPU memory",
+                 brief(it, call), text_size(it->arena, process->cuda.memory.held));
+}
+
+static void add_failure_lead(struct context *it)
 {
     struct cuda_failure failure = cuda_classify(it->evidence, it->process);
     const struct cuda_call *call = failure.breaker ? failure.breaker : &failure.call;
@@ -53,4 +82,10 @@ void cuda_add_leads(struct context *it)
                  brief(it, call->name), cuda_error_words(it, call->result),
                  call->kernel ? " for " : "", call->kernel ? brief_symbol(it, call->kernel) : "",
                  cuda_caller_words(it, call));
+}
+
+void cuda_add_leads(struct context *it)
+{
+    add_buffer_lead(it);
+    add_failure_lead(it);
 }

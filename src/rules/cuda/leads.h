@@ -3,5 +3,5 @@
 
 #include "rules/writers.h"
 
-/* A lead: the process's failure of CUDA, if that has no tie. */
+/* The process's failure of CUDA, if that has no tie; and GPU memory that an MPI may have met. */
 void cuda_add_leads(struct context *it);

@@ -192,6 +192,15 @@ static struct run_record still_running(struct arena *arena, struct run_record re
     return named(record, "ok", place, place);
 }
 
+/* Beside a failure, a warning is a detail, unless it is about another GPU of the node. */
+static bool is_merged_by_itself(const struct report *report, const struct finding *finding)
+{
+    if (finding->severity != SEVERITY_WARNING || !finding->key)
+        return false;
+    return text_equal(report->verdict.id, "ok") ||
+           (finding != report->findings.at && text_equal(finding->id, "cuda-gpu-degraded"));
+}
+
 struct run_record collect_record(struct arena *arena, const struct report *report)
 {
     const struct finding *verdict = &report->verdict;
@@ -199,7 +208,7 @@ struct run_record collect_record(struct arena *arena, const struct report *repor
     record.healthy = text_equal(verdict->id, "ok");
     record.victim = report_is_victim(report);
     vec_each (finding, &report->findings)
-        if (record.healthy && finding->severity == SEVERITY_WARNING && finding->key)
+        if (is_merged_by_itself(report, finding))
             vec_add(arena, &record.warnings, finding->key);
     record.position = position_at_end(arena, report, &record);
     if (report->evidence.mode == MODE_PROBE)

@@ -189,7 +189,7 @@ struct group merge_describe(struct merge *merge, struct outcome_group *group,
                               .programs = group->programs,
                               .victim = first->victim,
                               .shown_rank = -1};
-    if (first->healthy || first->victim)
+    if (first->healthy || first->victim || !finding)
         return described;
     described.summary = finding->summary;
     described.shown_rank = first->rank;

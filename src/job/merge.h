@@ -39,7 +39,7 @@ void merge_add(struct merge *merge, const struct run_record *record);
 void merge_end_file(struct merge *merge);
 /* Sorts the groups: causes in order of time, then the launcher's victims, then the healthy. */
 void merge_close(struct merge *merge);
-/* `finding` is the verdict of the group's first run. */
+/* `finding` is the verdict of the group's first run; NULL for the runs that share a warning. */
 struct group merge_describe(struct merge *merge, struct outcome_group *group,
                             const struct finding *finding);
 /* Adds a line for each thing that the records leave open. */

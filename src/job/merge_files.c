@@ -235,6 +235,18 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     vec_add(arena, &merged->groups, *shown.groups.at);
 }
 
+static const char *seen_in(struct arena *arena, const struct group *runs, bool succeeded)
+{
+    const char *hosts = text_shorten(arena, runs->hosts, LIST_LIMIT);
+    if (!succeeded)
+        return arena_printf(arena, "Seen on %s.", hosts);
+    return *runs->ranks ? arena_printf(arena, "Seen in rank%s %s on %s, which succeeded.",
+                                       text_plural(runs->count),
+                                       text_shorten(arena, runs->ranks, LIST_LIMIT), hosts)
+                        : arena_printf(arena, "Seen in %d run%s that succeeded.", runs->count,
+                                       text_plural(runs->count));
+}
+
 /* After the causes, so that those keep the order of the groups. */
 static void add_warning(struct reading *reading, struct outcome_group *group, struct report *merged)
 {
@@ -255,13 +267,7 @@ static void add_warning(struct reading *reading, struct outcome_group *group, st
         whole = redact_report(arena, &whole);
     }
     struct finding warning = whole.findings.at[index];
-    rules_amend(arena, &warning,
-                *runs.ranks ? arena_printf(arena, "Seen in rank%s %s on %s, which succeeded.",
-                                           text_plural(runs.count),
-                                           text_shorten(arena, runs.ranks, LIST_LIMIT),
-                                           text_shorten(arena, runs.hosts, LIST_LIMIT))
-                            : arena_printf(arena, "Seen in %d run%s that succeeded.", runs.count,
-                                           text_plural(runs.count)));
+    rules_amend(arena, &warning, seen_in(arena, &runs, group->first.healthy));
     saved_keep_arguments(arena, &whole, merged);
     vec_add(arena, &merged->findings, warning);
 }

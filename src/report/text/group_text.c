@@ -90,6 +90,17 @@ static struct totals totals_of(const struct groups *groups)
     return totals;
 }
 
+/* The first findings are the verdicts of the causes. */
+static const char *ending_words(const struct totals *totals, const struct report *report)
+{
+    if (!report_has_error(report))
+        return "ended with a warning";
+    for (size_t i = 0; i < totals->causes && i < report->findings.count; i++)
+        if (report->findings.at[i].severity == SEVERITY_WARNING)
+            return "failed or ended with a warning";
+    return "failed";
+}
+
 static void totals_line(struct page *page, const struct totals *totals, const struct report *report)
 {
     const struct process *shown = report->verdict_process < 0
@@ -105,8 +116,7 @@ static void totals_line(struct page *page, const struct totals *totals, const st
         page_line(page, "a job of %s ran out of time", all);
     else if (totals->causes)
         page_line(page, "%ld of %s %s, for %zu reason%s", totals->failed, all,
-                  report_has_error(report) ? "failed" : "ended with a warning", totals->causes,
-                  text_plural(totals->causes));
+                  ending_words(totals, report), totals->causes, text_plural(totals->causes));
     else if (totals->victims)
         page_line(page, "%ld of %s did not finish, and none reported a failure of its own",
                   totals->victims, all);

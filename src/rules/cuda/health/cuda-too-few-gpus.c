@@ -10,7 +10,7 @@ static void add_reason(struct context *it, struct strings *reasons, const char *
     if (!count)
         return;
     vec_add(it->arena, reasons, arena_printf(it->arena, "%d %s", count, words));
-    add_to_key(it, key);
+    add_to_key(it, arena_printf(it->arena, "%s=%d", key, count));
 }
 
 static void describe_gpus(struct context *it, const struct probe *probe)
@@ -36,6 +36,7 @@ static bool describe_missing(struct context *it, const struct probe *probe)
     vec_each (device, &probe->devices)
         if (device->bus_id)
             vec_add(it->arena, &bus_ids, device->bus_id);
+    add_to_key(it, strings_join(it->arena, &bus_ids, ","));
     if (bus_ids.count)
         add_evidence(it, "The visible ones are at %s.", brief_list(it, &bus_ids, 2 * LINE_LIMIT));
     if (node->gpus)

@@ -80,6 +80,17 @@ struct watch {
     int result;
 };
 
+/* state.c */
+uintptr_t driver_call_at_page_end(const struct driver_call *call, uintptr_t function);
+
+/* A coroutine's stack may end within the words that are passed on. */
+static inline uintptr_t driver_call_on(const struct driver_call *call, uintptr_t function)
+{
+    bool spans_pages = (((uintptr_t)(call + 1) - 1) ^ (uintptr_t)&call->caller) >= SMALLEST_PAGE;
+    return __builtin_expect(spans_pages, 0) ? driver_call_at_page_end(call, function)
+                                            : driver_call_whole(call, function);
+}
+
 static inline uintptr_t watch_argument(const struct watch *watch, int index)
 {
     return driver_call_argument(watch->call, index);

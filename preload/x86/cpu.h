@@ -70,7 +70,7 @@ static inline uintptr_t driver_call_argument_after_struct(const struct driver_ca
 }
 
 /* Floating-point arguments are still in their registers, which the auditor never uses. */
-static inline uintptr_t driver_call_on(const struct driver_call *call, uintptr_t function)
+static inline uintptr_t driver_call_whole(const struct driver_call *call, uintptr_t function)
 {
     const uintptr_t *first = call->arguments;
     return ((uintptr_t(*)(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t,

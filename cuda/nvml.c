@@ -7,6 +7,15 @@
 
 #include "wire.h"
 
+enum { GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
+
+static bool has_lost_gpu;
+
+bool nvml_has_lost_gpu(void)
+{
+    return has_lost_gpu;
+}
+
 bool nvml_begin(void)
 {
     send_number(PROBE_RECORD_IN_NVML, NO_DEVICE, 1);
@@ -16,6 +25,7 @@ bool nvml_begin(void)
 bool nvml_end(int result)
 {
     send_number(PROBE_RECORD_IN_NVML, NO_DEVICE, 0);
+    has_lost_gpu |= result == GPU_IS_LOST || result == RESET_REQUIRED;
     return result == 0;
 }
 

@@ -40,10 +40,11 @@ void counters_send(const struct subject *gpu)
     bool has_mode = board && NVML_CALL(nvml, DeviceGetVirtualizationMode, board, &mode);
     subject_send(gpu, READING_IS_PARTITION, gpu->nvml.is_mig || (has_mode && mode == VIRTUAL_GPU));
     subject_send(gpu, READING_IS_PASSED_THROUGH, has_mode && mode == PASSTHROUGH);
-    if (!board)
-        return;
-    if (NVML_CALL(nvml, DeviceGetEnforcedPowerLimit, board, &milliwatts))
+    if (board && NVML_CALL(nvml, DeviceGetEnforcedPowerLimit, board, &milliwatts))
         subject_send(gpu, READING_WATTS_LIMIT, milliwatts / 1e3);
-    send_ecc(gpu, nvml, board);
-    send_repairs(gpu, nvml, board);
+    if (board) {
+        send_ecc(gpu, nvml, board);
+        send_repairs(gpu, nvml, board);
+    }
+    subject_send(gpu, READING_IS_LOST, nvml_has_lost_gpu());
 }

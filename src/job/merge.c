@@ -137,8 +137,9 @@ static int tier_of(const struct run_record *first)
 {
     if (first->healthy || first->victim)
         return first->healthy ? 4 : 2 + (first->kind == RECORD_START);
-    /* The rank that it lost may have been slower to end. */
-    return text_ends(first->cause, " " NCCL_PEER_ENDED);
+    /* The rank that it lost may have been slower to end. The probe's two verdicts are warnings. */
+    return text_ends(first->cause, " " NCCL_PEER_ENDED) ||
+           text_equal(first->id, "cuda-gpu-degraded") || text_equal(first->id, "cuda-not-checked");
 }
 
 static int by_precedence(const void *a, const void *b)

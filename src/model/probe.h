@@ -62,6 +62,7 @@ struct gpu_memory {
 #define CHECK_THROTTLING "throttling"
 #define CHECK_MEMORY "memory"
 #define CHECK_MEMORY_BANDWIDTH "memory-bandwidth"
+#define CHECK_REACHABLE "reachable"
 #define CHECK_ECC "ecc"
 #define CHECK_REMAPPED_ROWS "remapped-rows"
 #define CHECK_HOST_COPIES "host-copies"

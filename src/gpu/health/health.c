@@ -22,6 +22,9 @@ void health_check_gpus(struct arena *arena, struct probe *probe,
         const struct gpu_exam exam = {arena, probe, device, readings[device->ordinal].at};
         if (!device->fault.cause)
             device->reason = NULL;
+        if (exam.readings[READING_IS_LOST] > 0)
+            exam_add(&exam, CHECK_REACHABLE, CHECK_FAILED,
+                     "NVML says that it is off the bus, or needs a reset");
         check_load(&exam);
         check_memory(&exam);
         adopt_failure(arena, device);

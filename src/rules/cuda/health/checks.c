@@ -16,6 +16,7 @@ enum { LINE_LIMIT = 12 };
 static const struct {
     const char *check, *fix;
 } fixes[] = {
+    {CHECK_REACHABLE, FOR_BAD_HARDWARE},
     {CHECK_LOAD, FOR_BAD_HARDWARE},
     {CHECK_LOAD_RATE, FOR_SLOW_GPU},
     {CHECK_THROTTLING, "check the GPU's cooling and the node's power supplies"},

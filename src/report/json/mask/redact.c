@@ -11,6 +11,7 @@ struct redaction {
     struct rewriter rewriter;
     struct secrets secrets;
     const char *home, *user;
+    struct strings other_users;
     enum role turn;      /* of the texts that are being masked */
     bool lacks_evidence; /* for some of the sentences, so that their quotations cannot be told */
 };
@@ -106,6 +107,8 @@ static const char *redact(struct rewriter *rewriter, const struct string_place *
         find_arguments(it, role, text + own, marks + own);
     find_whole(text, it->home, true, MASK_HOME, marks);
     find_whole(text, it->user, !it->user || strlen(it->user) < PIECE_LENGTH, MASK_USER, marks);
+    vec_each (user, &it->other_users)
+        find_whole(text, *user, true, MASK_USER, marks);
     return with_masks(rewriter->arena, text, marks);
 }
 
@@ -136,6 +139,18 @@ bool redact_was_done(const struct report *report)
            text_starts(host->home, mask_words[MASK_HOME]);
 }
 
+/* "root" is no person's name, and is a word of our own sentences. */
+static struct strings users_of_gpus(struct arena *arena, const struct probe *probe)
+{
+    struct strings users = {0};
+    vec_each (device, &probe->devices)
+        vec_each (holder, &device->memory.holders)
+            if (holder->user && !text_equal(holder->user, "root") &&
+                !redact_has_mask(holder->user) && !strings_contain(&users, holder->user))
+                vec_add(arena, &users, holder->user);
+    return users;
+}
+
 struct report redact_report(struct arena *arena, const struct report *report)
 {
     SCRATCH_ARENA(scratch);
@@ -147,6 +162,7 @@ struct report redact_report(struct arena *arena, const struct report *report)
                            .lacks_evidence = report->groups.count > 1 || report->good_run.id ||
                                              report->verdict.fix_verified == TRIAL_FAILED,
                            .home = home,
+                           .other_users = users_of_gpus(&scratch, &report->evidence.probe),
                            .user =
                                text_equal(host->user, mask_words[MASK_USER]) ? NULL : host->user};
     secrets_learn(&it.secrets, report);

@@ -80,11 +80,16 @@ static bool has_failure(const struct cuda_use *cuda, bool (*is_of_kind)(int erro
     return false;
 }
 
-/* A program that ends well after one of these has probably computed nothing. */
-static bool loses_kernels(int error)
+/* A program that ends well after one of these has probably computed nothing. But NVIDIA's libraries
+ * try kernels for other GPUs in every run, and must not pay for that. */
+static bool has_lost_kernels(const struct cuda_use *cuda)
 {
-    return cuda_error_is_kernel_fault(error) || cuda_error_is_about_code(error) ||
-           error == CUDA_INVALID_HANDLE;
+    vec_each (call, &cuda->failures)
+        if (cuda_error_is_kernel_fault(call->result) || call->result == CUDA_INVALID_HANDLE ||
+            (cuda_error_is_about_code(call->result) &&
+             !known_object_is(call->caller, KNOWN_CUDA_LIBRARY)))
+            return true;
+    return false;
 }
 
 /* A child that cudiag let go of may be the reason why its parent failed. */
@@ -93,7 +98,7 @@ static bool needs_examining(const struct session *session, const struct evidence
 {
     if (evidence->mode == MODE_NO_RUN)
         return session->options.cuda != WHEN_NEVER || process->loading.obstacles.count;
-    return outcome_failed(&process->outcome) || has_failure(&process->cuda, loses_kernels) ||
+    return outcome_failed(&process->outcome) || has_lost_kernels(&process->cuda) ||
            session->options.verbose || (!process->traced && outcome_failed(&evidence->outcome));
 }
 

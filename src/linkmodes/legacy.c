@@ -103,15 +103,32 @@ static struct strings legacy_calls(struct arena *arena, const struct binary *bin
     return calls;
 }
 
+/* Frameworks have many names with that prefix, but all with _v2 or another ending. */
+static bool names_routine(const struct binary *binary, const char *table)
+{
+    GElf_Shdr header;
+    const Elf_Data *data = elf_rawdata(binary_section(binary, table, &header), NULL);
+    const char *at = data ? data->d_buf : NULL, *end = at ? at + data->d_size : NULL;
+    while (at && (at = memmem(at, end - at, PREFIX, strlen(PREFIX)))) {
+        at += strlen(PREFIX);
+        for (size_t i = 0; i < COUNT_OF(routines); i++) {
+            size_t length = strlen(routines[i]);
+            if ((size_t)(end - at) > length && !memcmp(at, routines[i], length) &&
+                (!at[length] || at[length] == '@'))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* This runs for healthy programs too, so a cheap look at a string table comes first. */
 static void examine_caller(struct arena *arena, struct process *process, const char *path,
                            const char *table)
 {
     AUTO_BINARY(binary);
     SCRATCH_ARENA(scratch);
-    if (!binary_open(&binary, path, process->root) || known_object_is(path, KNOWN_CUBLAS) ||
-        !((table && build_string_in(&scratch, &binary, table, PREFIX)) ||
-          classic_compiler(&scratch, &binary, false)))
+    if (known_object_is(path, KNOWN_CUDA) || !binary_open(&binary, path, process->root) ||
+        !((table && names_routine(&binary, table)) || classic_compiler(&scratch, &binary, false)))
         return;
     struct legacy_caller caller = {path, .compiler = classic_compiler(arena, &binary, true)};
     if (caller.compiler && (caller.calls = legacy_calls(arena, &binary)).count)

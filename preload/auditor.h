@@ -119,6 +119,8 @@ void log_write_path(const struct wire_record *fields, const char *path);
 /* A zeroed block that can be rewritten at will, and its offset in the log. NULL if it is full. */
 void *log_reserve(size_t size, uint32_t *offset);
 void *log_block(uint32_t offset, size_t size);
+/* The block at `*offset`, which is reserved first if that is 0. */
+void *log_block_once(uint32_t *offset, size_t size);
 /* A zeroed block that the supervisor finds by the pid, and its entry. NULL if there is none. */
 void *log_take_block(enum wire_block_kind kind, size_t size, int32_t pid,
                      struct wire_owner **taken);

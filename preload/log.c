@@ -171,6 +171,11 @@ void *log_block(uint32_t offset, size_t size)
     return window ? window + offset : NULL;
 }
 
+void *log_block_once(uint32_t *offset, size_t size)
+{
+    return *offset ? log_block(*offset, size) : log_reserve(size, offset);
+}
+
 /* Records come first: under `ulimit -f` the log is small. */
 static bool has_room_for_block(size_t size)
 {

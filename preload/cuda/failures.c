@@ -92,9 +92,7 @@ static void copy_image(struct cuda_state_failure *failure)
     if (readable_bytes(failure->image, sizeof *wrapper) == sizeof *wrapper &&
         wrapper->magic == FATBIN_WRAPPER_MAGIC)
         failure->image = wrapper->image;
-    struct cuda_state_image *copy = failure->image_copy
-                                        ? log_block(failure->image_copy, sizeof *copy)
-                                        : log_reserve(sizeof *copy, &failure->image_copy);
+    struct cuda_state_image *copy = log_block_once(&failure->image_copy, sizeof *copy);
     if (!copy)
         return;
     copy->size = readable_bytes(failure->image, sizeof copy->bytes);

@@ -38,9 +38,7 @@ static struct tables {
 /* Returns its offset among the names in the log plus one, or 0. */
 static uint32_t copy_to_log(struct cuda_state *state, uint64_t name_id)
 {
-    struct cuda_state_graph_names *names = state->graph_names
-                                               ? log_block(state->graph_names, sizeof *names)
-                                               : log_reserve(sizeof *names, &state->graph_names);
+    struct cuda_state_graph_names *names = log_block_once(&state->graph_names, sizeof *names);
     const char *name = handles_name(name_id);
     size_t size = text_length(name) + 1;
     if (!names || !*name || tables->name_bytes > sizeof names->text)

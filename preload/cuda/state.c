@@ -74,8 +74,7 @@ void cuda_state_note_site(struct cuda_state_site *site, const struct watch *watc
     site->caller = watch->call->caller;
     if (!with_stack)
         return;
-    struct cuda_state_stack *stack = site->stack ? log_block(site->stack, sizeof *stack)
-                                                 : log_reserve(sizeof *stack, &site->stack);
+    struct cuda_state_stack *stack = log_block_once(&site->stack, sizeof *stack);
     if (stack)
         cuda_state_copy_stack(stack, watch->call, sizeof stack->bytes);
 }

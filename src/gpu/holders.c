@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/proc_file.h"
 #include "base/text.h"
 #include "host/accounts.h"
 
@@ -30,7 +30,7 @@ static bool is_device_file(const char *path, int minor)
 static bool is_believable(int pid, int minor)
 {
     SCRATCH_ARENA(scratch);
-    const char *folder = arena_printf(&scratch, "/proc/%d/fd", pid);
+    const char *folder = proc_path(&scratch, pid, "fd");
     struct numbers descriptors = file_list_numbers(&scratch, folder);
     bool is_readable = false;
     vec_each (fd, &descriptors) {
@@ -44,7 +44,7 @@ static bool is_believable(int pid, int minor)
 
 static char *read_proc(struct arena *arena, int pid, const char *name)
 {
-    return file_read(arena, arena_printf(arena, "/proc/%d/%s", pid, name), STATUS_LIMIT, NULL);
+    return file_read(arena, proc_path(arena, pid, name), STATUS_LIMIT, NULL);
 }
 
 /* Not from cmdline: reading that waits for a process that is stuck in the driver. */

@@ -9,12 +9,11 @@
 #include "gpu/driver_error.h"
 #include "gpu/holders.h"
 #include "gpu/probe_spared.h"
+#include "model/cuda_error.h"
 #include "model/gpu_rate.h"
 
 /* A GPU that has nothing else to do reaches about twice this fraction of its due rate. */
 #define SLOW_FRACTION 0.5
-
-enum { NOT_SUPPORTED = 801 };
 
 void probe_reader_fault(struct probe_reader *reader, struct probe_fault fault, const char *reason)
 {
@@ -194,7 +193,7 @@ static void add_result(struct probe_reader *reader, const struct probe_record *r
 static void add_failed_call(struct probe_reader *reader, struct probe_fault fault,
                             const char *reason)
 {
-    bool is_lacking = fault.cause == PROBE_BAD_LIBRARY || fault.error == NOT_SUPPORTED;
+    bool is_lacking = fault.cause == PROBE_BAD_LIBRARY || fault.error == CUDA_NOT_SUPPORTED;
     if (is_lacking && reader->readings && reader->device &&
         !isnan(reader->device->relative_error)) {
         fault = (struct probe_fault){.cause = PROBE_NOT_REACHED, .call = fault.call};

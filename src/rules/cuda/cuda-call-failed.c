@@ -117,7 +117,7 @@ static bool check(struct context *it)
 {
     if (!cuda_match(it, CAUSE_OTHER))
         return false;
-    const struct cuda_call *call = it->cuda->breaker ? it->cuda->breaker : &it->cuda->call;
+    const struct cuda_call *call = cuda_blamed_call(it->cuda);
     add_to_key(it, call->name);
     add_to_key(it, decimal(it, call->result));
     add_key_fact(it, "kernel", call->kernel);

@@ -62,13 +62,14 @@ static bool check(struct context *it)
                          "that works on the CPU faults there.");
     cuda_describe_driver(it);
     cuda_describe_actor(it, ACTOR_DEVELOPER);
-    if (cuda_has_graph_in_flight(it->cuda->use))
+    bool in_graph = cuda_has_graph_in_flight(it->cuda->use);
+    if (in_graph)
         add_fix(it, "a graph keeps the pointers that it was captured with: check that they are "
                     "still allocated at each launch");
-    if (cuda_has_graph_in_flight(it->cuda->use) && !culprit)
+    if (in_graph && !culprit)
         add_fix(it, "to narrow it to one kernel, turn the program's graphs off, and set "
                     "CUDA_LAUNCH_BLOCKING=1");
-    else if (!blocking && !cuda_has_graph_in_flight(it->cuda->use))
+    else if (!blocking && !in_graph)
         add_fix(it, "%s: CUDA_LAUNCH_BLOCKING=1 cudiag %s",
                 culprit ? "find the launch that faults" : "narrow it to one kernel",
                 cuda_command(it));

@@ -15,6 +15,11 @@ bool cuda_is_misfit(enum cuda_cause cause)
     return cause == CAUSE_NO_IMAGE || cause == CAUSE_NEW_PTX || cause == CAUSE_NEW_IMAGE;
 }
 
+const struct cuda_call *cuda_blamed_call(const struct cuda_failure *failure)
+{
+    return failure->breaker ? failure->breaker : &failure->call;
+}
+
 bool cuda_lacks_driver(const struct cuda_failure *failure)
 {
     return failure->search->done ? !failure->search->chosen.file.path

@@ -58,6 +58,8 @@ struct cuda_failure {
 bool cuda_settle(struct cuda_failure *failure, enum cuda_cause cause, bool doubtful);
 /* Whether it lies in device code that cannot be loaded. */
 bool cuda_is_misfit(enum cuda_cause cause);
+/* The call that broke a capture, if one did; else the one that failed. */
+const struct cuda_call *cuda_blamed_call(const struct cuda_failure *failure);
 bool cuda_lacks_driver(const struct cuda_failure *failure);
 
 /* NULL if no libcuda is known. */

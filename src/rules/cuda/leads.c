@@ -68,7 +68,7 @@ static void add_buffer_lead(struct context *it)
 static void add_failure_lead(struct context *it)
 {
     struct cuda_failure failure = cuda_classify(it->evidence, it->process);
-    const struct cuda_call *call = failure.breaker ? failure.breaker : &failure.call;
+    const struct cuda_call *call = cuda_blamed_call(&failure);
     if (!failure.cause || failure.cause == CAUSE_KERNEL_FAULT ||
         was_only_asked_by_library(&failure) || cuda_failure_is_decisive(&failure))
         return;

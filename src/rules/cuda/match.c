@@ -102,7 +102,7 @@ static void adopt(struct context *it)
         it->key_omits_subject = true;
         add_fact(it, "library", "libcuda.so.1");
     }
-    const struct cuda_call *call = failure->breaker ? failure->breaker : &failure->call;
+    const struct cuda_call *call = cuda_blamed_call(failure);
     add_fact(it, "call", call->name);
     add_fact(it, "error", call->name ? cuda_error_name(call->result) : NULL);
     if (it->evidence->other_node.name)

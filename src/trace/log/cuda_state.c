@@ -21,12 +21,8 @@ struct reading {
 
 static const struct cuda_state *read_state(struct arena *scratch, const struct log_reader *reader)
 {
-    int pid = reader->process->pid;
-    if (!log_read_own_block(reader->log, WIRE_CUDA_STATE, pid, &(char){0}, 1))
-        return NULL;
-    struct cuda_state *state = arena_alloc(scratch, sizeof *state);
-    return log_read_own_block(reader->log, WIRE_CUDA_STATE, pid, state, sizeof *state) ? state
-                                                                                       : NULL;
+    return log_copy_own_block(scratch, reader->log, WIRE_CUDA_STATE, reader->process->pid,
+                              sizeof(struct cuda_state));
 }
 
 static void *read_block(const struct reading *reading, uint32_t offset, size_t size)

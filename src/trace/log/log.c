@@ -177,6 +177,15 @@ bool log_read_own_block(const struct log *log, enum wire_block_kind kind, int pi
     return owner && log_read_block(log, owner->offset, block, size);
 }
 
+const void *log_copy_own_block(struct arena *arena, const struct log *log,
+                               enum wire_block_kind kind, int pid, size_t size)
+{
+    if (!log_read_own_block(log, kind, pid, &(char){0}, 1))
+        return NULL;
+    void *block = arena_alloc(arena, size);
+    return log_read_own_block(log, kind, pid, block, size) ? block : NULL;
+}
+
 static bool zero(const struct log *log, uint32_t offset, size_t size)
 {
     return fallocate(log->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, (off_t)size) == 0;

@@ -39,6 +39,9 @@ bool log_read_block(const struct log *log, uint32_t offset, void *block, size_t 
 /* Likewise for the start of a process's own block. False if it has none, or `log` is NULL. */
 bool log_read_own_block(const struct log *log, enum wire_block_kind kind, int pid, void *block,
                         size_t size);
+/* A copy of the whole block, or NULL. A process that has none costs no memory. */
+const void *log_copy_own_block(struct arena *arena, const struct log *log,
+                               enum wire_block_kind kind, int pid, size_t size);
 /* Gives a process's blocks back, for its siblings to use. It must be past writing to them. */
 void log_free_blocks(struct log *log, int pid);
 unsigned log_dropped(const struct log *log);

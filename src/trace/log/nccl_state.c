@@ -113,11 +113,9 @@ static void read_library(const struct log_reader *reader, const struct nccl_stat
 void nccl_state_close(struct log_reader *reader)
 {
     SCRATCH_ARENA(scratch);
-    int pid = reader->process->pid;
-    if (!log_read_own_block(reader->log, WIRE_NCCL_STATE, pid, &(char){0}, 1))
-        return;
-    struct nccl_state *state = arena_alloc(&scratch, sizeof *state);
-    if (!log_read_own_block(reader->log, WIRE_NCCL_STATE, pid, state, sizeof *state))
+    const struct nccl_state *state = log_copy_own_block(&scratch, reader->log, WIRE_NCCL_STATE,
+                                                        reader->process->pid, sizeof *state);
+    if (!state)
         return;
     read_library(reader, state);
     read_communicators(reader, state);

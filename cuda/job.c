@@ -33,8 +33,7 @@ bool job_upload(struct driver *driver, struct job *job, unsigned rows)
     return DRIVER_CALL(driver, cuMemAlloc, &job->atoms, atom_bytes) &&
            DRIVER_CALL(driver, cuMemAlloc, &job->energy, job_bytes(job)) &&
            DRIVER_CALL(driver, cuMemcpyHtoD, job->atoms, job->problem.atoms, atom_bytes) &&
-           DRIVER_CALL(driver, cuEventCreate, &job->start, 0) &&
-           DRIVER_CALL(driver, cuEventCreate, &job->stop, 0);
+           timer_create(&job->timer, driver);
 }
 
 bool job_poison(struct driver *driver, const struct job *job)
@@ -51,30 +50,28 @@ bool job_launch(struct driver *driver, struct job *job, const struct kernel *ker
 }
 
 static bool time_launch(struct driver *driver, struct job *job, const struct kernel *kernel,
-                        float *milliseconds)
+                        double *seconds)
 {
-    return job_poison(driver, job) && DRIVER_CALL(driver, cuEventRecord, job->start, NULL) &&
-           job_launch(driver, job, kernel) && DRIVER_CALL(driver, cuEventRecord, job->stop, NULL) &&
-           DRIVER_CALL(driver, cuEventSynchronize, job->stop) &&
-           DRIVER_CALL(driver, cuEventElapsedTime, milliseconds, job->start, job->stop);
+    return job_poison(driver, job) && timer_start(&job->timer) && job_launch(driver, job, kernel) &&
+           timer_stop(&job->timer) && timer_read(&job->timer, seconds);
 }
 
-static int compare_floats(const void *left, const void *right)
+static int compare_doubles(const void *left, const void *right)
 {
-    float a = *(const float *)left;
-    float b = *(const float *)right;
+    double a = *(const double *)left;
+    double b = *(const double *)right;
     return (a > b) - (a < b);
 }
 
 bool job_run(struct driver *driver, struct job *job, const struct kernel *kernel,
              double *evals_per_second)
 {
-    float milliseconds[LAUNCHES] = {0};
+    double times[LAUNCHES] = {0};
     for (int i = 0; i < LAUNCHES; i++)
-        if (!time_launch(driver, job, kernel, &milliseconds[i]))
+        if (!time_launch(driver, job, kernel, &times[i]))
             return false;
-    qsort(milliseconds, LAUNCHES, sizeof *milliseconds, compare_floats);
-    double seconds = milliseconds[LAUNCHES / 2] / 1e3;
+    qsort(times, LAUNCHES, sizeof *times, compare_doubles);
+    double seconds = times[LAUNCHES / 2];
     *evals_per_second = seconds > 0 ? job_evals(job) / seconds : 0;
     return true;
 }

@@ -2,8 +2,8 @@
  * the current context. */
 #pragma once
 
-#include "driver.h"
 #include "problem.h"
+#include "timer.h"
 
 /* energy_grid.ptx, as a string. */
 extern const char energy_grid_ptx[];
@@ -17,7 +17,7 @@ struct kernel {
 struct job {
     struct problem problem;
     uintptr_t atoms, energy; /* device addresses */
-    void *start, *stop;      /* events */
+    struct timer timer;
 };
 
 bool kernel_compile(struct driver *driver, const char *ptx, const char *name, unsigned block_rows,

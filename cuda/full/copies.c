@@ -77,10 +77,10 @@ static bool send_words(struct end *from, const struct end *to, size_t bytes, uin
     if (!pattern_fill(pattern, from->buffer, first, UINT64_MAX))
         return false;
     for (int round = 0; round < PEER_ROUNDS; round++)
-        if (!timer_start(pattern) ||
+        if (!timer_start(&pattern->timer) ||
             !DRIVER_CALL(from->gpu.driver, cuMemcpyPeer, to->buffer.address, to->context,
                          from->buffer.address, from->context, bytes) ||
-            !timer_stop(pattern) || !timer_keep_best(pattern, bytes, rate))
+            !timer_stop(&pattern->timer) || !timer_keep_best(&pattern->timer, bytes, rate))
             return false;
     return true;
 }

@@ -42,18 +42,19 @@ static bool round_trip(struct subject *gpu, struct copies *copies, uint64_t roun
 {
     struct pattern *pattern = &gpu->pattern;
     struct buffer buffer = copies->buffer;
-    if (!pattern_fill(pattern, buffer, round, 0) || !timer_start(pattern) ||
+    if (!pattern_fill(pattern, buffer, round, 0) || !timer_start(&pattern->timer) ||
         !DRIVER_CALL(gpu->driver, cuMemcpyDtoHAsync, copies->host, buffer.address, buffer.bytes,
                      NULL) ||
-        !timer_stop(pattern) || !timer_keep_best(pattern, buffer.bytes, &copies->to_host) ||
+        !timer_stop(&pattern->timer) ||
+        !timer_keep_best(&pattern->timer, buffer.bytes, &copies->to_host) ||
         !DRIVER_CALL(gpu->driver, cuMemsetD8, buffer.address, 0, buffer.bytes) ||
-        !timer_start(pattern) ||
+        !timer_start(&pattern->timer) ||
         !DRIVER_CALL(gpu->driver, cuMemcpyHtoDAsync, buffer.address, copies->host, buffer.bytes,
                      NULL) ||
-        !timer_stop(pattern))
+        !timer_stop(&pattern->timer))
         return false;
     read_current(&gpu->nvml, &copies->best);
-    return timer_keep_best(pattern, buffer.bytes, &copies->to_device) &&
+    return timer_keep_best(&pattern->timer, buffer.bytes, &copies->to_device) &&
            pattern_check(pattern, buffer, round, 0) &&
            pattern_count_wrong(pattern, &copies->wrong_words);
 }

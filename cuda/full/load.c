@@ -57,15 +57,15 @@ static bool run_batch(struct subject *gpu, struct grid *grid, uintptr_t referenc
 {
     struct buffer energy = {grid->job.energy, job_bytes(&grid->job)};
     double seconds = 0;
-    bool runs = timer_start(&gpu->pattern);
+    bool runs = timer_start(&gpu->pattern.timer);
     for (int i = 0; runs && i < launches; i++)
         runs = job_poison(gpu->driver, &grid->job) &&
                job_launch(gpu->driver, &grid->job, &grid->kernel) &&
                pattern_compare(&gpu->pattern, energy, reference);
-    if (!runs || !timer_stop(&gpu->pattern))
+    if (!runs || !timer_stop(&gpu->pattern.timer))
         return false;
     sample(&gpu->nvml, stretch);
-    runs = timer_read(&gpu->pattern, &seconds);
+    runs = timer_read(&gpu->pattern.timer, &seconds);
     stretch->seconds += seconds;
     stretch->launches += launches;
     return runs;

@@ -69,8 +69,9 @@ static bool time_reads(struct subject *gpu, struct buffer chunk, uint64_t flip)
     if (!chunk.bytes || chunk.bytes / CACHE_SIZES < (size_t)gpu->device.l2_bytes)
         return true;
     for (int i = 0; i < TIMED_READS; i++)
-        if (!timer_start(pattern) || !pattern_check(pattern, chunk, first_word(chunk), flip) ||
-            !timer_stop(pattern) || !timer_keep_best(pattern, chunk.bytes, &rate))
+        if (!timer_start(&pattern->timer) ||
+            !pattern_check(pattern, chunk, first_word(chunk), flip) ||
+            !timer_stop(&pattern->timer) || !timer_keep_best(&pattern->timer, chunk.bytes, &rate))
             return false;
     if (subject_is_alone(gpu))
         subject_send(gpu, READING_MEMORY_RATE, rate);

@@ -25,8 +25,7 @@ bool pattern_prepare(struct pattern *pattern, struct driver *driver, const struc
                      PATTERN_THREADS, 0))
         return false;
     pattern->blocks = device->multiprocessors * resident;
-    return DRIVER_CALL(driver, cuEventCreate, &pattern->start, 0) &&
-           DRIVER_CALL(driver, cuEventCreate, &pattern->stop, 0) &&
+    return timer_create(&pattern->timer, driver) &&
            DRIVER_CALL(driver, cuMemAlloc, &pattern->tally, sizeof(struct word_tally)) &&
            clear_tally(pattern);
 }
@@ -68,34 +67,4 @@ bool pattern_count_wrong(struct pattern *pattern, double *wrong_words)
     bool all_ran = tally.blocks == pattern->checks * pattern->blocks;
     *wrong_words += (double)(all_ran ? tally.wrong_words : pattern->checked_words);
     return clear_tally(pattern);
-}
-
-bool timer_start(struct pattern *pattern)
-{
-    return DRIVER_CALL(pattern->driver, cuEventRecord, pattern->start, NULL);
-}
-
-bool timer_stop(struct pattern *pattern)
-{
-    return DRIVER_CALL(pattern->driver, cuEventRecord, pattern->stop, NULL);
-}
-
-bool timer_read(struct pattern *pattern, double *seconds)
-{
-    float ms = 0;
-    bool done =
-        DRIVER_CALL(pattern->driver, cuEventSynchronize, pattern->stop) &&
-        DRIVER_CALL(pattern->driver, cuEventElapsedTime, &ms, pattern->start, pattern->stop);
-    *seconds = ms / 1e3;
-    return done;
-}
-
-bool timer_keep_best(struct pattern *pattern, size_t bytes, double *bytes_per_second)
-{
-    double seconds = 0;
-    if (!timer_read(pattern, &seconds))
-        return false;
-    if (seconds > 0 && (double)bytes / seconds > *bytes_per_second)
-        *bytes_per_second = (double)bytes / seconds;
-    return true;
 }

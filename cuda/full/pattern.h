@@ -1,7 +1,8 @@
-/* Launches the kernels of memory_test.cu in the current context, and times work there. */
+/* Launches the kernels of memory_test.cu in the current context. */
 #pragma once
 
 #include "../device.h"
+#include "../timer.h"
 
 /* Its size is a multiple of 16. */
 struct buffer {
@@ -12,7 +13,7 @@ struct buffer {
 struct pattern {
     struct driver *driver;
     void *fill, *check, *compare; /* functions */
-    void *start, *stop;           /* events */
+    struct timer timer;
     unsigned blocks;
     uintptr_t tally;
     /* Since the last pattern_count_wrong: */
@@ -27,10 +28,3 @@ bool pattern_check(struct pattern *pattern, struct buffer buffer, uint64_t first
 bool pattern_compare(struct pattern *pattern, struct buffer buffer, uintptr_t expected);
 /* Waits, and adds the words that the checks and comparisons since its last call found wrong. */
 bool pattern_count_wrong(struct pattern *pattern, double *wrong_words);
-
-bool timer_start(struct pattern *pattern);
-bool timer_stop(struct pattern *pattern);
-/* Waits for the work between those two. */
-bool timer_read(struct pattern *pattern, double *seconds);
-/* Likewise, and keeps the best rate so far. */
-bool timer_keep_best(struct pattern *pattern, size_t bytes, double *bytes_per_second);

@@ -18,7 +18,7 @@ static bool lies_beneath(const struct nccl_use *nccl, const struct nccl_failure 
     if (call->name && call->time_ns < failure->since_ns && !cuda_error_lasts(error))
         return false;
     return warnings.lines.count ? cuda_error_is_in(&warnings, error)
-                                : call->name && cause != CAUSE_NO_IMAGE && cause != CAUSE_NEW_PTX;
+                                : call->name && !cuda_is_misfit(cause);
 }
 
 bool nccl_decides_tie(const struct process *process, const struct cuda_call *call, int error,

@@ -14,6 +14,13 @@ bool cuda_variable_is_on(const struct process *process, const char *name)
     return text_equal(cuda_variable(process, name), "1");
 }
 
+bool cuda_see_same_gpus(const struct process *one, const struct process *other)
+{
+    const char *mine = cuda_variable(one, "CUDA_VISIBLE_DEVICES"),
+               *theirs = cuda_variable(other, "CUDA_VISIBLE_DEVICES");
+    return mine ? text_equal(mine, theirs) : !theirs;
+}
+
 const struct probe_device *cuda_device(const struct process *process, const struct probe *probe)
 {
     static const char name[] = "CUDA_VISIBLE_DEVICES";

@@ -54,11 +54,10 @@ static const struct probe_device *device_of(const struct cuda_failure *failure, 
 static bool shared_gpu(const struct process *other, const struct process *process, int gpu,
                        int64_t time_ns)
 {
-    const char *own = cuda_variable(process, visible), *others = cuda_variable(other, visible);
     return other != process && other->outcome.ending != ENDING_UNSEEN &&
            other->start_ns <= time_ns && time_ns <= other->end_ns &&
            other->cuda.setups.count == ONE_CONTEXT && !other->cuda.setups.at[1].result &&
-           other->cuda.gpu == gpu && (own ? text_equal(own, others) : !others);
+           other->cuda.gpu == gpu && cuda_see_same_gpus(process, other);
 }
 
 static void count_sharers(const struct cuda_failure *failure, int64_t time_ns,

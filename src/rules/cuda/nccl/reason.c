@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/cuda_setting.h"
 #include "model/known_object.h"
 #include "rules/cuda/nccl/tie.h"
 
@@ -106,13 +107,6 @@ static const struct process *first_peer_to_end(const struct nccl_case *found)
     return first == found->process ? NULL : first;
 }
 
-static bool see_same_gpus(const struct process *one, const struct process *other)
-{
-    const char *mine = strings_value(&one->cuda.variables, "CUDA_VISIBLE_DEVICES"),
-               *theirs = strings_value(&other->cuda.variables, "CUDA_VISIBLE_DEVICES");
-    return mine == theirs || text_equal(mine, theirs);
-}
-
 static int count_ranks_here(const struct nccl_case *found)
 {
     const struct nccl_communicator *own = vec_last(&found->process->nccl.communicators);
@@ -121,7 +115,7 @@ static int count_ranks_here(const struct nccl_case *found)
         return own ? own->size : 0;
     vec_each (other, &found->evidence->processes)
         vec_each (communicator, &other->nccl.communicators)
-            count += communicator->id == own->id && see_same_gpus(found->process, other);
+            count += communicator->id == own->id && cuda_see_same_gpus(found->process, other);
     return count < own->size ? count : own->size;
 }
 

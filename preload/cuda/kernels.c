@@ -141,12 +141,14 @@ static bool is_within(const struct cuda_state_kernel *kernel, const struct event
     return !other_context || reach->stream > STREAM_LEGACY;
 }
 
+/* Places fill from the front, and a used one has a stream. Frameworks poll an event after each
+ * operation, so the unused ones are not read. */
 void kernels_synchronised(const struct watch *watch)
 {
     struct cuda_state *state = watch->state;
     struct event reach = reach_of(watch);
     uint64_t left = 0;
-    for (size_t i = 0; i < CUDA_STATE_KERNELS; i++) {
+    for (size_t i = 0; i < CUDA_STATE_KERNELS && state->kernels[i].stream; i++) {
         if (state->kernels[i].pending && is_within(&state->kernels[i], &reach))
             state->kernels[i].pending = 0;
         left |= state->kernels[i].pending;

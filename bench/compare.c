@@ -1,9 +1,11 @@
 /* Times commands in turns, so that a change in the machine's load falls on all of them alike.
  *   compare ROUNDS COMMAND... [::: COMMAND...]...
- * Prints a line for each: the median in milliseconds, and the largest resident size in KiB.
+ * Prints a line for each: the median in milliseconds, the largest resident size in KiB, and the
+ * ratio to the first command with its margin.
  * A command must succeed, or end with the status in COMPARE_STATUS: an early death is fast.
  * If that is set, some command must end with it: a fault that was optimised away is fast too. */
 #include <fcntl.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ struct command {
     char **argv;
     int64_t times_ns[ROUND_LIMIT];
     long resident_kib;
+    double ratio, margin;
     bool failed;
 };
 
@@ -53,6 +56,22 @@ static int64_t run(struct command *command)
     return clock_now_ns() - start;
 }
 
+/* The geometric mean of the rounds' ratios, and its 95% margin: about two standard errors. A shared
+ * machine's speed drifts by more than a small cost, and only a ratio within a round cancels that.
+ */
+static void relate(struct command *command, const struct command *first, long rounds)
+{
+    double sum = 0, squares = 0, count = (double)rounds;
+    for (long round = 0; round < rounds; round++) {
+        double change = log((double)command->times_ns[round] / (double)first->times_ns[round]);
+        sum += change;
+        squares += change * change;
+    }
+    double variance = fmax(squares - sum * sum / count, 0) / (count - 1);
+    command->ratio = exp(sum / count);
+    command->margin = rounds > 1 ? 2 * command->ratio * sqrt(variance / count) : INFINITY;
+}
+
 static int by_time(const void *a, const void *b)
 {
     return (*(const int64_t *)a > *(const int64_t *)b) -
@@ -82,13 +101,19 @@ int main(int argc, char **argv)
         fputs("compare: no command failed, though one is meant to\n", stderr);
         return 1;
     }
+    /* Every other round goes backwards, so that none gains from its place. */
     for (long round = 0; round < rounds; round++)
-        for (int i = 0; i < count; i++)
-            commands[i].times_ns[round] = run(&commands[i]);
+        for (int i = 0; i < count; i++) {
+            struct command *command = &commands[round % 2 ? count - 1 - i : i];
+            command->times_ns[round] = run(command);
+        }
+    for (int i = 0; i < count; i++)
+        relate(&commands[i], commands, rounds);
     for (int i = 0; i < count; i++) {
         qsort(commands[i].times_ns, rounds, sizeof(int64_t), by_time);
         int64_t median_ns = commands[i].times_ns[rounds / 2];
-        printf("%.3f %ld\n", (double)median_ns / NS_PER_MS, commands[i].resident_kib);
+        printf("%.3f %ld %.4f %.4f\n", (double)median_ns / NS_PER_MS, commands[i].resident_kib,
+               commands[i].ratio, commands[i].margin);
     }
     return 0;
 }

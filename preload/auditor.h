@@ -96,6 +96,7 @@ static inline bool loader_is_plain_function(const ElfW(Sym) *symbol)
 
 /* stack.c: the kernel's start-up block */
 bool stack_find(void);
+bool stack_is_main(uintptr_t address);
 uintptr_t stack_auxiliary(uintptr_t type);
 uintptr_t stack_page_size(void);
 /* What follows "NAME=" in the first such variable, or NULL. */

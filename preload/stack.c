@@ -22,6 +22,13 @@ bool stack_find(void)
     return true;
 }
 
+/* The kernel leaves much more than this free for the stack to grow into. */
+bool stack_is_main(uintptr_t address)
+{
+    enum { SURELY_STACK = 8 << 20 };
+    return (uintptr_t)environment - address < SURELY_STACK;
+}
+
 uintptr_t stack_auxiliary(uintptr_t type)
 {
     for (const ElfW(auxv_t) *entry = auxiliary; entry->a_type != AT_NULL; entry++)

@@ -38,17 +38,13 @@ struct cuda_state_thread *cuda_state_own_thread(struct cuda_state *state)
     return choice;
 }
 
-/* One caller in 32 comes here at every call, so the kernel is asked once for each page. */
+/* One caller in 32 comes here at every call. The kernel's answer is not kept: the page may be the
+ * start of another coroutine's stack, which is freed later. */
 uintptr_t driver_call_at_page_end(const struct driver_call *call, uintptr_t function)
 {
-    enum { PAGES_KEPT = 64 };
-    static uintptr_t readable_pages[PAGES_KEPT];
     uintptr_t page = (uintptr_t)(call + 1) & -SMALLEST_PAGE;
-    uintptr_t *known = &readable_pages[hash_of(page) % PAGES_KEPT];
-    if (*known == page || readable_bytes(page, 1)) {
-        *known = page;
+    if (stack_is_main((uintptr_t)call) || readable_bytes(page, 1))
         return driver_call_whole(call, function);
-    }
     struct driver_call copy = {0};
     memcpy(&copy, call, page - (uintptr_t)call);
     return driver_call_whole(&copy, function);

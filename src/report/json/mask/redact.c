@@ -109,6 +109,8 @@ static const char *redact(struct rewriter *rewriter, const struct string_place *
     find_whole(text, it->user, !it->user || strlen(it->user) < PIECE_LENGTH, MASK_USER, marks);
     vec_each (user, &it->other_users)
         find_whole(text, *user, true, MASK_USER, marks);
+    if (text_equal(place->name, "key"))
+        memset(marks, MASK_NONE, own);
     return with_masks(rewriter->arena, text, marks);
 }
 

@@ -164,11 +164,15 @@ bool line_tells_of_binding(const char *line)
                               "(cannot|can't|not|to) (use|open|start|create|get|acquire|serve)"));
 }
 
-bool line_tells_of_lack(const char *line)
+/* "need" and "required" are no sign: they stand as well in a usage message, or beside enough. */
+bool line_tells_of_lack_of_memory(const char *line)
 {
-    return MATCHES(line, WORD("enough|insufficient|too (little|low|small|large|big)|out of|oom|"
-                              "(less|more) than|below|only|need(s|ed)?|require[sd]?|exceeds?|"
-                              "exhausted|fit|(cannot|can't|not|to) allocate|no (free|available)"));
+    return MATCHES(line, WORD("memory|mem|vram|oom|bytes|[0-9.]*[kmg]i?b")) &&
+           MATCHES(line,
+                   WORD("enough|insufficient|too (little|low|small|large|big)|out of|oom|"
+                        "(less|more) than|below|only [0-9][0-9.]*[[:alpha:]]*|exceeds?|lacks?|"
+                        "short of|low on|exhausted|(cannot|can't|won't|not) fit|"
+                        "(cannot|can't|not|to) allocate|no (free|available)"));
 }
 
 bool line_tells_of_means(const char *line)

@@ -15,7 +15,7 @@ enum line_kind {
 
 enum line_kind line_kind(const char *line);
 /* It says that there is too little of something: "not enough", "less than". */
-bool line_tells_of_lack(const char *line);
+bool line_tells_of_lack_of_memory(const char *line);
 /* It speaks of opening or finding something: "cannot open", "does not exist". */
 bool line_tells_of_access(const char *line);
 /* It says only that some reading or setting up failed, and so leaves the reason to an earlier line.

@@ -139,7 +139,7 @@ static const struct cuda_call *refusal_got_over(const struct cuda_use *cuda)
 static bool tells_of_lack(const struct message *message)
 {
     vec_each (line, &message->lines)
-        if (line_tells_of_lack(*line))
+        if (line_tells_of_lack_of_memory(*line))
             return true;
     return false;
 }

@@ -77,12 +77,15 @@ static void join_warnings(struct merge *merge, const struct run_record *record)
     warned.properties = "";
     vec_each (key, &record->warnings) {
         struct outcome_group *group = map_get(&merge->warning_keys, *key);
-        if (!group && merge->warnings.count < WARNING_LIMIT) {
+        /* Each GPU and check has a key of its own, and an administrator needs them all. */
+        size_t limit = text_starts(*key, "cuda-gpu-degraded ") ? CAUSE_LIMIT : WARNING_LIMIT;
+        if (!group && merge->warnings.count < limit) {
             group = arena_alloc(arena, sizeof *group);
             *map_place(arena, &merge->warning_keys, arena_strdup(arena, *key)) = group;
             vec_add(arena, &merge->warnings, group);
         }
         warned.cause = *key;
+        merge->warnings_left_out += !group;
         if (group)
             join(arena, group, &warned);
     }
@@ -206,6 +209,11 @@ void merge_tell_gaps(struct merge *merge, struct strings *gaps)
         vec_add(merge->arena, gaps,
                 arena_printf(merge->arena, "%d failed run%s, with causes beyond the first %d",
                              merge->left_out, text_plural(merge->left_out), CAUSE_LIMIT));
+    if (merge->warnings_left_out)
+        vec_add(merge->arena, gaps,
+                arena_printf(merge->arena, "%d warning%s, of kinds beyond the first %zu",
+                             merge->warnings_left_out, text_plural(merge->warnings_left_out),
+                             merge->warnings.count));
 }
 
 static void free_group(struct outcome_group *group)

@@ -30,7 +30,7 @@ struct merge {
     struct starts starts;
     struct tally victims_at_start;
     struct rank_gaps rank_gaps;
-    int runs, left_out;
+    int runs, left_out, warnings_left_out;
 };
 
 /* Keeps nothing of the record's memory. A run that is given twice counts once. */

@@ -235,15 +235,16 @@ static void add_group(struct reading *reading, struct outcome_group *group, stru
     vec_add(arena, &merged->groups, *shown.groups.at);
 }
 
-static const char *seen_in(struct arena *arena, const struct group *runs, bool succeeded)
+static const char *seen_in(struct arena *arena, const char *start, const struct group *runs,
+                           bool succeeded)
 {
     const char *hosts = text_shorten(arena, runs->hosts, LIST_LIMIT);
     if (!succeeded)
-        return arena_printf(arena, "Seen on %s.", hosts);
-    return *runs->ranks ? arena_printf(arena, "Seen in rank%s %s on %s, which succeeded.",
+        return arena_printf(arena, "%s on %s.", start, hosts);
+    return *runs->ranks ? arena_printf(arena, "%s in rank%s %s on %s, which succeeded.", start,
                                        text_plural(runs->count),
                                        text_shorten(arena, runs->ranks, LIST_LIMIT), hosts)
-                        : arena_printf(arena, "Seen in %d run%s that succeeded.", runs->count,
+                        : arena_printf(arena, "%s in %d run%s that succeeded.", start, runs->count,
                                        text_plural(runs->count));
 }
 
@@ -267,7 +268,11 @@ static void add_warning(struct reading *reading, struct outcome_group *group, st
         whole = redact_report(arena, &whole);
     }
     struct finding warning = whole.findings.at[index];
-    rules_amend(arena, &warning, seen_in(arena, &runs, group->first.healthy));
+    vec_each (cause, &merged->findings)
+        if (text_equal(cause->key, warning.key))
+            return rules_amend(arena, cause,
+                               seen_in(arena, "Also seen", &runs, group->first.healthy));
+    rules_amend(arena, &warning, seen_in(arena, "Seen", &runs, group->first.healthy));
     saved_keep_arguments(arena, &whole, merged);
     vec_add(arena, &merged->findings, warning);
 }

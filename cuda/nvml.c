@@ -11,9 +11,11 @@ enum { GPU_IS_LOST = 15, RESET_REQUIRED = 16 };
 
 static bool has_lost_gpu;
 
-bool nvml_has_lost_gpu(void)
+bool nvml_take_loss(void)
 {
-    return has_lost_gpu;
+    bool was_lost = has_lost_gpu;
+    has_lost_gpu = false;
+    return was_lost;
 }
 
 bool nvml_begin(void)
@@ -64,12 +66,16 @@ static bool open_library(struct nvml *nvml)
     return !result;
 }
 
+/* The search goes through all GPUs, so the one that it finds lost may be another. */
 static void *by_uuid(const struct nvml *nvml, const char *prefix, const struct device *device)
 {
     char name[sizeof device->uuid + 8];
     void *handle = NULL;
     snprintf(name, sizeof name, "%s-%s", prefix, device->uuid);
-    return *device->uuid && NVML_CALL(nvml, DeviceGetHandleByUUID, name, &handle) ? handle : NULL;
+    bool was_lost = has_lost_gpu;
+    bool is_found = *device->uuid && NVML_CALL(nvml, DeviceGetHandleByUUID, name, &handle);
+    has_lost_gpu = was_lost;
+    return is_found ? handle : NULL;
 }
 
 static void *find_board(const struct nvml *nvml, const struct device *device)

@@ -68,8 +68,9 @@ struct nvml {
     ((nvml)->name && nvml_begin() && nvml_end((nvml)->name(__VA_ARGS__)))
 bool nvml_begin(void);
 bool nvml_end(int result);
-/* Whether any call has answered that its GPU is off the bus, or needs a reset. */
-bool nvml_has_lost_gpu(void);
+/* Whether a call since the last of this has answered that its GPU is off the bus, or needs a reset.
+ */
+bool nvml_take_loss(void);
 
 /* Either handle is NULL if NVML does not give it. */
 struct nvml_gpu {

@@ -91,16 +91,14 @@ static bool copy_between(struct end *from, struct end *to, uint64_t first)
     struct buffer target = {to->buffer.address, MIN(from->buffer.bytes, to->buffer.bytes)};
     struct probe_record record = {.peer.ordinal = to->gpu.device.ordinal};
     begin_step(from->gpu.device.ordinal, "peer-copies");
+    send_number(PROBE_RECORD_COPY_TO, from->gpu.device.ordinal, to->gpu.device.ordinal);
     if (!enter(from))
         return fail(from);
     record.peer.route = open_route(from, to);
-    if (!send_words(from, to, target.bytes, first, &record.peer.bytes_per_second))
+    if (!send_words(from, to, target.bytes, first, &record.peer.bytes_per_second) || !enter(to) ||
+        !pattern_check(&to->gpu.pattern, target, first, UINT64_MAX) ||
+        !pattern_count_wrong(&to->gpu.pattern, &record.peer.wrong_words))
         return fail(from);
-    if (!enter(to) || !pattern_check(&to->gpu.pattern, target, first, UINT64_MAX) ||
-        !pattern_count_wrong(&to->gpu.pattern, &record.peer.wrong_words)) {
-        begin_step(to->gpu.device.ordinal, "peer-copies");
-        return fail(to);
-    }
     send_record(PROBE_RECORD_PEER, from->gpu.device.ordinal, "", &record);
     return true;
 }
@@ -108,6 +106,18 @@ static bool copy_between(struct end *from, struct end *to, uint64_t first)
 static bool stays_usable(struct end *end)
 {
     return end->is_usable && subject_is_alone(&end->gpu);
+}
+
+/* Either end may be why a copy fails. cudiag finds out which, in a new process. */
+static void copy_among(struct end *ends, int count)
+{
+    for (int from = 0; from < count; from++) {
+        for (int to = 0; to < count; to++)
+            if (to != from && stays_usable(&ends[from]) && stays_usable(&ends[to]) &&
+                !copy_between(&ends[from], &ends[to], (uint64_t)from * count + to))
+                return;
+        subject_send(&ends[from].gpu, READING_COPIES_ARE_DONE, ends[from].is_usable);
+    }
 }
 
 void copies_run(struct driver *driver, struct nvml *nvml, const int *ordinals, int count)
@@ -120,12 +130,8 @@ void copies_run(struct driver *driver, struct nvml *nvml, const int *ordinals, i
         end->is_usable = grid_identify(driver, ordinals[end - ends], &end->gpu.device) &&
                          is_still_free(&end->gpu, nvml) &&
                          ((prepare(end) && host_copies_test(&end->gpu, end->buffer)) || fail(end));
+        subject_send_loss(&end->gpu);
     }
-    for (int from = 0; from < count; from++) {
-        for (int to = 0; to < count; to++)
-            if (to != from && stays_usable(&ends[from]) && stays_usable(&ends[to]))
-                copy_between(&ends[from], &ends[to], (uint64_t)from * count + to);
-        subject_send(&ends[from].gpu, READING_COPIES_ARE_DONE, ends[from].is_usable);
-    }
+    copy_among(ends, count);
     free(ends);
 }

@@ -46,5 +46,5 @@ void counters_send(const struct subject *gpu)
         send_ecc(gpu, nvml, board);
         send_repairs(gpu, nvml, board);
     }
-    subject_send(gpu, READING_IS_LOST, nvml_has_lost_gpu());
+    subject_send_loss(gpu);
 }

@@ -10,6 +10,12 @@ void subject_send(const struct subject *gpu, enum probe_reading reading, double 
                 &(struct probe_record){.reading = {.which = reading, .value = value}});
 }
 
+void subject_send_loss(const struct subject *gpu)
+{
+    if (nvml_take_loss())
+        subject_send(gpu, READING_IS_LOST, true);
+}
+
 void subject_note_own_memory(struct subject *gpu)
 {
     struct holders holders;
@@ -25,6 +31,7 @@ bool subject_is_alone(struct subject *gpu)
     if (gpu->is_shared)
         return false;
     holders_read(&gpu->nvml, &holders);
+    subject_send_loss(gpu);
     gpu->is_shared = holders.count > 1 || (gpu->most_used && holders.used > gpu->most_used);
     if (gpu->is_shared)
         send_number(PROBE_RECORD_SPARED, gpu->device.ordinal, PROBE_SPARED_JOINED);

@@ -15,6 +15,8 @@ struct subject {
 };
 
 void subject_send(const struct subject *gpu, enum probe_reading reading, double value);
+/* If NVML has said that it is lost. This must come before NVML is asked about another GPU. */
+void subject_send_loss(const struct subject *gpu);
 
 /* Once the probe has allocated what it will for a while. */
 void subject_note_own_memory(struct subject *gpu);

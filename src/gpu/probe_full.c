@@ -86,19 +86,47 @@ static struct probe_task copies_task(const struct probe_reader *reader)
     return task;
 }
 
+static void clear_fault(struct probe_device *device)
+{
+    device->fault = (struct probe_fault){0};
+    device->reason = NULL;
+}
+
+/* A failed copy is charged to its source, and the rest start again without that. If its target is
+ * in the next failure too, the fault is the target's. With no third GPU to tell, it is both ends'.
+ * Returns the copy whose source is now only suspected. */
+static struct peer_copy charge_copy(const struct probe_task *task, struct peer_copy earlier)
+{
+    struct peer_copy copy = task->reader.failed_copy;
+    bool has_common_end = earlier.target == copy.source || earlier.target == copy.target;
+    if (has_common_end ? earlier.target == copy.target : task->ordinals.count == 2) {
+        copy.target->fault = copy.source->fault;
+        copy.target->reason = copy.source->reason;
+    }
+    if (!has_common_end)
+        return copy;
+    clear_fault(earlier.source);
+    if (earlier.target == copy.target)
+        clear_fault(copy.source);
+    return (struct peer_copy){0};
+}
+
 /* If one GPU brings the process down, the others start again without it. */
 static void copy_among_sound(const struct probe_reader *reader, const struct probe_request *request)
 {
     size_t before = SIZE_MAX;
+    struct peer_copy suspected = {0};
     for (int hangs = 0; hangs < PROBE_HANG_LIMIT;) {
         struct probe_task task = copies_task(reader);
         if (!task.ordinals.count || task.ordinals.count == before)
             return;
-        before = task.ordinals.count;
         probe_tasks_run(request, &task, 1);
         note_lost_nvml(&task);
-        if (task.reader.complete || !task.reader.device)
+        if (task.reader.failed_copy.source)
+            suspected = charge_copy(&task, suspected);
+        else if (task.reader.complete || !task.reader.device)
             return;
+        before = task.reader.failed_copy.source ? SIZE_MAX : task.ordinals.count;
         hangs += task.hung;
     }
 }

@@ -21,6 +21,11 @@ void probe_reader_fault(struct probe_reader *reader, struct probe_fault fault, c
     struct probe_fault *first = device ? &device->fault : &reader->probe->fault;
     if (first->cause && first->cause != PROBE_SPARED && first->cause != PROBE_NOT_REACHED)
         return;
+    if (device && reader->target) {
+        reader->failed_copy = (struct peer_copy){device, reader->target};
+        reason = arena_printf(reader->arena, "%s (a copy from GPU %d to GPU %d)", reason,
+                              device->ordinal, reader->target->ordinal);
+    }
     *first = fault;
     first->step = reader->step ? reader->step->name : NULL;
     *(device ? &device->reason : &reader->probe->reason) = reason;
@@ -32,12 +37,11 @@ void probe_reader_end_step(struct probe_reader *reader, int64_t now_ns)
         reader->step->duration_ns = now_ns - reader->step_start_ns;
 }
 
-static struct probe_device *device_of(const struct probe_reader *reader,
-                                      const struct probe_record *record)
+static struct probe_device *device_of(const struct probe_reader *reader, int ordinal)
 {
     const struct probe_devices *devices = &reader->probe->devices;
-    bool is_named = record->device >= 0 && (size_t)record->device < devices->count;
-    return is_named ? &devices->at[record->device] : reader->only_device;
+    bool is_named = ordinal >= 0 && (size_t)ordinal < devices->count;
+    return is_named ? &devices->at[ordinal] : reader->only_device;
 }
 
 static void begin_step(struct probe_reader *reader, const struct probe_record *record,
@@ -45,7 +49,8 @@ static void begin_step(struct probe_reader *reader, const struct probe_record *r
 {
     struct probe *probe = reader->probe;
     probe_reader_end_step(reader, record->time_ns);
-    reader->device = device_of(reader, record);
+    reader->device = device_of(reader, record->device);
+    reader->target = NULL;
     reader->step = vec_push(reader->arena, reader->device ? &reader->device->steps : &probe->steps);
     reader->step->name = name;
     reader->step_start_ns = record->time_ns;
@@ -132,7 +137,7 @@ static void add_memory(struct probe_reader *reader, const struct probe_record *r
 /* During the copies, it need not be the GPU of the current step. */
 static void add_spared(struct probe_reader *reader, const struct probe_record *record)
 {
-    struct probe_device *device = device_of(reader, record);
+    struct probe_device *device = device_of(reader, record->device);
     if (!device || device->fault.cause)
         return;
     device->fault = (struct probe_fault){.cause = PROBE_SPARED,
@@ -143,7 +148,7 @@ static void add_spared(struct probe_reader *reader, const struct probe_record *r
 
 static void add_reading(struct probe_reader *reader, const struct probe_record *record)
 {
-    const struct probe_device *device = device_of(reader, record);
+    const struct probe_device *device = device_of(reader, record->device);
     if (device && reader->readings && record->reading.which < READING_KINDS)
         reader->readings[device->ordinal].at[record->reading.which] = record->reading.value;
 }
@@ -152,6 +157,7 @@ static void add_peer(struct probe_reader *reader, const struct probe_record *rec
 {
     static const char *const routes[] = {
         [ROUTE_HOST] = "host", [ROUTE_PCIE] = "pcie", [ROUTE_NVLINK] = "nvlink"};
+    reader->target = NULL;
     if (reader->device && record->peer.route < COUNT_OF(routes))
         vec_add(reader->arena, &reader->device->peers,
                 {.ordinal = record->peer.ordinal,
@@ -259,6 +265,9 @@ void probe_reader_add(struct probe_reader *reader, const struct probe_record *re
         break;
     case PROBE_RECORD_READING:
         add_reading(reader, record);
+        break;
+    case PROBE_RECORD_COPY_TO:
+        reader->target = device_of(reader, record->number);
         break;
     case PROBE_RECORD_PEER:
         add_peer(reader, record);

@@ -9,6 +9,10 @@ struct gpu_readings {
     double at[READING_KINDS];
 };
 
+struct peer_copy {
+    struct probe_device *source, *target;
+};
+
 struct probe_reader {
     struct arena *arena;
     struct probe *probe;
@@ -20,9 +24,11 @@ struct probe_reader {
     struct gpu_readings *readings; /* of each GPU, under --probe=full */
     struct probe_step *step;       /* NULL before the first */
     int64_t step_start_ns;
-    struct gpu_memory memory; /* the holders so far */
-    bool in_nvml;             /* in a call of it */
-    bool complete;            /* the last record has come */
+    struct probe_device *target;  /* of the copy that is going on, or NULL */
+    struct peer_copy failed_copy; /* its fault is with its source */
+    struct gpu_memory memory;     /* the holders so far */
+    bool in_nvml;                 /* in a call of it */
+    bool complete;                /* the last record has come */
 };
 
 void probe_reader_add(struct probe_reader *reader, const struct probe_record *record);

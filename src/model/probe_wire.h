@@ -24,7 +24,7 @@ enum probe_nvml_use { PROBE_NVML_NEVER, PROBE_NVML_IF_REFUSED, PROBE_NVML_ALWAYS
 enum {
     PROBE_DEVICE_LIMIT = 1024,
     PROBE_WIRE_FD = 3,
-    PROBE_WIRE_MAGIC = 0x63647004 /* the low byte counts changes of layout */
+    PROBE_WIRE_MAGIC = 0x63647005 /* the low byte counts changes of layout */
 };
 
 enum probe_spared {
@@ -88,6 +88,7 @@ enum probe_record_kind {
     PROBE_RECORD_MEMORY,     /* memory; it follows the GPU's last holder */
     PROBE_RECORD_SPARED,     /* number: an enum probe_spared */
     PROBE_RECORD_READING,    /* reading */
+    PROBE_RECORD_COPY_TO,    /* number: the GPU that this step copies to */
     PROBE_RECORD_PEER,       /* peer: a copy from this GPU */
     PROBE_RECORD_RESULT,     /* result */
     PROBE_RECORD_MISSING,    /* text: an entry point that libcuda lacks */

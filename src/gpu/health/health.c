@@ -14,6 +14,17 @@ static void adopt_failure(struct arena *arena, struct probe_device *device)
         }
 }
 
+/* A GPU can be lost before the copies, or during them. */
+static void check_reachable(const struct gpu_exam *exam)
+{
+    vec_each (check, &exam->device->checks)
+        if (text_equal(check->name, CHECK_REACHABLE))
+            return;
+    if (exam->readings[READING_IS_LOST] > 0)
+        exam_add(exam, CHECK_REACHABLE, CHECK_FAILED,
+                 "NVML says that it is off the bus, or needs a reset");
+}
+
 /* The plain probe's remark on the rate gives way to the checks. */
 void health_check_gpus(struct arena *arena, struct probe *probe,
                        const struct gpu_readings *readings)
@@ -22,9 +33,7 @@ void health_check_gpus(struct arena *arena, struct probe *probe,
         const struct gpu_exam exam = {arena, probe, device, readings[device->ordinal].at};
         if (!device->fault.cause)
             device->reason = NULL;
-        if (exam.readings[READING_IS_LOST] > 0)
-            exam_add(&exam, CHECK_REACHABLE, CHECK_FAILED,
-                     "NVML says that it is off the bus, or needs a reset");
+        check_reachable(&exam);
         check_load(&exam);
         check_memory(&exam);
         adopt_failure(arena, device);
@@ -46,6 +55,7 @@ void health_check_copies(struct arena *arena, struct probe *probe,
 {
     vec_each (device, &probe->devices) {
         const struct gpu_exam exam = {arena, probe, device, readings[device->ordinal].at};
+        check_reachable(&exam);
         check_host_link(&exam);
         if (probe->devices.count > 1) {
             check_peer_copies(&exam);

@@ -31,16 +31,21 @@ static bool has_rivals(const struct gpu_exam *exam)
     return count > 2;
 }
 
-/* A bridge joins only two cards, and may be left off the others. */
+/* A bridge of two cards may be left off the others. With bridges of four, this GPU's partners may
+ * be those that took no part. */
 static bool is_cut_off(const struct gpu_exam *exam)
 {
+    bool others_are_joined = false;
     if (exam->device->fault.cause || nvlink_peers(exam->device))
         return false;
-    vec_each (other, &exam->probe->devices)
-        if (text_equal(other->name, exam->device->name) && nvlink_peers(other) > 1 &&
-            shows_nearest_peer(other))
-            return true;
-    return false;
+    vec_each (other, &exam->probe->devices) {
+        if (!text_equal(other->name, exam->device->name))
+            continue;
+        if (other->fault.cause || !other->peers.count)
+            return false;
+        others_are_joined |= nvlink_peers(other) > 1 && shows_nearest_peer(other);
+    }
+    return others_are_joined;
 }
 
 static const struct gpu_peer *fastest_peer(const struct probe_device *device)

@@ -9,7 +9,7 @@
 #define LIBRARY "libenergy_grid.so"
 #define RUNTIME " runtime.o runtime-problem.o @CUDA_LIB "
 #define STATIC_CUDART RUNTIME "-lcudart_static -ldl -lrt -lpthread -lm"
-#define DRIVER " %link/driver_api.c driver.o device.o job.o problem.o "
+#define DRIVER " %link/driver_api.c driver.o device.o job.o problem.o timer.o "
 
 static const struct {
     const char *file, *command;
@@ -22,6 +22,7 @@ static const struct {
     {"device.o", "@CC " C_FLAGS "-c %device.c"},
     {"job.o", "@CC " C_FLAGS "-c %job.c"},
     {"problem.o", "@CC " C_FLAGS "-c %problem.c"},
+    {"timer.o", "@CC " C_FLAGS "-c %timer.c"},
     {"abi-callee.o", "@GCC " C_FLAGS "-fPIC -c %link/abi_callee.c"},
 
     {"driver-api",

@@ -135,6 +135,19 @@ static void examine_caller(struct arena *arena, struct process *process, const c
         vec_add(arena, &process->build.legacy_callers, caller);
 }
 
+/* What dlopen was asked for is loaded first and initialised last, so this finds the first object
+ * that came with cuBLAS. Earlier ones are not linked to it, and a framework has a hundred. */
+static size_t first_to_come_with_cublas(const struct process *process)
+{
+    const struct object *cublas = process->objects.at;
+    size_t first = 0;
+    while (!known_object_is(cublas->path, KNOWN_CUBLAS))
+        cublas++;
+    while (cublas->opened_later && process->objects.at[first].init_order < cublas->init_order)
+        first++;
+    return first;
+}
+
 void legacy_find_callers(struct arena *arena, struct process *process)
 {
     bool shared = process_has_known(process, KNOWN_CUBLAS);
@@ -143,7 +156,10 @@ void legacy_find_callers(struct arena *arena, struct process *process)
                    shared          ? ".dynstr"
                    : may_be_static ? ".strtab"
                                    : NULL);
+    if (!shared)
+        return;
+    const struct object *first = &process->objects.at[first_to_come_with_cublas(process)];
     vec_each (object, &process->objects)
-        if (shared && !root_same_file(process->root, object->path, process->path))
+        if (object >= first && !root_same_file(process->root, object->path, process->path))
             examine_caller(arena, process, object->path, ".dynstr");
 }

@@ -16,7 +16,8 @@
 #include "stubs.h"
 
 #define EXPORTED __attribute__((visibility("default")))
-/* A system call leaves the caches cold, so what runs after each is laid out in one piece. */
+/* A system call leaves the caches cold, as does a framework between two calls of the driver. So
+ * what runs at each is laid out in one piece. */
 #define ON_EVERY_CALL __attribute__((hot, flatten))
 #define RARELY_CALLED __attribute__((cold, noinline))
 

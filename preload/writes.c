@@ -72,7 +72,11 @@ static uintptr_t write_pieces(struct call *call, const char *name)
     return result;
 }
 
-WRAP_WITH(write, write_bytes(call, "write"))
+ON_EVERY_CALL uintptr_t around_write(struct call *call)
+{
+    return write_bytes(call, "write");
+}
+
 WRAP_WITH(pwrite, write_bytes(call, "pwrite"))
 WRAP_WITH(writev, write_pieces(call, "writev"))
 WRAP_WITH(pwritev, write_pieces(call, "pwritev"))

@@ -61,7 +61,7 @@ void allocations_after_call(void)
 }
 
 /* Python clears errno before it writes, and Fortran looks for a translation of the message. */
-void *instead___errno_location(void)
+ON_EVERY_CALL void *instead___errno_location(void)
 {
     return check_errno(false);
 }

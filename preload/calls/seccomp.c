@@ -7,7 +7,7 @@
 /* Old headers do not know these. */
 enum { MODE_STRICT = 1, MODE_FILTER, SET_MODE_STRICT = 0, SET_MODE_FILTER };
 
-static void stop_watching(void)
+static RARELY_CALLED void stop_watching(void)
 {
     struct process_state *state = process_state_get();
     if (state)
@@ -31,7 +31,7 @@ void before_prctl(struct call *call)
     note_prctl(call->arguments);
 }
 
-void before_syscall(struct call *call)
+ON_EVERY_CALL void before_syscall(struct call *call)
 {
     const uintptr_t *arguments = call->arguments + 1;
     int number = (int)call->arguments[0], mode = (int)arguments[0];

@@ -16,7 +16,7 @@ static bool is_acquisition(enum role role)
            role == ROLE_LOAD_FILE || role == ROLE_GET_KERNEL;
 }
 
-static void wrap_lookup(const struct watch *watch)
+static RARELY_CALLED void wrap_lookup(const struct watch *watch)
 {
     const char *name = (const char *)watch_argument(watch, 0);
     uintptr_t *function = (uintptr_t *)watch_argument(watch, 1);
@@ -142,8 +142,9 @@ static void end(struct watch *watch)
     struct cuda_state_thread *thread = watch->thread;
     thread->busy = false;
     if (watch->result == CUDA_NOT_READY) {
-        thread->polls++;
-        thread->polled_ns = watch->start_ns;
+        thread->polled_ns = log_now_ns();
+        if (!thread->polls++)
+            thread->since_ns = thread->polled_ns;
     } else if (!role_is_query(watch->entry->role)) {
         thread->polls = 0;
     }
@@ -181,8 +182,8 @@ static uintptr_t watch_getter(const struct driver_call *call, struct entry *entr
     return result;
 }
 
-static __attribute__((noinline)) uintptr_t watch_in_full(const struct driver_call *call,
-                                                         struct entry *entry)
+static ON_EVERY_CALL __attribute__((noinline)) uintptr_t
+watch_in_full(const struct driver_call *call, struct entry *entry)
 {
     /* With a member left out, GCC clears the whole with a string instruction, which is slow. */
     struct watch watch = {
@@ -208,7 +209,7 @@ static __attribute__((noinline)) uintptr_t watch_in_full(const struct driver_cal
     return result;
 }
 
-uintptr_t driver_watch(const struct driver_call *call)
+ON_EVERY_CALL uintptr_t driver_watch(const struct driver_call *call)
 {
     struct entry *entry = entries_at(call->slot);
     if (entry->role == ROLE_GETTER)

@@ -24,7 +24,7 @@ int captures_number(void)
     return in_progress ? (int)begun : 0;
 }
 
-void captures_begin(uintptr_t stream)
+RARELY_CALLED void captures_begin(uintptr_t stream)
 {
     for (size_t i = 0; i < CAPTURES; i++)
         if (__sync_bool_compare_and_swap(captures[i].streams, 0, stream)) {
@@ -34,7 +34,7 @@ void captures_begin(uintptr_t stream)
         }
 }
 
-void captures_join(uintptr_t waiter, uintptr_t recorder)
+RARELY_CALLED void captures_join(uintptr_t waiter, uintptr_t recorder)
 {
     struct capture *capture = capture_of(waiter) ? NULL : capture_of(recorder);
     for (size_t i = 1; capture && i < CAPTURED_STREAMS; i++)
@@ -59,7 +59,7 @@ bool captures_take_launch(struct cuda_state *state, const struct cuda_state_kern
     return capture != NULL;
 }
 
-void captures_end(uintptr_t stream, const uintptr_t *graph)
+RARELY_CALLED void captures_end(uintptr_t stream, const uintptr_t *graph)
 {
     struct capture *capture = capture_of(stream);
     if (!capture || capture->streams[0] != stream)

@@ -135,8 +135,11 @@ static bool has_part(const char *name, const char *part)
     return false;
 }
 
+/* A poll is timed once it has answered "not ready". */
 static bool may_take_long(const char *name, enum role role)
 {
+    if (has_part(name, "Query") || has_part(name, "LaunchHostFunc"))
+        return false;
     return !role_is_query(role) && !role_is_launch(role) && role != ROLE_ALIAS &&
            role != ROLE_SET_CONTEXT && role != ROLE_RECORD_EVENT && role != ROLE_AWAIT_EVENT &&
            (role == ROLE_OTHER || !has_part(name, "Async"));
@@ -170,10 +173,23 @@ uintptr_t driver_unwrap(uintptr_t address)
                                                    : address;
 }
 
+/* The calls of a framework's inner loop lie together: each further page costs it a TLB miss. */
+static size_t first_slot(uintptr_t real, const char *name)
+{
+    static const char *const frequent[] = {
+        "cuCtxSetCurrent", "cuCtxGetCurrent", "cuCtxGetDevice",    "cuLaunch*",
+        "cuEventRecord",   "cuEventQuery",    "cuStreamWaitEvent", "cuStreamIsCapturing"};
+    for (size_t i = 0; i < sizeof frequent / sizeof *frequent; i++)
+        if (matches(name, frequent[i]))
+            return 0;
+    return hash_of(real);
+}
+
 /* A linker may have folded two functions into one, so the name is part of the key. */
 static struct entry *entry_or_gap(uintptr_t real, const char *name)
 {
-    for (size_t tried = 0, start = hash_of(real); entries && tried < DRIVER_SLOTS; tried++) {
+    for (size_t tried = 0, start = first_slot(real, name); entries && tried < DRIVER_SLOTS;
+         tried++) {
         struct entry *entry = &entries[(start + tried) % DRIVER_SLOTS];
         if (!entry->real || (entry->real == real && is_named(entry, name)))
             return entry;

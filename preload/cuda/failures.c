@@ -38,7 +38,7 @@ static bool is_of_call(const struct cuda_state_failure *failure, const struct en
 }
 
 /* The place of the same failure; else that of the oldest, emptied. */
-static struct cuda_state_failure *place_of(const struct watch *watch)
+static RARELY_CALLED struct cuda_state_failure *place_of(const struct watch *watch)
 {
     struct cuda_state_failure *failures = watch->state->failures, *oldest = failures;
     for (size_t i = 0; i < CUDA_STATE_FAILURES; i++) {
@@ -99,7 +99,7 @@ static void copy_image(struct cuda_state_failure *failure)
     memcpy(copy->bytes, (const void *)failure->image, copy->size);
 }
 
-static void renew(struct cuda_state_failure *failure, const struct watch *watch)
+static RARELY_CALLED void renew(struct cuda_state_failure *failure, const struct watch *watch)
 {
     if (failure->count++ && !failure->recovered && cuda_error_lasts(watch->result))
         return;
@@ -145,7 +145,7 @@ static bool makes_up_for(const struct watch *watch, const struct cuda_state_fail
     return !watch->kernel || watch->kernel->handle == failure->arguments[0];
 }
 
-void failures_note_recovery(const struct watch *watch)
+RARELY_CALLED void failures_note_recovery(const struct watch *watch)
 {
     for (size_t i = 0; i < CUDA_STATE_FAILURES; i++)
         if (makes_up_for(watch, &watch->state->failures[i]))

@@ -73,7 +73,8 @@ static void add_name(struct cuda_state_graph *kernels, uint32_t name)
     kernels->incomplete = true;
 }
 
-void graphs_add_kernel(struct cuda_state *state, struct cuda_state_graph *kernels, uint64_t name_id)
+RARELY_CALLED void graphs_add_kernel(struct cuda_state *state, struct cuda_state_graph *kernels,
+                                     uint64_t name_id)
 {
     add_name(kernels, map_once(&tables, sizeof *tables) ? share_name(state, name_id) : 0);
 }
@@ -144,7 +145,7 @@ static void add_any_node(const struct watch *watch, uintptr_t graph)
         kernels_to_change(graph)->incomplete |= node->type == NODE_CONDITIONAL;
 }
 
-void graphs_note(const struct watch *watch)
+RARELY_CALLED void graphs_note(const struct watch *watch)
 {
     uintptr_t first = watch_argument(watch, 0), second = watch_argument(watch, 1);
     if (!map_once(&tables, sizeof *tables))
@@ -167,7 +168,7 @@ void graphs_note(const struct watch *watch)
     }
 }
 
-void graphs_before_destroy(uintptr_t handle)
+RARELY_CALLED void graphs_before_destroy(uintptr_t handle)
 {
     if (tables && place_of(handle)->handle == handle)
         *place_of(handle) = (struct graph){0};

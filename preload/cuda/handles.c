@@ -66,7 +66,7 @@ void handles_alias(uintptr_t handle, uintptr_t original)
         *place_of(handle) = (struct handle){handle, known.image, known.name_id};
 }
 
-void handles_copy_name(uint64_t name_id, struct cuda_state_name *name)
+RARELY_CALLED void handles_copy_name(uint64_t name_id, struct cuda_state_name *name)
 {
     text_copy(name->text, name->text + sizeof name->text - 1, handles_name(name_id));
 }

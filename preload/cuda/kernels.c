@@ -113,6 +113,8 @@ void kernels_await_event(const struct watch *watch)
 {
     uintptr_t handle = watch_argument(watch, 1);
     const struct event *event = &events[hash_of(handle) % EVENTS];
+    if (!captures_number())
+        return;
     if (event->handle != handle)
         captures_note_gap();
     else if (event->in_capture)

@@ -93,7 +93,7 @@ static void forget_all(struct cuda_state *state)
             drop(state, &table->records[i]);
 }
 
-void memory_before_release(const struct watch *watch)
+__attribute__((noinline)) void memory_before_release(const struct watch *watch)
 {
     /* A forked child has its parent's table, but none of the memory. */
     if (!watch->state->memory.table)
@@ -106,7 +106,7 @@ void memory_before_release(const struct watch *watch)
         forget_all(watch->state);
 }
 
-void memory_allocated(const struct watch *watch)
+__attribute__((noinline)) void memory_allocated(const struct watch *watch)
 {
     uintptr_t first = watch_argument(watch, 0), second = watch_argument(watch, 1);
     if (watch->entry->role == ROLE_MAP)
@@ -117,7 +117,7 @@ void memory_allocated(const struct watch *watch)
         add(watch, *(const uintptr_t *)first, *(const size_t *)second * watch_argument(watch, 3));
 }
 
-void memory_note_answer(const struct watch *watch)
+RARELY_CALLED void memory_note_answer(const struct watch *watch)
 {
     const size_t *free = (const size_t *)watch_argument(watch, 0);
     const size_t *total = (const size_t *)watch_argument(watch, 1);

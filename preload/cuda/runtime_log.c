@@ -18,7 +18,7 @@ static bool is_log_table(const unsigned char *id)
 }
 
 /* Each runtime in the process asks for it. They all write the same words, whole. */
-void runtime_log_intercept(const struct watch *watch)
+RARELY_CALLED void runtime_log_intercept(const struct watch *watch)
 {
     static const uintptr_t *original;
     static uintptr_t copy[TABLE_WORDS];
@@ -36,7 +36,7 @@ void runtime_log_intercept(const struct watch *watch)
 }
 
 /* The arguments are a component, a level, a format and a va_list. */
-void runtime_log_note(struct watch *watch)
+RARELY_CALLED void runtime_log_note(struct watch *watch)
 {
     const char *format = (const char *)watch_argument(watch, 2);
     if (!format || !text_after(format, "Invalid device number %d"))

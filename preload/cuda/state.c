@@ -11,7 +11,7 @@ struct cuda_state *cuda_state_get(void)
 }
 
 /* A child's cuInit or its first failure comes before anything else that is kept. */
-struct cuda_state *cuda_state_get_checked(void)
+RARELY_CALLED struct cuda_state *cuda_state_get_checked(void)
 {
     own_blocks_check_fork();
     return cuda_state_get();
@@ -121,7 +121,7 @@ static bool is_repeat(const struct watch *watch)
             state->gpu == (int32_t)watch_argument(watch, 1));
 }
 
-void cuda_state_note_setup(const struct watch *watch)
+RARELY_CALLED void cuda_state_note_setup(const struct watch *watch)
 {
     struct cuda_state *state = watch->state;
     uint32_t index =

@@ -21,6 +21,8 @@ marker_stubs:
 
 #ifndef AUDIT_MODULE
 
+        .section .text.hot, "ax", @progbits /* beside what is ON_EVERY_CALL */
+
 /* Gives the function in %r11 a struct call with the slot in %r10, then jumps to the address that
  * it returns. If that is the struct's own, the call is over. */
         .type pass_through, @function
@@ -67,6 +69,24 @@ pass_through:
 
         trampoline hook_enter, hooks_reached
 
+/* Completes a struct driver_call below the return address. */
+        .type driver_enter, @function
+driver_enter:
+        .cfi_startproc
+        .irp register, r15, r14, r13, r12, rbp, rbx, r11, r9, r8, rcx, rdx, rsi, rdi
+        push %\register
+        .cfi_adjust_cfa_offset 8
+        .endr
+        mov %rsp, %rdi
+        call driver_watch
+        add $13 * 8, %rsp
+        .cfi_adjust_cfa_offset -13 * 8
+        ret
+        .cfi_endproc
+        .size driver_enter, . - driver_enter
+
+        .text
+
         .globl hook_stubs
         .hidden hook_stubs
         .type hook_stubs, @function
@@ -97,22 +117,6 @@ driver_stubs:
         .endr
         .cfi_endproc
         .size driver_stubs, . - driver_stubs
-
-/* Completes a struct driver_call below the return address. */
-        .type driver_enter, @function
-driver_enter:
-        .cfi_startproc
-        .irp register, r15, r14, r13, r12, rbp, rbx, r11, r9, r8, rcx, rdx, rsi, rdi
-        push %\register
-        .cfi_adjust_cfa_offset 8
-        .endr
-        mov %rsp, %rdi
-        call driver_watch
-        add $13 * 8, %rsp
-        .cfi_adjust_cfa_offset -13 * 8
-        ret
-        .cfi_endproc
-        .size driver_enter, . - driver_enter
 
 #endif
 

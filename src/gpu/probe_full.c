@@ -98,7 +98,8 @@ static void clear_fault(struct probe_device *device)
 static struct peer_copy charge_copy(const struct probe_task *task, struct peer_copy earlier)
 {
     struct peer_copy copy = task->reader.failed_copy;
-    bool has_common_end = earlier.target == copy.source || earlier.target == copy.target;
+    bool has_common_end =
+        earlier.source && (earlier.target == copy.source || earlier.target == copy.target);
     if (has_common_end ? earlier.target == copy.target : task->ordinals.count == 2) {
         copy.target->fault = copy.source->fault;
         copy.target->reason = copy.source->reason;
@@ -122,11 +123,11 @@ static void copy_among_sound(const struct probe_reader *reader, const struct pro
             return;
         probe_tasks_run(request, &task, 1);
         note_lost_nvml(&task);
-        if (task.reader.failed_copy.source)
+        if (task.reader.failed_copy.target)
             suspected = charge_copy(&task, suspected);
         else if (task.reader.complete || !task.reader.device)
             return;
-        before = task.reader.failed_copy.source ? SIZE_MAX : task.ordinals.count;
+        before = task.reader.failed_copy.target ? SIZE_MAX : task.ordinals.count;
         hangs += task.hung;
     }
 }

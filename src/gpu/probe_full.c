@@ -92,23 +92,28 @@ static void clear_fault(struct probe_device *device)
     device->reason = NULL;
 }
 
+static void charge_target(struct peer_copy copy)
+{
+    copy.target->fault = copy.source->fault;
+    copy.target->reason = copy.source->reason;
+}
+
 /* A failed copy is charged to its source, and the rest start again without that. If its target is
  * in the next failure too, the fault is the target's. With no third GPU to tell, it is both ends'.
  * Returns the copy whose source is now only suspected. */
 static struct peer_copy charge_copy(const struct probe_task *task, struct peer_copy earlier)
 {
     struct peer_copy copy = task->reader.failed_copy;
-    bool has_common_end =
-        earlier.source && (earlier.target == copy.source || earlier.target == copy.target);
-    if (has_common_end ? earlier.target == copy.target : task->ordinals.count == 2) {
-        copy.target->fault = copy.source->fault;
-        copy.target->reason = copy.source->reason;
-    }
-    if (!has_common_end)
+    if (!earlier.source || (earlier.target != copy.source && earlier.target != copy.target)) {
+        if (task->ordinals.count == 2)
+            charge_target(copy);
         return copy;
-    clear_fault(earlier.source);
-    if (earlier.target == copy.target)
+    }
+    if (earlier.target == copy.target) {
+        charge_target(copy);
         clear_fault(copy.source);
+    }
+    clear_fault(earlier.source);
     return (struct peer_copy){0};
 }
 

@@ -137,20 +137,18 @@ static void examine_caller(struct arena *arena, struct process *process, const c
 
 /* What dlopen was asked for is loaded first and initialised last, so this finds the first object
  * that came with cuBLAS. Earlier ones are not linked to it, and a framework has a hundred. */
-static size_t first_to_come_with_cublas(const struct process *process)
+static const struct object *first_to_come_with(const struct process *process,
+                                               const struct object *cublas)
 {
-    const struct object *cublas = process->objects.at;
-    size_t first = 0;
-    while (!known_object_is(cublas->path, KNOWN_CUBLAS))
-        cublas++;
-    while (cublas->opened_later && process->objects.at[first].init_order < cublas->init_order)
+    const struct object *first = process->objects.at;
+    while (cublas->opened_later && first->init_order < cublas->init_order)
         first++;
     return first;
 }
 
 void legacy_find_callers(struct arena *arena, struct process *process)
 {
-    bool shared = process_has_known(process, KNOWN_CUBLAS);
+    const struct object *shared = process_first_known(process, KNOWN_CUBLAS);
     bool may_be_static = process->image.has_device_code;
     examine_caller(arena, process, process->path,
                    shared          ? ".dynstr"
@@ -158,7 +156,7 @@ void legacy_find_callers(struct arena *arena, struct process *process)
                                    : NULL);
     if (!shared)
         return;
-    const struct object *first = &process->objects.at[first_to_come_with_cublas(process)];
+    const struct object *first = first_to_come_with(process, shared);
     vec_each (object, &process->objects)
         if (object >= first && !root_same_file(process->root, object->path, process->path))
             examine_caller(arena, process, object->path, ".dynstr");

@@ -202,12 +202,17 @@ bool process_reads_as_input(const struct process *process, const struct opened_p
            !known_object_is(opened->caller, KNOWN_MPI | KNOWN_MPI_PART | KNOWN_CUDA);
 }
 
-bool process_has_known(const struct process *process, uint64_t kinds)
+const struct object *process_first_known(const struct process *process, uint64_t kinds)
 {
     vec_each (object, &process->objects)
         if (known_object_is(object->path, kinds))
-            return true;
-    return false;
+            return object;
+    return NULL;
+}
+
+bool process_has_known(const struct process *process, uint64_t kinds)
+{
+    return process_first_known(process, kinds) != NULL;
 }
 
 const struct object *process_object(const struct process *process, const char *path)

@@ -268,6 +268,8 @@ bool process_is_starting(const struct process *process);
 bool process_reads_as_input(const struct process *process, const struct opened_path *opened);
 /* Whether it loaded an object of any of these kinds of known_object.h. */
 bool process_has_known(const struct process *process, uint64_t kinds);
+/* In load order; NULL if there is none. */
+const struct object *process_first_known(const struct process *process, uint64_t kinds);
 const struct object *process_object(const struct process *process, const char *path);
 /* The object that an address lies in, if it lies in any. May be NULL. */
 const struct object *process_object_holding(const struct process *process, uint64_t address);

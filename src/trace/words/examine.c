@@ -82,10 +82,8 @@ static struct unflushed_list add_buffers(struct target *target,
 
 static const char *libc_path(const struct process *process)
 {
-    vec_each (object, &process->objects)
-        if (known_object_is(object->path, KNOWN_LIBC))
-            return object->path;
-    return NULL;
+    const struct object *libc = process_first_known(process, KNOWN_LIBC);
+    return libc ? libc->path : NULL;
 }
 
 /* That of a failed assertion has gone through stdio too. */

@@ -12,7 +12,6 @@ enum {
     THREADS_PER_CORE = 2,
     SHORTEST_WORK_MS = 60, /* on each core */
     POOL_START_MS = 1000,  /* a new pool of threads spins for a while before it sleeps */
-    RUNTIME_HELPERS = 3,   /* compilers and collectors that work beside a program's one thread */
     SLEEPS_TO_START_AND_END = 6,
     THOUSAND = 1000,
 };
@@ -28,16 +27,26 @@ static double span_of(const struct busy_threads *busy)
     return (double)busy->end_ns - (double)busy->start_ns;
 }
 
-/* Not one worker with idle company. Threads that mostly go to sleep may be polling, or taking turns
- * at a lock, and on a loaded node they wait long at each waking. So they count only if they filled
- * their cores themselves, as a team that meets at barriers does. */
+/* A program's own thread, beside a runtime's compiler and collector threads. There may be any
+ * number of those, so they are told by their share of the work, and by resting between bursts. */
+static bool one_thread_leads(const struct busy_threads *busy)
+{
+    double run = (double)busy->run_ns, share = (double)busy->longest_run_ns / run;
+    if (run + (double)busy->wait_ns < 0.8 * (double)busy->life_ns)
+        return share > 1.0 / 3;
+    return share > (busy->count > 2 ? 0.5 : 0.75);
+}
+
+/* Threads that mostly go to sleep may be polling, or taking turns at a lock, and on a loaded node
+ * they wait long at each waking. So they count only if they filled their cores themselves, as a
+ * team that meets at barriers does. */
 static bool share_the_work(const struct busy_threads *busy)
 {
     double run = (double)busy->run_ns, ready = run + (double)busy->wait_ns;
     double sleeps = (double)busy->sleeps - (double)busy->count * SLEEPS_TO_START_AND_END;
     bool filled_cores =
         run > 0.75 * span_of(busy) * busy->cores && ready > (double)busy->life_ns / 2;
-    return busy->count > 1 && busy->cores > 0 && (double)busy->longest_run_ns < 0.75 * run &&
+    return busy->count > 1 && busy->cores > 0 && !one_thread_leads(busy) &&
            ((double)busy->preemptions > sleeps || filled_cores);
 }
 
@@ -81,8 +90,7 @@ static struct crowd count_crowd(const struct context *it)
 static bool is_oversubscribed(const struct busy_threads *busy, const struct crowd *crowd)
 {
     double run = (double)busy->run_ns, ready = run + (double)busy->wait_ns;
-    bool may_be_helpers = busy->count <= RUNTIME_HELPERS + 1 && ready < 0.8 * (double)busy->life_ns;
-    return crowd->threads >= (int64_t)THREADS_PER_CORE * crowd->cores && !may_be_helpers &&
+    return crowd->threads >= (int64_t)THREADS_PER_CORE * crowd->cores &&
            run * crowd->processes > (double)crowd->cores * SHORTEST_WORK_MS * NS_PER_MS &&
            ready > 1.5 * run;
 }

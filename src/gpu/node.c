@@ -40,6 +40,14 @@ static void count_hardware(const struct reader *reader, struct gpu_node *node)
     }
 }
 
+int node_count_gpus(void)
+{
+    SCRATCH_ARENA(scratch);
+    struct gpu_node node = {0};
+    count_hardware(&(struct reader){.arena = &scratch}, &node);
+    return node.gpus;
+}
+
 /* The first word of digits and dots. The words before it differ between the two kinds of module. */
 static const char *version_in(struct arena *arena, const char *text)
 {

@@ -7,3 +7,5 @@
 /* These files are the node's, not a process's, so `root` is NULL outside the tests. */
 void node_read(struct arena *arena, const struct root *root, const struct strings *environment,
                struct gpu_node *node);
+/* On the PCI bus, which also shows those that a job or a container may not use. */
+int node_count_gpus(void);

@@ -2,6 +2,7 @@
  * NVLink have a nearest one that is as near, so those rates can be compared. */
 #include "base/text.h"
 #include "gpu/health/checks.h"
+#include "gpu/node.h"
 #include "model/gpu_rate.h"
 
 enum { AMPERE = 80, PEERS_IN_MESH = 3 };
@@ -32,7 +33,7 @@ static bool has_rivals(const struct gpu_exam *exam)
 }
 
 /* A bridge of two cards may be left off the others. With bridges of four, this GPU's partners may
- * be those that took no part. */
+ * be those that took no part, or that are hidden from the job. */
 static bool is_cut_off(const struct gpu_exam *exam)
 {
     bool others_are_joined = false;
@@ -45,7 +46,7 @@ static bool is_cut_off(const struct gpu_exam *exam)
             return false;
         others_are_joined |= nvlink_peers(other) > 1 && shows_nearest_peer(other);
     }
-    return others_are_joined;
+    return others_are_joined && (size_t)node_count_gpus() <= exam->probe->devices.count;
 }
 
 static const struct gpu_peer *fastest_peer(const struct probe_device *device)

@@ -7,7 +7,18 @@ struct known_call {
     enum role role;
 };
 
-static const struct known_call known_calls[] = {
+/* Those of a framework's inner loop. They are not timed, and their entries lie together: each
+ * further page would cost a TLB miss. */
+static const struct known_call frequent_calls[] = {
+    {"cuCtxSetCurrent", ROLE_SET_CONTEXT},    {"cuCtxGetCurrent", ROLE_GETTER},
+    {"cuCtxGetDevice", ROLE_GETTER},          {"cuStreamIsCapturing", ROLE_GETTER},
+    {"cuLaunchKernel", ROLE_LAUNCH},          {"cuLaunchCooperativeKernel", ROLE_LAUNCH},
+    {"cuLaunchKernelEx", ROLE_LAUNCH_CONFIG}, {"cuLaunchHostFunc", ROLE_OTHER},
+    {"cuEventRecord*", ROLE_RECORD_EVENT},    {"cuStreamWaitEvent", ROLE_AWAIT_EVENT},
+    {"cuEventQuery", ROLE_SYNC_EVENT},        {"cuStreamQuery", ROLE_SYNC_STREAM},
+};
+
+static const struct known_call other_calls[] = {
     {"cuInit", ROLE_INIT},
     {"cuDriverGetVersion", ROLE_VERSION},
     {"cuGetProcAddress", ROLE_LOOKUP},
@@ -17,7 +28,6 @@ static const struct known_call known_calls[] = {
     {"cuDeviceGetAttribute", ROLE_ATTRIBUTE},
     {"cuDevicePrimaryCtxRetain", ROLE_RETAIN_CONTEXT},
     {"cuCtxCreate", ROLE_CREATE_CONTEXT},
-    {"cuCtxSetCurrent", ROLE_SET_CONTEXT},
     {"cuCtxPushCurrent", ROLE_SET_CONTEXT},
     {"cuCtxPopCurrent", ROLE_LEAVE_CONTEXT},
     {"cuCtxDestroy", ROLE_END_CONTEXT},
@@ -46,9 +56,6 @@ static const struct known_call known_calls[] = {
     {"cuLibraryGetManaged", ROLE_GET_VARIABLE},
     {"cuKernelGetFunction", ROLE_ALIAS},
     {"cuLibraryGetModule", ROLE_ALIAS},
-    {"cuLaunchKernel", ROLE_LAUNCH},
-    {"cuLaunchCooperativeKernel", ROLE_LAUNCH},
-    {"cuLaunchKernelEx", ROLE_LAUNCH_CONFIG},
     {"cuGraphLaunch", ROLE_LAUNCH_GRAPH},
     {"cuStreamBeginCapture*", ROLE_BEGIN_CAPTURE},
     {"cuStreamEndCapture", ROLE_END_CAPTURE},
@@ -61,19 +68,12 @@ static const struct known_call known_calls[] = {
     {"cuGraphAddNode", ROLE_ADD_NODE},
     {"cuGraphDestroy", ROLE_DESTROY_GRAPH},
     {"cuGraphExecDestroy", ROLE_DESTROY_GRAPH},
-    {"cuEventRecord*", ROLE_RECORD_EVENT},
-    {"cuStreamWaitEvent", ROLE_AWAIT_EVENT},
     {"cuCtxSynchronize", ROLE_SYNC_CONTEXT},
     {"cuStreamSynchronize", ROLE_SYNC_STREAM},
-    {"cuStreamQuery", ROLE_SYNC_STREAM},
     {"cuEventSynchronize", ROLE_SYNC_EVENT},
-    {"cuEventQuery", ROLE_SYNC_EVENT},
     {"cuMemcpyDtoH", ROLE_COPY_BACK},
-    {"cuCtxGetCurrent", ROLE_GETTER},
-    {"cuCtxGetDevice", ROLE_GETTER},
     {"cuCtxGetId", ROLE_GETTER},
     {"cuStreamGet*", ROLE_GETTER},
-    {"cuStreamIsCapturing", ROLE_GETTER},
     {"cuGet*", ROLE_QUERY},
     {"cuCtxGet*", ROLE_QUERY},
     {"cuDeviceGet*", ROLE_QUERY},
@@ -111,11 +111,22 @@ static bool matches(const char *name, const char *pattern)
     return *pattern == '*' || (!*pattern && (!*name || *name == '_'));
 }
 
+static const struct known_call *find_frequent(const char *name)
+{
+    for (size_t i = 0; i < sizeof frequent_calls / sizeof *frequent_calls; i++)
+        if (matches(name, frequent_calls[i].name))
+            return &frequent_calls[i];
+    return NULL;
+}
+
 static enum role role_of(const char *name)
 {
-    for (size_t i = 0; i < sizeof known_calls / sizeof *known_calls; i++)
-        if (matches(name, known_calls[i].name))
-            return known_calls[i].role;
+    const struct known_call *frequent = find_frequent(name);
+    if (frequent)
+        return frequent->role;
+    for (size_t i = 0; i < sizeof other_calls / sizeof *other_calls; i++)
+        if (matches(name, other_calls[i].name))
+            return other_calls[i].role;
     return ROLE_OTHER;
 }
 
@@ -138,10 +149,8 @@ static bool has_part(const char *name, const char *part)
 /* A poll is timed once it has answered "not ready". */
 static bool may_take_long(const char *name, enum role role)
 {
-    if (has_part(name, "Query") || has_part(name, "LaunchHostFunc"))
-        return false;
-    return !role_is_query(role) && !role_is_launch(role) && role != ROLE_ALIAS &&
-           role != ROLE_SET_CONTEXT && role != ROLE_RECORD_EVENT && role != ROLE_AWAIT_EVENT &&
+    return !find_frequent(name) && !role_is_query(role) && !role_is_launch(role) &&
+           role != ROLE_ALIAS && role != ROLE_SET_CONTEXT &&
            (role == ROLE_OTHER || !has_part(name, "Async"));
 }
 
@@ -173,23 +182,13 @@ uintptr_t driver_unwrap(uintptr_t address)
                                                    : address;
 }
 
-/* The calls of a framework's inner loop lie together: each further page costs it a TLB miss. */
-static size_t first_slot(uintptr_t real, const char *name)
-{
-    static const char *const frequent[] = {
-        "cuCtxSetCurrent", "cuCtxGetCurrent", "cuCtxGetDevice",    "cuLaunch*",
-        "cuEventRecord",   "cuEventQuery",    "cuStreamWaitEvent", "cuStreamIsCapturing"};
-    for (size_t i = 0; i < sizeof frequent / sizeof *frequent; i++)
-        if (matches(name, frequent[i]))
-            return 0;
-    return hash_of(real);
-}
-
 /* A linker may have folded two functions into one, so the name is part of the key. */
 static struct entry *entry_or_gap(uintptr_t real, const char *name)
 {
-    for (size_t tried = 0, start = first_slot(real, name); entries && tried < DRIVER_SLOTS;
-         tried++) {
+    if (!entries)
+        return NULL;
+    size_t start = find_frequent(name) ? 0 : hash_of(real);
+    for (size_t tried = 0; tried < DRIVER_SLOTS; tried++) {
         struct entry *entry = &entries[(start + tried) % DRIVER_SLOTS];
         if (!entry->real || (entry->real == real && is_named(entry, name)))
             return entry;

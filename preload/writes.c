@@ -43,7 +43,7 @@ static size_t size_said(const struct call *call, const char *name, ssize_t resul
     return is_kept ? result : 0;
 }
 
-ON_EVERY_CALL static uintptr_t write_bytes(struct call *call, const char *name)
+static uintptr_t write_bytes(struct call *call, const char *name)
 {
     if (mpi_watched_socket && (unsigned)call->arguments[0] + 1 == mpi_watched_socket)
         mpi_before_request(call);

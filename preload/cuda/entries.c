@@ -111,23 +111,26 @@ static bool matches(const char *name, const char *pattern)
     return *pattern == '*' || (!*pattern && (!*name || *name == '_'));
 }
 
+static const struct known_call *find_call(const struct known_call *calls, size_t count,
+                                          const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (matches(name, calls[i].name))
+            return &calls[i];
+    return NULL;
+}
+
 static const struct known_call *find_frequent(const char *name)
 {
-    for (size_t i = 0; i < sizeof frequent_calls / sizeof *frequent_calls; i++)
-        if (matches(name, frequent_calls[i].name))
-            return &frequent_calls[i];
-    return NULL;
+    return find_call(frequent_calls, sizeof frequent_calls / sizeof *frequent_calls, name);
 }
 
 static enum role role_of(const char *name)
 {
-    const struct known_call *frequent = find_frequent(name);
-    if (frequent)
-        return frequent->role;
-    for (size_t i = 0; i < sizeof other_calls / sizeof *other_calls; i++)
-        if (matches(name, other_calls[i].name))
-            return other_calls[i].role;
-    return ROLE_OTHER;
+    const struct known_call *call = find_frequent(name);
+    if (!call)
+        call = find_call(other_calls, sizeof other_calls / sizeof *other_calls, name);
+    return call ? call->role : ROLE_OTHER;
 }
 
 bool entries_wants(const char *name, bool of_runtime)

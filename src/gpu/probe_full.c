@@ -117,6 +117,15 @@ static struct peer_copy charge_copy(const struct probe_task *task, struct peer_c
     return (struct peer_copy){0};
 }
 
+/* A target that died of a copy fails before the next one is tried. NVML's loss of it becomes its
+ * fault only with the checks of the copies. */
+static bool has_died(const struct probe_reader *reader, const struct probe_device *target)
+{
+    enum probe_cause cause = target->fault.cause;
+    return cause >= PROBE_BAD_LIBRARY ||
+           (cause && reader->readings[target->ordinal].at[READING_IS_LOST] > 0);
+}
+
 /* If one GPU brings the process down, the others start again without it. */
 static void copy_among_sound(const struct probe_reader *reader, const struct probe_request *request)
 {
@@ -128,11 +137,17 @@ static void copy_among_sound(const struct probe_reader *reader, const struct pro
             return;
         probe_tasks_run(request, &task, 1);
         note_lost_nvml(&task);
-        if (task.reader.failed_copy.target)
+        before = SIZE_MAX;
+        if (task.reader.failed_copy.target) {
             suspected = charge_copy(&task, suspected);
-        else if (task.reader.complete || !task.reader.device)
+        } else if (suspected.source && has_died(reader, suspected.target)) {
+            clear_fault(suspected.source);
+            suspected = (struct peer_copy){0};
+        } else if (task.reader.complete || !task.reader.device) {
             return;
-        before = task.reader.failed_copy.target ? SIZE_MAX : task.ordinals.count;
+        } else {
+            before = task.ordinals.count;
+        }
         hangs += task.hung;
     }
 }

@@ -147,8 +147,8 @@ static bool check(struct context *it)
         add_evidence(it, "The probe, which needs nothing but the driver, failed: %s.",
                      brief(it, it->cuda->probe->reason));
     cuda_describe_actor(it, ACTOR_ADMINISTRATOR);
-    add_fix(it,
-            "use another node, and send this one's administrator the output of cudiag --probe -v");
+    add_fix(it, "use another node, and send this one's administrator the output of cudiag %s -v",
+            it->cuda->probe->full ? "--probe=full" : "--probe");
     return true;
 }
 

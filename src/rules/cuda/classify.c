@@ -47,13 +47,19 @@ static bool is_in_driver(const struct process *process)
     return false;
 }
 
+/* Quick calls are not timed. Of those, only a launch is likely to be the one that blocks. */
+static bool has_waited_longer(const struct cuda_wait *wait, const struct cuda_wait *other)
+{
+    return wait->since_ns && (other->since_ns ? wait->since_ns < other->since_ns : !other->kernel);
+}
+
 static bool find_stall(struct cuda_failure *failure)
 {
     const struct cuda_use *cuda = failure->use;
     enum probe_cause probed = failure->probe->fault.cause;
     bool timed_out = failure->process->outcome.ending == ENDING_TIMEOUT;
     vec_each (wait, &cuda->waits)
-        if (!failure->wait || (wait->since_ns && wait->since_ns < failure->wait->since_ns))
+        if (!failure->wait || has_waited_longer(wait, failure->wait))
             failure->wait = wait;
     if (!failure->wait && !is_in_driver(failure->process))
         return false;

@@ -164,15 +164,23 @@ bool line_tells_of_binding(const char *line)
                               "(cannot|can't|not|to) (use|open|start|create|get|acquire|serve)"));
 }
 
-/* "need" and "required" are no sign: they stand as well in a usage message, or beside enough. */
+/* "need" and "required" alone are no sign: they stand as well in a usage message, or beside enough.
+ * "must be below 1" is the rule for a setting. */
+static bool compares_amounts(const char *line)
+{
+    return MATCHES(line, WORD("too (little|low|small|large|big)|(less|more) than|below|exceeds?|"
+                              "(need|requir)[[:alpha:]]*:? [0-9].* but")) &&
+           !MATCHES(line, WORD("(must|should) (not )?be|invalid"));
+}
+
 bool line_tells_of_lack_of_memory(const char *line)
 {
-    return MATCHES(line, WORD("memory|mem|vram|oom|bytes|[0-9.]*[kmg]i?b")) &&
-           MATCHES(line,
-                   WORD("enough|insufficient|too (little|low|small|large|big)|out of|oom|"
-                        "(less|more) than|below|only [0-9][0-9.]*[[:alpha:]]*|exceeds?|lacks?|"
-                        "short of|low on|exhausted|(cannot|can't|won't|not) fit|"
-                        "(cannot|can't|not|to) allocate|no (free|available)"));
+    return MATCHES(line, WORD("(out-of-)?memory|mem|vram|oom|bytes|[0-9.]*[kmg]i?b")) &&
+           (compares_amounts(line) ||
+            MATCHES(line, WORD("enough|insufficient|out of|out-of-memory|oom|"
+                               "only [0-9][0-9.]*[[:alpha:]]*|lacks?|short of|low on|exhausted|"
+                               "(cannot|can't|won't|not) fit|(cannot|can't|not|to) allocate|"
+                               "no (free|available)")));
 }
 
 bool line_tells_of_means(const char *line)

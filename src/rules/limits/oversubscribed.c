@@ -12,6 +12,7 @@ enum {
     THREADS_PER_CORE = 2,
     SHORTEST_WORK_MS = 60, /* on each core */
     POOL_START_MS = 1000,  /* a new pool of threads spins for a while before it sleeps */
+    SMALLEST_TEAM = 4,
     SLEEPS_TO_START_AND_END = 6,
     THOUSAND = 1000,
 };
@@ -28,10 +29,14 @@ static double span_of(const struct busy_threads *busy)
 }
 
 /* A program's own thread, beside a runtime's compiler and collector threads. There may be any
- * number of those, so they are told by their share of the work, and by resting between bursts. */
-static bool one_thread_leads(const struct busy_threads *busy)
+ * number of those, so they are told by their share of the work, and by resting between bursts.
+ * A team with a serial phase looks the same, and is told by its library. */
+static bool one_thread_leads(const struct process *process)
 {
+    const struct busy_threads *busy = &process->limits.busy_threads;
     double run = (double)busy->run_ns, share = (double)busy->longest_run_ns / run;
+    if (busy->count >= SMALLEST_TEAM && process_has_known(process, KNOWN_OPENMP | KNOWN_BLAS))
+        return share > 0.75;
     if (run + (double)busy->wait_ns < 0.8 * (double)busy->life_ns)
         return share > 1.0 / 3;
     return share > (busy->count > 2 ? 0.5 : 0.75);
@@ -40,13 +45,14 @@ static bool one_thread_leads(const struct busy_threads *busy)
 /* Threads that mostly go to sleep may be polling, or taking turns at a lock, and on a loaded node
  * they wait long at each waking. So they count only if they filled their cores themselves, as a
  * team that meets at barriers does. */
-static bool share_the_work(const struct busy_threads *busy)
+static bool share_the_work(const struct process *process)
 {
+    const struct busy_threads *busy = &process->limits.busy_threads;
     double run = (double)busy->run_ns, ready = run + (double)busy->wait_ns;
     double sleeps = (double)busy->sleeps - (double)busy->count * SLEEPS_TO_START_AND_END;
     bool filled_cores =
         run > 0.75 * span_of(busy) * busy->cores && ready > (double)busy->life_ns / 2;
-    return busy->count > 1 && busy->cores > 0 && !one_thread_leads(busy) &&
+    return busy->count > 1 && busy->cores > 0 && !one_thread_leads(process) &&
            ((double)busy->preemptions > sleeps || filled_cores);
 }
 
@@ -64,7 +70,7 @@ static bool runs_beside(const struct busy_threads *busy, const struct busy_threa
     double middle = (double)busy->start_ns + span_of(busy) / 2;
     return other->cores == busy->cores && other->first_core == busy->first_core &&
            (double)other->start_ns < middle && middle < (double)other->end_ns &&
-           span_of(other) > POOL_START_MS * NS_PER_MS && share_the_work(other);
+           span_of(other) > POOL_START_MS * NS_PER_MS;
 }
 
 static struct crowd count_crowd(const struct context *it)
@@ -74,7 +80,8 @@ static struct crowd count_crowd(const struct context *it)
     if (span_of(busy) < POOL_START_MS * NS_PER_MS)
         return crowd;
     vec_each (other, &it->evidence->processes)
-        if (other != it->process && runs_beside(busy, &other->limits.busy_threads)) {
+        if (other != it->process && runs_beside(busy, &other->limits.busy_threads) &&
+            share_the_work(other)) {
             crowd.threads += other->limits.busy_threads.count;
             crowd.processes++;
         }
@@ -172,7 +179,7 @@ static void advise_count(struct context *it, int threads)
 static bool check(struct context *it)
 {
     const struct busy_threads *busy = &it->process->limits.busy_threads;
-    if (!share_the_work(busy) || take_turns_in_python(it->process))
+    if (!share_the_work(it->process) || take_turns_in_python(it->process))
         return false;
     struct crowd crowd = count_crowd(it);
     if (!is_oversubscribed(busy, &crowd))

@@ -36,10 +36,9 @@ static const char *change_words(const struct session *session, const struct reme
         vec_add(arena, &commands,
                 arena_printf(arena, "%s %s", strchr(*variable, '=') ? "export" : "unset",
                              text_quote(arena, shown(session, *variable))));
-    if (remedy->sets_limit)
-        vec_add(
-            arena, &commands,
-            ulimit_command(arena, ulimit_of_resource(remedy->resource), (int64_t)remedy->limit));
+    vec_each (limit, &remedy->limits)
+        vec_add(arena, &commands,
+                ulimit_command(arena, ulimit_of_resource(limit->resource), (int64_t)limit->value));
     return strings_join(arena, &commands, "; ");
 }
 

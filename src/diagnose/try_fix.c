@@ -82,7 +82,7 @@ void try_fix(struct session *session)
         rules_amend(session->arena, verdict,
                     arena_printf(session->arena, "The fix was not tried, since %s.",
                                  verdict->remedy.unsafe));
-    else if (verdict->remedy.variables.count || verdict->remedy.sets_limit)
+    else if (!remedy_is_empty(&verdict->remedy))
         try_remedy(session, verdict);
     else
         vec_add(session->arena, &report->evidence.unseen,

@@ -37,7 +37,7 @@ int row_run_interruption(const struct evidence *evidence)
 static bool observe(const struct row_runs *runs, const struct recipe_run *run,
                     struct run_result *result, struct error *error)
 {
-    static const struct remedy no_core = {.sets_limit = true, .resource = RLIMIT_CORE};
+    const struct remedy no_core = {.limits = {&(struct soft_limit){RLIMIT_CORE, 0}, 1, 0}};
     const struct row_runner *runner = runs->runner;
     struct arena *arena = runs->arena;
     char *argv[] = {

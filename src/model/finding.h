@@ -15,15 +15,23 @@ struct fact {
 };
 struct facts VEC(struct fact);
 
-/* A fix in a form that --try-fix can apply. */
+struct soft_limit {
+    int resource; /* RLIMIT_* */
+    uint64_t value;
+};
+
+/* A fix in a form that a rerun can apply. */
 struct remedy {
     struct strings variables; /* NAME=value sets one, and a bare NAME unsets it */
     const char *program;      /* if set, they are given to this one at its exec, past any script */
     const char *unsafe;       /* if set, why it must not be tried */
-    bool sets_limit;
-    int resource; /* RLIMIT_* */
-    uint64_t limit;
+    struct VEC(struct soft_limit) limits;
 };
+
+static inline bool remedy_is_empty(const struct remedy *remedy)
+{
+    return !remedy->variables.count && !remedy->limits.count;
+}
 
 struct finding {
     const char *id;

@@ -41,7 +41,7 @@ static void gain_cause(struct context it, struct finding *finding, const struct 
     it.finding.fix = followed_by(it.arena, cause->fix, &finding->fix);
     it.finding.key = arena_printf(it.arena, "%s %s", finding->key, cause->key);
     it.finding.actor = cause->actor;
-    if (cause->remedy.variables.count || cause->remedy.sets_limit)
+    if (!remedy_is_empty(&cause->remedy))
         it.finding.remedy = cause->remedy;
     *finding = it.finding;
 }

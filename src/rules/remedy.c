@@ -5,28 +5,26 @@
 
 #include "base/text.h"
 #include "model/known_object.h"
+#include "model/path_list.h"
 
 enum { LONG_VALUE = 500 };
+
+static struct strings list_of(struct context *it, const char *entry)
+{
+    struct strings list = {0};
+    if (entry)
+        vec_add(it->arena, &list, entry);
+    return list;
+}
 
 /* A long list is edited in place, which keeps the command short. */
 static const char *value_words(struct context *it, const struct change *change)
 {
-    struct arena *arena = it->arena;
-    const char *name = change->variable;
-    if (strlen(change->value) <= LONG_VALUE && !change->script)
+    if (strlen(change->value) <= LONG_VALUE && (!change->script || change->removed))
         return quoted(it, change->value);
-    const char *front = change->front ? quoted(it, change->front) : "";
-    const char *back = change->back ? quoted(it, change->back) : "";
-    if (change->removed && strlen(change->value) <= LONG_VALUE)
-        return quoted(it, change->value);
-    if (change->removed)
-        return arena_printf(
-            arena,
-            "%s%s\"$(printf '%%s\\n' \"$%s\" | tr : '\\n' | grep -vxF -e %s | paste -sd :)\"%s%s",
-            front, *front ? ":" : "", name, quoted(it, change->removed), *back ? ":" : "", back);
-    if (change->front)
-        return arena_printf(arena, "%s\"${%s:+:$%s}\"", front, name, name);
-    return arena_printf(arena, "\"${%s:+$%s:}\"%s", name, name, back);
+    return path_list_edit_word(
+        it->arena, &(struct path_list_edit){change->variable, list_of(it, change->front),
+                                            list_of(it, change->removed), list_of(it, change->back)});
 }
 
 const char *remedy_command(struct context *it, const struct change *change)
@@ -84,8 +82,7 @@ struct change remedy_without_entry(struct context *it, const char *variable, con
                                    const char *entry)
 {
     struct strings kept = {0};
-    struct strings entries =
-        text_split(it->arena, list, text_equal(variable, "LD_PRELOAD") ? ": " : ":;");
+    struct strings entries = path_list_entries(it->arena, variable, list);
     vec_each (each, &entries)
         if (**each && !text_equal(*each, entry))
             vec_add(it->arena, &kept, *each);
@@ -104,7 +101,8 @@ void remedy_set_variable(struct context *it, const char *name, const char *value
 
 void remedy_set_limit(struct context *it, const char *option, int resource, uint64_t limit)
 {
-    it->finding.remedy = (struct remedy){.sets_limit = true, .resource = resource, .limit = limit};
+    it->finding.remedy = (struct remedy){0};
+    vec_add(it->arena, &it->finding.remedy.limits, {resource, limit});
     add_fact(it, "limit", arena_printf(it->arena, "ulimit %s", option));
     it->finding.actor = ACTOR_USER;
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -52,18 +53,22 @@ static bool looks_like_text(const char *path)
     return size >= 0 && !memchr(head, 0, line_end ? line_end - head : size);
 }
 
+static void set_limits(const struct remedy *remedy)
+{
+    struct rlimit limit;
+    vec_each (soft, &remedy->limits)
+        if (getrlimit(soft->resource, &limit) == 0)
+            setrlimit(soft->resource,
+                      &(struct rlimit){soft->value, MAX(soft->value, limit.rlim_max)});
+}
+
 static bool arrange_process(const struct trace_request *request)
 {
     for (int stream = 0; stream < 3; stream++)
         if (request->streams[stream])
             dup2(request->streams[stream], stream);
-    struct rlimit limit;
-    const struct remedy *remedy = request->remedy;
-    if (remedy && remedy->sets_limit && getrlimit(remedy->resource, &limit) == 0) {
-        limit.rlim_cur = remedy->limit;
-        limit.rlim_max = limit.rlim_max < limit.rlim_cur ? limit.rlim_cur : limit.rlim_max;
-        setrlimit(remedy->resource, &limit);
-    }
+    if (request->remedy)
+        set_limits(request->remedy);
     return !request->directory || chdir(request->directory) == 0;
 }
 

@@ -10,6 +10,7 @@
 #include "load/fix/safety.h"
 #include "load/fix/script.h"
 #include "model/known_object.h"
+#include "model/path_list.h"
 
 enum { PREFIX_DEPTH = 4 };
 
@@ -33,18 +34,10 @@ static const char *value_in(const struct process *process, const char *variable)
     return value ? value : "";
 }
 
-static struct strings entries_of(struct arena *arena, const char *variable, const char *list)
-{
-    const char *separators = text_equal(variable, "LD_PRELOAD")        ? " :"
-                             : text_equal(variable, "LD_LIBRARY_PATH") ? ":;"
-                                                                       : ":";
-    return text_split(arena, list && *list ? list : NULL, separators);
-}
-
 static bool has_entry(struct arena *arena, const struct process *process, const char *variable,
                       const char *entry)
 {
-    struct strings entries = entries_of(arena, variable, value_in(process, variable));
+    struct strings entries = path_list_entries(arena, variable, value_in(process, variable));
     return strings_contain(&entries, entry);
 }
 
@@ -145,7 +138,7 @@ struct drops path_origin_dropped(struct load_replay *replay, const char *variabl
     struct drops drops = {0};
     struct map seen = {0};
     for (const struct process *it = replay->process; (it = predecessor(replay, it));) {
-        struct strings entries = entries_of(arena, variable, value_in(it, variable));
+        struct strings entries = path_list_entries(arena, variable, value_in(it, variable));
         vec_each (entry, &entries) {
             if (!map_mark(arena, &seen, *entry) ||
                 has_entry(arena, replay->process, variable, *entry))
@@ -159,7 +152,7 @@ struct drops path_origin_dropped(struct load_replay *replay, const char *variabl
 
 const char *path_origin_edit(struct arena *arena, const char *list, const struct change *change)
 {
-    struct strings entries = entries_of(arena, change->variable, list), edited = {0};
+    struct strings entries = path_list_entries(arena, change->variable, list), edited = {0};
     if (change->front)
         vec_add(arena, &edited, change->front);
     vec_each (entry, &entries)

@@ -1,0 +1,20 @@
+/* Variables that hold a list of folders or files. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/vec.h"
+
+/* Keeps empty entries, which stand for the working folder. `list` may be NULL. */
+struct strings path_list_entries(struct arena *arena, const char *variable, const char *list);
+/* Whether the variable is known by its name as a list that programs only search. */
+bool path_list_is_search_path(const char *variable);
+/* Likewise, or its value is several paths. */
+bool path_list_is(const char *variable, const char *value);
+
+struct path_list_edit {
+    const char *variable;
+    struct strings front, removed, back;
+};
+/* A word for the shell that makes the edit in whatever list the variable then holds. */
+const char *path_list_edit_word(struct arena *arena, const struct path_list_edit *edit);

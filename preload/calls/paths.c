@@ -98,11 +98,36 @@ static void note_path(struct event *event, const struct libc_call *row, const ui
     }
 }
 
+/* A folder that is there already, or a file that is gone already, was meant to be written too. */
+static bool is_write(const struct event *event)
+{
+    return event->operation == OPERATION_REMOVE ||
+           (event->operation == OPERATION_CREATE && (!event->error || event->error == EEXIST));
+}
+
+static RARELY_CALLED void log_if_written(struct event *event, const struct libc_call *row,
+                                         const uintptr_t *arguments)
+{
+    struct {
+        struct call_state_entry entry;
+        char text[1024];
+    } copy;
+    if (row->layout == TAKES_TWO_PATHS)
+        arguments += 1 + row->is_at;
+    if (!is_write(event) || !set_path(event, row, arguments))
+        return;
+    event_copy(event, &copy.entry, sizeof copy.text);
+    log_write(&(struct wire_record){.kind = WIRE_PATH_WRITTEN},
+              (const char *[WIRE_TEXTS]){copy.text, copy.text + text_length(copy.text) + 1});
+}
+
 void paths_note(struct event *event, const struct libc_call *row, const uintptr_t *arguments,
                 uintptr_t result)
 {
     if (is_worth_noting(event, row) && set_path(event, row, arguments))
         note_path(event, row, arguments, result);
+    if (log_has_flag(WIRE_ACCESSES) && row->layout < TAKES_SEGMENT)
+        log_if_written(event, row, arguments);
     if (row->layout == TAKES_CHDIR && !event->error)
         descriptor_changed(AT_FDCWD);
     /* A DIR begins with its descriptor. */

@@ -69,3 +69,17 @@ const char *map_intern(struct arena *arena, struct map *set, const char *text)
         map_mark(arena, set, kept = arena_strdup(arena, text));
     return kept;
 }
+
+void names_add(struct arena *arena, struct names *names, const char *name)
+{
+    if (names_have(names, name))
+        return;
+    name = arena_strdup(arena, name);
+    map_mark(arena, &names->set, name);
+    vec_add(arena, &names->list, name);
+}
+
+bool names_have(const struct names *names, const char *name)
+{
+    return map_get(&names->set, name) != NULL;
+}

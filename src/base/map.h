@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/vec.h"
 
 /* Ready for use when zeroed. */
 struct map {
@@ -20,6 +20,15 @@ void **map_place(struct arena *arena, struct map *map, const char *key);
 bool map_mark(struct arena *arena, struct map *map, const char *key);
 /* The set's own copy of the text, which is made the first time. NULL for NULL. */
 const char *map_intern(struct arena *arena, struct map *set, const char *text);
+
+/* A set of names, in the order in which they came. Ready for use when zeroed. */
+struct names {
+    struct strings list;
+    struct map set;
+};
+/* Copies a name that is new. */
+void names_add(struct arena *arena, struct names *names, const char *name);
+bool names_have(const struct names *names, const char *name);
 
 /* The function that ELF's GNU hash tables use too. */
 uint32_t map_hash(const char *key);

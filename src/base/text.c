@@ -1,6 +1,7 @@
 /* String helpers. None depends on the locale, which a static program cannot load safely. */
 #include "base/text.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +40,14 @@ bool text_starts_any(const char *text, const char *const *prefixes)
     while (*prefixes && !text_starts(text, *prefixes))
         prefixes++;
     return *prefixes != NULL;
+}
+
+size_t text_name_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] == '_' || (length ? isalnum : isalpha)((unsigned char)text[length]))
+        length++;
+    return length;
 }
 
 int64_t text_number_after(const char *text, const char *label)

@@ -15,6 +15,9 @@ size_t text_common_length(const char *one, const char *other, size_t limit);
 /* `prefixes` ends with NULL. */
 bool text_starts_any(const char *text, const char *const *prefixes);
 
+/* Of the name of a shell's variable at its start; 0 if there is none. */
+size_t text_name_length(const char *text);
+
 /* The decimal number after the first `label`, as in the files of /proc; 0 if there is none. */
 int64_t text_number_after(const char *text, const char *label);
 

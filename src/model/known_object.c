@@ -211,8 +211,8 @@ static const struct known_object others[] = {
     {"time", .kinds = KNOWN_WRAPPER},
     {"timeout", .kinds = KNOWN_WRAPPER},
 
-    {"gmake", .kinds = KNOWN_RUNNER},
-    {"make", .kinds = KNOWN_RUNNER},
+    {"gmake", .kinds = KNOWN_RUNNER | KNOWN_MAKE},
+    {"make", .kinds = KNOWN_RUNNER | KNOWN_MAKE},
     {"ninja", .kinds = KNOWN_RUNNER},
     {"xargs", .kinds = KNOWN_RUNNER},
 

@@ -31,6 +31,7 @@ enum wire_flag {
     WIRE_NO_CALLS = 4,
     WIRE_BUILD_IDS = 8,
     WIRE_HOLD_ABORT = 16,
+    WIRE_ACCESSES = 32, /* log the variables that are read, and the paths that are written */
 };
 
 /* A process has at most one block of each kind, which it keeps rewriting. */
@@ -78,6 +79,8 @@ enum wire_kind {
     WIRE_MPI_INIT_END, /* id: the result; a: size of MPI_COMM_WORLD, or 0; b: rank in it */
     WIRE_MPI_FINALIZE,
     WIRE_MPI_ABORT, /* a: the code; the request to the launcher, if that was held back */
+    WIRE_VARIABLE_READ, /* the name of one that getenv found */
+    WIRE_PATH_WRITTEN,  /* path, folder */
 };
 
 enum wire_descriptor { WIRE_NO_DESCRIPTOR, WIRE_SOCKET, WIRE_CLOSED, WIRE_NOT_SOCKET };

@@ -67,6 +67,9 @@ static bool arrange_process(const struct trace_request *request)
     for (int stream = 0; stream < 3; stream++)
         if (request->streams[stream])
             dup2(request->streams[stream], stream);
+    /* Its `kill 0` and its terminal must not be the user's. */
+    if (request->trial)
+        setsid();
     if (request->remedy)
         set_limits(request->remedy);
     return !request->directory || chdir(request->directory) == 0;
@@ -122,7 +125,7 @@ static pid_t start_child(struct start *start, bool traced)
         return -1;
     pid_t pid = fork_program(start);
     bool denied =
-        pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, tracer_ptrace_options(false));
+        pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, tracer_ptrace_options(start->request, false));
     int reason = errno;
     if (pid > 0 && !denied)
         file_write_all(start->gate[1], "", 1);

@@ -6,12 +6,14 @@
 #include <sys/resource.h>
 
 #include "base/text.h"
+#include "model/known_object.h"
 #include "trace/exec/executable.h"
 #include "trace/hold.h"
 #include "trace/privilege.h"
 #include "trace/sandbox.h"
 #include "trace/stop_at_main.h"
 #include "trace/thread.h"
+#include "trace/trial/scripts.h"
 #include "trace/words/examine.h"
 
 enum { SPARE_DESCRIPTORS = 16 };
@@ -24,6 +26,7 @@ struct exec_stop {
     struct registers registers;
     struct initial_stack block;
     struct executable executable;
+    struct script_needs needs;
 };
 
 /* Reading a crashed process takes descriptors too. */
@@ -43,6 +46,7 @@ static struct strings prepare_auditor(struct tracer *tracer, struct tracee *trac
                      (tracee->stops_at_main ? WIRE_STOP_AT_MAIN : 0) |
                      (tracer->request->no_calls ? WIRE_NO_CALLS : 0) |
                      (tracer->request->build_ids ? WIRE_BUILD_IDS : 0) |
+                     (tracer->request->accesses ? WIRE_ACCESSES : 0) |
                      (holds_abort ? WIRE_HOLD_ABORT : 0);
     if (!tracer->preload.name)
         tracee_note_unseen(tracee, "constructors: " PRELOAD_MODULE_NAME
@@ -109,7 +113,7 @@ static void enter(struct tracer *tracer, struct tracee *tracee, struct exec_stop
         tracee_note_unseen(tracee, "its children, if it had any: --no-follow");
     else if (follow && uses_ptrace)
         tracee_note_unseen(tracee, "its children: it uses ptrace, so they were left to it");
-    tracee->ptrace_options = tracer_ptrace_options(follow && !uses_ptrace);
+    tracee->ptrace_options = tracer_ptrace_options(tracer->request, follow && !uses_ptrace);
     ptrace(PTRACE_SETOPTIONS, pid, NULL, tracee->ptrace_options);
     stop_at_main_arrange(tracer, tracee, stop->block.memory);
 }
@@ -119,6 +123,8 @@ static void read_program(struct arena *arena, void *state)
     struct exec_stop *stop = state;
     executable_of_process(arena, &stop->executable, &stop->block, &stop->tracer->preload,
                           stop->tracer->request->stop_at_main);
+    if (stop->tracer->request->accesses)
+        needs_of_process(arena, &stop->needs, &stop->executable.process);
 }
 
 /* Unread, a program may be anything; but the kernel has marked it if it is privileged. */
@@ -128,6 +134,9 @@ static void on_program_read(struct tracer *tracer, struct tracee *tracee)
     const struct executable *executable = &stop->executable;
     bool unread = tracee->hold->worker.trouble && !initial_stack_auxiliary(&stop->block, AT_SECURE);
     take_executable(tracee, executable);
+    stop->needs.is_unread |= unread && known_object_is(tracee->process.path, KNOWN_SHELL);
+    if (tracer->request->accesses && !trial_admit_script(tracer, &stop->needs))
+        return;
     stop_at_main_choose(tracer, tracee, stop->first);
     if (unread && tracee->stops_at_main)
         stop_at_main_refuse(tracer, tracee, tracee->hold->worker.trouble);

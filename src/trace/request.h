@@ -2,12 +2,34 @@
 #pragma once
 
 #include "base/error.h"
+#include "host/script/needs.h"
 #include "model/finding.h"
 
 /* Called on the supervisor's thread, so it must not wait. */
 struct load_callback {
     void (*call)(void *context, const struct process *process);
     void *context;
+};
+
+/* What the processes of a run did that bears on which of its settings may be changed. */
+struct accesses {
+    struct names variables_read, paths_written;
+    struct script_needs scripts;
+    bool misses_writes; /* there were too many, or a program could not be watched */
+};
+
+/* A run that is only an experiment. It has a session of its own, ends when cudiag is told to, and
+ * leaves no process behind. Times count from its start. */
+struct trial_limits {
+    /* It is ended like one that timed out, if it has lasted until `least_ns`, and has used
+     * `enough_cpu_ns` since `work_from_ns`. */
+    int64_t work_from_ns, least_ns, enough_cpu_ns;
+    /* It is killed before a script starts that may expand one of these. */
+    struct strings changed_variables;
+
+    /* The results: */
+    int64_t cpu_ns; /* since `work_from_ns` */
+    bool met_script;
 };
 
 struct trace_request {
@@ -27,7 +49,9 @@ struct trace_request {
     /* For runs of cudiag's own making: */
     const char *directory;       /* NULL: ours */
     int streams[3];              /* in place of our standard descriptors; 0 keeps ours */
-    const struct remedy *remedy; /* its limit is applied; may be NULL */
+    const struct remedy *remedy; /* its limits are applied; may be NULL */
+    struct accesses *accesses;   /* to add to; may be NULL */
+    struct trial_limits *trial;  /* may be NULL; it needs `accesses` and `timeout_ns` */
 
     /* Closes our copies of what the program inherited, so that its pipes end when it closes them.
      * Standard input and output become /dev/null. */

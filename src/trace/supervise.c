@@ -16,6 +16,8 @@
 #include "trace/hold.h"
 #include "trace/looks.h"
 #include "trace/thread.h"
+#include "trace/trial/survivors.h"
+#include "trace/trial/watch.h"
 #include "trace/usage/usage.h"
 
 enum {
@@ -100,6 +102,16 @@ static bool no_rank_is_left_behind(struct supervisor *supervisor)
     return true;
 }
 
+static bool ends_in_time(struct supervisor *supervisor)
+{
+    const struct trace_request *request = supervisor->tracer.request;
+    if (request->trial)
+        return trial_watch(supervisor, request->trial);
+    return supervisor_watch(
+        supervisor, supervisor_run_is_over,
+        request->timeout_ns ? supervisor->tracer.origin_ns + request->timeout_ns : 0);
+}
+
 static bool watch_own_program(struct supervisor *supervisor)
 {
     struct tracer *tracer = &supervisor->tracer;
@@ -111,9 +123,7 @@ static bool watch_own_program(struct supervisor *supervisor)
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    int64_t timeout_ns = tracer->request->timeout_ns;
-    if (!supervisor_watch(supervisor, supervisor_run_is_over,
-                          timeout_ns ? tracer->origin_ns + timeout_ns : 0))
+    if (!ends_in_time(supervisor))
         looks_at_overdue_job(supervisor);
     if (!supervisor->top_ended)
         supervisor_watch(supervisor, top_has_ended, clock_in_ms(UNKILLABLE_MS));
@@ -193,7 +203,10 @@ bool trace_run(struct arena *arena, const struct trace_request *request, struct 
     sigfillset(&all);
     usage_open(tracer);
     launch_take_signals(&supervisor->inheritance);
+    struct numbers children = request->trial ? survivors_adopt(arena) : (struct numbers){0};
     run_on_thread(supervisor);
+    if (request->trial)
+        survivors_kill(&children);
     usage_close(tracer);
     launch_restore_setxid(&supervisor->inheritance);
     /* What came as the program ended was meant for it, and must not cost us the report. */

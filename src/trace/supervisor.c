@@ -86,9 +86,13 @@ static int64_t poll_loading(struct supervisor *supervisor)
     return tracer->awaits_loading ? clock_now_ns() + NS_PER_MS + tracer_now(tracer) / 2 : 0;
 }
 
+/* Under nohup a hang-up still comes to us, since we block it. */
 static bool asks_to_end(int signal)
 {
-    return signal == SIGINT || signal == SIGTERM || signal == SIGHUP || signal == SIGQUIT;
+    struct sigaction action;
+    if (signal == SIGHUP)
+        return sigaction(SIGHUP, NULL, &action) || action.sa_handler != SIG_IGN;
+    return signal == SIGINT || signal == SIGTERM || signal == SIGQUIT;
 }
 
 void supervisor_note_signal(struct tracer *tracer, const siginfo_t *info)

@@ -12,6 +12,7 @@
 #include "host/rank_variables.h"
 #include "model/known_object.h"
 #include "trace/exec/shell_line.h"
+#include "trace/log/accesses.h"
 #include "trace/log/cuda_state.h"
 #include "trace/log/history.h"
 #include "trace/log/nccl_state.h"
@@ -22,10 +23,11 @@
  * crashes. */
 enum { HEALTHY_LIMIT = 500, QUERY_LIMIT = 1000, FAILED_LIMIT = 1500, PROCESS_LIMIT = 2500 };
 
-long tracer_ptrace_options(bool follow_forks)
+long tracer_ptrace_options(const struct trace_request *request, bool follow_forks)
 {
     long options =
         PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACECLONE | PTRACE_O_TRACESYSGOOD;
+    options |= request->trial ? PTRACE_O_EXITKILL : 0;
     return follow_forks ? options | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK : options;
 }
 
@@ -130,7 +132,7 @@ struct tracee *tracee_create(struct tracer *tracer, pid_t pid, pid_t parent)
     struct tracee *tracee = must_have(calloc(1, sizeof *tracee));
     TAILQ_INIT(&tracee->threads.list);
     tracee->order = tracer->tracees_created++;
-    tracee->ptrace_options = tracer_ptrace_options(false);
+    tracee->ptrace_options = tracer_ptrace_options(tracer->request, false);
     tracee->process = (struct process){.pid = pid,
                                        .parent_pid = parent,
                                        .traced = true,
@@ -181,6 +183,8 @@ static void deliver(const struct record *record, void *context)
 {
     const struct reading *reading = context;
     struct tracee *tracee = reading->tracee;
+    if (reading->tracer->request->accesses)
+        accesses_take(reading->tracer->arena, reading->tracer->request->accesses, record);
     if (record->fields.pid != tracee->process.pid) {
         const struct thread *thread = tracer_thread(reading->tracer, record->fields.pid);
         tracee =
@@ -348,6 +352,8 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
         log_free_blocks(tracee->log, process->pid);
     log_reader_close(&tracee->reader);
     note_gaps(tracee);
+    if (tracer->request->accesses)
+        accesses_note_end(tracer->request->accesses, process, tracee->log);
     busy_conclude(&tracer->usage, &tracee->usage, &process->limits.busy_threads);
     if (tracer->request->no_calls && outcome_failed(&process->outcome))
         tracee_note_unseen(tracee, "failed calls and last words: --no-calls was given");

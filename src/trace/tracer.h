@@ -156,7 +156,7 @@ struct tracer {
          (thread) = TAILQ_NEXT(thread, link))
 
 void tracer_open(struct tracer *tracer);
-long tracer_ptrace_options(bool follow_forks);
+long tracer_ptrace_options(const struct trace_request *request, bool follow_forks);
 int64_t tracer_now(const struct tracer *tracer);
 struct thread *tracer_thread(const struct tracer *tracer, pid_t id);
 struct thread *tracer_add_thread(struct tracer *tracer, pid_t id, struct tracee *tracee);

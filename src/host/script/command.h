@@ -24,6 +24,7 @@ struct script {
     struct VEC(struct script_command)
         commands; /* a sourced file's follow the command that reads it */
     struct map functions;
+    struct strings texts; /* of the script and of the files that it sources */
     bool is_csh;
     bool counts_from_function; /* its shell numbers a function's lines from its first */
     bool stops_on_error;       /* set -e */

@@ -116,6 +116,12 @@ static void follow_command(void *context, struct script_command command)
     reading->script->is_incomplete |= text_equal(name, "eval");
 }
 
+static void read_text(struct reading *reading, const char *path, const char *text)
+{
+    vec_add(reading->script->arena, &reading->script->texts, text);
+    script_parse(reading->script, path, text, &(struct command_callback){follow_command, reading});
+}
+
 static void read_file(struct reading *reading, const char *path)
 {
     struct arena *arena = reading->script->arena;
@@ -131,8 +137,7 @@ static void read_file(struct reading *reading, const char *path)
     if (!text)
         return;
     vec_add(arena, &reading->files, path);
-    script_parse(reading->script, path, text_skip_bom(text),
-                 &(struct command_callback){follow_command, reading});
+    read_text(reading, path, text_skip_bom(text));
 }
 
 struct script *script_read(struct arena *arena, const struct process *process)
@@ -146,8 +151,7 @@ struct script *script_read(struct arena *arena, const struct process *process)
                               .stops_on_error = invocation.stops_on_error,
                               .is_incomplete = invocation.is_login};
     if (invocation.is_text && invocation.operand && !process->script)
-        script_parse(script, NULL, invocation.operand,
-                     &(struct command_callback){follow_command, &reading});
+        read_text(&reading, NULL, invocation.operand);
     else
         read_file(&reading, script_of(arena, process));
     commands_finish(script);

@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -99,24 +100,38 @@ bool proc_status(pid_t pid, struct proc_status *status)
 }
 
 /* Counted from the parenthesis after the name. */
-enum stat_field { STAT_CHILDREN_FAULTS = 9, STAT_START_TIME = 20 };
+enum stat_field {
+    STAT_CHILDREN_FAULTS = 9,
+    STAT_USER_TIME = 12,
+    STAT_CHILDREN_SYSTEM_TIME = 15,
+    STAT_START_TIME = 20,
+};
 
-static uint64_t stat_field(pid_t pid, enum stat_field field)
+static uint64_t stat_sum(pid_t pid, enum stat_field first, enum stat_field last)
 {
     SCRATCH_ARENA(scratch);
     const char *line = proc_text(&scratch, pid, "stat");
     struct strings fields = text_split(&scratch, line ? strrchr(line, ')') : NULL, " ");
-    return fields.count > field ? strtoull(fields.at[field], NULL, 10) : 0;
+    uint64_t sum = 0;
+    for (size_t i = first; i <= last && i < fields.count; i++)
+        sum += strtoull(fields.at[i], NULL, 10);
+    return sum;
 }
 
 uint64_t proc_start_time(pid_t pid)
 {
-    return stat_field(pid, STAT_START_TIME);
+    return stat_sum(pid, STAT_START_TIME, STAT_START_TIME);
 }
 
 uint64_t proc_children_faults(pid_t pid)
 {
-    return stat_field(pid, STAT_CHILDREN_FAULTS);
+    return stat_sum(pid, STAT_CHILDREN_FAULTS, STAT_CHILDREN_FAULTS);
+}
+
+int64_t proc_cpu_ns(pid_t pid)
+{
+    return (int64_t)stat_sum(pid, STAT_USER_TIME, STAT_CHILDREN_SYSTEM_TIME) *
+           (NS_PER_S / sysconf(_SC_CLK_TCK));
 }
 
 void proc_add_descendants(struct arena *arena, struct numbers *pids)

@@ -39,6 +39,8 @@ static inline uint64_t signal_bit(int signal)
 uint64_t proc_start_time(pid_t pid);
 /* The page faults of the children that it has waited for. Each child adds some. */
 uint64_t proc_children_faults(pid_t pid);
+/* Of the process, and of the children that it has waited for; 0 if it has gone. */
+int64_t proc_cpu_ns(pid_t pid);
 /* Adds every descendant of these processes that is not among them yet. */
 void proc_add_descendants(struct arena *arena, struct numbers *pids);
 

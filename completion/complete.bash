@@ -6,7 +6,7 @@ _cudiag_offer() { mapfile -t COMPREPLY < <(compgen -P "${2-}" -W "$1" -- "${cur#
 
 _cudiag_value() {
     case $1 in
-    FILE | REPORT) _filedir ;;
+    FILE | REPORT | '[GOOD]') _filedir ;;
     DIR) _filedir -d ;;
     PID) _pids ;;
     WHEN) _cudiag_offer 'auto always never' ;;

@@ -18,3 +18,11 @@ void *vec_grow(struct arena *arena, struct vec *vec, size_t item_size)
     vec_make_room(arena, vec, item_size, 0);
     return memset((char *)vec->at + vec->count++ * item_size, 0, item_size);
 }
+
+bool numbers_contain(const struct numbers *numbers, int number)
+{
+    vec_each (each, numbers)
+        if (*each == number)
+            return true;
+    return false;
+}

@@ -38,4 +38,6 @@ void vec_make_room(struct arena *arena, struct vec *vec, size_t item_size, size_
     for (__typeof__(*(v)->at) *item = vec_last(v); item; item = item == (v)->at ? NULL : item - 1)
 // NOLINTEND(bugprone-macro-parentheses)
 
+bool numbers_contain(const struct numbers *numbers, int number);
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -100,6 +100,11 @@ const struct option_entry option_table[] = {
              "again with it, "
              "and say whether it worked. A fix that would run code which another user can change "
              "is not tried."},
+    {"bisect", .argument = "[GOOD]", SETS(TEXT, session.good_path), .valid = FOR(RUN),
+     .help = "If the program fails, run it again and again, with variables, entries of path lists "
+             "and soft limits changed, until the least change that gets past the failure is found. "
+             "Each run may rewrite its output files. GOOD is a saved report, or the output of env "
+             "or env -0, from where it works; the changes then move toward that."},
     {"collect", .argument = "DIR", SETS(TEXT, session.collect_folder), .valid = DIAGNOSING,
      .help = "Add a record of this run to this node's file in DIR, for --report DIR to merge with "
              "those of other ranks or tests."},

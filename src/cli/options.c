@@ -193,6 +193,11 @@ static bool check_combination(const struct parser *parser)
     if (session->cuda == WHEN_NEVER && (session->full_probe || session->expected_gpus))
         return error_set(parser->error, "--cuda=never does not go with %s",
                          session->full_probe ? "--probe=full" : "--expect-gpus");
+    if (was_given(parser, "bisect") && (session->no_follow || session->no_calls))
+        return error_set(parser->error,
+                         "--bisect does not go with --%s: it must see what the run's scripts "
+                         "expand, and where it writes",
+                         session->no_follow ? "no-follow" : "no-calls");
     return check_operands(parser);
 }
 
@@ -247,5 +252,6 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     while (optind < argc)
         vec_add(arena, &options->session.operands, argv[optind++]);
     derive_session(options);
+    options->session.bisect = was_given(&parser, "bisect");
     return check_combination(&parser);
 }

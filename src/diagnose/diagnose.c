@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "diagnose/bisect/bisect.h"
 #include "diagnose/complete.h"
 #include "diagnose/job_node.h"
 #include "diagnose/job_step.h"
@@ -18,7 +19,9 @@
 
 static bool make_report(struct session *session, struct error *error)
 {
-    if (!observe(session, error))
+    struct good_settings *good = NULL;
+    if ((session->options.bisect && !bisect_prepare(session, &good, error)) ||
+        !observe(session, error))
         return false;
 
     complete_processes(session, &session->report.evidence);
@@ -27,6 +30,8 @@ static bool make_report(struct session *session, struct error *error)
     complete_node(session);
 
     rules_judge(session->arena, &session->report);
+    if (session->options.bisect)
+        bisect(session, good);
     if (session->options.try_fix)
         try_fix(session);
     return true;

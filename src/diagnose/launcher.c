@@ -25,7 +25,8 @@ void launcher_detect(struct session *session)
 {
     struct rank rank = rank_of_self(session->arena);
     session->report.evidence.rank = rank;
-    session->is_rank = rank.launcher && session->options.mode == MODE_RUN;
+    session->is_rank =
+        rank.launcher && session->options.mode == MODE_RUN && !session->options.bisect;
 }
 
 /* Without a name or a socket of the launcher's, a rank's parent tells nothing: it may be a wrapper

@@ -42,9 +42,12 @@ static bool run_program(struct session *session, struct error *error)
         return error_set(error, "--audit needs " AUDIT_MODULE_NAME
                                 ", which is missing from this installation");
     struct trace_request first = *request;
+    bool may_rerun = options->try_fix || options->bisect;
+    if (may_rerun)
+        inputs_note(session->arena, &session->inputs, options->bisect);
     /* A launcher takes the closing of its socket for the rank's death, and kills us before we can
      * speak. */
-    first.hand_over_descriptors = !options->try_fix && !session->is_rank;
+    first.hand_over_descriptors = !may_rerun && !session->is_rank;
     first.stay_shielded = session->is_rank;
     first.hold_abort = mpi_can_pass_abort_on(session);
     first.progress =

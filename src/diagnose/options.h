@@ -15,6 +15,8 @@ struct session_options {
     int64_t timeout_ns;    /* 0: none */
     int64_t kill_after_ns; /* from the SIGTERM of a timeout to its SIGKILL; 0: SIGKILL at once */
     bool wait, audit, no_follow, no_calls, stop_at_main, try_fix;
+    bool bisect;
+    const char *good_path; /* of --bisect; may be NULL */
     enum when cuda;
     bool full_probe;
     int expected_gpus; /* 0: any number */

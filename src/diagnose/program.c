@@ -1,6 +1,7 @@
 /* A shell says only "not found". Here the two common slips get a hint. */
 #include "diagnose/program.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -14,7 +15,7 @@ bool program_find(struct session *session, struct error *error)
     const struct strings *command = &session->options.operands;
     if (!command->count || session_reads_reports(session))
         return true;
-    const char *name = command->at[0], *path = locate_program(arena, name);
+    const char *name = command->at[0], *path = locate_program(arena, name, getenv("PATH"));
     if (path) {
         session->request = session_request(session, path, strings_array(arena, command));
         return true;

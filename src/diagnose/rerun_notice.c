@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "report/json/mask/redact.h"
@@ -37,22 +38,59 @@ static const char *change_words(const struct session *session, const struct reme
                 arena_printf(arena, "%s %s", strchr(*variable, '=') ? "export" : "unset",
                              text_quote(arena, shown(session, *variable))));
     vec_each (limit, &remedy->limits)
-        vec_add(arena, &commands,
-                ulimit_command(arena, ulimit_of_resource(limit->resource), (int64_t)limit->value));
+        vec_add(arena, &commands, soft_limit_command(arena, limit));
     return strings_join(arena, &commands, "; ");
+}
+
+/* The program must inherit the signals as they were. */
+static void say(const char *text)
+{
+    sighandler_t on_pipe = signal(SIGPIPE, SIG_IGN), on_size = signal(SIGXFSZ, SIG_IGN);
+    fputs(text, stderr);
+    signal(SIGPIPE, on_pipe);
+    signal(SIGXFSZ, on_size);
 }
 
 void rerun_notice_print(const struct session *session, const struct remedy *remedy)
 {
     static const char lead[] = "cudiag: --try-fix now runs the whole command again";
+    struct arena *arena = session->arena;
     const char *change = change_words(session, remedy), *command = command_words(session);
-    /* The program must inherit the signals as they were. */
-    sighandler_t on_pipe = signal(SIGPIPE, SIG_IGN), on_size = signal(SIGXFSZ, SIG_IGN);
     if (remedy->program)
-        fprintf(stderr, "%s: %s\n  with this change for %s alone: %s\n", lead, command,
-                text_quote(session->arena, shown(session, remedy->program)), change);
+        say(arena_printf(arena, "%s: %s\n  with this change for %s alone: %s\n", lead, command,
+                         text_quote(arena, shown(session, remedy->program)), change));
     else
-        fprintf(stderr, "%s: (%s; %s)\n", lead, change, command);
-    signal(SIGPIPE, on_pipe);
-    signal(SIGXFSZ, on_size);
+        say(arena_printf(arena, "%s: (%s; %s)\n", lead, change, command));
+}
+
+void rerun_notice_bisect(const struct session *session, int most_runs)
+{
+    say(arena_printf(session->arena,
+                     "cudiag: if the command fails, --bisect will run it many times (at most %d).\n"
+                     "  Each run may rewrite its output files. Ctrl-C stops, and prints what is "
+                     "known.\n",
+                     most_runs));
+}
+
+static bool shows_progress(const struct session *session)
+{
+    return isatty(STDERR_FILENO) && !session->options.quiet;
+}
+
+void rerun_notice_trial(const struct session *session, const char *change)
+{
+    struct arena *arena = session->arena;
+    if (shows_progress(session))
+        say(arena_printf(
+            arena, "cudiag: run %zu (%s): ", session->report.evidence.experiments.count + 1,
+            text_equal(change, NO_CHANGE) ? "no change"
+                                          : text_printable(arena, shown(session, change))));
+}
+
+void rerun_notice_result(const struct session *session, const struct experiment *experiment)
+{
+    if (shows_progress(session))
+        say(arena_printf(session->arena, "%s\n",
+                         experiment->result == RESULT_SAME ? "the same failure"
+                                                           : experiment->ending));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/worker.h"
+#include "diagnose/inputs.h"
 #include "diagnose/options.h"
 #include "host/claim.h"
 #include "trace/request.h"
@@ -15,6 +16,7 @@ struct session {
     const struct evidence *node; /* the report of --for-node, or NULL */
     bool is_rank;                /* of a parallel job, running its program */
     struct claims searches;      /* what a worker adds to them here ends with that worker */
+    struct inputs inputs;        /* if the program may be run again */
 };
 
 /* The request for a run of cudiag's own making, with no options applied. */

@@ -1,53 +1,37 @@
-/* The rerun is observed, completed and judged like the first run, into a report of its own. */
+/* Unlike a trial of --bisect, this run is the user's: it has their output, and goes to its end. */
 #include "diagnose/try_fix.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "diagnose/complete.h"
+#include "diagnose/rerun.h"
 #include "diagnose/rerun_notice.h"
 #include "diagnose/shown.h"
 #include "job/saved.h"
 #include "rules/judge.h"
-#include "trace/supervise.h"
 
-static bool is_changed_by(const struct remedy *remedy, const char *variable)
+/* By name: a value may be private. */
+static const char *change_words(struct arena *arena, const struct remedy *remedy)
 {
-    size_t length = strcspn(variable, "=");
-    vec_each (change, &remedy->variables)
-        if (strcspn(*change, "=") == length && strncmp(*change, variable, length) == 0)
-            return true;
-    return false;
+    struct strings words = {0};
+    vec_each (variable, &remedy->variables)
+        vec_add(arena, &words,
+                arena_printf(arena, "%s %.*s", strchr(*variable, '=') ? "set" : "unset",
+                             (int)strcspn(*variable, "="), *variable));
+    vec_each (limit, &remedy->limits)
+        vec_add(arena, &words, soft_limit_command(arena, limit));
+    return strings_join(arena, &words, ", ");
 }
 
-static char **environment_with(struct arena *arena, char *const *environment,
-                               const struct remedy *remedy)
+static void record_runs(struct session *session, const struct remedy *remedy,
+                        const struct report *second)
 {
-    struct strings variables = {0};
-    for (; *environment; environment++)
-        if (!is_changed_by(remedy, *environment))
-            vec_add(arena, &variables, *environment);
-    vec_each (change, &remedy->variables)
-        if (strchr(*change, '='))
-            vec_add(arena, &variables, *change);
-    return strings_array(arena, &variables);
-}
-
-static bool rerun(struct session *session, const struct remedy *remedy, struct report *second,
-                  struct error *error)
-{
-    struct arena *arena = session->arena;
-    struct trace_request request = session->request;
-    if (!remedy->program)
-        request.environment = environment_with(arena, request.environment, remedy);
-    request.remedy = remedy;
-    *second = (struct report){
-        .evidence = {.program = session->report.evidence.program, .outcome.exit_code = -1}};
-    if (!trace_run(arena, &request, &second->evidence, error))
-        return false;
-    complete_processes(session, &second->evidence);
-    rules_judge(arena, second);
-    return true;
+    struct failure first = rerun_failure(session->arena, &session->report),
+                   failure = rerun_failure(session->arena, second);
+    if (!session->report.evidence.experiments.count)
+        rerun_record(session, NO_CHANGE, RESULT_SAME, &first, NULL);
+    rerun_record(session, change_words(session->arena, remedy),
+                 rerun_compare(&first, second, &failure), &failure, NULL);
 }
 
 static void try_remedy(struct session *session, struct finding *verdict)
@@ -55,12 +39,16 @@ static void try_remedy(struct session *session, struct finding *verdict)
     struct arena *arena = session->arena;
     struct report second;
     struct error error;
+    struct trace_request request = session->request;
+    request.remedy = &verdict->remedy;
     rerun_notice_print(session, &verdict->remedy);
-    if (!rerun(session, &verdict->remedy, &second, &error)) {
+    if (!rerun(session, request, &second, &error)) {
         rules_amend(arena, verdict,
                     arena_printf(arena, "The fix could not be tried: %s", error.text));
         return;
     }
+    record_runs(session, &verdict->remedy, &second);
+    session->report.evidence.bisection.was_ended = false;
     verdict->fix_verified = outcome_failed(&second.evidence.outcome) ? TRIAL_FAILED : TRIAL_WORKED;
     if (verdict->fix_verified == TRIAL_WORKED)
         return;
@@ -76,7 +64,8 @@ void try_fix(struct session *session)
     struct report *report = &session->report;
     struct finding *verdict = &report->verdict;
     if (report->evidence.mode == MODE_NO_RUN || !session->request.path ||
-        verdict->severity != SEVERITY_ERROR)
+        verdict->severity != SEVERITY_ERROR ||
+        report->evidence.bisection.state > BISECTION_NOTHING_HELPS)
         return;
     if (verdict->remedy.unsafe)
         rules_amend(session->arena, verdict,

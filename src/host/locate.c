@@ -2,7 +2,6 @@
 #include "host/locate.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -11,12 +10,12 @@
 #include "base/file.h"
 #include "base/text.h"
 
-const char *locate_program(struct arena *arena, const char *name)
+const char *locate_program(struct arena *arena, const char *name, const char *list)
 {
     struct stat status;
     if (strchr(name, '/'))
         return stat(name, &status) == 0 || errno != ENOENT ? name : NULL;
-    const char *list = getenv("PATH"), *unusable = NULL;
+    const char *unusable = NULL;
     struct strings folders = text_split(arena, list ? list : "/usr/local/bin:/usr/bin:/bin", ":");
     vec_each (folder, &folders) {
         const char *path = path_from(arena, **folder ? *folder : ".", name);

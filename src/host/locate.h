@@ -3,8 +3,8 @@
 
 #include "base/arena.h"
 
-/* As a shell would. NULL if there is no such file. */
-const char *locate_program(struct arena *arena, const char *name);
+/* As a shell would with this PATH, which may be NULL. NULL if there is no such file. */
+const char *locate_program(struct arena *arena, const char *name, const char *list);
 /* `name` among the installed parts, or in `source_folder` of a build tree. NULL if it
  * is missing. */
 const char *locate_part(struct arena *arena, const char *source_folder, const char *name);

@@ -1,7 +1,10 @@
 /* Exact names only: a prefix such as CUDA_ or SLURM_ also matches tokens and keys. */
 #include "host/variables.h"
 
+#include <string.h>
+
 #include "base/text.h"
+#include "model/host.h"
 
 bool variable_is_safe_to_show(const char *variable)
 {
@@ -53,6 +56,19 @@ bool variable_is_job_id(const char *variable)
     static const char *const names[] = {
         "SLURM_JOB_ID=", "SLURM_JOBID=", "SLURM_ARRAY_JOB_ID=", "PBS_JOBID=", "LSB_JOBID=", NULL};
     return text_starts_any(variable, names);
+}
+
+bool variable_is_private(const char *name, const char *value)
+{
+    static const char *const marks[] = {"AUTH", "CRED", "KEY",    "PASS",
+                                        "PIN",  "PW",   "SECRET", "TOKEN"};
+    SCRATCH_ARENA(scratch);
+    if (variable_is_safe_to_show(arena_printf(&scratch, "%s=", name)))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strcasestr(name, marks[i]))
+            return true;
+    return *value != '/' && strlen(value) >= SHORTEST_PRIVATE_VALUE;
 }
 
 struct strings variables_safe_to_show(struct arena *arena, const struct strings *environment)

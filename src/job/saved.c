@@ -25,21 +25,27 @@ bool saved_read(struct arena *arena, const char *text, size_t size, struct repor
     return true;
 }
 
-bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
+const char *saved_file_text(struct arena *arena, const char *path, size_t *size,
+                            struct error *error)
 {
-    SCRATCH_ARENA(scratch);
     const char *text = NULL;
-    struct error cause;
     struct stat status;
-    size_t size = 0;
     AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0 || fstat(fd, &status) ||
-        (status.st_size < REPORT_LIMIT &&
-         !(text = file_read_fd(&scratch, fd, REPORT_LIMIT, &size))))
-        return error_set(error, "cannot read %s: %m", path);
-    if (!text || size == REPORT_LIMIT)
-        return error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
-                         REPORT_LIMIT >> 20);
+        (status.st_size < REPORT_LIMIT && !(text = file_read_fd(arena, fd, REPORT_LIMIT, size))))
+        error_set(error, "cannot read %s: %m", path);
+    else if (!text || *size == REPORT_LIMIT)
+        error_set(error, "cannot read %s: it is larger than a report can be, %d MiB", path,
+                  REPORT_LIMIT >> 20);
+    else
+        return text;
+    return NULL;
+}
+
+bool saved_read_one(struct arena *arena, const char *path, const char *text, size_t size,
+                    struct report *report, struct error *error)
+{
+    struct error cause;
     if (record_is_at_start(text, size))
         return error_set(error, "cannot use %s: it holds records from --collect, not one report",
                          path);
@@ -50,6 +56,14 @@ bool saved_load(struct arena *arena, const char *path, struct report *report, st
     if (quotation)
         *quotation = 0;
     return error_set(error, "cannot read %s: %s", path, cause.text);
+}
+
+bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error)
+{
+    SCRATCH_ARENA(scratch);
+    size_t size;
+    const char *text = saved_file_text(&scratch, path, &size, error);
+    return text && saved_read_one(arena, path, text, size, report, error);
 }
 
 /* A prediction for a GPU takes over the node's probe and device files. The rules would take an

@@ -8,6 +8,12 @@
 bool saved_read(struct arena *arena, const char *text, size_t size, struct report *report,
                 struct error *error);
 bool saved_load(struct arena *arena, const char *path, struct report *report, struct error *error);
+/* Its two steps, for a file that may be something else than a report. The first gives NULL on
+ * failure. */
+const char *saved_file_text(struct arena *arena, const char *path, size_t *size,
+                            struct error *error);
+bool saved_read_one(struct arena *arena, const char *path, const char *text, size_t size,
+                    struct report *report, struct error *error);
 /* For --for-node: the evidence of the one node that the report describes, or NULL. Names that node
  * in `prediction`. */
 const struct evidence *saved_load_node(struct arena *arena, const char *path,

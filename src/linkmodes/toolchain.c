@@ -46,7 +46,7 @@ static const char *absolute(struct arena *arena, const char *path)
 static const char *executable(struct arena *arena, const char *name)
 {
     struct stat status;
-    const char *path = locate_program(arena, name);
+    const char *path = locate_program(arena, name, getenv("PATH"));
     bool usable =
         path && stat(path, &status) == 0 && S_ISREG(status.st_mode) && !access(path, X_OK);
     return usable ? absolute(arena, path) : NULL;

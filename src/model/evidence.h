@@ -1,6 +1,7 @@
 /* Everything that the collectors saw: plain data, which the rules judge and the writers print. */
 #pragma once
 
+#include "model/bisection.h"
 #include "model/cuda.h"
 #include "model/link.h"
 #include "model/probe.h"
@@ -35,4 +36,6 @@ struct evidence {
     struct probe probe;
     struct gpu_node gpu_node;
     struct link_modes link_modes;
+    struct experiments experiments;
+    struct bisection bisection;
 };

@@ -5,7 +5,7 @@
 #include "model/group.h"
 
 enum severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR };
-enum trial { TRIAL_NOT_TRIED, TRIAL_FAILED, TRIAL_WORKED };
+enum fix_trial { TRIAL_NOT_TRIED, TRIAL_FAILED, TRIAL_WORKED };
 /* Who can fix it. */
 enum actor { ACTOR_UNKNOWN, ACTOR_USER, ACTOR_DEVELOPER, ACTOR_ADMINISTRATOR };
 
@@ -14,11 +14,6 @@ struct fact {
     const char *name, *value;
 };
 struct facts VEC(struct fact);
-
-struct soft_limit {
-    int resource; /* RLIMIT_* */
-    uint64_t value;
-};
 
 /* A fix in a form that a rerun can apply. */
 struct remedy {
@@ -45,7 +40,7 @@ struct finding {
     struct strings evidence, fix;
     struct strings leads; /* suspects without a tie, the likeliest first */
     struct remedy remedy;
-    enum trial fix_verified;
+    enum fix_trial fix_verified;
 };
 
 struct report {

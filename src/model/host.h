@@ -18,6 +18,9 @@ static inline bool rank_in_same_launch(const struct rank *one, const struct rank
            (!one->job || !other->job || text_equal(one->job, other->job));
 }
 
+/* A variable's value of fewer bytes is taken to be no secret. */
+enum { SHORTEST_PRIVATE_VALUE = 8 };
+
 /* What gave the job its limits. */
 enum scheduler {
     SCHEDULER_NONE,

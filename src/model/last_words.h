@@ -5,6 +5,8 @@
 
 #include "base/vec.h"
 
+enum { LINES_OF_STREAM = 40 }; /* the most that are kept */
+
 enum stream { STREAM_STDERR, STREAM_STDOUT, STREAM_FILE };
 
 /* Lines that follow each other, and went to one place from one writer with no long pause. */

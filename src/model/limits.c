@@ -39,6 +39,11 @@ const char *ulimit_command(struct arena *arena, const struct ulimit *ulimit, int
                : arena_printf(arena, "ulimit -S %s %" PRId64, ulimit->option, value / ulimit->unit);
 }
 
+const char *soft_limit_command(struct arena *arena, const struct soft_limit *limit)
+{
+    return ulimit_command(arena, ulimit_of_resource(limit->resource), (int64_t)limit->value);
+}
+
 const struct limit *limits_find(const struct limits *limits, enum limit_kind kind)
 {
     vec_each (limit, &limits->measured)

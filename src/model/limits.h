@@ -78,11 +78,17 @@ struct ulimit {
     int unit;           /* of its argument */
 };
 
+struct soft_limit {
+    int resource; /* RLIMIT_* */
+    uint64_t value;
+};
+
 /* NULL for a limit of another sort. */
 const struct ulimit *ulimit_of_kind(enum limit_kind kind);
 const struct ulimit *ulimit_of_resource(int resource);
 /* "ulimit -S -v 4000". A negative value is unlimited. */
 const char *ulimit_command(struct arena *arena, const struct ulimit *ulimit, int64_t value);
+const char *soft_limit_command(struct arena *arena, const struct soft_limit *limit);
 
 /* The first of that kind, or NULL. */
 const struct limit *limits_find(const struct limits *limits, enum limit_kind kind);

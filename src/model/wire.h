@@ -78,7 +78,7 @@ enum wire_kind {
     WIRE_MPI_INIT,     /* id: the library; a: caller; b: PMI_FD; detail: enum wire_descriptor */
     WIRE_MPI_INIT_END, /* id: the result; a: size of MPI_COMM_WORLD, or 0; b: rank in it */
     WIRE_MPI_FINALIZE,
-    WIRE_MPI_ABORT, /* a: the code; the request to the launcher, if that was held back */
+    WIRE_MPI_ABORT,     /* a: the code; the request to the launcher, if that was held back */
     WIRE_VARIABLE_READ, /* the name of one that getenv found */
     WIRE_PATH_WRITTEN,  /* path, folder */
 };

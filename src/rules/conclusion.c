@@ -46,7 +46,7 @@ static void gain_cause(struct context it, struct finding *finding, const struct 
     *finding = it.finding;
 }
 
-static bool has_reason(const struct finding *finding)
+bool conclusion_has_reason(const struct finding *finding)
 {
     return finding_fact(finding, "cause") || finding_fact(finding, "reason");
 }
@@ -58,7 +58,7 @@ struct conclusion conclude(struct context question)
     /* The rules above these name a cause of their own. */
     if (!best.rule || question.question != ASK_FAILURE ||
         best.rule->precedence < PRECEDENCE_FAULT || best.rule->precedence > PRECEDENCE_CRASH ||
-        has_reason(&best.finding))
+        conclusion_has_reason(&best.finding))
         return best;
     struct conclusion cause = best_between(&question, PRECEDENCE_SETTING, PRECEDENCE_REFUSAL);
     if (cause.rule)
@@ -68,7 +68,8 @@ struct conclusion conclude(struct context question)
 
 void conclusion_add_leads(struct conclusion *conclusion, struct context question)
 {
-    if (!conclusion->rule->is_plain || !question.process || has_reason(&conclusion->finding))
+    if (!conclusion->rule->is_plain || !question.process ||
+        conclusion_has_reason(&conclusion->finding))
         return;
     question.finding = conclusion->finding;
     leads_add(&question);
@@ -78,7 +79,8 @@ void conclusion_add_leads(struct conclusion *conclusion, struct context question
 bool conclusion_is_bare_mpi_failure(const struct conclusion *conclusion)
 {
     return conclusion->rule && conclusion->rule->precedence == PRECEDENCE_MPI_INIT &&
-           !has_reason(&conclusion->finding) && !finding_fact(&conclusion->finding, "signal");
+           !conclusion_has_reason(&conclusion->finding) &&
+           !finding_fact(&conclusion->finding, "signal");
 }
 
 bool conclusion_is_lost_peer(const struct conclusion *conclusion)

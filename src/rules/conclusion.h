@@ -10,6 +10,8 @@ struct conclusion {
 
 /* The finding of the most specific rule that fits. */
 struct conclusion conclude(struct context question);
+/* A rule that tells only how a program ended has found why, too. */
+bool conclusion_has_reason(const struct finding *finding);
 /* Gives a plain verdict its leads. */
 void conclusion_add_leads(struct conclusion *conclusion, struct context question);
 /* A failure of MPI_Init with no known reason, which another rank may know. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/known_object.h"
 #include "rules/ask.h"
+#include "rules/bisect/verdict.h"
 #include "rules/conclusion.h"
 #include "rules/cuda/health/verdict.h"
 #include "rules/job/first_failure.h"
@@ -125,7 +126,9 @@ static struct finding place_in_job(const struct failures *failures, struct concl
         job_describe_link(&it, evidence_top(failures->evidence));
     verdict.finding = it.finding;
     conclusion_add_leads(&verdict, it);
-    return verdict.finding;
+    it.finding = verdict.finding;
+    bisect_amend_verdict(&it, verdict.rule);
+    return it.finding;
 }
 
 /* Under --pid nothing has failed, so a descendant counts only if it is found stuck. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/errno_name.h"
 #include "model/known_object.h"
+#include "model/setting.h"
 #include "rules/call_match.h"
 #include "rules/cuda/leads.h"
 #include "rules/cuda/nccl/words.h"
@@ -93,16 +94,6 @@ static void add_library_input_lead(struct context *it)
     }
 }
 
-static bool is_everyday_variable(const char *name)
-{
-    static const char *const names[] = {
-        "PATH",     "HOME", "USER",     "LOGNAME", "PWD",   "SHELL", "TERM",    "LANG",
-        "LANGUAGE", "TZ",   "HOSTNAME", "COLUMNS", "LINES", "SHLVL", "DISPLAY", "_"};
-    const struct strings everyday = {(const char **)names, COUNT_OF(names), 0};
-    return strings_contain(&everyday, name) || text_starts(name, "LC_") ||
-           text_starts(name, "XDG_");
-}
-
 static bool gave_up_in(const struct process *process, const char *object)
 {
     const struct frame *innermost = frames_innermost(&process->backtrace),
@@ -125,7 +116,7 @@ static void add_variable_leads(struct context *it)
     struct message message = last_message(it->arena, process);
     if (missed && mention_of(&message, missed).mention)
         add_lead(it, "the variable %s, which it asked for, is not set", brief(it, missed));
-    if (!read->name || is_everyday_variable(read->name))
+    if (!read->name || setting_is_everyday(read->name))
         return;
     bool is_last = gave_up_in(process, read->caller) && !tie_went_on_after(process, read->time_ns);
     if (is_last || mention_of(&message, read->name).mention)

@@ -139,6 +139,12 @@ bool line_tells_of_access(const char *line)
            MATCHES(line, WORD("create|creating|write|writable|writing|lock|locked|locking"));
 }
 
+bool line_tells_of_waiting(const char *line)
+{
+    return MATCHES(line, WORD("a?wait(s|ing)?|(re-?)?tr(y|ying|ies)|attempt(ing)?|(re)?connecting|"
+                              "poll(ing)?|sleeping|not yet|still|busy|locked"));
+}
+
 bool line_is_progress(const char *line)
 {
     return line_kind(line) == LINE_PLAIN && !MATCHES(line, WORD("no|not|bad")) &&

@@ -25,6 +25,8 @@ bool line_is_consequence(const char *line);
 bool line_tells_of_absence(const char *line);
 /* It speaks of taking a port: "cannot listen", "is busy". */
 bool line_tells_of_binding(const char *line);
+/* "waiting for the server", "attempt 3" */
+bool line_tells_of_waiting(const char *line);
 /* "step 10", "Reading the mesh", a row of numbers. */
 bool line_is_progress(const char *line);
 /* It speaks of what a program works with: files, plug-ins, memory, children, its start. */

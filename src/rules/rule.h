@@ -40,6 +40,8 @@ enum question {
     ASK_DEFAULT = 8,
     /* Under --probe, is anything else amiss with the GPUs? It starts as an error. */
     ASK_PROBE = 16,
+    /* What have the runs of --bisect shown to cause the failure? It starts as an error. */
+    ASK_BISECTION = 32,
 };
 
 /* One question to one rule, and its answer so far. The answer is dropped unless the rule fits. */

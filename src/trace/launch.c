@@ -124,8 +124,8 @@ static pid_t start_child(struct start *start, bool traced)
     if (pipe2(start->gate, O_CLOEXEC))
         return -1;
     pid_t pid = fork_program(start);
-    bool denied =
-        pid > 0 && traced && ptrace(PTRACE_SEIZE, pid, NULL, tracer_ptrace_options(start->request, false));
+    bool denied = pid > 0 && traced &&
+                  ptrace(PTRACE_SEIZE, pid, NULL, tracer_ptrace_options(start->request, false));
     int reason = errno;
     if (pid > 0 && !denied)
         file_write_all(start->gate[1], "", 1);

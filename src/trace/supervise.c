@@ -107,9 +107,9 @@ static bool ends_in_time(struct supervisor *supervisor)
     const struct trace_request *request = supervisor->tracer.request;
     if (request->trial)
         return trial_watch(supervisor, request->trial);
-    return supervisor_watch(
-        supervisor, supervisor_run_is_over,
-        request->timeout_ns ? supervisor->tracer.origin_ns + request->timeout_ns : 0);
+    return supervisor_watch(supervisor, supervisor_run_is_over,
+                            request->timeout_ns ? supervisor->tracer.origin_ns + request->timeout_ns
+                                                : 0);
 }
 
 static bool watch_own_program(struct supervisor *supervisor)

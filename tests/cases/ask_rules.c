@@ -17,6 +17,8 @@ static const char *answer(struct arena *arena, const struct evidence *evidence,
     bool explains = rules_ask(&question, rule, &finding), warns = false;
     question.question = ASK_PROBE;
     explains |= rules_ask(&question, rule, &finding);
+    question.question = ASK_BISECTION;
+    explains |= rules_ask(&question, rule, &finding);
     vec_each (process, &evidence->processes) {
         question = rules_question(arena, evidence, process, ASK_FAILURE);
         explains |= outcome_failed(&process->outcome) && rules_ask(&question, rule, &finding);

@@ -33,20 +33,12 @@ static struct blame blame_of(const struct gpu_exam *exam)
     return blame;
 }
 
-static bool is_among(const struct numbers *numbers, int number)
-{
-    vec_each (other, numbers)
-        if (*other == number)
-            return true;
-    return false;
-}
-
 void check_peer_copies(const struct gpu_exam *exam)
 {
     struct blame blame = blame_of(exam);
     struct numbers ends = blame.charged;
     vec_each (peer, &exam->device->peers)
-        if (!blame.charged.count && !is_among(&blame.excused, peer->ordinal))
+        if (!blame.charged.count && !numbers_contain(&blame.excused, peer->ordinal))
             vec_add(exam->arena, &ends, peer->ordinal);
     if (!ends.count)
         return exam_skip(exam, CHECK_PEER_COPIES, "no other GPU could take part");

@@ -176,8 +176,8 @@ void needs_of_opened_files(struct arena *arena, struct script_needs *needs,
         SCRATCH_ARENA(scratch);
         const struct reading reading = {arena, &scratch, needs, process};
         if (!opened->for_writing)
-            scan(&reading,
-                 text_of(&reading, path_from(&scratch, opened->directory, opened->path), TEXT_LIMIT));
+            scan(&reading, text_of(&reading, path_from(&scratch, opened->directory, opened->path),
+                                   TEXT_LIMIT));
     }
 }
 

@@ -61,6 +61,35 @@ const char *modulefiles_setting(struct load_replay *replay, const char *entry)
     return NULL;
 }
 
+/* "setenv NAME value" in Tcl, and setenv("NAME", ...) in Lua. */
+static bool file_sets(struct arena *arena, const struct root *root, const char *file,
+                      const char *variable)
+{
+    struct strings lines = text_split(arena, root_read(arena, root, file, FILE_LIMIT, NULL), "\n");
+    vec_each (line, &lines) {
+        struct strings words = words_of(arena, *line), filled = {0};
+        vec_each (word, &words)
+            if (**word)
+                vec_add(arena, &filled, *word);
+        if (filled.count > 1 && text_equal(filled.at[1], variable) &&
+            (text_equal(*filled.at, "setenv") || text_equal(*filled.at, "pushenv") ||
+             text_starts(*filled.at, "prepend") || text_starts(*filled.at, "append")))
+            return true;
+    }
+    return false;
+}
+
+const char *modulefiles_setting_variable(struct load_replay *replay, const char *variable)
+{
+    struct arena *arena = replay->arena;
+    struct strings modules = text_split(arena, load_replay_getenv(replay, "LOADEDMODULES"), ":");
+    struct strings files = text_split(arena, load_replay_getenv(replay, "_LMFILES_"), ":");
+    for (size_t i = modules.count; files.count == modules.count && i--;)
+        if (file_sets(arena, replay->files.root, files.at[i], variable))
+            return modules.at[i];
+    return NULL;
+}
+
 struct module_walk {
     struct load_replay *replay;
     const char *variable;

@@ -7,6 +7,8 @@
 bool modulefiles_names_prefix(const char *variable);
 /* The loaded module that seems to have added this entry to a path, or NULL. */
 const char *modulefiles_setting(struct load_replay *replay, const char *entry);
+/* The last loaded module whose file sets this variable, or NULL. */
+const char *modulefiles_setting_variable(struct load_replay *replay, const char *variable);
 
 struct module_folder {
     const char *folder, *module, *modulefile;

@@ -5,13 +5,12 @@
 
 #include "base/text.h"
 
-/* What follows the variable in "NAME=..." or "setenv NAME ...", or NULL. */
-static const char *value_set(const char *text, const char *variable)
+const char *script_value_set(const char *text, const char *variable)
 {
     for (const char *at = text; (at = strstr(at, variable)); at++) {
         const char *rest = at + strlen(variable);
         if ((at == text || strchr(" \t;(\"'", at[-1])) &&
-            (*rest == '=' || text_starts(text, "setenv ")))
+            (*rest == '=' || (text_starts(text, "setenv ") && strchr(" \t", *rest))))
             return rest;
     }
     return NULL;
@@ -27,7 +26,7 @@ struct assignment script_assignment(struct arena *arena, const struct process *p
         if (!strstr(command->whole_text, variable))
             continue;
         struct strings words = script_words(arena, command->whole_text);
-        const char *value = value_set(command->whole_text, variable);
+        const char *value = script_value_set(command->whole_text, variable);
         bool unsets =
             words.count && strings_contain(&words, variable) && text_starts(words.at[0], "unset");
         exported |= strings_contain(&words, "export");

@@ -11,6 +11,8 @@ struct assignment {
     bool unexported; /* it stands alone, and no line exports the variable */
 };
 
+/* What follows the variable in "NAME=..." or "setenv NAME ...", or NULL. */
+const char *script_value_set(const char *text, const char *variable);
 /* The first that replaces the value, or else the last. `process` is the one that ran the script. */
 struct assignment script_assignment(struct arena *arena, const struct process *process,
                                     const char *variable);

@@ -2,6 +2,7 @@
 #include "report/json/report_json.h"
 
 #include "model/finding.h"
+#include "report/json/bisection_json.h"
 #include "report/json/cuda_json.h"
 #include "report/json/host_json.h"
 #include "report/json/link_json.h"
@@ -60,6 +61,9 @@ const struct schema report_schema = SCHEMA(
     LIST_FIELD(struct report, positions, position_group_schema, UNLESS_ZERO),
     LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct report, good_run, good_run_schema, UNLESS_ZERO),
+    EVIDENCE(experiments, .kind = FIELD_LIST, .schema = &experiment_schema,
+             .presence = UNLESS_ZERO),
+    EVIDENCE(bisection, .kind = FIELD_STRUCT, .schema = &bisection_schema, .presence = UNLESS_ZERO),
     EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),
     EVIDENCE(rank, .kind = FIELD_STRUCT, .schema = &rank_schema, .presence = UNLESS_ZERO),
     FIELD_AS("target", struct report, evidence.other_node, .kind = FIELD_STRUCT,

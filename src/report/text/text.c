@@ -228,6 +228,7 @@ void text_sequel(struct page *page, const struct report *report, const char *ear
 void text_report(struct page *page, const struct report *report)
 {
     const struct evidence *evidence = &report->evidence;
+    page->rerun_was_ended = evidence->bisection.was_ended;
     if (evidence->mode == MODE_COMPARED)
         return text_differences(page, report);
     if (evidence->mode == MODE_MERGED || report->groups.count)

@@ -20,14 +20,6 @@ struct gathering {
     int ended_rank;
 };
 
-static bool has(const struct numbers *numbers, int number)
-{
-    vec_each (each, numbers)
-        if (*each == number)
-            return true;
-    return false;
-}
-
 /* Under NCCL_COMM_ID every communicator has the same id, so those that are whole do not count. */
 static void count_rank(struct arena *arena, struct gathering *all, const struct process *process,
                        const struct nccl_communicator *part)
@@ -35,7 +27,7 @@ static void count_rank(struct arena *arena, struct gathering *all, const struct 
     if (part->id != all->own->id || (!part->id && part != all->own) || part->stage == NCCL_READY ||
         part->stage == NCCL_DESTROYED)
         return;
-    if (!has(&all->came, part->rank))
+    if (!numbers_contain(&all->came, part->rank))
         vec_add(arena, &all->came, part->rank);
     else if (part->stage == NCCL_JOINING)
         all->repeated = part->rank;
@@ -56,8 +48,8 @@ static struct gathering gathering_of(struct context *it, const struct process *p
     vec_each (other, &it->evidence->processes) {
         const struct nccl_communicator *part = nccl_awaited(&other->nccl);
         if (part && part->id && all.own->id && part->id != all.own->id &&
-            part->size == all.own->size && !has(&all.came, part->rank) &&
-            !has(&all.strayed, part->rank))
+            part->size == all.own->size && !numbers_contain(&all.came, part->rank) &&
+            !numbers_contain(&all.strayed, part->rank))
             vec_add(it->arena, &all.strayed, part->rank);
     }
     return all;

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "target/words/line.h"
 
-enum { LINES_OF_STREAM = 40, LINES_OF_FILE = 20, LONG_PAUSE_NS = 500 * 1000 * 1000 };
+enum { LINES_OF_FILE = 20, LONG_PAUSE_NS = 500 * 1000 * 1000 };
 
 struct line {
     const struct tail *tail;

@@ -32,6 +32,6 @@ void accesses_take(struct arena *arena, struct accesses *accesses, const struct 
 void accesses_note_end(struct accesses *accesses, const struct process *process,
                        const struct log *log)
 {
-    accesses->misses_writes |= (process->outcome.stage > STAGE_LOAD && !process->audited) ||
-                               (log && log_dropped(log));
+    accesses->misses_writes |=
+        (process->outcome.stage > STAGE_LOAD && !process->audited) || (log && log_dropped(log));
 }

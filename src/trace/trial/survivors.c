@@ -11,14 +11,6 @@
 
 enum { UNKILLABLE_MS = 5000, POLL_MS = 2 };
 
-static bool is_among(const struct numbers *pids, pid_t pid)
-{
-    vec_each (each, pids)
-        if (*each == pid)
-            return true;
-    return false;
-}
-
 static struct numbers children_except(struct arena *arena, const struct numbers *others)
 {
     struct numbers all = {0}, children = {0};
@@ -26,7 +18,7 @@ static struct numbers children_except(struct arena *arena, const struct numbers 
     if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && proc_is_ours())
         all = file_list_numbers(arena, "/proc");
     vec_each (pid, &all)
-        if (proc_parent(*pid) == getpid() && !is_among(others, *pid))
+        if (proc_parent(*pid) == getpid() && !numbers_contain(others, *pid))
             vec_add(arena, &children, *pid);
     return children;
 }

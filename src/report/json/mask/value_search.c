@@ -6,8 +6,10 @@
 #include <sys/param.h>
 
 #include "base/text.h"
+#include "model/host.h"
 
 #define CUT "..."
+enum { SHORTEST_VALUE = SHORTEST_PRIVATE_VALUE };
 enum { CUT_LENGTH = sizeof CUT - 1, SHORTEST_REMNANT = 4, LONG_TEXT = 100 };
 
 struct key {

@@ -4,8 +4,6 @@
 #include "base/map.h"
 #include "base/vec.h"
 
-enum { SHORTEST_VALUE = 8 };
-
 /* A value, or one line of it. */
 struct private_value {
     const char *text;

@@ -1,0 +1,139 @@
+/* A key is as coarse as its rule, so the place and the status of the end are compared too. */
+#include "diagnose/rerun.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "diagnose/complete.h"
+#include "host/locate.h"
+#include "rules/judge.h"
+#include "trace/supervise.h"
+
+enum { SITE_FRAMES = 3 };
+
+static struct strings environment_with(struct arena *arena, char *const *environment,
+                                       const struct remedy *remedy)
+{
+    SCRATCH_ARENA(scratch);
+    struct strings variables = {0};
+    struct map changed = {0};
+    vec_each (change, &remedy->variables)
+        map_mark(&scratch, &changed, arena_strndup(&scratch, *change, strcspn(*change, "=")));
+    for (; *environment; environment++)
+        if (!map_get(&changed, arena_strndup(&scratch, *environment, strcspn(*environment, "="))))
+            vec_add(arena, &variables, *environment);
+    vec_each (change, &remedy->variables)
+        if (strchr(*change, '='))
+            vec_add(arena, &variables, *change);
+    return variables;
+}
+
+bool rerun(struct session *session, struct trace_request request, struct report *second,
+           struct error *error)
+{
+    struct arena *arena = session->arena;
+    *second = (struct report){
+        .evidence = {.program = session->report.evidence.program, .outcome.exit_code = -1},
+        .verdict_process = -1};
+    if (!request.remedy->program) {
+        struct strings environment = environment_with(arena, request.environment, request.remedy);
+        request.environment = strings_array(arena, &environment);
+        request.path = locate_program(arena, *request.argv, strings_value(&environment, "PATH"));
+    }
+    inputs_rewind(&session->inputs);
+    if (!request.path) {
+        second->evidence.start_error = arena_printf(arena, "%s: not found", *request.argv);
+        second->evidence.outcome =
+            (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
+    } else if (!trace_run(arena, &request, &second->evidence, error)) {
+        return false;
+    }
+    complete_processes(session, &second->evidence);
+    rules_judge(arena, second);
+    return true;
+}
+
+/* Where a fault or another's signal strikes is partly chance. */
+static const char *site_of(struct arena *arena, const struct process *process)
+{
+    struct strings frames = {0};
+    vec_add(arena, &frames, path_base(process_name(process)));
+    bool chose_to_end =
+        process->outcome.ending == ENDING_EXIT || process->outcome.signal == SIGABRT;
+    vec_each (frame, &process->backtrace)
+        if (chose_to_end && frame->object && !frame->in_runtime && frames.count <= SITE_FRAMES)
+            vec_add(arena, &frames,
+                    arena_printf(arena, "%s+%" PRIx64, path_base(frame->object), frame->offset));
+    return strings_join(arena, &frames, " ");
+}
+
+/* A launcher's status depends on which rank it hears of first, and so does whether a rank exits in
+ * MPI_Abort or is killed there. */
+static void identify_end(struct arena *arena, const struct report *report, struct failure *failure)
+{
+    const struct process *process = &report->evidence.processes.at[report->verdict_process];
+    bool aborted = process_called_mpi_abort(process);
+    failure->site = aborted ? "MPI_Abort" : site_of(arena, process);
+    failure->key_needs_output = !process->audited && process->last_words.lines.count;
+    if (process->rank.launcher)
+        failure->status = aborted ? 0 : outcome_status(&process->outcome);
+}
+
+struct failure rerun_failure(struct arena *arena, const struct report *report)
+{
+    SCRATCH_ARENA(scratch);
+    const struct process *top = evidence_top(&report->evidence);
+    struct failure failure = {.site = "",
+                              .status = outcome_status(&report->evidence.outcome),
+                              .duration_ns = top ? top->end_ns : 0};
+    struct report bare = {.evidence = report->evidence};
+    if (!outcome_failed(&report->evidence.outcome))
+        return failure;
+    bare.evidence.probe = (struct probe){0};
+    bare.evidence.bisection = (struct bisection){0};
+    bare.evidence.host = (struct host){0};
+    rules_judge(&scratch, &bare);
+    failure.id = bare.verdict.id;
+    failure.key = arena_strdup(arena, bare.verdict.key);
+    if (bare.verdict_process >= 0)
+        identify_end(arena, &bare, &failure);
+    return failure;
+}
+
+/* A script may hide the failure, or a worse one, behind a status of 0. */
+static enum experiment_result compare_success(const struct failure *first,
+                                              const struct report *second)
+{
+    vec_each (finding, &second->findings)
+        if (text_equal(finding->key, first->key))
+            return RESULT_OTHER;
+    return RESULT_GOT_PAST;
+}
+
+enum experiment_result rerun_compare(const struct failure *first, const struct report *second,
+                                     const struct failure *failure)
+{
+    if (!failure->id)
+        return compare_success(first, second);
+    bool is_same_cause = first->key_needs_output || text_equal(first->key, failure->key);
+    return is_same_cause && text_equal(first->site, failure->site) &&
+                   first->status == failure->status
+               ? RESULT_SAME
+               : RESULT_OTHER;
+}
+
+const struct experiment *rerun_record(struct session *session, const char *change,
+                                      enum experiment_result result, const struct failure *failure,
+                                      const char *ending)
+{
+    struct arena *arena = session->arena;
+    struct experiments *experiments = &session->report.evidence.experiments;
+    int64_t ms = failure->duration_ns / NS_PER_MS;
+    if (!ending)
+        ending = failure->id ? arena_printf(arena, "failed as %s", failure->id) : "succeeded";
+    vec_add(arena, experiments, {arena_strdup(arena, change), result, (double)ms / 1000, ending});
+    return vec_last(experiments);
+}

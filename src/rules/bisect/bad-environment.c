@@ -1,0 +1,105 @@
+/* The settings without which the command gets past its failure. */
+#include "base/text.h"
+#include "rules/writers.h"
+
+static const char *setting_words(struct context *it, const struct bad_setting *setting)
+{
+    const char *name = brief(it, setting->name), *value = brief(it, setting->value);
+    switch (setting->change) {
+    case CHANGE_ADD:
+        return arena_printf(it->arena, "%s is not set", name);
+    case CHANGE_REMOVE_ENTRY:
+        return arena_printf(it->arena, "%s has %s", name,
+                            *value ? value : "an empty entry, which means the working folder");
+    case CHANGE_ADD_ENTRY:
+        return arena_printf(it->arena, "%s lacks %s", name, *value ? value : "an empty entry");
+    case CHANGE_REORDER:
+        return arena_printf(it->arena, "%s has its entries in another order", name);
+    case CHANGE_LIMIT:
+        return arena_printf(it->arena, "%s is %s", name, value);
+    default:
+        return setting->value
+                   ? arena_printf(it->arena, "%s is set to %s", name, brief(it, quoted(it, value)))
+               : setting->change == CHANGE_SET
+                   ? arena_printf(it->arena, "%s has another value", name)
+                   : arena_printf(it->arena, "%s is set", name);
+    }
+}
+
+static void describe_origin(struct context *it, const struct bad_setting *setting)
+{
+    const char *what =
+        brief(it, setting->change == CHANGE_REMOVE_ENTRY ? setting->value : setting->name);
+    if (setting->file) {
+        const char *place =
+            arena_printf(it->arena, "%s:%d", brief(it, setting->file), setting->line);
+        add_evidence(it, "%s is set at %s.", what, place);
+        add_fix(it, "to keep it so, change %s", place);
+        add_fact(it, "profile", place);
+    } else if (setting->module) {
+        add_evidence(it, "%s comes from the module %s.", what, brief(it, setting->module));
+        add_fix(it, "or: module unload %s", quoted(it, setting->module));
+        add_fact(it, "environment_module", setting->module);
+    }
+}
+
+static void identify(struct context *it, const struct bad_setting *setting)
+{
+    bool is_entry = setting->change == CHANGE_REMOVE_ENTRY || setting->change == CHANGE_ADD_ENTRY;
+    add_key_fact(it, setting->change == CHANGE_LIMIT ? "limit" : "variable", setting->name);
+    if (is_entry)
+        add_key_fact(it, "entry", setting->value);
+}
+
+static bool check(struct context *it)
+{
+    const struct bisection *bisection = &it->evidence->bisection;
+    struct strings causes = {0};
+    if (bisection->state != BISECTION_FOUND || !bisection->causes.count)
+        return false;
+    if (bisection->command)
+        add_fix(it, "%s", bisection->command);
+    vec_each (name, &bisection->to_copy)
+        add_fix(it, "%sgive %s the value that it has in %s", bisection->command ? "and " : "",
+                brief(it, *name), brief(it, bisection->good));
+    add_evidence(
+        it, "Of %zu runs, those with nothing changed failed alike. With only %s changed, it %s.",
+        it->evidence->experiments.count,
+        bisection->causes.count > 1 ? "these settings" : "this setting",
+        bisection->was_ended ? "got past the failure" : "succeeded");
+    vec_each (setting, &bisection->causes) {
+        vec_add(it->arena, &causes, setting_words(it, setting));
+        describe_origin(it, setting);
+        identify(it, setting);
+        if (setting->is_unread && it->process && signal_is_crash(it->process->fault.signal))
+            add_caveat(it,
+                       "It was not seen to ask for %s. Any change of the environment moves the "
+                       "stack, and that can hide a bug.",
+                       brief(it, setting->name));
+    }
+    set_summary(
+        it, "%s fails because %s",
+        path_base(brief(it, it->finding.subject ? it->finding.subject : it->evidence->program)),
+        strings_join(it->arena, &causes, ", and because "));
+    it->finding.fix_verified = TRIAL_WORKED;
+    return true;
+}
+
+const struct rule rule_bad_environment = {
+    .id = "bad-environment",
+    .check = check,
+    .questions = ASK_BISECTION,
+    .precedence = PRECEDENCE_SETTING,
+    .actor = ACTOR_USER,
+    .summary = "experiment shows that a variable, a path entry or a limit causes the failure",
+    .explanation =
+        "--bisect ran the command many times. It failed in the same way whenever nothing was "
+        "changed, and got past that failure with only the named settings changed. No smaller "
+        "change "
+        "was enough. The report gives the line of a shell profile, or the module, that made the "
+        "setting, where it can be found.\n"
+        "A run that was still at work well after the time of the failure was ended, so a later "
+        "fault "
+        "may remain; add --try-fix for one run to the end. The experiment does not tell why the "
+        "setting matters, nor whether you need it for something else.",
+};

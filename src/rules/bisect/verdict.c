@@ -1,0 +1,201 @@
+/* A verdict that names a cause keeps its id and key, for the scripts that read them. */
+#include "rules/bisect/verdict.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "base/text.h"
+#include "model/setting.h"
+#include "rules/ask.h"
+#include "rules/last_message.h"
+
+enum { NAMES_SHOWN = 8 };
+
+static bool tells_only_how_it_ended(const struct finding *finding)
+{
+    static const char *ids[] = {"program-failed", "python-exception", "crash", "hang"};
+    return strings_contain(&(struct strings){ids, COUNT_OF(ids), 0}, finding->id) &&
+           !conclusion_has_reason(finding);
+}
+
+static void take_cause(struct context *it, const struct finding *cause)
+{
+    struct finding plain = it->finding;
+    it->finding = *cause;
+    add_evidence(it, "The failure: %s.", plain.summary);
+    vec_each (line, &plain.evidence)
+        add_evidence(it, "%s", *line);
+    vec_each (fact, &plain.facts)
+        add_fact(it, fact->name, fact->value);
+}
+
+/* A fix of the verdict's own that changes a setting has now been bettered. */
+static void add_cause(struct context *it, const struct finding *cause)
+{
+    struct finding *finding = &it->finding, own = *finding;
+    finding->evidence = finding->leads = finding->fix = (struct strings){0};
+    add_evidence(it, "By experiment: %s.", cause->summary);
+    vec_each (line, &cause->evidence)
+        add_evidence(it, "%s", *line);
+    vec_each (line, &own.evidence)
+        add_evidence(it, "%s", *line);
+    finding->fix = cause->fix;
+    vec_each (fix, &own.fix)
+        if (remedy_is_empty(&own.remedy) &&
+            !setting_is_named_in(*fix, it->evidence->bisection.causes.at->name, NULL))
+            add_fix(it, "not tried: %s", *fix);
+    vec_each (fact, &cause->facts)
+        add_fact(it, fact->name, fact->value);
+    finding->actor = cause->actor;
+    finding->fix_verified = cause->fix_verified;
+}
+
+static void describe_untested(struct context *it, const struct bisection *bisection)
+{
+    struct map told = {0};
+    vec_each (first, &bisection->untested) {
+        struct strings names = {0};
+        if (!map_mark(it->arena, &told, first->reason))
+            continue;
+        vec_each (untested, &bisection->untested)
+            if (text_equal(untested->reason, first->reason))
+                vec_add(it->arena, &names, untested->name);
+        add_evidence(it, "Untested (%s): %s.", brief(it, first->reason),
+                     brief_list(it, &names, NAMES_SHOWN));
+    }
+}
+
+static const char *ruled_out_words(struct context *it, const struct strings *names)
+{
+    static const char *const kinds[][2] = {{"variable", "variables"},
+                                           {"entry of a path list", "entries of path lists"},
+                                           {"limit", "limits"}};
+    size_t counts[COUNT_OF(kinds)] = {0};
+    struct strings words = {0};
+    vec_each (name, names)
+        counts[text_starts(*name, "ulimit ") ? 2 : strchr(*name, ' ') != NULL]++;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (counts[i])
+            vec_add(it->arena, &words,
+                    arena_printf(it->arena, "%zu %s", counts[i], kinds[i][counts[i] > 1]));
+    return words.count ? strings_join(it->arena, &words, ", ") : "nothing";
+}
+
+/* An entry's name ends with that of its variable. */
+static bool speaks_of(const char *lead, const char *name)
+{
+    const char *blank = text_starts(name, "ulimit ") ? NULL : strrchr(name, ' ');
+    return setting_is_named_in(lead, blank ? blank + 1 : name, NULL);
+}
+
+static void drop_ruled_out_leads(struct context *it, const struct bisection *bisection)
+{
+    struct strings leads = it->finding.leads;
+    it->finding.leads = (struct strings){0};
+    vec_each (lead, &leads) {
+        bool is_ruled_out = false;
+        vec_each (name, &bisection->ruled_out)
+            is_ruled_out |= speaks_of(*lead, *name);
+        vec_each (untested, &bisection->untested)
+            is_ruled_out &= !speaks_of(*lead, untested->name);
+        if (!is_ruled_out)
+            add_lead(it, "%s", *lead);
+    }
+}
+
+static void describe_unsteady(struct context *it, const struct experiments *runs)
+{
+    const struct experiment *last = vec_last(runs);
+    if (last && text_equal(last->change, NO_CHANGE))
+        add_evidence(it,
+                     "--bisect: it does not fail every time in the same way. Run %zu, with nothing "
+                     "changed but its output discarded, %s%s.",
+                     runs->count, brief(it, last->ending),
+                     text_starts(last->ending, "failed") ? ", with another status, place or message"
+                                                         : "");
+    else if (last)
+        add_evidence(
+            it,
+            "--bisect: it does not fail every time in the same way. A change (%s) got past "
+            "the failure, but in run %zu the command %s with it.",
+            brief(it, last->change), runs->count, brief(it, last->ending));
+}
+
+static void describe_nothing(struct context *it, const struct bisection *bisection, bool is_plain)
+{
+    add_evidence(it, "--bisect: no change%s%s got past the failure, in %zu runs. Ruled out: %s.",
+                 bisection->good ? " toward " : "",
+                 bisection->good ? brief(it, bisection->good) : "", it->evidence->experiments.count,
+                 ruled_out_words(it, &bisection->ruled_out));
+    drop_ruled_out_leads(it, bisection);
+    if (is_plain && !bisection->good)
+        add_fix(it, "a variable may be missing: where it works, run env -0 >good.env, and give "
+                    "--bisect=good.env here");
+}
+
+static void describe_stop(struct context *it, const struct bisection *bisection)
+{
+    size_t runs = it->evidence->experiments.count;
+    add_evidence(it, "--bisect stopped after %zu run%s: %s.", runs, text_plural(runs),
+                 brief(it, bisection->reason));
+    if (bisection->sufficient.count)
+        add_evidence(it, "So far, not confirmed: a run got past the failure with a change to %s.",
+                     brief_list(it, &bisection->sufficient, NAMES_SHOWN));
+    else if (runs > 1)
+        add_evidence(it, "Ruled out so far: %s.", ruled_out_words(it, &bisection->ruled_out));
+}
+
+static bool is_suspect(const struct process *process, const char *message, const char *setting)
+{
+    SCRATCH_ARENA(scratch);
+    const char *name = arena_strndup(&scratch, setting, strcspn(setting, "="));
+    if (setting_is_everyday(name) || setting_why_never_changed(name) || !setting[strlen(name)] ||
+        !setting[strlen(name) + 1])
+        return false;
+    /* Most sessions have one; it counts only if a library came from it. */
+    if (text_equal(name, "LD_LIBRARY_PATH")) {
+        vec_each (object, &process->objects)
+            if (text_equal(object->found_by, name))
+                return true;
+        return false;
+    }
+    return text_equal(name, process->last_variable.name) || setting_is_for_loaded(process, name) ||
+           setting_is_named_in(message, name, NULL);
+}
+
+/* Only what the command was given can be changed. */
+static void suggest_bisect(struct context *it)
+{
+    const struct process *first = it->evidence->processes.at;
+    struct message message = last_message(it->arena, it->process);
+    const char *text = strings_join(it->arena, &message.lines, "\n");
+    struct strings names = {0};
+    vec_each (setting, &first->private_environment)
+        if (is_suspect(it->process, text, *setting))
+            vec_add(it->arena, &names, arena_strndup(it->arena, *setting, strcspn(*setting, "=")));
+    if (names.count)
+        add_fix(it, "to learn whether a setting such as %s causes it, give cudiag --bisect%s",
+                brief_list(it, &names, 3),
+                it->evidence->rank.launcher ? " before the launcher" : "");
+}
+
+void bisect_amend_verdict(struct context *it, const struct rule *rule)
+{
+    const struct bisection *bisection = &it->evidence->bisection;
+    bool is_plain = rule->is_plain && !conclusion_has_reason(&it->finding);
+    struct context question = rules_question(it->arena, it->evidence, it->process, ASK_BISECTION);
+    struct conclusion cause = bisection->state ? conclude(question) : (struct conclusion){0};
+    if (cause.rule && tells_only_how_it_ended(&it->finding))
+        take_cause(it, &cause.finding);
+    else if (cause.rule)
+        add_cause(it, &cause.finding);
+    else if (bisection->state == BISECTION_NOTHING_HELPS)
+        describe_nothing(it, bisection, is_plain);
+    else if (bisection->state == BISECTION_UNSTEADY)
+        describe_unsteady(it, &it->evidence->experiments);
+    else if (bisection->state)
+        describe_stop(it, bisection);
+    else if (is_plain && it->process && it->evidence->mode == MODE_RUN)
+        suggest_bisect(it);
+    describe_untested(it, bisection);
+}

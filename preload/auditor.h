@@ -236,6 +236,10 @@ extern unsigned mpi_watched_socket;
 /* It does not return if this write asks the launcher to abort the job. */
 void mpi_before_request(const struct call *call);
 
+/* request.c */
+/* `kind` is WIRE_DETACH or WIRE_FILE_OPENED. */
+void request_send(int kind, int value);
+
 /* detach.c */
 /* Asks not to be traced any more, if the object is a leak checker. */
 void detach_notice(const struct loaded *object);

@@ -1,5 +1,4 @@
 /* Asks the supervisor to let go, where the program needs ptrace for itself. */
-#include <signal.h>
 #include <sys/ptrace.h>
 
 #include "auditor.h"
@@ -10,22 +9,11 @@
 /* A second request would reach the program's own handler. */
 static bool has_leak_checker;
 
-/* SIGURG does nothing by default, should the supervisor be gone already. */
-static void ask_for_detach(enum wire_detach_reason reason)
-{
-    siginfo_t request = {
-        .si_signo = SIGURG, .si_code = SI_QUEUE, .si_errno = WIRE_DETACH, .si_int = reason};
-    uint64_t urgent = 1 << (SIGURG - 1), mask = 0;
-    SYSCALL(rt_sigprocmask, SIG_UNBLOCK, (long)&urgent, (long)&mask, sizeof mask);
-    SYSCALL(rt_tgsigqueueinfo, SYSCALL(getpid, 0), SYSCALL(gettid, 0), SIGURG, (long)&request);
-    SYSCALL(rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask);
-}
-
 /* A thread has one tracer only. Licence checks use this call to look for one. */
 void before_ptrace(struct call *call)
 {
     if ((int)call->arguments[0] == PTRACE_TRACEME && log_has_flag(WIRE_TRACED) && !has_leak_checker)
-        ask_for_detach(WIRE_OTHER_TRACER);
+        request_send(WIRE_DETACH, WIRE_OTHER_TRACER);
 }
 
 static bool has_active_heap_checker(const struct loaded *object)
@@ -46,5 +34,5 @@ void detach_notice(const struct loaded *object)
     bool is_sanitizer = loader_symbol(object, LEAK_SANITIZER_SYMBOL);
     has_leak_checker = is_sanitizer || has_active_heap_checker(object);
     if (has_leak_checker)
-        ask_for_detach(is_sanitizer ? WIRE_LEAK_SANITIZER : WIRE_HEAP_CHECKER);
+        request_send(WIRE_DETACH, is_sanitizer ? WIRE_LEAK_SANITIZER : WIRE_HEAP_CHECKER);
 }

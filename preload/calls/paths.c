@@ -29,12 +29,26 @@ static int flags_of(const char *mode)
     return mode[1] == '+' || (mode[1] && mode[2] == '+') ? O_RDWR : O_RDONLY;
 }
 
+/* A loop may read one file many times. */
+static RARELY_CALLED void show_file(const struct event *event, int fd)
+{
+    static uint64_t shown[64];
+    uint64_t subject = event_subject(event),
+             *last = &shown[subject % (sizeof shown / sizeof *shown)];
+    if (*last != subject)
+        request_send(WIRE_FILE_OPENED, fd);
+    *last = subject;
+}
+
 static void note_open(struct event *event, int flags, int fd)
 {
     event->operation = operation_of(flags, event->error);
     failed_calls_note(event);
-    if (!event->error && !(flags & (O_DIRECTORY | O_PATH)))
-        opened_note(event, fd);
+    if (event->error || flags & (O_DIRECTORY | O_PATH))
+        return;
+    opened_note(event, fd);
+    if (event->operation == OPERATION_READ && log_has_flag(WIRE_SHOW_FILES))
+        show_file(event, fd);
 }
 
 /* The name as the file system has it, where what was refused can be looked into. */

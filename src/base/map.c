@@ -79,6 +79,12 @@ void names_add(struct arena *arena, struct names *names, const char *name)
     vec_add(arena, &names->list, name);
 }
 
+void names_add_all(struct arena *arena, struct names *names, const struct names *more)
+{
+    vec_each (name, &more->list)
+        names_add(arena, names, *name);
+}
+
 bool names_have(const struct names *names, const char *name)
 {
     return map_get(&names->set, name) != NULL;

@@ -28,6 +28,7 @@ struct names {
 };
 /* Copies a name that is new. */
 void names_add(struct arena *arena, struct names *names, const char *name);
+void names_add_all(struct arena *arena, struct names *names, const struct names *more);
 bool names_have(const struct names *names, const char *name);
 
 /* The function that ELF's GNU hash tables use too. */

@@ -37,6 +37,9 @@ void inputs_note(struct arena *arena, struct inputs *inputs, bool watches)
     if (!fds.count)
         vec_add(arena, &fds, STDIN_FILENO);
     vec_each (fd, &fds) {
+        if (*fd > STDERR_FILENO && fcntl(*fd, F_GETFD) == 0 &&
+            (isatty(*fd) || (fcntl(*fd, F_GETFL) & O_ACCMODE) == O_WRONLY))
+            vec_add(arena, &inputs->outputs, *fd);
         if (!is_input(*fd, &status))
             continue;
         if (S_ISREG(status.st_mode))

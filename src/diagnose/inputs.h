@@ -14,7 +14,8 @@ struct input {
 
 struct inputs {
     struct VEC(struct input) all;
-    int events; /* inotify's descriptor, or 0 */
+    struct numbers outputs; /* the inherited descriptors above 2 that lead to the user */
+    int events;             /* inotify's descriptor, or 0 */
 };
 
 /* Before the first run. With `watches`, inputs_consumed can be asked later. */

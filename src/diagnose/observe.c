@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "diagnose/loading.h"
 #include "diagnose/mpi.h"
+#include "diagnose/program.h"
 #include "diagnose/start_record.h"
 #include "host/locate.h"
 #include "job/saved.h"
@@ -55,7 +56,7 @@ static bool run_program(struct session *session, struct error *error)
     struct evidence *evidence = &session->report.evidence;
     struct start_record start;
     start_record_begin(&start, session, &first);
-    bool ran = trace_run(session->arena, &first, evidence, error);
+    bool ran = program_run(session->arena, &first, evidence, error);
     start_record_finish(&start);
     if (!ran)
         return false;
@@ -143,7 +144,7 @@ bool observe(struct session *session, struct error *error)
     struct evidence *evidence = &session->report.evidence;
     evidence->mode = options->mode;
     evidence->outcome.exit_code = -1;
-    evidence->program = session->request.path ? options->operands.at[0] : NULL;
+    evidence->program = session->request.argv ? options->operands.at[0] : NULL;
     evidence->host.time_ns = clock_wall_ns();
     switch (options->mode) {
     case MODE_NO_RUN:

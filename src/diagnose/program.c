@@ -2,12 +2,14 @@
 #include "diagnose/program.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "diagnose/launcher.h"
 #include "host/locate.h"
+#include "trace/supervise.h"
 
 bool program_find(struct session *session, struct error *error)
 {
@@ -16,7 +18,8 @@ bool program_find(struct session *session, struct error *error)
     if (!command->count || session_reads_reports(session))
         return true;
     const char *name = command->at[0], *path = locate_program(arena, name, getenv("PATH"));
-    if (path) {
+    /* GOOD may have the PATH that leads to it. */
+    if (path || (session->options.good_path && !strchr(name, '/'))) {
         session->request = session_request(session, path, strings_array(arena, command));
         return true;
     }
@@ -29,4 +32,14 @@ bool program_find(struct session *session, struct error *error)
         error_set(error, "%s: not found", name);
     launcher_report_absence(session, error);
     return false;
+}
+
+bool program_run(struct arena *arena, const struct trace_request *request,
+                 struct evidence *evidence, struct error *error)
+{
+    if (request->path)
+        return trace_run(arena, request, evidence, error);
+    evidence->start_error = arena_printf(arena, "%s: not found", *request->argv);
+    evidence->outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
+    return true;
 }

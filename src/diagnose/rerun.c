@@ -8,9 +8,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "diagnose/complete.h"
+#include "diagnose/program.h"
 #include "host/locate.h"
+#include "model/known_object.h"
 #include "rules/judge.h"
-#include "trace/supervise.h"
+#include "rules/last_message.h"
 
 enum { SITE_FRAMES = 3 };
 
@@ -44,13 +46,8 @@ bool rerun(struct session *session, struct trace_request request, struct report 
         request.path = locate_program(arena, *request.argv, strings_value(&environment, "PATH"));
     }
     inputs_rewind(&session->inputs);
-    if (!request.path) {
-        second->evidence.start_error = arena_printf(arena, "%s: not found", *request.argv);
-        second->evidence.outcome =
-            (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
-    } else if (!trace_run(arena, &request, &second->evidence, error)) {
+    if (!program_run(arena, &request, &second->evidence, error))
         return false;
-    }
     complete_processes(session, &second->evidence);
     rules_judge(arena, second);
     return true;
@@ -77,6 +74,10 @@ static void identify_end(struct arena *arena, const struct report *report, struc
     const struct process *process = &report->evidence.processes.at[report->verdict_process];
     bool aborted = process_called_mpi_abort(process);
     failure->site = aborted ? "MPI_Abort" : site_of(arena, process);
+    /* A launcher passes on the lines of many ranks, in any order. */
+    if (!known_object_is(process->path, KNOWN_LAUNCHER))
+        failure->message = last_message_words(arena, last_message(arena, process).lines, SIZE_MAX);
+    failure->program = arena_strdup(arena, process_name(process));
     failure->key_needs_output = !process->audited && process->last_words.lines.count;
     if (process->rank.launcher)
         failure->status = aborted ? 0 : outcome_status(&process->outcome);
@@ -103,12 +104,24 @@ struct failure rerun_failure(struct arena *arena, const struct report *report)
     return failure;
 }
 
-/* A script may hide the failure, or a worse one, behind a status of 0. */
+/* Many programs give up with a status of 0 when they lack an input. */
+static bool shows_usage(const struct process *process)
+{
+    vec_each (line, &process->last_words.lines)
+        if (strncasecmp(*line + strspn(*line, " \t"), "usage:", strlen("usage:")) == 0)
+            return true;
+    return false;
+}
+
+/* A script may hide the failure behind a status of 0. */
 static enum experiment_result compare_success(const struct failure *first,
                                               const struct report *second)
 {
     vec_each (finding, &second->findings)
         if (text_equal(finding->key, first->key))
+            return RESULT_OTHER;
+    vec_each (process, &second->evidence.processes)
+        if (text_equal(process_name(process), first->program) && shows_usage(process))
             return RESULT_OTHER;
     return RESULT_GOT_PAST;
 }
@@ -119,6 +132,7 @@ enum experiment_result rerun_compare(const struct failure *first, const struct r
     if (!failure->id)
         return compare_success(first, second);
     bool is_same_cause = first->key_needs_output || text_equal(first->key, failure->key);
+    is_same_cause &= !first->message || text_equal(first->message, failure->message);
     return is_same_cause && text_equal(first->site, failure->site) &&
                    first->status == failure->status
                ? RESULT_SAME

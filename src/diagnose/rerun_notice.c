@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "host/variables.h"
 #include "report/json/mask/redact.h"
 
 /* Masked as a fix in the report would be. */
@@ -29,14 +30,24 @@ static const char *command_words(const struct session *session)
     return text_command(session->arena, &words);
 }
 
+/* --bisect may have taken a private value from GOOD. */
+static const char *variable_command(const struct session *session, const char *change)
+{
+    struct arena *arena = session->arena;
+    const char *name = arena_strndup(arena, change, strcspn(change, "=")),
+               *equals = change + strlen(name);
+    if (*equals && session->options.good_path && variable_is_private(name, equals + 1))
+        return arena_printf(arena, "export %s=<$%s>", name, name);
+    return arena_printf(arena, "%s %s", *equals ? "export" : "unset",
+                        text_quote(arena, shown(session, change)));
+}
+
 static const char *change_words(const struct session *session, const struct remedy *remedy)
 {
     struct arena *arena = session->arena;
     struct strings commands = {0};
     vec_each (variable, &remedy->variables)
-        vec_add(arena, &commands,
-                arena_printf(arena, "%s %s", strchr(*variable, '=') ? "export" : "unset",
-                             text_quote(arena, shown(session, *variable))));
+        vec_add(arena, &commands, variable_command(session, *variable));
     vec_each (limit, &remedy->limits)
         vec_add(arena, &commands, soft_limit_command(arena, limit));
     return strings_join(arena, &commands, "; ");

@@ -63,7 +63,7 @@ void try_fix(struct session *session)
 {
     struct report *report = &session->report;
     struct finding *verdict = &report->verdict;
-    if (report->evidence.mode == MODE_NO_RUN || !session->request.path ||
+    if (report->evidence.mode == MODE_NO_RUN || !session->request.argv ||
         verdict->severity != SEVERITY_ERROR ||
         report->evidence.bisection.state > BISECTION_NOTHING_HELPS)
         return;

@@ -34,23 +34,29 @@ static bool starts_setting(const char *line)
            (has_value || (padding == 1 && (length < LONG_NAME || memchr(line, '_', length))));
 }
 
-static const char *end_of_function(const char *value)
+/* After `env | sort`, the lines of a function are no longer together. */
+static bool is_scrambled(const char *text)
 {
-    const char *close = strstr(value, "\n}\n");
-    return close ? close + strlen("\n}") : value + strlen(value);
+    bool is_open = false;
+    for (const char *line = text; *line; line = next_line(line)) {
+        if (is_open && starts_setting(line))
+            return true;
+        if (starts_setting(line))
+            is_open =
+                text_starts(line + name_length(line), "=() {") && strchrnul(line, '\n')[-1] != '}';
+        is_open &= *line != '}';
+    }
+    return is_open;
 }
 
 /* Lines that are no setting go on with the value, unless our own value ends sooner or they end the
  * file. */
-static const char *end_of_value(const char *value, const char *own)
+static const char *end_of_value(const char *value, const char *own, bool has_one_line)
 {
-    const char *end = strchrnul(value, '\n'), *line = next_line(value);
+    const char *end = strchrnul(value, '\n'), *line = next_line(value), *last = end;
     if (own && text_starts(value, own) && strchr("\n", value[strlen(own)]))
         return value + strlen(own);
-    if (text_starts(value, "() {") && end[-1] != '}')
-        return end_of_function(value);
-    const char *last = end;
-    for (; *line && !starts_setting(line); line = next_line(line))
+    for (; *line && !has_one_line && !starts_setting(line); line = next_line(line))
         if (line[strspn(line, " \t")] != '\n')
             last = strchrnul(line, '\n');
     return *line ? last : end;
@@ -61,6 +67,7 @@ static void read_lines(struct arena *arena, const char *text, const struct strin
 {
     SCRATCH_ARENA(scratch);
     struct map values = {0};
+    bool has_one_line = is_scrambled(text);
     vec_each (setting, own)
         if (strchr(*setting, '='))
             *map_place(&scratch, &values,
@@ -72,7 +79,7 @@ static void read_lines(struct arena *arena, const char *text, const struct strin
         if (!starts_setting(line))
             continue;
         end = end_of_value(line + length + 1,
-                           map_get(&values, arena_strndup(&scratch, line, length)));
+                           map_get(&values, arena_strndup(&scratch, line, length)), has_one_line);
         vec_add(arena, settings, arena_strndup(arena, line, end - line));
     }
 }

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/host.h"
+#include "model/path_list.h"
+#include "model/setting.h"
 
 bool variable_is_safe_to_show(const char *variable)
 {
@@ -60,15 +61,13 @@ bool variable_is_job_id(const char *variable)
 
 bool variable_is_private(const char *name, const char *value)
 {
-    static const char *const marks[] = {"AUTH", "CRED", "KEY",    "PASS",
-                                        "PIN",  "PW",   "SECRET", "TOKEN"};
     SCRATCH_ARENA(scratch);
-    if (variable_is_safe_to_show(arena_printf(&scratch, "%s=", name)))
+    bool is_path = *value == '/' && !strpbrk(value, " :");
+    if (variable_is_safe_to_show(arena_printf(&scratch, "%s=", name)) ||
+        path_list_is(name, value) || setting_is_everyday(name))
         return false;
-    for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strcasestr(name, marks[i]))
-            return true;
-    return *value != '/' && strlen(value) >= SHORTEST_PRIVATE_VALUE;
+    return setting_is_named_like_secret(name) ||
+           (!is_path && strlen(value) >= SHORTEST_PRIVATE_VALUE);
 }
 
 struct strings variables_safe_to_show(struct arena *arena, const struct strings *environment)

@@ -61,10 +61,11 @@ struct bisection {
     const char *command; /* that makes the change */
     /* Those of its variables whose value is private, and that no command can take from the file. */
     struct strings to_copy;
-    bool was_ended; /* the last run was still at work, and did not run to its end */
+    bool was_ended; /* the last run outlived the failure, and was not seen to succeed */
 
     /* Names, as in struct untested: */
     struct strings ruled_out;
+    struct strings blocking;   /* with one of these changed, the run neither fails nor works */
     struct strings sufficient; /* if it was stopped: changed together, these get past the failure */
     struct VEC(struct untested) untested;
 };

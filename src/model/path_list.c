@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/setting.h"
 
 static const char *separators_of(const char *variable)
 {
@@ -28,26 +29,56 @@ bool path_list_is_search_path(const char *variable)
     return strings_contain(&(struct strings){names, COUNT_OF(names), 0}, variable);
 }
 
+/* A time in a folder's name, an address and a URL have colons too. */
 bool path_list_is(const char *variable, const char *value)
 {
+    SCRATCH_ARENA(scratch);
     if (path_list_is_search_path(variable))
         return true;
-    if (!value || strstr(value, "://") || strchr(value, '\n'))
+    if (!value || !strchr(value, ':') || !strchr(value, '/') || strstr(value, "://") ||
+        setting_is_named_like_secret(variable))
         return false;
-    const char *colon = strchr(value, ':');
-    return colon && (*value == '/' || ((text_ends(variable, "PATH") || colon == value) &&
-                                       strstr(value, ":/") != NULL));
+    struct strings entries = text_split(&scratch, value, ":");
+    vec_each (entry, &entries)
+        if (**entry && !strchr("/.~", **entry))
+            return false;
+    return true;
 }
 
+/* NULL unless one entry goes, which needs no quotes and stands once between colons. */
+static const char *without_one_entry(struct arena *arena, const struct path_list_edit *edit)
+{
+    const char *name = edit->variable, *entry = *edit->removed.at;
+    if (!edit->list || edit->removed.count > 1 || strpbrk(edit->list, " ;") ||
+        !text_equal(text_quote(arena, entry), entry))
+        return NULL;
+    const char *list = arena_printf(arena, ":%s:", edit->list),
+               *piece = arena_printf(arena, ":%s:", entry);
+    const char *at = strstr(list, piece);
+    if (!at || strstr(at + 1, piece))
+        return NULL;
+    if (at == list)
+        return arena_printf(arena, "\"${%s#%s:}\"", name, entry);
+    if (text_equal(at, piece))
+        return arena_printf(arena, "\"${%s%%:%s}\"", name, entry);
+    return arena_printf(arena, "\"${%s%%%%%s*}:${%s#*%s}\"", name, piece, name, piece);
+}
+
+/* What breaks the program's loading may break that of grep too. */
 static const char *without_entries(struct arena *arena, const struct path_list_edit *edit)
 {
+    const char *name = edit->variable, *word = without_one_entry(arena, edit);
     struct strings patterns = {0};
+    if (word)
+        return word;
     vec_each (entry, &edit->removed)
         vec_add(arena, &patterns, text_quote(arena, *entry));
-    return arena_printf(
-        arena, "\"$(printf '%%s\\n' \"$%s\" | tr %s '\\n' | grep -vxF -e %s | paste -sd :)\"",
-        edit->variable, text_quote(arena, separators_of(edit->variable)),
-        strings_join(arena, &patterns, " -e "));
+    const char *filter = arena_printf(arena, "tr %s '\\n' | grep -vxF -e %s | paste -sd :",
+                                      text_quote(arena, separators_of(name)),
+                                      strings_join(arena, &patterns, " -e "));
+    if (text_starts(name, "LD_"))
+        filter = arena_printf(arena, "{ unset %s; %s; }", name, filter);
+    return arena_printf(arena, "\"$(printf '%%s\\n' \"$%s\" | %s)\"", name, filter);
 }
 
 static const char *joined(struct arena *arena, const struct strings *entries)

@@ -15,6 +15,7 @@ bool path_list_is(const char *variable, const char *value);
 struct path_list_edit {
     const char *variable;
     struct strings front, removed, back;
+    const char *list; /* that it is made in; NULL if that is not known */
 };
-/* A word for the shell that makes the edit in whatever list the variable then holds. */
+/* A word for the shell that makes the edit in place, and so names no other entry. */
 const char *path_list_edit_word(struct arena *arena, const struct path_list_edit *edit);

@@ -38,6 +38,12 @@ bool setting_is_everyday(const char *name)
            text_starts(name, "XDG_");
 }
 
+bool setting_is_named_like_secret(const char *name)
+{
+    return fnmatch("*@(AUTH|CRED|KEY|PASS|_PW|SECRET|TOKEN)*", name, FNM_EXTMATCH | FNM_CASEFOLD) ==
+           0;
+}
+
 const char *setting_why_never_changed(const char *name)
 {
     static const struct {
@@ -50,6 +56,7 @@ const char *setting_why_never_changed(const char *name)
          "CUDA_DEVICE_ORDER|CUDA_MPS_*"},
         {"the scheduler's or launcher's",
          "SLURM*|SBATCH_*|SRUN_*|SALLOC_*|PBS_*|LSB_*|LSF_*|SGE_*|JOB_ID|NSLOTS|NHOSTS|PE_HOSTFILE|"
+         "NCPUS|LS_SUBCWD|LS_JOBPID|PJM_*|LOADL_*|"
          "FLUX_*|COBALT_*|OAR_*|_CONDOR_*|KUBERNETES_*|PALS_*|ALPS_*|PMI_*|PMIX_!(MCA_*)|"
          "OMPI_!(MCA_*)|@(OMPI|PRTE)_MCA_@(orte_*|ess*|ras*|*hostfile)|*HYDRA_HOST_FILE|"
          "TORCHELASTIC_*|RANK|LOCAL_RANK|WORLD_SIZE|MASTER_ADDR|MASTER_PORT"},

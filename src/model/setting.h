@@ -5,6 +5,7 @@
 
 /* One that every session has, and that programs read as a matter of course. */
 bool setting_is_everyday(const char *name);
+bool setting_is_named_like_secret(const char *name);
 /* Why no experiment changes a variable of this name; or NULL. */
 const char *setting_why_never_changed(const char *name);
 /* By its name it is meant for something that the process has loaded. Those read environ themselves.

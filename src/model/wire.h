@@ -21,6 +21,9 @@
 #define WIRE_DETACH 0x43554447
 /* Its si_value. */
 enum wire_detach_reason { WIRE_OTHER_TRACER, WIRE_LEAK_SANITIZER, WIRE_HEAP_CHECKER };
+/* Likewise for a shell that has opened a file, and waits until that has been read. Its si_value is
+ * the descriptor. */
+#define WIRE_FILE_OPENED 0x43554446
 
 enum { WIRE_CAPACITY = 32 << 20, WIRE_TEXT_LIMIT = 4096, WIRE_ALIGNMENT = 8 };
 enum { WIRE_RECORD_LIMIT = 16 * 1024 };  /* but for a WIRE_BLOCK */
@@ -31,7 +34,8 @@ enum wire_flag {
     WIRE_NO_CALLS = 4,
     WIRE_BUILD_IDS = 8,
     WIRE_HOLD_ABORT = 16,
-    WIRE_ACCESSES = 32, /* log the variables that are read, and the paths that are written */
+    WIRE_ACCESSES = 32,   /* log the variables that are read, and the paths that are written */
+    WIRE_SHOW_FILES = 64, /* send WIRE_FILE_OPENED */
 };
 
 /* A process has at most one block of each kind, which it keeps rewriting. */

@@ -1,6 +1,7 @@
 /* An uncaught exception speaks for itself, whatever was written before it. */
 #include "rules/last_message.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -67,4 +68,20 @@ bool last_message_describe(struct context *it)
         add_evidence(it, "Its last words:");
     message_quote(it, &message);
     return true;
+}
+
+const char *last_message_words(struct arena *arena, struct strings lines, size_t limit)
+{
+    struct strings kept = {0};
+    vec_each (line, &lines) {
+        struct strings words = text_split(arena, *line, " \t:,;()[]'\"");
+        vec_each (word, &words) {
+            const char *end = *word;
+            while (isalpha((unsigned char)*end))
+                end++;
+            if (end > *word && !end[strspn(end, ".!")] && kept.count < limit)
+                vec_add(arena, &kept, arena_strndup(arena, *word, end - *word));
+        }
+    }
+    return strings_join(arena, &kept, " ");
 }

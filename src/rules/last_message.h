@@ -5,6 +5,8 @@
 #include "rules/written_message.h"
 
 struct message last_message(struct arena *arena, const struct process *process);
+/* The first words of a message, less any that may be a number, a path or a node. */
+const char *last_message_words(struct arena *arena, struct strings lines, size_t limit);
 /* Evidence: the last message that the process wrote, quoted. False if there is none. */
 bool last_message_describe(struct context *it);
 /* Evidence: its lines, indented. */

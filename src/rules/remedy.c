@@ -22,10 +22,10 @@ static const char *value_words(struct context *it, const struct change *change)
 {
     if (strlen(change->value) <= LONG_VALUE && (!change->script || change->removed))
         return quoted(it, change->value);
-    return path_list_edit_word(it->arena, &(struct path_list_edit){change->variable,
-                                                                   list_of(it, change->front),
-                                                                   list_of(it, change->removed),
-                                                                   list_of(it, change->back)});
+    return path_list_edit_word(
+        it->arena,
+        &(struct path_list_edit){change->variable, list_of(it, change->front),
+                                 list_of(it, change->removed), list_of(it, change->back), NULL});
 }
 
 const char *remedy_command(struct context *it, const struct change *change)

@@ -68,8 +68,11 @@ static bool arrange_process(const struct trace_request *request)
         if (request->streams[stream])
             dup2(request->streams[stream], stream);
     /* Its `kill 0` and its terminal must not be the user's. */
-    if (request->trial)
+    if (request->trial) {
         setsid();
+        vec_each (fd, &request->trial->outputs)
+            dup2(STDOUT_FILENO, *fd);
+    }
     if (request->remedy)
         set_limits(request->remedy);
     return !request->directory || chdir(request->directory) == 0;

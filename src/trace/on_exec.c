@@ -18,7 +18,8 @@
 
 enum { SPARE_DESCRIPTORS = 16 };
 
-static const struct worker_part reading_program = {.what = "the program's file", .result_mib = 1};
+static const struct worker_part reading_program = {.what = "the program's file", .result_mib = 1},
+                                reading_script = {.what = "the program's file", .result_mib = 32};
 
 struct exec_stop {
     const struct tracer *tracer;
@@ -42,12 +43,14 @@ static struct strings prepare_auditor(struct tracer *tracer, struct tracee *trac
                                       const char *unfit)
 {
     bool holds_abort = tracer->request->hold_abort && tracee->process.pid == tracer->top;
+    bool shows_files = tracer->request->accesses && tracee->process.traced &&
+                       known_object_is(tracee->process.path, KNOWN_SHELL | KNOWN_MAKE);
     unsigned flags = (tracee->process.traced ? WIRE_TRACED : 0) |
                      (tracee->stops_at_main ? WIRE_STOP_AT_MAIN : 0) |
                      (tracer->request->no_calls ? WIRE_NO_CALLS : 0) |
                      (tracer->request->build_ids ? WIRE_BUILD_IDS : 0) |
                      (tracer->request->accesses ? WIRE_ACCESSES : 0) |
-                     (holds_abort ? WIRE_HOLD_ABORT : 0);
+                     (shows_files ? WIRE_SHOW_FILES : 0) | (holds_abort ? WIRE_HOLD_ABORT : 0);
     if (!tracer->preload.name)
         tracee_note_unseen(tracee, "constructors: " PRELOAD_MODULE_NAME
                                    " is missing from this installation");
@@ -184,7 +187,8 @@ void on_exec(struct tracer *tracer, struct tracee *tracee, bool first)
     process->limits = proc_limits(process->pid);
     tracee->loader_address = initial_stack_auxiliary(&stop->block, AT_BASE);
     stop->executable.process = *process;
-    hold_run(tracee, &reading_program, read_program, on_program_read);
+    hold_run(tracee, tracer->request->accesses ? &reading_script : &reading_program, read_program,
+             on_program_read);
 }
 
 void on_exec_expected(struct tracer *tracer, struct tracee *tracee)

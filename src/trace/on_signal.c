@@ -9,6 +9,7 @@
 #include "trace/on_death.h"
 #include "trace/terminate.h"
 #include "trace/thread.h"
+#include "trace/trial/scripts.h"
 #include "trace/usage/handled.h"
 #include "trace/usage/usage.h"
 
@@ -106,6 +107,10 @@ void on_signal(struct tracer *tracer, struct relay *relay, struct thread *thread
 
     if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_DETACH)
         return grant_detach(tracer, thread, info->si_value.sival_int);
+    if (signal == SIGURG && info->si_code == SI_QUEUE && info->si_errno == WIRE_FILE_OPENED) {
+        trial_read_opened_file(tracer, thread, info->si_value.sival_int);
+        return thread_resume(tracer, thread, 0);
+    }
     if (is_at_breakpoint(tracee, &delivery)) {
         tracee->process.outcome.stage = STAGE_MAIN;
         tracee->process.main_ns = tracer_now(tracer);

@@ -26,9 +26,12 @@ struct trial_limits {
     int64_t work_from_ns, least_ns, enough_cpu_ns;
     /* It is killed before a script starts that may expand one of these. */
     struct strings changed_variables;
+    struct strings changed_paths; /* those of them whose value was a path */
+    struct numbers outputs;       /* descriptors that become copies of its standard output */
 
     /* The results: */
     int64_t cpu_ns; /* since `work_from_ns` */
+    bool used_gpu;  /* launches or allocations have succeeded since then */
     bool met_script;
 };
 

@@ -347,6 +347,8 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
     settle_outcome(tracer, tracee, ending, status);
     cuda_state_close(&tracee->reader);
     nccl_state_close(&tracee->reader);
+    if (tracer->request->trial && ending == ENDING_EXIT && !process->forked)
+        process_state_read(&tracee->reader);
     process_state_close(&tracee->reader);
     if (ending == ENDING_EXIT || ending == ENDING_SIGNAL || ending == ENDING_EXEC)
         log_free_blocks(tracee->log, process->pid);

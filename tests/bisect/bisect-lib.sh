@@ -14,6 +14,7 @@ program() {
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 int has(const char *start)
 {
@@ -24,6 +25,8 @@ int has(const char *start)
 }
 void fail(const char *why) { fprintf(stderr, "error: %s\n", why), exit(3); }
 void work(void) { alarm(600); for (volatile long step = 0;; step++) {} }
+double now(void) { struct timespec it; return clock_gettime(CLOCK_MONOTONIC, &it), it.tv_sec + it.tv_nsec / 1e9; }
+void work_for(double seconds) { for (double end = now() + seconds; now() < end;) {} }
 int main(int argc, char **argv)
 {
     FILE *runs = fopen("$PWD/runs", "a");

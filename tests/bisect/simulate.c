@@ -119,7 +119,7 @@ static size_t runs_of_one_search(const struct kind *kind, int count)
         tiers[i] = i < LEADS                   ? TIER_LEAD
                    : i < LEADS + READ + LIMITS ? TIER_USED
                    : i < count - FOLDERS - 1   ? TIER_REST
-                   : i < count - 1             ? TIER_FOLDER
+                   : i < count - 1             ? TIER_WRITABLE
                                                : TIER_NEEDED;
     choose_places(&it, count);
     struct search search = {&arena, tiers, count, &it.runs, run, .context = &it};

@@ -9,6 +9,8 @@
 #include "load/fix/setting_origin.h"
 #include "model/setting.h"
 
+#define SET_WITHIN "the command sets it itself"
+
 static struct bad_setting cause_of(const struct setting_change *change, const struct report *report,
                                    const struct accesses *accesses)
 {
@@ -36,7 +38,7 @@ static void list_subjects(struct arena *arena, const struct setting_changes *cha
                           const struct numbers *chosen, struct strings *subjects)
 {
     vec_each (index, chosen)
-        if (!changes->all.at[*index].untested)
+        if (!changes->all.at[*index].untested && !changes->all.at[*index].is_undone)
             vec_add(arena, subjects, change_subject(arena, &changes->all.at[*index]));
 }
 
@@ -56,22 +58,29 @@ static void list_set_within(struct arena *arena, const struct session *session,
         const char *name = arena_strndup(arena, *setting, strcspn(*setting, "="));
         if (map_mark(arena, &inherited, *setting) && !change_passes_over(name) &&
             !setting_why_never_changed(name))
-            vec_add(arena, &bisection->untested, {name, "the command sets it itself"});
+            vec_add(arena, &bisection->untested, {name, SET_WITHIN});
     }
 }
 
 static void list_untested(struct arena *arena, const struct setting_changes *changes,
                           const struct search *search, struct bisection *bisection)
 {
-    vec_each (index, &search->breaking)
-        vec_add(arena, &bisection->untested,
-                {change_subject(arena, &changes->all.at[*index]),
-                 changes->all.at[*index].blocks
-                     ? "with it changed the run does not fail, but no more work is seen"
-                     : "changing it gives another failure"});
+    vec_each (index, &search->breaking) {
+        const char *subject = change_subject(arena, &changes->all.at[*index]);
+        if (changes->all.at[*index].blocks)
+            vec_add(arena, &bisection->blocking, subject);
+        else
+            vec_add(arena, &bisection->untested, {subject, "changing it gives another failure"});
+    }
+    vec_each (name, &changes->never_empty.list)
+        if (!text_equal(*name, "PATH"))
+            vec_add(arena, &bisection->untested,
+                    {arena_printf(arena, "all of %s", *name), "a script expands it"});
     vec_each (change, &changes->all)
-        if (change->untested)
-            vec_add(arena, &bisection->untested, {change_subject(arena, change), change->untested});
+        if (change->untested || (change->is_undone && bisection->state != BISECTION_FOUND))
+            vec_add(
+                arena, &bisection->untested,
+                {change_subject(arena, change), change->untested ? change->untested : SET_WITHIN});
 }
 
 void answer_write(struct session *session, const struct setting_changes *changes,

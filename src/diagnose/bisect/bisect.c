@@ -4,7 +4,6 @@
 #include "diagnose/bisect/bisect.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -84,7 +83,7 @@ static void learn_step(struct arena *arena, void *state)
         untested_choose(arena, &lesson->changes);
         suspects_rank(&lesson->changes, lesson->report, lesson->accesses);
     }
-    untested_learn(arena, &lesson->changes, lesson->accesses, &lesson->report->evidence,
+    untested_learn(arena, &lesson->changes, lesson->accesses,
                    lesson->start_ns - TICK_MS * NS_PER_MS);
     if (lesson->is_other)
         lesson->blamed = suspects_blamed(arena, &lesson->changes, &lesson->made, lesson->report,
@@ -146,19 +145,28 @@ static bool run_trial(struct bisector *it, const struct numbers *made, bool is_l
     rerun_notice_trial(it->session, change);
     if (!trial_run(it->session, &it->baseline, &remedy, is_last, trial, &error))
         return stop(it, BISECTION_STOPPED, arena_strdup(it->session->arena, error.text));
-    /* The first run's output is the user's, so only the second shows what a trial's hang is like.
-     */
-    if (it->session->report.evidence.experiments.count == 1 && it->baseline.is_hang &&
-        trial->report.evidence.outcome.ending == ENDING_TIMEOUT) {
-        it->baseline.work = trial->work;
-        trial->ending = NULL;
-        trial->result = trial->work & WORK_CPU
-                            ? RESULT_SAME
-                            : rerun_compare(&it->baseline.failure, &trial->report, &trial->failure);
-    }
+    if (!made->count)
+        it->must_restart |= trial_calibrate(&it->baseline, trial,
+                                            it->session->report.evidence.experiments.count == 1);
     record(it, change, trial);
     is_interrupted |= trial->report.evidence.interrupted;
     return !trial->report.evidence.interrupted || may_run(it);
+}
+
+static void note_effects(struct setting_changes *changes, const struct numbers *made,
+                         const struct trial *trial)
+{
+    const struct report *report = &trial->report;
+    const struct process *failed = report->verdict_process < 0
+                                       ? NULL
+                                       : &report->evidence.processes.at[report->verdict_process];
+    vec_each (index, made) {
+        struct setting_change *change = &changes->all.at[*index];
+        change->blocks |= made->count == 1 && trial->result == RESULT_OTHER && trial->ending;
+        change->was_made_past |= trial->result == RESULT_GOT_PAST;
+        change->is_undone |= failed && trial->result == RESULT_SAME &&
+                             change_is_undone_in(change, &failed->private_environment);
+    }
 }
 
 static bool take_trial(struct bisector *it, const struct numbers *made, const struct trial *trial,
@@ -178,10 +186,8 @@ static bool take_trial(struct bisector *it, const struct numbers *made, const st
     if (!learn(it, &lesson))
         return false;
     *known = (struct known_run){trial->result, lesson.blamed};
-    if (made->count == 1 && trial->result == RESULT_OTHER && trial->ending)
-        it->changes.all.at[*made->at].blocks = true;
-    if (trial_failed_late(&it->baseline, trial)) {
-        it->baseline.failure.duration_ns = trial->failure.duration_ns;
+    note_effects(&it->changes, made, trial);
+    if (it->must_restart || trial_extend_baseline(&it->baseline, trial)) {
         it->known_runs = (struct map){0};
         it->must_restart = true;
     }
@@ -191,31 +197,13 @@ static bool take_trial(struct bisector *it, const struct numbers *made, const st
     return !it->must_restart;
 }
 
-static int by_value(const void *one, const void *other)
-{
-    return *(const int *)one - *(const int *)other;
-}
-
-/* In rising order, and without those that have been found since to be unsafe. */
-static struct numbers allowed(struct arena *arena, const struct setting_changes *changes,
-                              const struct numbers *chosen)
-{
-    struct numbers made = {0};
-    vec_each (index, chosen)
-        if (!changes->all.at[*index].untested)
-            vec_add(arena, &made, *index);
-    if (made.count)
-        qsort(made.at, made.count, sizeof *made.at, by_value);
-    return made;
-}
-
 static bool run_changes(void *context, const struct numbers *chosen, enum purpose purpose,
                         enum experiment_result *result, struct numbers *blamed)
 {
     struct bisector *it = context;
     struct arena *arena = it->session->arena;
     SCRATCH_ARENA(scratch);
-    const struct numbers made = allowed(&scratch, &it->changes, chosen);
+    const struct numbers made = change_set_allowed(&scratch, &it->changes, chosen);
     const char *key =
         text_hex(&scratch, (const unsigned char *)made.at, made.count * sizeof *made.at, "");
     struct known_run *known = purpose == PURPOSE_SEARCH ? map_get(&it->known_runs, key) : NULL;
@@ -235,19 +223,14 @@ static bool run_changes(void *context, const struct numbers *chosen, enum purpos
     return true;
 }
 
-/* A trial is compared with this one from now on: it ran as they do, without the user's output. */
 static bool fails_again(struct bisector *it)
 {
     struct arena *arena = it->session->arena;
     struct trial trial = {0};
-    struct failure first = it->baseline.failure;
-    bool is_same = run_trial(it, &(struct numbers){0}, true, &trial) &&
+    bool is_same = run_trial(it, &(struct numbers){0}, !it->baseline.timeout_ns, &trial) &&
                    (trial.result == RESULT_SAME || stop(it, BISECTION_UNSTEADY, NULL));
-    if (is_same) {
-        it->baseline.failure = rerun_failure(arena, &trial.report);
-        it->baseline.failure.duration_ns = MAX(first.duration_ns, trial.failure.duration_ns);
-        it->baseline.last_words = trial_last_words(arena, &trial.report.evidence);
-    }
+    if (is_same)
+        trial_become_baseline(arena, &it->baseline, &trial);
     arena_free(&trial.arena);
     return is_same;
 }
@@ -270,7 +253,7 @@ static void search_changes(struct bisector *it, struct search *search)
         state = search_run(search);
     } while (it->must_restart);
     it->bisection->state = it->bisection->state ? it->bisection->state : state;
-    search->sufficient = allowed(arena, &it->changes, &search->sufficient);
+    search->sufficient = change_set_allowed(arena, &it->changes, &search->sufficient);
 }
 
 static const char *obstacle_of(const struct evidence *evidence)
@@ -309,7 +292,9 @@ void bisect(struct session *session, const struct good_settings *good)
     struct search search = {.arena = &scratch};
     struct bisector it = {session, &evidence->bisection, changes_list(arena, &environment, good),
                           .baseline = {rerun_failure(arena, report),
-                                       .is_hang = evidence->outcome.ending == ENDING_TIMEOUT}};
+                                       .timeout_ns = evidence->outcome.ending == ENDING_TIMEOUT
+                                                         ? session->options.timeout_ns
+                                                         : 0}};
     const char *obstacle = obstacle_of(evidence);
     is_interrupted = evidence->interrupted;
     catch_interrupts(note_interrupt);

@@ -62,19 +62,6 @@ static const char *edited_list(struct arena *arena, const struct edit *edit)
     return *list ? list : NULL;
 }
 
-/* The entry that is spared is the first, since the last one to be tried is the last in the list. */
-static void finish_list(struct arena *arena, const struct setting_changes *changes,
-                        struct edit *edit)
-{
-    struct strings *removed = &edit->list.removed;
-    edit->value = edited_list(arena, edit);
-    while (!edit->value && removed->count &&
-           names_have(&changes->never_empty, edit->list.variable)) {
-        *removed = (struct strings){removed->at + 1, removed->count - 1, 0};
-        edit->value = edited_list(arena, edit);
-    }
-}
-
 static struct edits edits_of(struct arena *arena, const struct setting_changes *changes,
                              const struct numbers *chosen)
 {
@@ -82,7 +69,7 @@ static struct edits edits_of(struct arena *arena, const struct setting_changes *
     vec_each (index, chosen) {
         const struct setting_change *change = &changes->all.at[*index];
         if (!edits.count || !text_equal(edits.at[edits.count - 1].change->name, change->name))
-            vec_add(arena, &edits, {.list.variable = change->name});
+            vec_add(arena, &edits, {.list = {.variable = change->name, .list = change->current}});
         struct edit *edit = &edits.at[edits.count - 1];
         edit->change = change;
         edit->value = change->value;
@@ -95,8 +82,43 @@ static struct edits edits_of(struct arena *arena, const struct setting_changes *
     }
     vec_each (edit, &edits)
         if (change_is_of_list(edit->change))
-            finish_list(arena, changes, edit);
+            edit->value = edited_list(arena, edit);
     return edits;
+}
+
+static int by_value(const void *one, const void *other)
+{
+    return *(const int *)one - *(const int *)other;
+}
+
+/* The first, since the one that is tried last is the last in the list. */
+static void spare_an_entry(const struct setting_changes *changes, const char *name,
+                           struct numbers *made)
+{
+    vec_each (index, made) {
+        const struct setting_change *change = &changes->all.at[*index];
+        if (change->kind == CHANGE_REMOVE_ENTRY && text_equal(change->name, name) &&
+            *change->value) {
+            memmove(index, index + 1, (--made->count - (index - made->at)) * sizeof *index);
+            return;
+        }
+    }
+}
+
+struct numbers change_set_allowed(struct arena *arena, const struct setting_changes *changes,
+                                  const struct numbers *wanted)
+{
+    struct numbers made = {0};
+    vec_each (index, wanted)
+        if (!changes->all.at[*index].untested)
+            vec_add(arena, &made, *index);
+    if (made.count)
+        qsort(made.at, made.count, sizeof *made.at, by_value);
+    struct edits edits = edits_of(arena, changes, &made);
+    vec_each (edit, &edits)
+        if (!edit->value && names_have(&changes->never_empty, edit->change->name))
+            spare_an_entry(changes, edit->change->name, &made);
+    return made;
 }
 
 struct remedy change_set_remedy(struct arena *arena, const struct setting_changes *changes,
@@ -145,6 +167,13 @@ const char *change_set_words(struct arena *arena, const struct setting_changes *
     return count ? strings_join(arena, &words, ", ") : NO_CHANGE;
 }
 
+static bool keeps_an_entry(struct arena *arena, const struct edit *edit)
+{
+    return edited_list(arena, &(struct edit){.change = edit->change,
+                                             .list = {edit->list.variable,
+                                                      .removed = edit->list.removed}}) != NULL;
+}
+
 /* NULL if the value is private, and cannot be taken from the file. */
 static const char *value_word(struct arena *arena, const struct edit *edit,
                               const struct good_settings *good)
@@ -152,8 +181,9 @@ static const char *value_word(struct arena *arena, const struct edit *edit,
     const char *name = edit->change->name;
     const struct good_variable *saved = good ? map_get(&good->by_name, name) : NULL;
     if (change_is_of_list(edit->change))
-        return edit->order || !edit->change->current ? text_quote(arena, edit->value)
-                                                     : path_list_edit_word(arena, &edit->list);
+        return edit->order || !keeps_an_entry(arena, edit)
+                   ? text_quote(arena, edit->value)
+                   : path_list_edit_word(arena, &edit->list);
     if (!variable_is_private(name, edit->value))
         return text_quote(arena, edit->value);
     return saved && saved->is_plain_line

@@ -4,6 +4,9 @@
 
 #include "diagnose/bisect/changes.h"
 
+/* Those of `wanted` that may be made together, in rising order. */
+struct numbers change_set_allowed(struct arena *arena, const struct setting_changes *changes,
+                                  const struct numbers *wanted);
 struct remedy change_set_remedy(struct arena *arena, const struct setting_changes *changes,
                                 const struct numbers *chosen);
 /* The first and the last few, with no variable's value. */

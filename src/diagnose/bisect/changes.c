@@ -64,6 +64,11 @@ static void list_entries(struct listing *it, const char *name, const char *curre
         add(it, CHANGE_REORDER, name, current, wanted);
 }
 
+static bool can_be_split(const char *name, const char *value)
+{
+    return !value || !*value || path_list_is(name, value) || (*value == '/' && !strchr(value, ':'));
+}
+
 /* `wanted` is NULL if the variable is to go. */
 static void list_variable(struct listing *it, const char *name, const char *current,
                           const char *wanted)
@@ -71,7 +76,8 @@ static void list_variable(struct listing *it, const char *name, const char *curr
     bool has_entries = (current && *current) || (wanted && *wanted);
     if (text_equal(current, wanted))
         return;
-    if (has_entries && (path_list_is(name, current) || path_list_is(name, wanted)))
+    if (has_entries && (path_list_is(name, current) || path_list_is(name, wanted)) &&
+        can_be_split(name, current) && can_be_split(name, wanted))
         list_entries(it, name, current, wanted);
     else
         add(it, !wanted ? CHANGE_UNSET : current ? CHANGE_SET : CHANGE_ADD, name, current, wanted);
@@ -166,6 +172,16 @@ bool change_is_of_list(const struct setting_change *change)
 {
     return change->kind == CHANGE_ADD_ENTRY || change->kind == CHANGE_REMOVE_ENTRY ||
            change->kind == CHANGE_REORDER;
+}
+
+bool change_is_undone_in(const struct setting_change *change, const struct strings *environment)
+{
+    SCRATCH_ARENA(scratch);
+    const char *value = strings_value(environment, change->name);
+    if (change->kind != CHANGE_REMOVE_ENTRY)
+        return !change_is_of_list(change) && value && text_equal(value, change->current);
+    struct strings entries = path_list_entries(&scratch, change->name, value);
+    return strings_contain(&entries, change->value);
 }
 
 const char *change_subject(struct arena *arena, const struct setting_change *change)

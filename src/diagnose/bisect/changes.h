@@ -15,12 +15,15 @@ struct setting_change {
     enum tier tier;
     const char *untested; /* why, in TIER_UNTESTED */
     bool blocks;          /* alone, it made a trial neither fail nor work */
+    bool is_undone;       /* the process that failed had the setting all the same */
+    bool was_made_past;   /* in a trial that got past the failure */
 };
 
 /* Those of one variable are next to each other. */
 struct setting_changes {
     struct VEC(struct setting_change) all;
     struct names never_empty; /* lists that keep an entry, whichever are removed */
+    struct names commands;    /* of scripts, that have been looked for on PATH */
 };
 
 /* `good` may be NULL. */
@@ -31,5 +34,7 @@ bool change_passes_over(const char *name);
 /* The first reason stands. */
 void change_leave_untested(struct setting_change *change, const char *reason);
 bool change_is_of_list(const struct setting_change *change);
+/* Whether this environment has what the change takes away. */
+bool change_is_undone_in(const struct setting_change *change, const struct strings *environment);
 /* "WORK", "/opt/bin in PATH" */
 const char *change_subject(struct arena *arena, const struct setting_change *change);

@@ -9,7 +9,9 @@
 #include <string.h>
 #include <sys/param.h>
 
-struct position {
+enum { SUSPECTS_ALONE = 8 };
+
+struct ordering {
     struct search *search;
     enum tier *tiers;
     bool *was_advanced;
@@ -28,7 +30,7 @@ static struct numbers joined(struct arena *arena, const struct numbers *first,
     return all;
 }
 
-static enum experiment_result run(struct position *it, struct numbers changes, enum purpose purpose)
+static enum experiment_result run(struct ordering *it, struct numbers changes, enum purpose purpose)
 {
     struct search *search = it->search;
     enum experiment_result result = RESULT_OTHER;
@@ -40,7 +42,7 @@ static enum experiment_result run(struct position *it, struct numbers changes, e
     return it->is_stopped ? RESULT_OTHER : result;
 }
 
-static enum experiment_result run_first(struct position *it, size_t count,
+static enum experiment_result run_first(struct ordering *it, size_t count,
                                         const struct numbers *also)
 {
     return run(it, joined(it->search->arena, also, &it->order, count), PURPOSE_SEARCH);
@@ -58,7 +60,7 @@ static size_t middle_of(size_t low, size_t high)
 
 /* A failure that comes and goes, or has passed meanwhile, would seem cured by any change. So runs
  * without the answer and with it take turns. BISECTION_NONE means that it lacks a part. */
-static enum bisection_state confirm(struct position *it, struct numbers answer, bool is_known)
+static enum bisection_state confirm(struct ordering *it, struct numbers answer, bool is_known)
 {
     for (bool is_last = false, is_first = true; !is_last; is_first = false, is_known = true) {
         is_last = !is_first || *it->search->runs + 4 > FEW_RUNS;
@@ -73,7 +75,7 @@ static enum bisection_state confirm(struct position *it, struct numbers answer, 
 /* A part that ended another failure may only have made up for a change that has been left out
  * since.
  */
-static bool gets_past_without(struct position *it, struct numbers *answer, int doubtful)
+static bool gets_past_without(struct ordering *it, struct numbers *answer, int doubtful)
 {
     struct numbers rest = {0};
     vec_each (change, answer)
@@ -87,7 +89,7 @@ static bool gets_past_without(struct position *it, struct numbers *answer, int d
 }
 
 /* The first `high` changes get past the failure, and the first `low` do not. */
-static enum bisection_state minimise(struct position *it, size_t low, size_t high)
+static enum bisection_state minimise(struct ordering *it, size_t low, size_t high)
 {
     struct numbers answer = {0}, doubtful = {0};
     enum bisection_state state = BISECTION_NONE;
@@ -106,7 +108,7 @@ static enum bisection_state minimise(struct position *it, size_t low, size_t hig
         bool is_known = !high;
         vec_each (change, &doubtful)
             is_known |= gets_past_without(it, &answer, *change);
-        if (answer.count > 1 || is_known)
+        if (answer.count > 1 || is_known || *it->search->runs + 3 > FEW_RUNS)
             state = confirm(it, answer, is_known);
         else if (run_first(it, 0, &answer) == RESULT_GOT_PAST)
             state = confirm(it, answer, true);
@@ -114,7 +116,7 @@ static enum bisection_state minimise(struct position *it, size_t low, size_t hig
     return state;
 }
 
-static void move(struct position *it, size_t from, size_t to)
+static void move(struct ordering *it, size_t from, size_t to)
 {
     int *order = it->order.at, change = order[from];
     if (from < to)
@@ -124,7 +126,7 @@ static void move(struct position *it, size_t from, size_t to)
     order[to] = change;
 }
 
-static size_t end_of_tier(const struct position *it, enum tier tier)
+static size_t end_of_tier(const struct ordering *it, enum tier tier)
 {
     size_t end = it->cleared;
     while (end < it->order.count && it->tiers[it->order.at[end]] <= tier)
@@ -133,7 +135,7 @@ static size_t end_of_tier(const struct position *it, enum tier tier)
 }
 
 /* To the end of the order or, if it has been there, out of it. */
-static void put_off(struct position *it, size_t place)
+static void put_off(struct ordering *it, size_t place)
 {
     int change = it->order.at[place];
     move(it, place, it->order.count - 1);
@@ -146,7 +148,7 @@ static void put_off(struct position *it, size_t place)
 }
 
 /* Among the first `count`. */
-static bool put_off_blamed(struct position *it, size_t count)
+static bool put_off_blamed(struct ordering *it, size_t count)
 {
     size_t left = count;
     for (size_t place = count; place--;)
@@ -158,15 +160,17 @@ static bool put_off_blamed(struct position *it, size_t count)
     return left < count;
 }
 
-/* The change after the cleared ones gives another failure with them. If it does not alone, then one
- * of those is needed once the failure is cured; going first, it lets the search find that one. */
-static enum bisection_state single_out(struct position *it)
+/* The change after the cleared ones gives another failure with them, and is put off. When its turn
+ * comes again it is tried alone. If it then does no harm, one of the others is needed once the
+ * failure is cured; going first, it lets the search find that one. */
+static enum bisection_state single_out(struct ordering *it)
 {
     struct numbers alone = {0};
     int change = it->order.at[it->cleared];
     vec_add(it->search->arena, &alone, change);
-    enum experiment_result result =
-        it->was_advanced[change] || !it->cleared ? RESULT_OTHER : run_first(it, 0, &alone);
+    bool is_worth_a_run =
+        it->tiers[change] == TIER_NEEDED && it->cleared && !it->was_advanced[change];
+    enum experiment_result result = is_worth_a_run ? run_first(it, 0, &alone) : RESULT_OTHER;
     if (result == RESULT_GOT_PAST)
         return confirm(it, alone, true);
     if (result == RESULT_OTHER && !it->is_stopped)
@@ -183,7 +187,7 @@ static enum bisection_state single_out(struct position *it)
 }
 
 /* The first `high` changes give another failure. */
-static enum bisection_state halve(struct position *it, size_t high)
+static enum bisection_state halve(struct ordering *it, size_t high)
 {
     while (high - it->cleared > 1) {
         size_t middle = middle_of(it->cleared, high);
@@ -197,11 +201,11 @@ static enum bisection_state halve(struct position *it, size_t high)
     return single_out(it);
 }
 
-static enum bisection_state try_next_tier(struct position *it)
+static enum bisection_state try_next_tier(struct ordering *it)
 {
     enum tier tier = it->tiers[it->order.at[it->cleared]];
     size_t end = tier == TIER_NEEDED ? it->cleared + 1 : end_of_tier(it, tier),
-           most = end_of_tier(it, TIER_FOLDER);
+           most = end_of_tier(it, TIER_WRITABLE);
     enum experiment_result result = run_first(it, end, &(struct numbers){0});
     if (result == RESULT_GOT_PAST)
         return minimise(it, it->cleared, end);
@@ -215,10 +219,25 @@ static enum bisection_state try_next_tier(struct position *it)
     return it->is_stopped ? BISECTION_NONE : halve(it, end);
 }
 
+/* Without a variable that it needs, a program may fail just as it did, and so hide a cure. */
+static enum bisection_state try_suspects_alone(struct ordering *it)
+{
+    size_t left = SUSPECTS_ALONE;
+    for (size_t i = 0; i < it->cleared && it->cleared > 1 && left; i++) {
+        struct numbers alone = {&it->order.at[i], 1, 0};
+        if (it->tiers[*alone.at] > TIER_USED)
+            continue;
+        left--;
+        if (run(it, alone, PURPOSE_SEARCH) == RESULT_GOT_PAST)
+            return confirm(it, alone, true);
+    }
+    return BISECTION_NOTHING_HELPS;
+}
+
 enum bisection_state search_run(struct search *search)
 {
     struct arena *arena = search->arena;
-    struct position it = {.search = search,
+    struct ordering it = {.search = search,
                           .tiers = arena_alloc(arena, search->count * sizeof *it.tiers),
                           .was_advanced = arena_alloc(arena, search->count)};
     for (enum tier tier = TIER_LEAD; tier < TIER_UNTESTED; tier++)
@@ -230,6 +249,7 @@ enum bisection_state search_run(struct search *search)
     enum bisection_state state = BISECTION_NONE;
     while (!state && !it.is_stopped && it.cleared < it.order.count)
         state = try_next_tier(&it);
+    state = state ? state : try_suspects_alone(&it);
     search->cleared = (struct numbers){it.order.at, it.cleared, 0};
-    return it.is_stopped ? BISECTION_STOPPED : state ? state : BISECTION_NOTHING_HELPS;
+    return it.is_stopped ? BISECTION_STOPPED : state;
 }

@@ -8,8 +8,8 @@ enum tier {
     TIER_LEAD,
     TIER_USED, /* the run was seen to read it */
     TIER_REST,
-    TIER_FOLDER, /* it names a folder that a later stage may write to */
-    TIER_NEEDED, /* it is likely to give another failure, so these are tried one at a time */
+    TIER_WRITABLE, /* it names a path that a later stage may write to */
+    TIER_NEEDED,   /* it is likely to give another failure, so these are tried one at a time */
     TIER_UNTESTED,
 };
 

@@ -1,6 +1,7 @@
 /* An entry that hides another copy of a file is a suspect. One that has the last copy is needed. */
 #include "diagnose/bisect/suspects.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -118,14 +119,21 @@ static bool is_used(const struct setting_change *change, const struct report *re
             !setting_is_everyday(change->name));
 }
 
-static bool names_writable_folder(const struct setting_change *change)
+static bool can_write_at(const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    return text_starts(path, "/") && !text_starts(path, "/dev/") &&
+           (access(path, W_OK) == 0 ||
+            (errno == ENOENT && access(path_folder(&scratch, path), W_OK) == 0));
+}
+
+static bool names_place_to_write(const struct setting_change *change)
 {
     static const struct worker_part looking = {.what = "what a variable leads to: "};
-    SCRATCH_ARENA(scratch);
     bool is_writable = false;
-    if (!change_is_of_list(change) && text_starts(change->current, "/"))
+    if (!change_is_of_list(change))
         WORKER_PART (&looking, change->name)
-            is_writable = access(arena_printf(&scratch, "%s/.", change->current), W_OK) == 0;
+            is_writable = can_write_at(change->current) || can_write_at(change->value);
     return is_writable;
 }
 
@@ -137,12 +145,12 @@ void suspects_rank(struct setting_changes *changes, const struct report *report,
     vec_each (change, &changes->all) {
         if (change->tier != TIER_REST)
             continue;
-        if (is_named(change, text))
+        if (names_place_to_write(change))
+            change->tier = TIER_WRITABLE;
+        else if (is_named(change, text))
             change->tier = TIER_LEAD;
         else if (is_used(change, report, accesses))
             change->tier = TIER_USED;
-        else if (names_writable_folder(change))
-            change->tier = TIER_FOLDER;
     }
     vec_each (process, &report->evidence.processes)
         rank_libraries(changes, process);
@@ -176,7 +184,7 @@ struct numbers suspects_blamed(struct arena *arena, const struct setting_changes
         const struct setting_change *change = &changes->all.at[*index];
         if (missing && change->kind == CHANGE_REMOVE_ENTRY && !text_equal(list, change->name))
             holder = entries_holding(changes, list = change->name, missing).last;
-        if (change == holder ||
+        if (change == holder || (change->kind == CHANGE_REMOVE_ENTRY && is_named(change, text)) ||
             (change->kind == CHANGE_UNSET && setting_is_named_in(text, change->name, NULL)))
             vec_add(arena, &blamed, *index);
     }

@@ -4,6 +4,7 @@
 #include "diagnose/bisect/trial.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -22,44 +23,58 @@ static int64_t least_life_ns(int64_t failure_ns)
     return 2 * failure_ns + NS_PER_S;
 }
 
+static int64_t most_life_ns(int64_t failure_ns)
+{
+    return 3 * failure_ns + 3 * NS_PER_S;
+}
+
+/* The last run lives longer, in case the failure has only been delayed. */
 static void set_times(const struct baseline *baseline, bool is_last, struct trace_request *request)
 {
     struct trial_limits *limits = request->trial;
     int64_t failure_ns = baseline->failure.duration_ns;
-    if (baseline->is_hang) {
+    if (baseline->timeout_ns) {
+        request->timeout_ns = limits->least_ns = baseline->timeout_ns * (is_last ? 2 : 1);
         limits->work_from_ns = request->timeout_ns / 2;
-        limits->least_ns = request->timeout_ns;
         return;
     }
-    failure_ns = is_last ? least_life_ns(failure_ns) : failure_ns;
     limits->work_from_ns = failure_ns * 3 / 2 + GRACE_MS * NS_PER_MS;
-    limits->least_ns = least_life_ns(failure_ns);
     limits->enough_cpu_ns = MAX(failure_ns, LEAST_CPU_MS * NS_PER_MS);
-    request->timeout_ns = 3 * failure_ns + 3 * NS_PER_S;
+    limits->least_ns = is_last ? 2 * most_life_ns(failure_ns) : least_life_ns(failure_ns);
+    request->timeout_ns = MAX(limits->least_ns, most_life_ns(failure_ns));
 }
 
 /* A search path that keeps some entries is safe to expand. */
-static struct strings changed_variables(struct arena *arena, const struct remedy *remedy)
+static void list_changed(struct arena *arena, const struct remedy *remedy,
+                         struct trial_limits *limits)
 {
-    struct strings names = {0};
     vec_each (change, &remedy->variables) {
         const char *name = arena_strndup(arena, *change, strcspn(*change, "="));
-        if (!strchr(*change, '=') || !path_list_is_search_path(name))
-            vec_add(arena, &names, name);
+        bool is_search_path = path_list_is_search_path(name);
+        if (!strchr(*change, '=') || !is_search_path)
+            vec_add(arena, &limits->changed_variables, name);
+        if (!is_search_path && text_starts(getenv(name), "/"))
+            vec_add(arena, &limits->changed_paths, name);
     }
-    return names;
 }
 
-/* A rank that waits in MPI spins. */
-static bool ranks_only_wait(struct arena *arena, const struct evidence *evidence)
+static bool is_yielding(const struct thread_group *thread)
+{
+    return thread && thread->backtrace.count &&
+           text_ends(thread->backtrace.at->function, "sched_yield");
+}
+
+/* A rank that waits in MPI spins, and so does a thread that yields its core in a loop. */
+static bool only_spins(struct arena *arena, const struct evidence *evidence)
 {
     bool any_waits = false;
     vec_each (process, &evidence->processes) {
         struct position position = position_of(arena, process);
-        if (position.state == RANK_COMPUTING ||
-            (position.state == RANK_IN_MPI && position.motion != MOTION_STILL))
+        bool waits = position.state == RANK_IN_MPI ? position.motion == MOTION_STILL
+                                                   : is_yielding(position_thread(process));
+        if (!waits && (position.state == RANK_COMPUTING || position.state == RANK_IN_MPI))
             return false;
-        any_waits |= position.state == RANK_IN_MPI;
+        any_waits |= waits;
     }
     return any_waits;
 }
@@ -86,29 +101,35 @@ static bool wrote_late(const struct baseline *baseline, const struct process *pr
                        int64_t late_ns)
 {
     const struct last_words *words = &process->last_words;
+    bool speaks = false;
     size_t end = 0;
     vec_each (passage, &words->passages) {
         end += passage->lines;
+        speaks |= !passage->time_ns || passage->time_ns >= late_ns;
         if (end && tells_of_work(words->lines.at[end - 1]) &&
             (passage->time_ns ? passage->time_ns >= late_ns
                               : count_new_lines(baseline, &words->lines) >= LEAST_NEW_LINES))
             return true;
     }
+    vec_each (file, &process->opened)
+        if (!speaks && file->for_writing && file->time_ns >= late_ns)
+            return true;
     return false;
 }
 
-static unsigned work_of(const struct baseline *baseline, struct trial *trial, int64_t timeout_ns)
+static unsigned work_of(const struct baseline *baseline, struct trial *trial)
 {
     const struct trial_limits *limits = &trial->limits;
     const struct evidence *evidence = &trial->report.evidence;
-    int64_t busy_ns = (timeout_ns - limits->work_from_ns) / BUSY_ONE_PART_IN;
-    unsigned work = 0;
-    if (limits->cpu_ns >= (baseline->is_hang ? busy_ns : MIN(busy_ns, limits->enough_cpu_ns)) &&
-        !ranks_only_wait(&trial->arena, evidence))
+    int64_t failure_ns = baseline->failure.duration_ns, from_ns = limits->work_from_ns;
+    int64_t until_ns = baseline->timeout_ns ? limits->least_ns : most_life_ns(failure_ns);
+    int64_t late_ns = baseline->timeout_ns ? from_ns : least_life_ns(failure_ns);
+    unsigned work = limits->used_gpu ? WORK_GPU : 0;
+    if (limits->cpu_ns >= (until_ns - from_ns) / BUSY_ONE_PART_IN &&
+        !only_spins(&trial->arena, evidence))
         work |= WORK_CPU;
     vec_each (process, &evidence->processes)
-        if (wrote_late(baseline, process,
-                       baseline->is_hang ? limits->work_from_ns : limits->least_ns))
+        if (wrote_late(baseline, process, late_ns))
             work |= WORK_OUTPUT;
     return work;
 }
@@ -119,11 +140,30 @@ static void judge_overdue(const struct baseline *baseline, struct trial *trial)
     if (trial->work & ~baseline->work) {
         trial->result = RESULT_GOT_PAST;
         trial->ending = "outlived the failure, still at work, and was ended";
-    } else if (!baseline->is_hang) {
+    } else if (!baseline->timeout_ns) {
         trial->result = RESULT_OTHER;
         trial->ending = "did no more work, and was ended";
     } else if (trial->work & WORK_CPU) {
         trial->result = RESULT_SAME;
+    }
+}
+
+static bool is_late(const struct baseline *baseline, const struct trial *trial)
+{
+    return !baseline->timeout_ns &&
+           trial->failure.duration_ns > least_life_ns(baseline->failure.duration_ns);
+}
+
+static void judge(const struct baseline *baseline, bool is_last, struct trial *trial)
+{
+    trial->ending = NULL;
+    trial->result = rerun_compare(&baseline->failure, &trial->report, &trial->failure);
+    if (trial->report.evidence.outcome.ending == ENDING_TIMEOUT) {
+        judge_overdue(baseline, trial);
+    } else if (is_last && trial->result == RESULT_OTHER && trial->failure.id &&
+               is_late(baseline, trial)) {
+        trial->result = RESULT_GOT_PAST;
+        trial->ending = "outlived the failure, and later failed in another way";
     }
 }
 
@@ -149,32 +189,52 @@ bool trial_run(const struct session *session, const struct baseline *baseline,
     request->remedy = remedy;
     request->accesses = &trial->accesses;
     request->trial = &trial->limits;
-    trial->limits.changed_variables = changed_variables(arena, remedy);
+    list_changed(arena, remedy, &trial->limits);
+    trial->limits.outputs = session->inputs.outputs;
     set_times(baseline, is_last, request);
     bool ran = rerun(&own, *request, &trial->report, error);
     input_copy_close(&input);
     if (!ran)
         return false;
     trial->failure = rerun_failure(arena, &trial->report);
-    trial->result = rerun_compare(&baseline->failure, &trial->report, &trial->failure);
-    if (trial->report.evidence.outcome.ending == ENDING_TIMEOUT) {
-        trial->work = work_of(baseline, trial, request->timeout_ns);
-        judge_overdue(baseline, trial);
-    }
+    if (trial->report.evidence.outcome.ending == ENDING_TIMEOUT)
+        trial->work = work_of(baseline, trial);
+    judge(baseline, is_last, trial);
     return true;
 }
 
-bool trial_failed_late(const struct baseline *baseline, const struct trial *trial)
+bool trial_extend_baseline(struct baseline *baseline, const struct trial *trial)
 {
-    return !baseline->is_hang && trial->result == RESULT_SAME &&
-           trial->failure.duration_ns > least_life_ns(baseline->failure.duration_ns);
+    bool hangs_late = baseline->timeout_ns && trial->limits.least_ns > baseline->timeout_ns;
+    if (trial->result != RESULT_SAME || !(hangs_late || is_late(baseline, trial)))
+        return false;
+    baseline->timeout_ns *= 2;
+    baseline->failure.duration_ns = trial->failure.duration_ns;
+    return true;
 }
 
-struct strings trial_last_words(struct arena *arena, const struct evidence *evidence)
+bool trial_calibrate(struct baseline *baseline, struct trial *trial, bool is_first)
 {
-    struct strings lines = {0};
-    vec_each (process, &evidence->processes)
+    bool hangs = baseline->timeout_ns && trial->report.evidence.outcome.ending == ENDING_TIMEOUT;
+    bool words_vary = baseline->failure.message && trial->result == RESULT_OTHER;
+    if (words_vary || hangs)
+        baseline->failure.message = NULL;
+    if (hangs && is_first)
+        baseline->work = trial->work;
+    if (!words_vary && !(hangs && is_first))
+        return false;
+    judge(baseline, false, trial);
+    return words_vary && trial->result == RESULT_SAME;
+}
+
+void trial_become_baseline(struct arena *arena, struct baseline *baseline,
+                           const struct trial *trial)
+{
+    const struct failure first = baseline->failure;
+    baseline->failure = rerun_failure(arena, &trial->report);
+    baseline->failure.duration_ns = MAX(first.duration_ns, trial->failure.duration_ns);
+    baseline->failure.message = first.message;
+    vec_each (process, &trial->report.evidence.processes)
         vec_each (line, &process->last_words.lines)
-            vec_add(arena, &lines, arena_strdup(arena, *line));
-    return lines;
+            vec_add(arena, &baseline->last_words, arena_strdup(arena, *line));
 }

@@ -54,7 +54,7 @@ static void keep_an_entry(struct arena *arena, struct setting_changes *changes, 
         if (**entry)
             names_add(arena, &distinct, *entry);
     if (distinct.list.count == 1 && *last->value)
-        change_leave_untested(last, "a script expands it");
+        change_leave_untested(last, "it is the only entry");
     else if (removable >= distinct.list.count)
         last->tier = TIER_NEEDED;
 }
@@ -81,6 +81,9 @@ static void keep_expanded(struct arena *arena, struct setting_changes *changes,
                           const struct script_needs *needs)
 {
     vec_each (change, &changes->all) {
+        if (text_starts(change->current, "/") && !path_list_is_search_path(change->name) &&
+            names_have(&needs->beside_removal, change->name))
+            change_leave_untested(change, "a script that removes files names it");
         bool is_expanded = names_have(&needs->variables, change->name);
         if (change->kind == CHANGE_LIMIT || !(is_expanded || needs->is_unread))
             continue;
@@ -94,9 +97,13 @@ static void keep_expanded(struct arena *arena, struct setting_changes *changes,
 }
 
 /* The result of $(command) is as empty as an unset variable, if the command is not found. */
-static void keep_commands(struct setting_changes *changes, const struct script_needs *needs)
+static void keep_commands(struct arena *arena, struct setting_changes *changes,
+                          const struct script_needs *needs)
 {
     vec_each (command, &needs->commands.list) {
+        if (names_have(&changes->commands, *command))
+            continue;
+        names_add(arena, &changes->commands, *command);
         struct setting_change *last = entries_holding(changes, "PATH", *command).last;
         if (last)
             change_leave_untested(last, "a script needs a command from there");
@@ -165,22 +172,19 @@ static void keep_written(struct setting_changes *changes, const struct accesses 
             continue;
         WORKER_PART (&path_part, change->name)
             if (is_written(&places, path, accesses->misses_writes ? start_ns : 0))
-                change_leave_untested(change, "the run writes there");
+                change_leave_untested(
+                    change,
+                    change->was_made_past
+                        ? "the run writes there, which showed only after a trial had changed it"
+                        : "the run writes there");
     }
 }
 
 void untested_learn(struct arena *arena, struct setting_changes *changes,
-                    const struct accesses *accesses, const struct evidence *evidence,
-                    int64_t start_ns)
+                    const struct accesses *accesses, int64_t start_ns)
 {
-    SCRATCH_ARENA(scratch);
-    struct script_needs needs = {0};
-    needs_add(&scratch, &needs, &accesses->scripts);
-    vec_each (process, &evidence->processes)
-        WORKER_PART (&path_part, "the files that a shell read")
-            needs_of_opened_files(&scratch, &needs, process);
-    keep_commands(changes, &needs);
-    keep_expanded(arena, changes, &needs);
+    keep_commands(arena, changes, &accesses->scripts);
+    keep_expanded(arena, changes, &accesses->scripts);
     /* Without it, bash looks in the working folder too. */
     keep_an_entry(arena, changes, "PATH");
     if (accesses->paths_written.list.count || accesses->misses_writes)

@@ -6,8 +6,7 @@
 
 /* By their names, and by what GOOD would bring in. It reads files. */
 void untested_choose(struct arena *arena, struct setting_changes *changes);
-/* By what a run's scripts need and where it wrote, since `start_ns` by the wall clock. It reads
- * files. */
+/* By what a run's scripts need, and where it wrote. It began at `start_ns` by the wall clock. This
+ * reads files too. */
 void untested_learn(struct arena *arena, struct setting_changes *changes,
-                    const struct accesses *accesses, const struct evidence *evidence,
-                    int64_t start_ns);
+                    const struct accesses *accesses, int64_t start_ns);

@@ -2,7 +2,10 @@
 #include "host/script/needs.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/proc_file.h"
@@ -12,7 +15,7 @@
 #include "host/script/token.h"
 #include "model/known_object.h"
 
-enum { TEXT_LIMIT = 1 << 21, SHEBANG_LIMIT = 128 };
+enum { TEXT_LIMIT = 1 << 21, SHEBANG_LIMIT = 128, FIRST_ARGUMENTS = 8, WRITER_MS = 1000 };
 
 struct reading {
     struct arena *arena, *scratch;
@@ -20,37 +23,50 @@ struct reading {
     const struct process *process;
 };
 
-/* Returns the end of the name. */
-static const char *add_variable(const struct reading *reading, const char *text)
+static void add_words(struct arena *arena, struct names *names, const char *text)
 {
-    size_t length = text_name_length(text);
-    if (length)
-        names_add(reading->arena, &reading->needs->variables,
-                  arena_strndup(reading->scratch, text, length));
+    SCRATCH_ARENA(scratch);
+    for (size_t length; *text; text += MAX(length, 1))
+        if ((length = text_name_length(text)))
+            names_add(arena, names, arena_strndup(&scratch, text, length));
+}
+
+/* Returns the end of the piece, whose words all count. */
+static const char *add_piece(const struct reading *reading, const char *text, size_t length)
+{
+    add_words(reading->arena, &reading->needs->variables,
+              arena_strndup(reading->scratch, text, length));
     return text + length;
 }
 
-/* In ((...)) a name needs no dollar sign, and nor does one that a substitution gives to printenv.
- */
-static const char *add_bare_names(const struct reading *reading, const char *text)
+/* Between these a name needs no dollar sign. Returns `at` if none opens there. */
+static const char *add_bare_names(const struct reading *reading, const char *at)
 {
-    for (int depth = 0; *text && *text != '\n' && (depth += (*text == '(') - (*text == ')')) >= 0;)
-        text = text_name_length(text) ? add_variable(reading, text) : text + 1;
-    return text;
+    static const char *const brackets[][2] = {{"((", "\n"},           {"$((", "\n"},
+                                              {"[[", "\n"},           {"${", "}\n"},
+                                              {"$(printenv ", ")\n"}, {"`printenv ", "`\n"}};
+    for (size_t i = 0; i < COUNT_OF(brackets); i++)
+        if (text_starts(at, brackets[i][0])) {
+            at += strlen(brackets[i][0]);
+            return add_piece(reading, at, strcspn(at, brackets[i][1]));
+        }
+    return at;
 }
 
+/* make's $(NAME) looks like a shell's command, and to keep a variable of that name does no harm.
+ * Where a name is computed, it may be any word of the text. */
 static void scan(const struct reading *reading, const char *text)
 {
-    static const char *const bare[] = {"((", "$(printenv ", "`printenv ", NULL};
-    const char *openers = known_object_is(reading->process->path, KNOWN_MAKE) ? "{(#!?" : "{#!?";
-    for (const char *at = text; at && *at;) {
+    if (text && (strstr(text, "${!") || strstr(text, "\\$$")))
+        add_words(reading->arena, &reading->needs->variables, text);
+    for (const char *at = text, *end; at && *at; at = end) {
         const char *word = at == text || at[-1] == '\n' ? at + strspn(at, " \t") : "";
         if (*word == '#')
-            at = strchr(word, '\n');
-        else if (text_starts_any(at, bare))
-            at = add_bare_names(reading, at + strlen("(("));
-        else if (*at++ == '$')
-            at = add_variable(reading, at + strspn(at, openers));
+            end = strchr(word, '\n');
+        else if ((end = strchr("($[`", *at) ? add_bare_names(reading, at) : at) > at)
+            continue;
+        else if (*end++ == '$')
+            end += strspn(end, "(#?"), end = add_piece(reading, end, text_name_length(end));
     }
 }
 
@@ -75,13 +91,31 @@ static bool runs_no_script(const struct reading *reading, const struct process *
            text_equal(proc_link(reading->scratch, shell->pid, "fd/0"), "/dev/null");
 }
 
+/* A short here-document comes in a pipe. tee leaves it there for the shell. NULL unless it is
+ * whole.
+ */
+static const char *text_in_pipe(struct arena *arena, const char *path)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC))
+        return NULL;
+    AUTO_CLOSE int from = file_open(path), copy = ends[0];
+    bool is_whole = from >= 0 && poll(&(struct pollfd){.fd = from}, 1, WRITER_MS) > 0 &&
+                    fcntl(ends[1], F_SETPIPE_SZ, fcntl(from, F_GETPIPE_SZ)) > 0 &&
+                    tee(from, ends[1], TEXT_LIMIT, SPLICE_F_NONBLOCK) >= 0;
+    close(ends[1]);
+    return is_whole ? file_read_fd(arena, copy, TEXT_LIMIT, NULL) : NULL;
+}
+
 static void read_shell(const struct reading *reading, struct process shell)
 {
-    const char *path = script_of(reading->scratch, &shell);
+    const char *path = script_of(reading->scratch, &shell), *piped = NULL;
     const struct script *script = script_read(reading->scratch, &shell);
     if (!script->texts.count && !path) {
         shell.script = proc_path(reading->scratch, shell.pid, "fd/0");
         script = script_read(reading->scratch, &shell);
+        if (text_starts(file_link_target(reading->scratch, shell.script), "pipe:"))
+            scan(reading, piped = text_in_pipe(reading->scratch, shell.script));
     }
     vec_each (text, &script->texts)
         scan(reading, *text);
@@ -90,38 +124,33 @@ static void read_shell(const struct reading *reading, struct process shell)
         if (name && *name && !strpbrk(name, "/" COMPUTED))
             names_add(reading->arena, &reading->needs->commands, name);
     }
-    reading->needs->is_unread |= !script->texts.count && !runs_no_script(reading, &shell, path);
+    reading->needs->is_unread |=
+        !script->texts.count && !piped && !runs_no_script(reading, &shell, path);
 }
 
-/* BASH_ENV names a file that bash reads first, and a function comes as a variable. */
-static void read_inherited_code(const struct reading *reading)
+static void read_exported_functions(const struct reading *reading)
 {
-    const struct strings *environment = &reading->process->private_environment;
-    const char *first = strings_value(environment, "BASH_ENV");
-    if (first)
-        scan(reading, text_of(reading, first, TEXT_LIMIT));
-    vec_each (variable, environment)
+    vec_each (variable, &reading->process->private_environment)
         if (text_starts(*variable, "BASH_FUNC_"))
             scan(reading, *variable);
 }
 
-static void read_makefiles(const struct reading *reading)
+/* Python and its like read variables as any program does, and it must be possible to change those.
+ * But in a script that removes files, a path that is absent may become "" + "/tmp". */
+static void read_interpreted(const struct reading *reading)
 {
-    static const char *const defaults[] = {"GNUmakefile", "makefile", "Makefile"};
-    const struct strings *words = &reading->process->arguments;
-    const char *folder = ".";
-    for (size_t i = 1; i < words->count; i++) {
-        const char *word = words->at[i], *next = i + 1 < words->count ? words->at[i + 1] : "";
-        if (text_starts(word, "-C"))
-            folder = path_from(reading->scratch, folder, word[2] ? word + 2 : next);
-        if (text_starts(word, "-f"))
-            scan(reading,
-                 text_of(reading, path_from(reading->scratch, folder, word[2] ? word + 2 : next),
-                         TEXT_LIMIT));
+    static const char *removals[] = {"rm",     "rmtree", "remove_tree", "rm_rf", "rmSync",
+                                     "unlink", "remove", "rmdir",       "delete"};
+    struct names words = {0};
+    const struct strings *arguments = &reading->process->arguments;
+    for (size_t i = 1; i < arguments->count && i <= FIRST_ARGUMENTS; i++) {
+        const char *word = arguments->at[i], *equals = strchr(word, '=');
+        const char *text = text_of(reading, *word == '-' && equals ? equals + 1 : word, TEXT_LIMIT);
+        add_words(reading->scratch, &words, text ? text : word);
     }
-    for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        scan(reading,
-             text_of(reading, path_from(reading->scratch, folder, defaults[i]), TEXT_LIMIT));
+    for (size_t i = 0; i < COUNT_OF(removals); i++)
+        if (names_have(&words, removals[i]))
+            return names_add_all(reading->arena, &reading->needs->beside_removal, &words);
 }
 
 /* The shell that the file's first line names, or NULL. */
@@ -160,32 +189,27 @@ void needs_of_process(struct arena *arena, struct script_needs *needs,
     if (known_object_is(process->path, KNOWN_SHELL))
         read_shell(&reading, *process);
     if (known_object_is(process->path, KNOWN_BASH))
-        read_inherited_code(&reading);
-    if (known_object_is(process->path, KNOWN_MAKE))
-        read_makefiles(&reading);
+        read_exported_functions(&reading);
+    if (known_object_is(process->path, KNOWN_INTERPRETER | KNOWN_PYTHON))
+        read_interpreted(&reading);
     if (known_object_is(process->path, KNOWN_LAUNCHER))
         read_launched_script(&reading);
 }
 
-void needs_of_opened_files(struct arena *arena, struct script_needs *needs,
-                           const struct process *process)
+void needs_of_file(struct arena *arena, struct script_needs *needs, const char *path)
 {
-    if (!known_object_is(process->path, KNOWN_SHELL | KNOWN_MAKE))
-        return;
-    vec_each (opened, &process->opened) {
-        SCRATCH_ARENA(scratch);
-        const struct reading reading = {arena, &scratch, needs, process};
-        if (!opened->for_writing)
-            scan(&reading, text_of(&reading, path_from(&scratch, opened->directory, opened->path),
-                                   TEXT_LIMIT));
-    }
+    SCRATCH_ARENA(scratch);
+    const struct reading reading = {arena, &scratch, needs, &(struct process){0}};
+    /* To read some files of the kernel's is to take their content away. */
+    const char *target = file_link_target(&scratch, path);
+    if (!text_starts(target, "/proc/") && !text_starts(target, "/sys/"))
+        scan(&reading, text_of(&reading, path, TEXT_LIMIT));
 }
 
 void needs_add(struct arena *arena, struct script_needs *needs, const struct script_needs *more)
 {
-    vec_each (name, &more->variables.list)
-        names_add(arena, &needs->variables, *name);
-    vec_each (name, &more->commands.list)
-        names_add(arena, &needs->commands, *name);
+    names_add_all(arena, &needs->variables, &more->variables);
+    names_add_all(arena, &needs->beside_removal, &more->beside_removal);
+    names_add_all(arena, &needs->commands, &more->commands);
     needs->is_unread |= more->is_unread;
 }

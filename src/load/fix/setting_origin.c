@@ -11,6 +11,7 @@
 #include "host/script/token.h"
 #include "load/fix/modulefiles.h"
 #include "load/fix/script.h"
+#include "model/known_object.h"
 #include "model/path_list.h"
 
 struct profile_search {
@@ -65,8 +66,14 @@ static bool gives_setting(const struct profile_search *it, const char *value)
     struct strings entries = path_list_entries(it->arena, setting->name, value);
     if (setting->change == CHANGE_REMOVE_ENTRY)
         return *setting->value && strings_contain(&entries, setting->value);
-    return strstr(value, COMPUTED) ||
-           text_equal(value, strings_value(it->environment, setting->name));
+    /* What is known of the value must be something, and must fit. */
+    const char *actual = strings_value(it->environment, setting->name),
+               *computed = strstr(value, COMPUTED);
+    if (!computed)
+        return text_equal(value, actual);
+    const char *end = strrchr(value, *COMPUTED) + 1;
+    return (computed > value || *end) && text_ends(actual, end) &&
+           text_starts(actual, arena_strndup(it->arena, value, computed - value));
 }
 
 static bool sets_limit(const struct profile_search *it, const struct script_command *command)
@@ -100,8 +107,7 @@ static bool makes_setting(struct profile_search *it, const struct script_command
 
 static void search_profile(struct profile_search *it, const char *path)
 {
-    const struct process shell = {.path = strstr(path, "csh") || text_ends(path, "login") ? "csh"
-                                                                                          : "sh",
+    const struct process shell = {.path = strings_value(it->environment, "SHELL"),
                                   .script = path,
                                   .directory = strings_value(it->environment, "HOME"),
                                   .private_environment = *it->environment};
@@ -113,20 +119,25 @@ static void search_profile(struct profile_search *it, const char *path)
         }
 }
 
-/* The last to be read wins, and of two shells the user's own. */
+/* The last to be read wins, so those of the user's own shell come last. */
 static struct strings profile_patterns(struct arena *arena, const struct strings *environment)
 {
-    static const char *const families[][2] = {
-        {"csh", "/etc/csh.cshrc /etc/csh.login /etc/profile.d/*.csh ~/.cshrc ~/.tcshrc ~/.login"},
-        {"zsh", "/etc/zsh/zshenv /etc/zshenv ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin"},
-        {"", "/etc/environment /etc/profile /etc/profile.d/*.sh /etc/bash.bashrc /etc/bashrc "
-             "~/.profile ~/.bash_login ~/.bash_profile ~/.kshrc ~/.bashrc ~/.bashrc.d/*"}};
-    const char *shell = strings_value(environment, "SHELL"), *own = NULL;
+    const char *shell = strings_value(environment, "SHELL");
     const char *conda = strings_value(environment, "CONDA_PREFIX");
-    for (size_t i = 0; i < COUNT_OF(families) && !own; i++)
-        own = text_ends(shell ? shell : "", families[i][0]) ? families[i][1] : NULL;
+    const char *own =
+        known_object_is(shell, KNOWN_CSH)
+            ? " /etc/csh.cshrc /etc/csh.login /etc/profile.d/*.csh ~/.cshrc ~/.tcshrc ~/.login"
+        : known_object_is(shell, KNOWN_ZSH)
+            ? " /etc/zsh/zshenv /etc/zshenv ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin"
+            : "";
     struct strings patterns = text_split(
-        arena, arena_printf(arena, "%s %s", families[COUNT_OF(families) - 1][1], own), " ");
+        arena,
+        arena_printf(
+            arena,
+            "/etc/environment /etc/profile /etc/profile.d/*.sh /etc/bash.bashrc /etc/bashrc "
+            "~/.profile ~/.bash_login ~/.bash_profile ~/.kshrc ~/.bashrc ~/.bashrc.d/*%s",
+            own),
+        " ");
     if (conda)
         vec_add(arena, &patterns, arena_printf(arena, "%s/etc/conda/activate.d/*.sh", conda));
     return patterns;
@@ -136,14 +147,11 @@ static void search_profiles(struct profile_search *it)
 {
     const char *home = strings_value(it->environment, "HOME");
     struct strings patterns = profile_patterns(it->arena, it->environment);
-    struct map seen = {0};
     vec_each (pattern, &patterns) {
         const char *path = **pattern == '~' ? path_from(it->arena, home, *pattern + 2) : *pattern;
         const char *folder = path_folder(it->arena, path);
         struct dirent **entries = NULL;
-        int count = *path == '/' && map_mark(it->arena, &seen, path)
-                        ? scandir(folder, &entries, NULL, alphasort)
-                        : 0;
+        int count = *path == '/' ? scandir(folder, &entries, NULL, alphasort) : 0;
         for (int i = 0; i < count; free(entries[i++]))
             if (fnmatch(path_base(path), entries[i]->d_name, FNM_PERIOD) == 0)
                 search_profile(it, path_from(it->arena, folder, entries[i]->d_name));

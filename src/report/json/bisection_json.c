@@ -30,5 +30,5 @@ const struct schema bisection_schema =
            LIST_FIELD(struct bisection, causes, bad_setting_schema, ALWAYS),
            OPTIONAL_FIELD(struct bisection, command), OPTIONAL_FIELD(struct bisection, to_copy),
            OPTIONAL_FIELD(struct bisection, was_ended), FIELD(struct bisection, ruled_out),
-           OPTIONAL_FIELD(struct bisection, sufficient),
+           OPTIONAL_FIELD(struct bisection, blocking), OPTIONAL_FIELD(struct bisection, sufficient),
            LIST_FIELD(struct bisection, untested, untested_schema, ALWAYS));

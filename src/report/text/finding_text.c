@@ -29,8 +29,8 @@ void text_finding(struct page *page, const struct finding *finding)
     if (finding->fix_verified != TRIAL_NOT_TRIED)
         page_line(page, "  tried: with this fix the program %s",
                   finding->fix_verified != TRIAL_WORKED ? "still fails"
-                  : page->rerun_was_ended ? "gets past the failure; it was not run to its end"
-                                          : "succeeds");
+                  : page->rerun_was_ended               ? "gets past the failure"
+                                                        : "succeeds");
     page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s%s", finding->id,
              page->can_explain(finding->id)
                  ? ""

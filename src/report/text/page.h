@@ -13,7 +13,8 @@ struct page {
     FILE *out;
     bool color, unicode;
     bool verbose, constructors, tree, audit; /* the optional sections */
-    bool rerun_was_ended; /* the run that verified the fix did not go to its end */
+    bool rerun_was_ended; /* the run that verified the fix did not succeed, but outlived the failure
+                           */
     bool (*can_explain)(const char *id);
 };
 

@@ -22,7 +22,7 @@ static const char *setting_words(struct context *it, const struct bad_setting *s
                    ? arena_printf(it->arena, "%s is set to %s", name, brief(it, quoted(it, value)))
                : setting->change == CHANGE_SET
                    ? arena_printf(it->arena, "%s has another value", name)
-                   : arena_printf(it->arena, "%s is set", name);
+                   : arena_printf(it->arena, "%s is set (the report leaves out its value)", name);
     }
 }
 
@@ -36,7 +36,8 @@ static void describe_origin(struct context *it, const struct bad_setting *settin
         add_evidence(it, "%s is set at %s.", what, place);
         add_fix(it, "to keep it so, change %s", place);
         add_fact(it, "profile", place);
-    } else if (setting->module) {
+    }
+    if (setting->module) {
         add_evidence(it, "%s comes from the module %s.", what, brief(it, setting->module));
         add_fix(it, "or: module unload %s", quoted(it, setting->module));
         add_fact(it, "environment_module", setting->module);
@@ -62,11 +63,12 @@ static bool check(struct context *it)
     vec_each (name, &bisection->to_copy)
         add_fix(it, "%sgive %s the value that it has in %s", bisection->command ? "and " : "",
                 brief(it, *name), brief(it, bisection->good));
+    const struct experiment *last = vec_last(&it->evidence->experiments);
     add_evidence(
         it, "Of %zu runs, those with nothing changed failed alike. With only %s changed, it %s.",
         it->evidence->experiments.count,
         bisection->causes.count > 1 ? "these settings" : "this setting",
-        bisection->was_ended ? "got past the failure" : "succeeded");
+        brief(it, last ? last->ending : NULL));
     vec_each (setting, &bisection->causes) {
         vec_add(it->arena, &causes, setting_words(it, setting));
         describe_origin(it, setting);

@@ -30,7 +30,7 @@ static void take_cause(struct context *it, const struct finding *cause)
 }
 
 /* A fix of the verdict's own that changes a setting has now been bettered. */
-static void add_cause(struct context *it, const struct finding *cause)
+static void add_cause(struct context *it, const struct finding *cause, bool is_plain)
 {
     struct finding *finding = &it->finding, own = *finding;
     finding->evidence = finding->leads = finding->fix = (struct strings){0};
@@ -41,7 +41,7 @@ static void add_cause(struct context *it, const struct finding *cause)
         add_evidence(it, "%s", *line);
     finding->fix = cause->fix;
     vec_each (fix, &own.fix)
-        if (remedy_is_empty(&own.remedy) &&
+        if (!is_plain && remedy_is_empty(&own.remedy) &&
             !setting_is_named_in(*fix, it->evidence->bisection.causes.at->name, NULL))
             add_fix(it, "not tried: %s", *fix);
     vec_each (fact, &cause->facts)
@@ -88,11 +88,10 @@ static bool speaks_of(const char *lead, const char *name)
     return setting_is_named_in(lead, blank ? blank + 1 : name, NULL);
 }
 
-static void drop_ruled_out_leads(struct context *it, const struct bisection *bisection)
+static void keep_open_leads(struct context *it, const struct bisection *bisection,
+                            const struct strings *leads)
 {
-    struct strings leads = it->finding.leads;
-    it->finding.leads = (struct strings){0};
-    vec_each (lead, &leads) {
+    vec_each (lead, leads) {
         bool is_ruled_out = false;
         vec_each (name, &bisection->ruled_out)
             is_ruled_out |= speaks_of(*lead, *name);
@@ -116,19 +115,27 @@ static void describe_unsteady(struct context *it, const struct experiments *runs
     else if (last)
         add_evidence(
             it,
-            "--bisect: it does not fail every time in the same way. A change (%s) got past "
-            "the failure, but in run %zu the command %s with it.",
-            brief(it, last->change), runs->count, brief(it, last->ending));
+            "--bisect: it does not %s every time. A change (%s) got past the failure once, "
+            "but with it run %zu %s.",
+            last->result == RESULT_SAME ? "fail" : "end alike", brief(it, last->change),
+            runs->count, brief(it, last->ending));
 }
 
-static void describe_nothing(struct context *it, const struct bisection *bisection, bool is_plain)
+static void describe_nothing(struct context *it, const struct bisection *bisection)
 {
     add_evidence(it, "--bisect: no change%s%s got past the failure, in %zu runs. Ruled out: %s.",
                  bisection->good ? " toward " : "",
                  bisection->good ? brief(it, bisection->good) : "", it->evidence->experiments.count,
                  ruled_out_words(it, &bisection->ruled_out));
-    drop_ruled_out_leads(it, bisection);
-    if (is_plain && !bisection->good)
+    struct strings leads = it->finding.leads;
+    it->finding.leads = (struct strings){0};
+    vec_each (name, &bisection->blocking)
+        add_lead(it, "%s: with that changed the run does not fail, but no more work is seen",
+                 brief(it, *name));
+    keep_open_leads(it, bisection, &leads);
+    if (!remedy_is_empty(&it->finding.remedy))
+        add_evidence(it, "The fix below was not among the changes; --try-fix tries it.");
+    if (tells_only_how_it_ended(&it->finding) && !bisection->good && !bisection->blocking.count)
         add_fix(it, "a variable may be missing: where it works, run env -0 >good.env, and give "
                     "--bisect=good.env here");
 }
@@ -188,14 +195,15 @@ void bisect_amend_verdict(struct context *it, const struct rule *rule)
     if (cause.rule && tells_only_how_it_ended(&it->finding))
         take_cause(it, &cause.finding);
     else if (cause.rule)
-        add_cause(it, &cause.finding);
+        add_cause(it, &cause.finding, is_plain);
     else if (bisection->state == BISECTION_NOTHING_HELPS)
-        describe_nothing(it, bisection, is_plain);
+        describe_nothing(it, bisection);
     else if (bisection->state == BISECTION_UNSTEADY)
         describe_unsteady(it, &it->evidence->experiments);
     else if (bisection->state)
         describe_stop(it, bisection);
-    else if (is_plain && it->process && it->evidence->mode == MODE_RUN)
+    else if (is_plain && it->process && it->evidence->mode == MODE_RUN &&
+             !finding_fact(&it->finding, "pattern"))
         suggest_bisect(it);
     describe_untested(it, bisection);
 }

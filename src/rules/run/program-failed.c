@@ -1,5 +1,4 @@
 /* A non-zero status that no other rule explains. */
-#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -37,24 +36,13 @@ static void describe_launcher(struct context *it)
             it->process->arguments.count ? path_base(*it->process->arguments.at) : "mpirun");
 }
 
-/* Many errors end in one function. Their words tell them apart, less any that may be a number, a
- * path or a node. */
+/* Many errors end in one function. */
 static void identify_message(struct context *it, const struct message *message)
 {
     enum { WORDS_IN_KEY = 10 };
-    struct strings kept = {0};
-    vec_each (line, &message->lines) {
-        struct strings words = text_split(it->arena, *line, " \t:,;()[]'\"");
-        vec_each (word, &words) {
-            const char *end = *word;
-            while (isalpha((unsigned char)*end))
-                end++;
-            if (end > *word && !end[strspn(end, ".!")] && kept.count < WORDS_IN_KEY)
-                vec_add(it->arena, &kept, arena_strndup(it->arena, *word, end - *word));
-        }
-    }
-    if (kept.count && message->kind >= LINE_COMPLAINT)
-        add_to_key(it, strings_join(it->arena, &kept, " "));
+    const char *words = last_message_words(it->arena, message->lines, WORDS_IN_KEY);
+    if (*words && message->kind >= LINE_COMPLAINT)
+        add_to_key(it, words);
 }
 
 static void advise_next_step(struct context *it, const struct message *message)

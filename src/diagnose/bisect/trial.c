@@ -12,11 +12,10 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "diagnose/bisect/work.h"
 #include "model/path_list.h"
-#include "model/position.h"
-#include "rules/line_kind.h"
 
-enum { GRACE_MS = 250, LEAST_CPU_MS = 300, BUSY_ONE_PART_IN = 10, LEAST_NEW_LINES = 2 };
+enum { GRACE_MS = 250, LEAST_CPU_MS = 300, BUSY_ONE_PART_IN = 10 };
 
 static int64_t least_life_ns(int64_t failure_ns)
 {
@@ -58,65 +57,6 @@ static void list_changed(struct arena *arena, const struct remedy *remedy,
     }
 }
 
-static bool is_yielding(const struct thread_group *thread)
-{
-    return thread && thread->backtrace.count &&
-           text_ends(thread->backtrace.at->function, "sched_yield");
-}
-
-/* A rank that waits in MPI spins, and so does a thread that yields its core in a loop. */
-static bool only_spins(struct arena *arena, const struct evidence *evidence)
-{
-    bool any_waits = false;
-    vec_each (process, &evidence->processes) {
-        struct position position = position_of(arena, process);
-        bool waits = position.state == RANK_IN_MPI ? position.motion == MOTION_STILL
-                                                   : is_yielding(position_thread(process));
-        if (!waits && (position.state == RANK_COMPUTING || position.state == RANK_IN_MPI))
-            return false;
-        any_waits |= waits;
-    }
-    return any_waits;
-}
-
-static bool tells_of_work(const char *line)
-{
-    return line_kind(line) == LINE_PLAIN && !line_tells_of_waiting(line);
-}
-
-/* Lines that still wait in stdio's buffer have no time. They are later than the failure if they
- * follow all that the failing run wrote. */
-static size_t count_new_lines(const struct baseline *baseline, const struct strings *lines)
-{
-    size_t count = 0;
-    vec_each_reversed (line, lines) {
-        if (strings_contain(&baseline->last_words, *line))
-            return count;
-        count += tells_of_work(*line);
-    }
-    return baseline->last_words.count < LINES_OF_STREAM ? count : 0;
-}
-
-static bool wrote_late(const struct baseline *baseline, const struct process *process,
-                       int64_t late_ns)
-{
-    const struct last_words *words = &process->last_words;
-    bool speaks = false;
-    size_t end = 0;
-    vec_each (passage, &words->passages) {
-        end += passage->lines;
-        speaks |= !passage->time_ns || passage->time_ns >= late_ns;
-        if (end && tells_of_work(words->lines.at[end - 1]) &&
-            (passage->time_ns ? passage->time_ns >= late_ns
-                              : count_new_lines(baseline, &words->lines) >= LEAST_NEW_LINES))
-            return true;
-    }
-    vec_each (file, &process->opened)
-        if (!speaks && file->for_writing && file->time_ns >= late_ns)
-            return true;
-    return false;
-}
-
 static unsigned work_of(const struct baseline *baseline, struct trial *trial)
 {
     const struct trial_limits *limits = &trial->limits;
@@ -126,11 +66,10 @@ static unsigned work_of(const struct baseline *baseline, struct trial *trial)
     int64_t late_ns = baseline->timeout_ns ? from_ns : least_life_ns(failure_ns);
     unsigned work = limits->used_gpu ? WORK_GPU : 0;
     if (limits->cpu_ns >= (until_ns - from_ns) / BUSY_ONE_PART_IN &&
-        !only_spins(&trial->arena, evidence))
+        !work_is_only_spinning(&trial->arena, evidence))
         work |= WORK_CPU;
-    vec_each (process, &evidence->processes)
-        if (wrote_late(baseline, process, late_ns))
-            work |= WORK_OUTPUT;
+    if (work_shows_in_output(evidence, &baseline->last_words, late_ns))
+        work |= WORK_OUTPUT;
     return work;
 }
 

@@ -21,7 +21,7 @@ struct trial {
     struct failure failure;
     unsigned work;
     enum experiment_result result;
-    const char *ending; /* NULL unless we ended it */
+    const char *ending; /* in words, if it neither failed in time nor succeeded */
 };
 
 /* With `is_last` it must outlive the failure by a wider margin. The caller frees `trial->arena`. */

@@ -1,16 +1,16 @@
-/* Quotation is ignored: what one shell leaves alone, eval, trap or another shell may expand. */
+/* Finds the text that a process will interpret. */
 #include "host/script/needs.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/proc_file.h"
 #include "base/root_file.h"
 #include "base/text.h"
+#include "host/script/expansions.h"
 #include "host/script/source.h"
 #include "host/script/token.h"
 #include "model/known_object.h"
@@ -23,51 +23,10 @@ struct reading {
     const struct process *process;
 };
 
-static void add_words(struct arena *arena, struct names *names, const char *text)
-{
-    SCRATCH_ARENA(scratch);
-    for (size_t length; *text; text += MAX(length, 1))
-        if ((length = text_name_length(text)))
-            names_add(arena, names, arena_strndup(&scratch, text, length));
-}
-
-/* Returns the end of the piece, whose words all count. */
-static const char *add_piece(const struct reading *reading, const char *text, size_t length)
-{
-    add_words(reading->arena, &reading->needs->variables,
-              arena_strndup(reading->scratch, text, length));
-    return text + length;
-}
-
-/* Between these a name needs no dollar sign. Returns `at` if none opens there. */
-static const char *add_bare_names(const struct reading *reading, const char *at)
-{
-    static const char *const brackets[][2] = {{"((", "\n"},           {"$((", "\n"},
-                                              {"[[", "\n"},           {"${", "}\n"},
-                                              {"$(printenv ", ")\n"}, {"`printenv ", "`\n"}};
-    for (size_t i = 0; i < COUNT_OF(brackets); i++)
-        if (text_starts(at, brackets[i][0])) {
-            at += strlen(brackets[i][0]);
-            return add_piece(reading, at, strcspn(at, brackets[i][1]));
-        }
-    return at;
-}
-
-/* make's $(NAME) looks like a shell's command, and to keep a variable of that name does no harm.
- * Where a name is computed, it may be any word of the text. */
 static void scan(const struct reading *reading, const char *text)
 {
-    if (text && (strstr(text, "${!") || strstr(text, "\\$$")))
-        add_words(reading->arena, &reading->needs->variables, text);
-    for (const char *at = text, *end; at && *at; at = end) {
-        const char *word = at == text || at[-1] == '\n' ? at + strspn(at, " \t") : "";
-        if (*word == '#')
-            end = strchr(word, '\n');
-        else if ((end = strchr("($[`", *at) ? add_bare_names(reading, at) : at) > at)
-            continue;
-        else if (*end++ == '$')
-            end += strspn(end, "(#?"), end = add_piece(reading, end, text_name_length(end));
-    }
+    if (text)
+        expansions_find(reading->arena, &reading->needs->variables, text);
 }
 
 /* NULL for anything but a regular file. */
@@ -92,8 +51,7 @@ static bool runs_no_script(const struct reading *reading, const struct process *
 }
 
 /* A short here-document comes in a pipe. tee leaves it there for the shell. NULL unless it is
- * whole.
- */
+ * whole. */
 static const char *text_in_pipe(struct arena *arena, const char *path)
 {
     int ends[2];
@@ -117,8 +75,10 @@ static void read_shell(const struct reading *reading, struct process shell)
         if (text_starts(file_link_target(reading->scratch, shell.script), "pipe:"))
             scan(reading, piped = text_in_pipe(reading->scratch, shell.script));
     }
-    vec_each (text, &script->texts)
+    vec_each (text, &script->texts) {
         scan(reading, *text);
+        reading->needs->is_unread |= strlen(*text) >= TEXT_LIMIT;
+    }
     vec_each (command, &script->commands) {
         const char *name = command_name(command);
         if (name && *name && !strpbrk(name, "/" COMPUTED))
@@ -146,7 +106,7 @@ static void read_interpreted(const struct reading *reading)
     for (size_t i = 1; i < arguments->count && i <= FIRST_ARGUMENTS; i++) {
         const char *word = arguments->at[i], *equals = strchr(word, '=');
         const char *text = text_of(reading, *word == '-' && equals ? equals + 1 : word, TEXT_LIMIT);
-        add_words(reading->scratch, &words, text ? text : word);
+        expansions_add_words(reading->scratch, &words, text ? text : word);
     }
     for (size_t i = 0; i < COUNT_OF(removals); i++)
         if (names_have(&words, removals[i]))

@@ -188,9 +188,10 @@ struct numbers suspects_blamed(struct arena *arena, const struct setting_changes
             (change->kind == CHANGE_UNSET && setting_is_named_in(text, change->name, NULL)))
             vec_add(arena, &blamed, *index);
     }
-    vec_each (index, made)
-        if (!blamed.count && guesses && process &&
-            text_equal(process->culprit.null_variable, changes->all.at[*index].name))
-            vec_add(arena, &blamed, *index);
+    const char *missed =
+        !blamed.count && guesses && process ? process->culprit.null_variable : NULL;
+    vec_each (change, &changes->all)
+        if (change->kind == CHANGE_UNSET && text_equal(missed, change->name))
+            vec_add(arena, &blamed, (int)(change - changes->all.at));
     return blamed;
 }

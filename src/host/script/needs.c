@@ -76,8 +76,8 @@ static void read_shell(const struct reading *reading, struct process shell)
             scan(reading, piped = text_in_pipe(reading->scratch, shell.script));
     }
     vec_each (text, &script->texts) {
-        scan(reading, *text);
         reading->needs->is_unread |= strlen(*text) >= TEXT_LIMIT;
+        scan(reading, *text);
     }
     vec_each (command, &script->commands) {
         const char *name = command_name(command);

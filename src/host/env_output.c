@@ -136,8 +136,8 @@ static bool read_exports(struct arena *arena, const char *text, struct strings *
                          struct error *error)
 {
     for (const char *line = text; *line; line = next_line(line)) {
-        const char *start = exported_by(line);
-        if (!start || !name_length(start))
+        const char *start = exported_by(line) ? exported_by(line) : line;
+        if (!name_length(start))
             continue;
         line = start;
         const char *setting = take_word(arena, &line);
@@ -152,29 +152,38 @@ static bool read_exports(struct arena *arena, const char *text, struct strings *
     return true;
 }
 
-/* By most of its lines: a value of env's may have such a line too. */
-static bool is_exports(const char *text)
+/* By most of its lines: a value of env's may have such a line, or quotation marks, too. */
+static bool is_for_shell(const char *text)
 {
     long balance = 0;
     for (const char *line = text; *line; line = next_line(line))
-        balance += (exported_by(line) != NULL) - starts_setting(line);
+        if (exported_by(line))
+            balance++;
+        else if (starts_setting(line))
+            balance += strspn(line + name_length(line) + 1, "\"'") ? 1 : -1;
     return balance > 0;
 }
 
-static const char *without_carriage_returns(struct arena *arena, const char *text)
+static size_t trimmed_length(const char *line)
 {
-    char *copy = arena_strdup(arena, text), *to = copy;
-    const char *first_end = strchr(text, '\n'), *last_end = strrchr(text, '\n');
-    /* One alone may be the very fault. */
-    if (!first_end ||
-        !((first_end > text && first_end[-1] == '\r') ||
-          (last_end > text && last_end[-1] == '\r' && strstr(text, "\r\n") + 1 < last_end)))
-        return text;
-    for (const char *from = text; *from; from++)
-        if (*from != '\r' || (from[1] && from[1] != '\n'))
-            *to++ = *from;
-    *to = 0;
-    return copy;
+    size_t length = strlen(line);
+    while (length && strchr(" \t\r", line[length - 1]))
+        length--;
+    return length;
+}
+
+/* Without the CR or the padding that ends most lines. On a few it may be the very fault. */
+static const char *with_clean_ends(struct arena *arena, const char *text)
+{
+    struct strings lines = text_split(arena, text, strchr(text, '\n') ? "\n" : "\r");
+    long balance = 0;
+    vec_each (line, &lines)
+        if (**line)
+            balance += (*line)[trimmed_length(*line)] ? 1 : -1;
+    vec_each (line, &lines)
+        if (balance >= 0)
+            *line = arena_strndup(arena, *line, trimmed_length(*line));
+    return strings_join(arena, &lines, "\n");
 }
 
 /* A banner may stand before the first. */
@@ -199,10 +208,10 @@ bool env_output_read(struct arena *arena, const char *text, size_t size, const s
     if (text_starts(text, "\xff\xfe") || text_starts(text, "\xfe\xff") ||
         (size > 3 && ((!text[0] && !text[2]) || (!text[1] && !text[3]))))
         return error_set(error, "it is in UTF-16; convert it with iconv -f UTF-16 -t UTF-8");
-    const char *lines = without_carriage_returns(&scratch, text);
+    const char *lines = with_clean_ends(&scratch, text);
     if (strlen(text) < size)
         read_strings(arena, text, size, &output->settings);
-    else if (!(output->is_quoted = is_exports(lines)))
+    else if (!(output->is_quoted = is_for_shell(lines)))
         read_lines(arena, lines, own, &output->settings);
     else if (!read_exports(arena, lines, &output->settings, error))
         return false;

@@ -4,7 +4,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    static const char *own[] = {"PATH=/b:/a::/b", "LD_PRELOAD=a.so b.so", "NOTE=two\nlines", "A="};
+    static const char *own[] = {"PATH=/b:/a::/b", "PYTHONPATH=/a", "NOTE=two\nlines", "A="};
     const struct strings environment = {own, COUNT_OF(own), 0};
     SCRATCH_ARENA(arena);
     struct good_settings good = {0};

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "calls.h"
@@ -30,14 +31,17 @@ static int flags_of(const char *mode)
 }
 
 /* A loop may read one file many times. */
-static RARELY_CALLED void show_file(const struct event *event, int fd)
+static RARELY_CALLED void show_file(int fd)
 {
     static uint64_t shown[64];
-    uint64_t subject = event_subject(event),
-             *last = &shown[subject % (sizeof shown / sizeof *shown)];
-    if (*last != subject)
+    struct stat status = {0};
+    SYSCALL(newfstatat, fd, (long)"", (long)&status, AT_EMPTY_PATH);
+    uint64_t state = hash_add(hash_add(hash_add(0, status.st_dev), status.st_ino), status.st_size);
+    state = hash_bytes(state, (const char *)&status.st_ctim, sizeof status.st_ctim);
+    uint64_t *last = &shown[state % (sizeof shown / sizeof *shown)];
+    if (S_ISREG(status.st_mode) && status.st_size && *last != state)
         request_send(WIRE_FILE_OPENED, fd);
-    *last = subject;
+    *last = state;
 }
 
 static void note_open(struct event *event, int flags, int fd)
@@ -48,7 +52,7 @@ static void note_open(struct event *event, int flags, int fd)
         return;
     opened_note(event, fd);
     if (event->operation == OPERATION_READ && log_has_flag(WIRE_SHOW_FILES))
-        show_file(event, fd);
+        show_file(fd);
 }
 
 /* The name as the file system has it, where what was refused can be looked into. */

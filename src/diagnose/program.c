@@ -18,8 +18,7 @@ bool program_find(struct session *session, struct error *error)
     if (!command->count || session_reads_reports(session))
         return true;
     const char *name = command->at[0], *path = locate_program(arena, name, getenv("PATH"));
-    /* GOOD may have the PATH that leads to it. */
-    if (path || (session->options.good_path && !strchr(name, '/'))) {
+    if (path) {
         session->request = session_request(session, path, strings_array(arena, command));
         return true;
     }
@@ -30,6 +29,12 @@ bool program_find(struct session *session, struct error *error)
         error_set(error, "%s: not found on PATH; for the file here, say ./%s", name, name);
     else
         error_set(error, "%s: not found", name);
+    /* GOOD may have the PATH that leads to it. */
+    if (session->options.good_path && !strchr(name, '/')) {
+        session->request = session_request(session, NULL, strings_array(arena, command));
+        session->report.evidence.start_error = arena_strdup(arena, error->text);
+        return true;
+    }
     launcher_report_absence(session, error);
     return false;
 }
@@ -39,7 +44,8 @@ bool program_run(struct arena *arena, const struct trace_request *request,
 {
     if (request->path)
         return trace_run(arena, request, evidence, error);
-    evidence->start_error = arena_printf(arena, "%s: not found", *request->argv);
+    if (!evidence->start_error)
+        evidence->start_error = arena_printf(arena, "%s: not found", *request->argv);
     evidence->outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
     return true;
 }

@@ -1,6 +1,7 @@
 /* A key is as coarse as its rule, so the place and the status of the end are compared too. */
 #include "diagnose/rerun.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
@@ -77,7 +78,8 @@ static void identify_end(struct arena *arena, const struct report *report, struc
     /* A launcher passes on the lines of many ranks, in any order. */
     if (!known_object_is(process->path, KNOWN_LAUNCHER))
         failure->message = last_message_words(arena, last_message(arena, process).lines, SIZE_MAX);
-    failure->program = arena_strdup(arena, process_name(process));
+    if (process->outcome.stage == STAGE_MAIN)
+        failure->program = arena_strdup(arena, process_name(process));
     failure->key_needs_output = !process->audited && process->last_words.lines.count;
     if (process->rank.launcher)
         failure->status = aborted ? 0 : outcome_status(&process->outcome);
@@ -105,10 +107,15 @@ struct failure rerun_failure(struct arena *arena, const struct report *report)
 }
 
 /* Many programs give up with a status of 0 when they lack an input. */
-static bool shows_usage(const struct process *process)
+static bool shows_usage_unasked(const struct process *process)
 {
+    static const char *const requests[] = {"--help", "-help", "--usage", NULL};
+    vec_each (argument, &process->arguments)
+        if (text_equal(*argument, "-h") || text_starts_any(*argument, requests))
+            return false;
     vec_each (line, &process->last_words.lines)
-        if (strncasecmp(*line + strspn(*line, " \t"), "usage:", strlen("usage:")) == 0)
+        if (strncasecmp(*line, "usage: ", strlen("usage: ")) == 0 &&
+            !isdigit((unsigned char)(*line)[strlen("usage: ")]))
             return true;
     return false;
 }
@@ -121,7 +128,7 @@ static enum experiment_result compare_success(const struct failure *first,
         if (text_equal(finding->key, first->key))
             return RESULT_OTHER;
     vec_each (process, &second->evidence.processes)
-        if (text_equal(process_name(process), first->program) && shows_usage(process))
+        if (text_equal(process_name(process), first->program) && shows_usage_unasked(process))
             return RESULT_OTHER;
     return RESULT_GOT_PAST;
 }

@@ -13,7 +13,7 @@ struct failure {
     const char *id, *key; /* NULL if the run succeeded */
     const char *site;     /* where the process chose to end */
     const char *message;  /* the words of its last one; NULL if they do not count */
-    const char *program;  /* that failed */
+    const char *program;  /* that failed, if it had reached main */
     int status;
     /* Its last words were read from the file behind its output, which a trial does not have. */
     bool key_needs_output;

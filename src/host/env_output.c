@@ -54,7 +54,8 @@ static bool is_scrambled(const char *text)
 static const char *end_of_value(const char *value, const char *own, bool has_one_line)
 {
     const char *end = strchrnul(value, '\n'), *line = next_line(value), *last = end;
-    if (own && text_starts(value, own) && strchr("\n", value[strlen(own)]))
+    if (own && text_starts(value, own) &&
+        (value[strlen(own)] == '\n' || (!value[strlen(own)] && !text_ends(own, "\n"))))
         return value + strlen(own);
     for (; *line && !has_one_line && !starts_setting(line); line = next_line(line))
         if (line[strspn(line, " \t")] != '\n')

@@ -354,6 +354,9 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
         log_free_blocks(tracee->log, process->pid);
     log_reader_close(&tracee->reader);
     note_gaps(tracee);
+    /* It lives on untraced, and would get its own requests. */
+    if (ending == ENDING_UNSEEN && tracer->request->accesses)
+        log_clear_flag(tracee->log, WIRE_SHOW_FILES);
     if (tracer->request->accesses)
         accesses_note_end(tracer->request->accesses, process, tracee->log);
     busy_conclude(&tracer->usage, &tracee->usage, &process->limits.busy_threads);

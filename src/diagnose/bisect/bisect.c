@@ -183,6 +183,7 @@ static bool take_trial(struct bisector *it, const struct numbers *made, const st
         .guesses =
             is_other && map_mark(arena, &it->other_causes, arena_strdup(arena, trial->failure.key)),
         .made = *made};
+    size_t lists_kept = it->changes.never_empty.list.count;
     if (!learn(it, &lesson))
         return false;
     *known = (struct known_run){trial->result, lesson.blamed};
@@ -191,7 +192,7 @@ static bool take_trial(struct bisector *it, const struct numbers *made, const st
         it->known_runs = (struct map){0};
         it->must_restart = true;
     }
-    it->must_restart |= trial->limits.met_script;
+    it->must_restart |= trial->limits.met_script && lists_kept < it->changes.never_empty.list.count;
     vec_each (index, made)
         it->must_restart |= it->changes.all.at[*index].untested != NULL;
     return !it->must_restart;

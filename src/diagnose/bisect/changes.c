@@ -81,6 +81,11 @@ static void list_variable(struct listing *it, const char *name, const char *curr
         list_entries(it, name, current, wanted);
     else
         add(it, !wanted ? CHANGE_UNSET : current ? CHANGE_SET : CHANGE_ADD, name, current, wanted);
+    /* The further lines may be those of a job's epilogue. */
+    if (wanted && strchr(wanted, '\n') && !name[text_name_length(name)])
+        add(it, current ? CHANGE_SET : CHANGE_ADD, name, current,
+            arena_strndup(it->arena, wanted, strcspn(wanted, "\n")))
+            ->tier = TIER_NEEDED;
 }
 
 static void add_limit(struct listing *it, const struct ulimit *ulimit, rlim_t current, rlim_t value)

@@ -97,12 +97,17 @@ static void judge(const struct baseline *baseline, bool is_last, struct trial *t
 {
     trial->ending = NULL;
     trial->result = rerun_compare(&baseline->failure, &trial->report, &trial->failure);
-    if (trial->report.evidence.outcome.ending == ENDING_TIMEOUT) {
+    if (trial->limits.met_script) {
+        trial->result = RESULT_OTHER;
+    } else if (trial->report.evidence.outcome.ending == ENDING_TIMEOUT) {
         judge_overdue(baseline, trial);
-    } else if (is_last && trial->result == RESULT_OTHER && trial->failure.id &&
-               is_late(baseline, trial)) {
-        trial->result = RESULT_GOT_PAST;
-        trial->ending = "outlived the failure, and later failed in another way";
+    } else if (trial->result == RESULT_OTHER && !trial->failure.id) {
+        trial->ending = "gave a status of 0, with a usage text or the same failure";
+    } else if (is_last && trial->result == RESULT_OTHER && is_late(baseline, trial)) {
+        bool ends_alike = trial->failure.status == baseline->failure.status &&
+                          text_equal(trial->failure.site, baseline->failure.site);
+        trial->result = ends_alike ? RESULT_SAME : RESULT_GOT_PAST;
+        trial->ending = ends_alike ? NULL : "outlived the failure, and later failed in another way";
     }
 }
 

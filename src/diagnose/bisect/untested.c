@@ -53,7 +53,7 @@ static void keep_an_entry(struct arena *arena, struct setting_changes *changes, 
     vec_each (entry, &entries)
         if (**entry)
             names_add(arena, &distinct, *entry);
-    if (distinct.list.count == 1 && *last->value)
+    if (!distinct.list.count || (distinct.list.count == 1 && *last->value))
         change_leave_untested(last, "it is the only entry");
     else if (removable >= distinct.list.count)
         last->tier = TIER_NEEDED;

@@ -29,9 +29,9 @@ void expansions_add_words(struct arena *arena, struct names *words, const char *
 static struct piece expanded_at(const char *at)
 {
     /* Between these a name needs no dollar sign. */
-    static const char *const brackets[][2] = {{"((", "\n"},           {"$((", "\n"},
-                                              {"[[", "\n"},           {"${", "}\n"},
-                                              {"$(printenv ", ")\n"}, {"`printenv ", "`\n"}};
+    static const char *const brackets[][2] = {
+        {"((", "\n"},  {"$((", "\n"},          {"[[ ", "\n"},        {"$(value ", ")\n"},
+        {"${", "}\n"}, {"$(printenv ", ")\n"}, {"`printenv ", "`\n"}};
     for (size_t i = 0; i < COUNT_OF(brackets); i++)
         if (*at == *brackets[i][0] && text_starts(at, brackets[i][0])) {
             at += strlen(brackets[i][0]);
@@ -39,7 +39,7 @@ static struct piece expanded_at(const char *at)
         }
     if (*at++ != '$')
         return (struct piece){at, 0};
-    at += strspn(at, "(#?");
+    at += strspn(at, "(#?~=^+");
     return (struct piece){at, text_name_length(at)};
 }
 

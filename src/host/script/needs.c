@@ -15,6 +15,7 @@
 #include "host/script/token.h"
 #include "model/known_object.h"
 
+enum { OPENED_LIMIT = 16 << 20 }; /* what is larger is data */
 enum { TEXT_LIMIT = 1 << 21, SHEBANG_LIMIT = 128, FIRST_ARGUMENTS = 8, WRITER_MS = 1000 };
 
 struct reading {
@@ -65,6 +66,15 @@ static const char *text_in_pipe(struct arena *arena, const char *path)
     return is_whole ? file_read_fd(arena, copy, TEXT_LIMIT, NULL) : NULL;
 }
 
+/* As in eval "$(cat FILE)", where the shell gets the text through a pipe. */
+static void read_printed_files(const struct reading *reading, const struct script_command *command)
+{
+    if (!text_equal(command_name(command), "cat"))
+        return;
+    vec_each (word, &command->words)
+        scan(reading, text_of(reading, *word, TEXT_LIMIT));
+}
+
 static void read_shell(const struct reading *reading, struct process shell)
 {
     const char *path = script_of(reading->scratch, &shell), *piped = NULL;
@@ -81,6 +91,8 @@ static void read_shell(const struct reading *reading, struct process shell)
     }
     vec_each (command, &script->commands) {
         const char *name = command_name(command);
+        if (script->is_incomplete)
+            read_printed_files(reading, command);
         if (name && *name && !strpbrk(name, "/" COMPUTED))
             names_add(reading->arena, &reading->needs->commands, name);
     }
@@ -152,6 +164,8 @@ void needs_of_process(struct arena *arena, struct script_needs *needs,
         read_exported_functions(&reading);
     if (known_object_is(process->path, KNOWN_INTERPRETER | KNOWN_PYTHON))
         read_interpreted(&reading);
+    if (known_object_is(process->path, KNOWN_MAKE))
+        scan(&reading, strings_join(&scratch, &process->arguments, "\n"));
     if (known_object_is(process->path, KNOWN_LAUNCHER))
         read_launched_script(&reading);
 }
@@ -163,7 +177,7 @@ void needs_of_file(struct arena *arena, struct script_needs *needs, const char *
     /* To read some files of the kernel's is to take their content away. */
     const char *target = file_link_target(&scratch, path);
     if (!text_starts(target, "/proc/") && !text_starts(target, "/sys/"))
-        scan(&reading, text_of(&reading, path, TEXT_LIMIT));
+        scan(&reading, text_of(&reading, path, OPENED_LIMIT));
 }
 
 void needs_add(struct arena *arena, struct script_needs *needs, const struct script_needs *more)

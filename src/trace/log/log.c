@@ -196,6 +196,12 @@ static bool set_word(const struct log *log, size_t offset, uint32_t value)
     return pwrite(log->fd, &value, sizeof value, (off_t)offset) == sizeof value;
 }
 
+void log_clear_flag(struct log *log, enum wire_flag flag)
+{
+    if (log)
+        set_word(log, offsetof(struct wire_header, flags), header_of(log).flags & ~flag);
+}
+
 void log_free_blocks(struct log *log, int pid)
 {
     static const size_t sizes[WIRE_BLOCK_KINDS] = {[WIRE_PROCESS_STATE] =

@@ -44,4 +44,6 @@ const void *log_copy_own_block(struct arena *arena, const struct log *log,
                                enum wire_block_kind kind, int pid, size_t size);
 /* Gives a process's blocks back, for its siblings to use. It must be past writing to them. */
 void log_free_blocks(struct log *log, int pid);
+/* For all processes that share it. `log` may be NULL. */
+void log_clear_flag(struct log *log, enum wire_flag flag);
 unsigned log_dropped(const struct log *log);

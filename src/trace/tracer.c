@@ -36,6 +36,14 @@ int64_t tracer_now(const struct tracer *tracer)
     return clock_now_ns() - tracer->origin_ns;
 }
 
+uint64_t tracer_gpu_work(const struct tracer *tracer)
+{
+    uint64_t total = 0;
+    EACH_TRACEE (tracee, tracer)
+        total += cuda_state_gpu_work(&tracee->reader);
+    return total;
+}
+
 void tracer_open(struct tracer *tracer)
 {
     TAILQ_INIT(&tracer->tracees);

@@ -158,6 +158,8 @@ struct tracer {
 void tracer_open(struct tracer *tracer);
 long tracer_ptrace_options(const struct trace_request *request, bool follow_forks);
 int64_t tracer_now(const struct tracer *tracer);
+/* The launches and allocations that have succeeded in the live processes. */
+uint64_t tracer_gpu_work(const struct tracer *tracer);
 struct thread *tracer_thread(const struct tracer *tracer, pid_t id);
 struct thread *tracer_add_thread(struct tracer *tracer, pid_t id, struct tracee *tracee);
 void tracer_assign(struct tracer *tracer, struct thread *thread, struct tracee *tracee);

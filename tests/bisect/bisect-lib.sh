@@ -40,7 +40,7 @@ EOF
 }
 
 # bare [NAME=value...] COMMAND...: with no other variables than these.
-bare() { env -i HOME="$PWD/home" PATH=/usr/bin:/bin ${ASAN_OPTIONS:+"ASAN_OPTIONS=$ASAN_OPTIONS"} "$@"; }
+bare() { env -i HOME="$PWD/home" PATH=/usr/bin:/bin "$@"; }
 
 # bisect [NAME=value...] [--OPTION...] COMMAND...: likewise, captured, with report.json.
 bisect() {

@@ -111,8 +111,9 @@ static void read_exported_functions(const struct reading *reading)
  * But in a script that removes files, a path that is absent may become "" + "/tmp". */
 static void read_interpreted(const struct reading *reading)
 {
-    static const char *removals[] = {"rm",     "rmtree", "remove_tree", "rm_rf", "rmSync",
-                                     "unlink", "remove", "rmdir",       "delete"};
+    struct names removals = {0};
+    expansions_add_words(reading->scratch, &removals,
+                         "rm rmtree remove_tree rm_rf rmSync unlink remove rmdir delete");
     struct names words = {0};
     const struct strings *arguments = &reading->process->arguments;
     for (size_t i = 1; i < arguments->count && i <= FIRST_ARGUMENTS; i++) {
@@ -120,8 +121,8 @@ static void read_interpreted(const struct reading *reading)
         const char *text = text_of(reading, *word == '-' && equals ? equals + 1 : word, TEXT_LIMIT);
         expansions_add_words(reading->scratch, &words, text ? text : word);
     }
-    for (size_t i = 0; i < COUNT_OF(removals); i++)
-        if (names_have(&words, removals[i]))
+    vec_each (removal, &removals.list)
+        if (names_have(&words, *removal))
             return names_add_all(reading->arena, &reading->needs->beside_removal, &words);
 }
 

@@ -181,9 +181,15 @@ static void suggest_bisect(struct context *it)
         if (is_suspect(it->process, text, *setting))
             vec_add(it->arena, &names, arena_strndup(it->arena, *setting, strcspn(*setting, "=")));
     if (names.count)
-        add_fix(it, "to learn whether a setting such as %s causes it, give cudiag --bisect%s",
-                brief_list(it, &names, 3),
-                it->evidence->rank.launcher ? " before the launcher" : "");
+        add_fix(it, "to learn whether a setting such as %s causes it, give cudiag --bisect",
+                brief_list(it, &names, 3));
+}
+
+/* A rank's variables are mostly its launcher's, and the places of ranks explain their hang. */
+static bool can_be_bisected(const struct context *it)
+{
+    return it->process && it->evidence->mode == MODE_RUN && !it->evidence->rank.launcher &&
+           !finding_fact(&it->finding, "pattern");
 }
 
 void bisect_amend_verdict(struct context *it, const struct rule *rule)
@@ -202,8 +208,7 @@ void bisect_amend_verdict(struct context *it, const struct rule *rule)
         describe_unsteady(it, &it->evidence->experiments);
     else if (bisection->state)
         describe_stop(it, bisection);
-    else if (is_plain && it->process && it->evidence->mode == MODE_RUN &&
-             !finding_fact(&it->finding, "pattern"))
+    else if (is_plain && can_be_bisected(it))
         suggest_bisect(it);
     describe_untested(it, bisection);
 }

@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "base/clock.h"
-#include "trace/log/cuda_state.h"
 
 enum { POLL_MS = 100, LEAST_GPU_CALLS = 2 };
 
@@ -16,15 +15,6 @@ static int64_t cpu_used(const struct tracer *tracer)
         total += proc_cpu_ns(tracee->process.pid);
     vec_each (process, &tracer->released)
         total += proc_cpu_ns(process->pid);
-    return total;
-}
-
-/* A host thread may sleep while its kernels run. */
-static uint64_t gpu_work(const struct tracer *tracer)
-{
-    uint64_t total = 0;
-    EACH_TRACEE (tracee, tracer)
-        total += cuda_state_gpu_work(&tracee->reader);
     return total;
 }
 
@@ -46,10 +36,11 @@ bool trial_watch(struct supervisor *supervisor, struct trial_limits *trial)
     if (!lasts_until(supervisor, trial->work_from_ns))
         return supervisor_run_is_over(supervisor);
     int64_t before_ns = cpu_used(tracer), look_ns = trial->least_ns;
-    uint64_t gpu_before = gpu_work(tracer);
+    /* A host thread may sleep while its kernels run. */
+    uint64_t gpu_before = tracer_gpu_work(tracer);
     while (lasts_until(supervisor, look_ns)) {
         trial->cpu_ns = MAX(trial->cpu_ns, cpu_used(tracer) - before_ns);
-        trial->used_gpu = gpu_work(tracer) >= gpu_before + LEAST_GPU_CALLS;
+        trial->used_gpu = tracer_gpu_work(tracer) >= gpu_before + LEAST_GPU_CALLS;
         if (trial->cpu_ns >= trial->enough_cpu_ns || look_ns >= timeout_ns)
             break;
         look_ns = MIN(tracer_now(tracer) + POLL_MS * NS_PER_MS, timeout_ns);

@@ -52,6 +52,13 @@ struct strings file_read_strings(struct arena *arena, const char *path, size_t l
     return list;
 }
 
+ssize_t file_copy_pipe(int from, int to)
+{
+    int size = fcntl(from, F_GETPIPE_SZ);
+    return size > 0 && fcntl(to, F_SETPIPE_SZ, size) > 0 ? tee(from, to, size, SPLICE_F_NONBLOCK)
+                                                         : -1;
+}
+
 int file_open(const char *path)
 {
     return open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);

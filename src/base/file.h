@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/vec.h"
 
@@ -25,6 +26,9 @@ bool file_same(const char *a, const char *b);
 /* With its parents. True if it is there already. */
 bool file_make_folder(struct arena *arena, const char *path);
 bool file_write_all(int fd, const void *bytes, size_t size);
+/* Copies what waits in one pipe to an empty one, and leaves it in the first. Returns as tee does.
+ */
+ssize_t file_copy_pipe(int from, int to);
 
 /* For reading, and without waiting for a FIFO's writer. */
 int file_open(const char *path);

@@ -70,6 +70,12 @@ bool strings_contain(const struct strings *strings, const char *text)
     return false;
 }
 
+void strings_append(struct arena *arena, struct strings *to, const struct strings *more)
+{
+    vec_each (text, more)
+        vec_add(arena, to, *text);
+}
+
 const char *strings_join(struct arena *arena, const struct strings *strings, const char *between)
 {
     size_t size = 1;
@@ -103,6 +109,11 @@ char **strings_array(struct arena *arena, const struct strings *strings)
     for (size_t i = 0; i < strings->count; i++)
         array[i] = (char *)strings->at[i];
     return array;
+}
+
+const char *text_variable_name(struct arena *arena, const char *setting)
+{
+    return arena_strndup(arena, setting, strcspn(setting, "="));
 }
 
 const char *strings_value(const struct strings *variables, const char *name)

@@ -25,12 +25,15 @@ int64_t text_number_after(const char *text, const char *label);
 const char *text_skip_bom(const char *text);
 
 bool strings_contain(const struct strings *strings, const char *text);
+void strings_append(struct arena *arena, struct strings *to, const struct strings *more);
 const char *strings_join(struct arena *arena, const struct strings *strings, const char *between);
 /* Keeps empty pieces. */
 struct strings text_split(struct arena *arena, const char *text, const char *separators);
 /* The strings of a NULL-terminated array, and back. Neither copies the text. */
 struct strings strings_of(struct arena *arena, char *const *array);
 char **strings_array(struct arena *arena, const struct strings *strings);
+/* NAME, of "NAME=value" or of a bare "NAME". */
+const char *text_variable_name(struct arena *arena, const char *setting);
 /* The value of `name` among "NAME=value" strings, or NULL. */
 const char *strings_value(const struct strings *variables, const char *name);
 /* Of two settings getenv takes the first, and the loader the last. */

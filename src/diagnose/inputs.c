@@ -82,16 +82,13 @@ const char *inputs_consumed(struct arena *arena, const struct inputs *inputs)
     return NULL;
 }
 
-/* tee copies from one pipe to another, and leaves the first as it is. Linux 6.5 and later report
- * that as a read. */
+/* Linux 6.5 and later report the copy as a read. */
 static bool copy_waiting_bytes(const struct inputs *inputs, int to)
 {
     struct pollfd state = {.fd = STDIN_FILENO, .events = POLLRDHUP};
     struct inotify_event event;
     bool is_whole = poll(&state, 1, 0) > 0;
-    int size = fcntl(STDIN_FILENO, F_GETPIPE_SZ);
-    if (size > 0 && fcntl(to, F_SETPIPE_SZ, size) > 0 &&
-        tee(STDIN_FILENO, to, size, SPLICE_F_NONBLOCK) > 0)
+    if (file_copy_pipe(STDIN_FILENO, to) > 0)
         while (read(inputs->events, &event, sizeof event) > 0)
             continue;
     return is_whole;

@@ -24,9 +24,9 @@ static struct strings environment_with(struct arena *arena, char *const *environ
     struct strings variables = {0};
     struct map changed = {0};
     vec_each (change, &remedy->variables)
-        map_mark(&scratch, &changed, arena_strndup(&scratch, *change, strcspn(*change, "=")));
+        map_mark(&scratch, &changed, text_variable_name(&scratch, *change));
     for (; *environment; environment++)
-        if (!map_get(&changed, arena_strndup(&scratch, *environment, strcspn(*environment, "="))))
+        if (!map_get(&changed, text_variable_name(&scratch, *environment)))
             vec_add(arena, &variables, *environment);
     vec_each (change, &remedy->variables)
         if (strchr(*change, '='))

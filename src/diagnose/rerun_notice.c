@@ -34,8 +34,7 @@ static const char *command_words(const struct session *session)
 static const char *variable_command(const struct session *session, const char *change)
 {
     struct arena *arena = session->arena;
-    const char *name = arena_strndup(arena, change, strcspn(change, "=")),
-               *equals = change + strlen(name);
+    const char *name = text_variable_name(arena, change), *equals = change + strlen(name);
     if (*equals && session->options.good_path && variable_is_private(name, equals + 1))
         return arena_printf(arena, "export %s=<$%s>", name, name);
     return arena_printf(arena, "%s %s", *equals ? "export" : "unset",

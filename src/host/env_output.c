@@ -71,8 +71,7 @@ static void read_lines(struct arena *arena, const char *text, const struct strin
     bool has_one_line = is_scrambled(text);
     vec_each (setting, own)
         if (strchr(*setting, '='))
-            *map_place(&scratch, &values,
-                       arena_strndup(&scratch, *setting, strcspn(*setting, "="))) =
+            *map_place(&scratch, &values, text_variable_name(&scratch, *setting)) =
                 strchr(*setting, '=') + 1;
     for (const char *line = text, *end; *line; line = next_line(end)) {
         size_t length = name_length(line);

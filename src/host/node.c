@@ -117,8 +117,7 @@ void node_describe(struct arena *arena, struct host *host)
     host->limits = other_limits(arena);
     for (char **variable = environ; *variable; variable++)
         if (strchr(*variable, '='))
-            vec_add(arena, &host->variable_names,
-                    arena_strndup(arena, *variable, strcspn(*variable, "=")));
+            vec_add(arena, &host->variable_names, text_variable_name(arena, *variable));
 }
 
 static const char *build_id_of(struct arena *arena, const struct root *root, const char *path)

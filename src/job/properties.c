@@ -101,8 +101,7 @@ struct strings properties_of(struct arena *arena, const struct report *report,
 const struct process *properties_subject(const struct report *report)
 {
     const struct processes *processes = &report->evidence.processes;
-    const struct process *subject =
-        report->verdict_process < 0 ? NULL : &processes->at[report->verdict_process];
+    const struct process *subject = report_verdict_process(report);
     vec_each (process, processes)
         if (subject && report->verdict.severity < SEVERITY_ERROR && !process->forked &&
             (process_is_system_tool(process) != process_is_system_tool(subject)

@@ -54,7 +54,7 @@ enum bisection_state {
 
 struct bisection {
     enum bisection_state state;
-    const char *reason; /* for the last three */
+    const char *reason; /* for the last two */
     const char *good;   /* the file, if one was given */
 
     struct VEC(struct bad_setting) causes;

@@ -24,6 +24,12 @@ const struct process *evidence_top(const struct evidence *evidence)
     return evidence_process(evidence, evidence->pid);
 }
 
+const struct process *report_verdict_process(const struct report *report)
+{
+    return report->verdict_process < 0 ? NULL
+                                       : &report->evidence.processes.at[report->verdict_process];
+}
+
 bool report_has_error(const struct report *report)
 {
     vec_each (finding, &report->findings)

@@ -62,6 +62,8 @@ const char *finding_fact(const struct finding *finding, const char *name);
 /* The last program that ran in this process, or in the top one; or NULL. */
 const struct process *evidence_process(const struct evidence *evidence, int pid);
 const struct process *evidence_top(const struct evidence *evidence);
+/* NULL if the verdict is about no process. */
+const struct process *report_verdict_process(const struct report *report);
 bool report_has_error(const struct report *report);
 /* A rank that its launcher ended, because of another rank or of the job's limits. */
 bool report_is_victim(const struct report *report);

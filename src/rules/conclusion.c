@@ -21,8 +21,7 @@ static struct conclusion best_between(const struct context *question, enum prece
 static struct strings followed_by(struct arena *arena, struct strings first,
                                   const struct strings *rest)
 {
-    vec_each (line, rest)
-        vec_add(arena, &first, *line);
+    strings_append(arena, &first, rest);
     return first;
 }
 

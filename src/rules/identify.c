@@ -38,8 +38,7 @@ static void identify(struct arena *arena, const struct evidence *evidence,
 void rules_identify(struct arena *arena, struct report *report)
 {
     const struct evidence *evidence = &report->evidence;
-    const struct process *chosen =
-        report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
+    const struct process *chosen = report_verdict_process(report);
     identify(arena, evidence, chosen, &report->verdict);
     vec_each (finding, &report->findings) {
         if (finding == report->findings.at)

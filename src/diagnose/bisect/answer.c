@@ -48,14 +48,14 @@ static void list_set_within(struct arena *arena, const struct session *session,
 {
     const struct report *report = &session->report;
     const struct strings ours = strings_of(arena, session->request.environment);
-    if (report->verdict_process < 0)
+    const struct process *process = report_verdict_process(report);
+    if (!process)
         return;
-    const struct process *process = &report->evidence.processes.at[report->verdict_process];
     struct map inherited = {0};
     vec_each (setting, &ours)
         map_mark(arena, &inherited, *setting);
     vec_each (setting, &process->private_environment) {
-        const char *name = arena_strndup(arena, *setting, strcspn(*setting, "="));
+        const char *name = text_variable_name(arena, *setting);
         if (map_mark(arena, &inherited, *setting) && !change_passes_over(name) &&
             !setting_why_never_changed(name))
             vec_add(arena, &bisection->untested, {name, SET_WITHIN});

@@ -157,9 +157,7 @@ static void note_effects(struct setting_changes *changes, const struct numbers *
                          const struct trial *trial)
 {
     const struct report *report = &trial->report;
-    const struct process *failed = report->verdict_process < 0
-                                       ? NULL
-                                       : &report->evidence.processes.at[report->verdict_process];
+    const struct process *failed = report_verdict_process(report);
     vec_each (index, made) {
         struct setting_change *change = &changes->all.at[*index];
         change->blocks |= made->count == 1 && trial->result == RESULT_OTHER && trial->ending;

@@ -51,12 +51,12 @@ static struct strings reordered(struct arena *arena, const struct strings *entri
 static const char *edited_list(struct arena *arena, const struct edit *edit)
 {
     const char *name = edit->list.variable;
-    const struct map removed = set_of(arena, &edit->list.removed), none = {0};
+    const struct map removed = set_of(arena, &edit->list.removed);
     struct strings current = path_list_entries(arena, name, edit->change->current), entries = {0},
                    order = path_list_entries(arena, name, edit->order);
-    add_entries(arena, &entries, &edit->list.front, &none);
+    strings_append(arena, &entries, &edit->list.front);
     add_entries(arena, &entries, &current, &removed);
-    add_entries(arena, &entries, &edit->list.back, &none);
+    strings_append(arena, &entries, &edit->list.back);
     entries = edit->order ? reordered(arena, &entries, &order) : entries;
     const char *list = strings_join(arena, &entries, ":");
     return *list ? list : NULL;

@@ -149,7 +149,7 @@ struct setting_changes changes_list(struct arena *arena, const struct strings *e
     struct listing it = {.arena = arena};
     struct map ours = {0};
     vec_each (setting, environment) {
-        const char *name = arena_strndup(arena, *setting, strcspn(*setting, "="));
+        const char *name = text_variable_name(arena, *setting);
         const struct good_variable *wanted = good ? map_get(&good->by_name, name) : NULL;
         if (strchr(*setting, '=') && map_mark(arena, &ours, name) && !change_passes_over(name))
             list_variable(&it, name, strchr(*setting, '=') + 1, wanted ? wanted->value : NULL);

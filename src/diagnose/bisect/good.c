@@ -18,7 +18,7 @@ enum { TEXT_LIMIT = 16 << 20 };
 static struct good_variable *variable_of(struct arena *arena, struct good_settings *good,
                                          const char *setting)
 {
-    const char *name = arena_strndup(arena, setting, strcspn(setting, "="));
+    const char *name = text_variable_name(arena, setting);
     void **place = map_place(arena, &good->by_name, name);
     if (!*place) {
         *place = arena_alloc(arena, sizeof(struct good_variable));

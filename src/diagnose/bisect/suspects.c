@@ -11,12 +11,6 @@
 #include "diagnose/bisect/entries.h"
 #include "model/setting.h"
 
-static const struct process *blamed_process(const struct report *report)
-{
-    return report->verdict_process < 0 ? NULL
-                                       : &report->evidence.processes.at[report->verdict_process];
-}
-
 static void suspect(struct setting_change *change, enum tier tier)
 {
     if (change && !change->untested)
@@ -67,18 +61,12 @@ static void rank_commands(struct setting_changes *changes, const struct processe
     }
 }
 
-static void add_lines(struct arena *arena, struct strings *to, const struct strings *lines)
-{
-    vec_each (line, lines)
-        vec_add(arena, to, *line);
-}
-
 static const char *last_words_of(struct arena *arena, const struct report *report)
 {
-    const struct process *process = blamed_process(report);
+    const struct process *process = report_verdict_process(report);
     struct strings lines = {0};
     if (process)
-        add_lines(arena, &lines, &process->last_words.lines);
+        strings_append(arena, &lines, &process->last_words.lines);
     vec_add(arena, &lines, report->verdict.summary);
     return strings_join(arena, &lines, "\n");
 }
@@ -88,8 +76,8 @@ static const char *whole_verdict(struct arena *arena, const struct report *repor
     const struct finding *verdict = &report->verdict;
     struct strings lines = {0};
     vec_add(arena, &lines, last_words_of(arena, report));
-    add_lines(arena, &lines, &verdict->evidence);
-    add_lines(arena, &lines, &verdict->leads);
+    strings_append(arena, &lines, &verdict->evidence);
+    strings_append(arena, &lines, &verdict->leads);
     vec_each (fact, &verdict->facts)
         if (!text_equal(fact->name, "program") && !text_equal(fact->value, verdict->subject))
             vec_add(arena, &lines, fact->value);
@@ -109,7 +97,7 @@ static bool is_named(const struct setting_change *change, const char *text)
 static bool is_used(const struct setting_change *change, const struct report *report,
                     const struct accesses *accesses)
 {
-    const struct process *process = blamed_process(report);
+    const struct process *process = report_verdict_process(report);
     if (change->kind == CHANGE_LIMIT || change->kind == CHANGE_ADD_ENTRY)
         return true;
     if (text_equal(change->name, "PATH") || text_equal(change->name, "LD_LIBRARY_PATH"))
@@ -175,7 +163,7 @@ struct numbers suspects_blamed(struct arena *arena, const struct setting_changes
                                bool guesses)
 {
     SCRATCH_ARENA(scratch);
-    const struct process *process = blamed_process(report);
+    const struct process *process = report_verdict_process(report);
     const char *text = last_words_of(&scratch, report), *missing = missing_name(&scratch, report);
     const char *list = NULL;
     const struct setting_change *holder = NULL;

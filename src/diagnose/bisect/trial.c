@@ -48,7 +48,7 @@ static void list_changed(struct arena *arena, const struct remedy *remedy,
                          struct trial_limits *limits)
 {
     vec_each (change, &remedy->variables) {
-        const char *name = arena_strndup(arena, *change, strcspn(*change, "="));
+        const char *name = text_variable_name(arena, *change);
         bool is_search_path = path_list_is_search_path(name);
         if (!strchr(*change, '=') || !is_search_path)
             vec_add(arena, &limits->changed_variables, name);

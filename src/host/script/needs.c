@@ -51,7 +51,7 @@ static bool runs_no_script(const struct reading *reading, const struct process *
            text_equal(proc_link(reading->scratch, shell->pid, "fd/0"), "/dev/null");
 }
 
-/* A short here-document comes in a pipe. tee leaves it there for the shell. NULL unless it is
+/* A short here-document comes in a pipe. It stays there for the shell. NULL unless it is
  * whole. */
 static const char *text_in_pipe(struct arena *arena, const char *path)
 {
@@ -60,8 +60,7 @@ static const char *text_in_pipe(struct arena *arena, const char *path)
         return NULL;
     AUTO_CLOSE int from = file_open(path), copy = ends[0];
     bool is_whole = from >= 0 && poll(&(struct pollfd){.fd = from}, 1, WRITER_MS) > 0 &&
-                    fcntl(ends[1], F_SETPIPE_SZ, fcntl(from, F_GETPIPE_SZ)) > 0 &&
-                    tee(from, ends[1], TEXT_LIMIT, SPLICE_F_NONBLOCK) >= 0;
+                    file_copy_pipe(from, ends[1]) >= 0;
     close(ends[1]);
     return is_whole ? file_read_fd(arena, copy, TEXT_LIMIT, NULL) : NULL;
 }

@@ -70,7 +70,7 @@ static const char *installation_of(struct load_replay *replay, const char *path)
             if (root_access(replay->files.root, path_from(arena, path, marks[i][0]), F_OK) == 0)
                 return arena_printf(arena, "%s %s", marks[i][1], path);
         vec_each (variable, &replay->process->private_environment) {
-            const char *name = arena_strndup(arena, *variable, strcspn(*variable, "="));
+            const char *name = text_variable_name(arena, *variable);
             if (modulefiles_names_prefix(name) && text_equal(*variable + strlen(name) + 1, path))
                 return arena_printf(arena, "the prefix that %s names", name);
         }
@@ -169,8 +169,7 @@ static bool got_new_environment(struct arena *arena, const struct process *earli
 {
     size_t kept = 0;
     vec_each (it, &earlier->private_environment)
-        kept += strings_value(&later->private_environment,
-                              arena_strndup(arena, *it, strcspn(*it, "="))) != NULL;
+        kept += strings_value(&later->private_environment, text_variable_name(arena, *it)) != NULL;
     return 2 * kept < earlier->private_environment.count;
 }
 

@@ -103,9 +103,7 @@ static const char *ending_words(const struct totals *totals, const struct report
 
 static void totals_line(struct page *page, const struct totals *totals, const struct report *report)
 {
-    const struct process *shown = report->verdict_process < 0
-                                      ? NULL
-                                      : &report->evidence.processes.at[report->verdict_process];
+    const struct process *shown = report_verdict_process(report);
     const char *all = arena_printf(page->arena, "%ld %s%s", totals->runs,
                                    totals->has_ranks ? "rank" : "run", text_plural(totals->runs));
     page_put(page, STYLE_BOLD, "cudiag: ");

@@ -233,8 +233,7 @@ void text_report(struct page *page, const struct report *report)
         return text_differences(page, report);
     if (evidence->mode == MODE_MERGED || report->groups.count)
         return text_groups(page, report);
-    const struct process *chosen =
-        report->verdict_process < 0 ? NULL : &evidence->processes.at[report->verdict_process];
+    const struct process *chosen = report_verdict_process(report);
     if (chosen) {
         headline(page, report, chosen);
         if (evidence->mode == MODE_NO_RUN) {

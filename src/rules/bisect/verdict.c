@@ -23,8 +23,7 @@ static void take_cause(struct context *it, const struct finding *cause)
     struct finding plain = it->finding;
     it->finding = *cause;
     add_evidence(it, "The failure: %s.", plain.summary);
-    vec_each (line, &plain.evidence)
-        add_evidence(it, "%s", *line);
+    strings_append(it->arena, &it->finding.evidence, &plain.evidence);
     vec_each (fact, &plain.facts)
         add_fact(it, fact->name, fact->value);
 }
@@ -35,10 +34,8 @@ static void add_cause(struct context *it, const struct finding *cause, bool is_p
     struct finding *finding = &it->finding, own = *finding;
     finding->evidence = finding->leads = finding->fix = (struct strings){0};
     add_evidence(it, "By experiment: %s.", cause->summary);
-    vec_each (line, &cause->evidence)
-        add_evidence(it, "%s", *line);
-    vec_each (line, &own.evidence)
-        add_evidence(it, "%s", *line);
+    strings_append(it->arena, &finding->evidence, &cause->evidence);
+    strings_append(it->arena, &finding->evidence, &own.evidence);
     finding->fix = cause->fix;
     vec_each (fix, &own.fix)
         if (!is_plain && remedy_is_empty(&own.remedy) &&
@@ -155,7 +152,7 @@ static void describe_stop(struct context *it, const struct bisection *bisection)
 static bool is_suspect(const struct process *process, const char *message, const char *setting)
 {
     SCRATCH_ARENA(scratch);
-    const char *name = arena_strndup(&scratch, setting, strcspn(setting, "="));
+    const char *name = text_variable_name(&scratch, setting);
     if (setting_is_everyday(name) || setting_why_never_changed(name) || !setting[strlen(name)] ||
         !setting[strlen(name) + 1])
         return false;
@@ -179,7 +176,7 @@ static void suggest_bisect(struct context *it)
     struct strings names = {0};
     vec_each (setting, &first->private_environment)
         if (is_suspect(it->process, text, *setting))
-            vec_add(it->arena, &names, arena_strndup(it->arena, *setting, strcspn(*setting, "=")));
+            vec_add(it->arena, &names, text_variable_name(it->arena, *setting));
     if (names.count)
         add_fix(it, "to learn whether a setting such as %s causes it, give cudiag --bisect",
                 brief_list(it, &names, 3));

@@ -9,11 +9,10 @@
 #include "model/host.h"
 
 #define CUT "..."
-enum { SHORTEST_VALUE = SHORTEST_PRIVATE_VALUE };
 enum { CUT_LENGTH = sizeof CUT - 1, SHORTEST_REMNANT = 4, LONG_TEXT = 100 };
 
 struct key {
-    char text[SHORTEST_VALUE + 1];
+    char text[SHORTEST_PRIVATE_VALUE + 1];
 };
 
 static struct key key_of(const char *bytes, size_t length)
@@ -41,12 +40,12 @@ static struct private_value *put(struct value_search *search, struct map *map, c
 static void add_line(struct value_search *search, const char *text, const char *mask)
 {
     size_t length = strlen(text);
-    if (length < SHORTEST_VALUE || !map_mark(search->arena, &search->texts, text))
+    if (length < SHORTEST_PRIVATE_VALUE || !map_mark(search->arena, &search->texts, text))
         return;
     struct private_value *value = arena_alloc(search->arena, sizeof *value);
     *value = (struct private_value){.text = text, .length = length, .mask = mask};
     /* The last keys are the longest, and those that chain the values. */
-    for (size_t size = SHORTEST_REMNANT; size <= SHORTEST_VALUE; size++) {
+    for (size_t size = SHORTEST_REMNANT; size <= SHORTEST_PRIVATE_VALUE; size++) {
         value->next_by_start = put(search, &search->starts, text, size, value);
         value->next_by_end = put(search, &search->ends, text + length - size, size, value);
     }
@@ -57,7 +56,7 @@ static void add_line(struct value_search *search, const char *text, const char *
 void value_search_add(struct value_search *search, const char *variable)
 {
     const char *equals = strchr(variable, '=');
-    if (!equals || equals[1] == '/' || strlen(equals + 1) < SHORTEST_VALUE)
+    if (!equals || equals[1] == '/' || strlen(equals + 1) < SHORTEST_PRIVATE_VALUE)
         return;
     const char *mask = arena_printf(search->arena, "<$%.*s>", (int)(equals - variable), variable);
     add_line(search, equals + 1, mask);
@@ -113,7 +112,8 @@ static void find_remnants(const struct value_search *search, const char *text, b
                           struct private_value **found)
 {
     for (const char *cut = text; (cut = strstr(cut, CUT)); cut++)
-        for (size_t size = SHORTEST_REMNANT, at = cut - text; size < SHORTEST_VALUE; size++) {
+        for (size_t size = SHORTEST_REMNANT, at = cut - text; size < SHORTEST_PRIVATE_VALUE;
+             size++) {
             const char *rest = cut + CUT_LENGTH;
             struct private_value *before =
                 at >= size ? look_up(&search->starts, cut - size, size) : NULL;
@@ -132,15 +132,15 @@ void value_search_in_evidence(struct value_search *search, const char *text,
     size_t length = strlen(text);
     bool has_cut = strstr(text, CUT);
     find_remnants(search, text, false, found);
-    for (size_t at = 0, end = SHORTEST_VALUE; end <= length; at++, end++) {
-        struct private_value *value = look_up(&search->starts, text + at, SHORTEST_VALUE);
+    for (size_t at = 0, end = SHORTEST_PRIVATE_VALUE; end <= length; at++, end++) {
+        struct private_value *value = look_up(&search->starts, text + at, SHORTEST_PRIVATE_VALUE);
         for (; value; value = value->next_by_start) {
             size_t size = match_forwards(text, at, value);
             if (size && !(found[at] && found[at + size - 1] == found[at] &&
                           found[at]->length > value->length))
                 mark(found, at, at + size, value);
         }
-        value = has_cut ? look_up(&search->ends, text + at, SHORTEST_VALUE) : NULL;
+        value = has_cut ? look_up(&search->ends, text + at, SHORTEST_PRIVATE_VALUE) : NULL;
         for (; value; value = value->next_by_end)
             mark(found, end - match_backwards(text, end, value), end, value);
     }
@@ -153,23 +153,24 @@ void value_search_index_quoted(struct value_search *search)
 {
     vec_each (each, &search->values) {
         struct private_value *value = *each;
-        for (size_t at = 0; value->is_quoted && at + SHORTEST_VALUE <= value->length; at++)
-            put(search, &search->pieces, value->text + at, SHORTEST_VALUE, value);
+        for (size_t at = 0; value->is_quoted && at + SHORTEST_PRIVATE_VALUE <= value->length; at++)
+            put(search, &search->pieces, value->text + at, SHORTEST_PRIVATE_VALUE, value);
     }
 }
 
 void value_search_add_public(struct value_search *search, const char *text)
 {
     size_t length = text && search->pieces.count ? strlen(text) : 0;
-    for (size_t at = 0; at + SHORTEST_VALUE <= length; at++)
-        if (look_up(&search->pieces, text + at, SHORTEST_VALUE))
-            put(search, &search->pieces, text + at, SHORTEST_VALUE, NULL);
+    for (size_t at = 0; at + SHORTEST_PRIVATE_VALUE <= length; at++)
+        if (look_up(&search->pieces, text + at, SHORTEST_PRIVATE_VALUE))
+            put(search, &search->pieces, text + at, SHORTEST_PRIVATE_VALUE, NULL);
 }
 
 void value_search_in_finding(const struct value_search *search, const char *text,
                              struct private_value **found)
 {
     find_remnants(search, text, true, found);
-    for (size_t at = 0, length = strlen(text); at + SHORTEST_VALUE <= length; at++)
-        mark(found, at, at + SHORTEST_VALUE, look_up(&search->pieces, text + at, SHORTEST_VALUE));
+    for (size_t at = 0, length = strlen(text); at + SHORTEST_PRIVATE_VALUE <= length; at++)
+        mark(found, at, at + SHORTEST_PRIVATE_VALUE,
+             look_up(&search->pieces, text + at, SHORTEST_PRIVATE_VALUE));
 }

@@ -123,8 +123,8 @@ static bool is_write(const struct event *event)
            (event->operation == OPERATION_CREATE && (!event->error || event->error == EEXIST));
 }
 
-static RARELY_CALLED void log_if_written(struct event *event, const struct libc_call *row,
-                                         const uintptr_t *arguments)
+static RARELY_CALLED void log_written(struct event *event, const struct libc_call *row,
+                                      const uintptr_t *arguments)
 {
     struct {
         struct call_state_entry entry;
@@ -132,7 +132,7 @@ static RARELY_CALLED void log_if_written(struct event *event, const struct libc_
     } copy;
     if (row->layout == TAKES_TWO_PATHS)
         arguments += 1 + row->is_at;
-    if (!is_write(event) || !set_path(event, row, arguments))
+    if (!set_path(event, row, arguments))
         return;
     event_copy(event, &copy.entry, sizeof copy.text);
     log_write(&(struct wire_record){.kind = WIRE_PATH_WRITTEN},
@@ -144,8 +144,8 @@ void paths_note(struct event *event, const struct libc_call *row, const uintptr_
 {
     if (is_worth_noting(event, row) && set_path(event, row, arguments))
         note_path(event, row, arguments, result);
-    if (log_has_flag(WIRE_ACCESSES) && row->layout < TAKES_SEGMENT)
-        log_if_written(event, row, arguments);
+    if (is_write(event) && row->layout < TAKES_SEGMENT && log_has_flag(WIRE_ACCESSES))
+        log_written(event, row, arguments);
     if (row->layout == TAKES_CHDIR && !event->error)
         descriptor_changed(AT_FDCWD);
     /* A DIR begins with its descriptor. */

@@ -151,11 +151,12 @@ static bool was_modified(const char *path, int64_t start_ns)
     return modified;
 }
 
-static bool is_written(const struct names *places, const char *path, int64_t unseen_since_ns)
+static bool is_written(const struct names *places, const char *here, const char *path,
+                       int64_t unseen_since_ns)
 {
     SCRATCH_ARENA(scratch);
     const char *real = file_real_path(&scratch, path);
-    const char *whole = path_from(&scratch, file_real_path(&scratch, "."), path);
+    const char *whole = path_from(&scratch, here, path);
     return names_have(places, whole) || names_have(places, real) ||
            (real && unseen_since_ns && was_modified(real, unseen_since_ns));
 }
@@ -165,13 +166,14 @@ static void keep_written(struct setting_changes *changes, const struct accesses 
 {
     SCRATCH_ARENA(scratch);
     const struct names places = written_places(&scratch, &accesses->paths_written.list);
+    const char *here = file_real_path(&scratch, ".");
     vec_each (change, &changes->all) {
         const char *path = change->kind == CHANGE_REMOVE_ENTRY ? change->value : change->current;
         if (change->untested || change->kind == CHANGE_LIMIT || !path || !*path ||
             path_list_is_search_path(change->name))
             continue;
         WORKER_PART (&path_part, change->name)
-            if (is_written(&places, path, accesses->misses_writes ? start_ns : 0))
+            if (is_written(&places, here, path, accesses->misses_writes ? start_ns : 0))
                 change_leave_untested(
                     change,
                     change->was_made_past

@@ -153,8 +153,7 @@ static bool is_suspect(const struct process *process, const char *message, const
 {
     SCRATCH_ARENA(scratch);
     const char *name = text_variable_name(&scratch, setting);
-    if (setting_is_everyday(name) || setting_why_never_changed(name) || !setting[strlen(name)] ||
-        !setting[strlen(name) + 1])
+    if (setting_is_everyday(name) || !setting[strlen(name)] || !setting[strlen(name) + 1])
         return false;
     /* Most sessions have one; it counts only if a library came from it. */
     if (text_equal(name, "LD_LIBRARY_PATH")) {
@@ -163,8 +162,9 @@ static bool is_suspect(const struct process *process, const char *message, const
                 return true;
         return false;
     }
-    return text_equal(name, process->last_variable.name) || setting_is_for_loaded(process, name) ||
-           setting_is_named_in(message, name, NULL);
+    return (text_equal(name, process->last_variable.name) || setting_is_for_loaded(process, name) ||
+            setting_is_named_in(message, name, NULL)) &&
+           !setting_why_never_changed(name);
 }
 
 /* Only what the command was given can be changed. */

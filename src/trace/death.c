@@ -195,20 +195,34 @@ static void examine_thread(const struct death *death, const struct delivery *del
         crash_replace_backtrace(process, backtrace_describe(death->symbolizer, &stack));
 }
 
+/* The kernel gives another process's signal to any thread, often to an idle helper. */
+static struct delivery delivery_to_describe(const struct examination *examination)
+{
+    struct delivery delivery = examination->delivery;
+    const struct target_thread *first = examination->live.threads.at;
+    const struct fault *fault = &examination->process.fault;
+    if ((fault->sender == SENDER_JOB || fault->sender == SENDER_OUTSIDE) &&
+        !signal_is_crash(fault->signal) && first->has_registers) {
+        delivery.thread = first->id;
+        delivery.registers = first->registers;
+    }
+    return delivery;
+}
+
 void death_examine(struct arena *arena, void *state)
 {
     struct examination *examination = state;
-    const struct delivery *delivery = &examination->delivery;
+    const struct delivery delivery = delivery_to_describe(examination);
     AUTO_TARGET(target) =
-        live_open(arena, &examination->process, &examination->live, arch_of(&delivery->registers));
+        live_open(arena, &examination->process, &examination->live, arch_of(&delivery.registers));
     if (!(examination->readable = live_is_readable(target)))
         return;
     AUTO_SYMBOLIZER(symbolizer) = {.target = target};
     module_list_read(target);
-    allocations_examine(target, examination->tracee->reader.allocations, delivery->thread,
-                        &delivery->registers);
+    allocations_examine(target, examination->tracee->reader.allocations, delivery.thread,
+                        &delivery.registers);
     examine_thread(&(struct death){examination, examination->tracee, target, &symbolizer},
-                   delivery);
+                   &delivery);
     words_examine(target, examination);
     /* A container's files go with its last process. Our own can wait until the run is over. */
     if (examination->process.root)

@@ -126,15 +126,21 @@ bool process_is_in_mpi_abort(const struct process *process)
     return false;
 }
 
-/* The MPI_Abort of MPICH 5 prints its line, tells the launcher, and returns. */
-bool process_called_mpi_abort(const struct process *process)
+bool process_announced_mpi_abort(const struct process *process)
 {
-    if (process_is_in_mpi_abort(process))
-        return true;
     vec_each (line, &process->last_words.lines)
         if (text_starts(*line, "Abort(") && strstr(*line, "application called MPI_Abort("))
             return process->mpi.init_ns && !fault_is_own(process);
     return false;
+}
+
+/* The MPI_Abort of MPICH 5 prints its line, tells the launcher, and returns. With any MPI, the
+ * launcher's SIGKILL can take the stack before it is read. */
+bool process_called_mpi_abort(const struct process *process)
+{
+    return process_is_in_mpi_abort(process) || process_announced_mpi_abort(process) ||
+           (process->mpi.abort_code && process->outcome.signal == SIGKILL &&
+            !process->backtrace.count);
 }
 
 bool process_is_helper_that_gave_up(const struct process *process)

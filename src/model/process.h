@@ -252,7 +252,9 @@ bool process_failed_in_loader(const struct process *process);
 const struct call *process_failed_exec(const struct process *process);
 /* It ended inside MPI_Abort: by its own exit, or by the launcher that it had told. */
 bool process_is_in_mpi_abort(const struct process *process);
-/* Likewise, or after an MPI_Abort that returned. */
+/* Its last words have the line that MPICH's MPI_Abort prints. */
+bool process_announced_mpi_abort(const struct process *process);
+/* By its stack, by that line, or by the log. */
 bool process_called_mpi_abort(const struct process *process);
 /* A launcher's helper that met a failure, and then the SIGKILL with which it cleans up. */
 bool process_is_helper_that_gave_up(const struct process *process);

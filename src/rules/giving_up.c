@@ -24,7 +24,7 @@ static bool is_interpreter(const struct process *process)
 /* Its stack shows only where the launcher's kill found it. */
 static bool went_on_after_abort(const struct process *process)
 {
-    return process_called_mpi_abort(process) && !process_is_in_mpi_abort(process);
+    return process_announced_mpi_abort(process) && !process_is_in_mpi_abort(process);
 }
 
 /* An MPI's error handler aborts too, from within another call. MPI_Abort has aliases, and jumps on
@@ -124,6 +124,8 @@ void giving_up_describe(struct context *it)
         frames = with_names(it, &frames, inner);
         add_evidence(it, "It gave up%s%s:", means ? " " : "", means ? means : "");
         frames_describe_some(it, &frames, INNER_FRAMES, OUTER_FRAMES);
+    } else if (process_called_mpi_abort(process) && !frames.count) {
+        add_evidence(it, "Its stack could not be read, so the caller is not known.");
     } else if (went_on_after_abort(process)) {
         add_evidence(it, "This MPI's MPI_Abort returns, so the stack no longer shows its caller.");
     } else if (returned_from_main(process) && process->outcome.ending == ENDING_EXIT) {

@@ -5,7 +5,9 @@
 
 #include "base/text.h"
 #include "model/known_object.h"
+#include "rules/giving_up.h"
 #include "rules/job/ranks.h"
+#include "rules/last_message.h"
 #include "rules/step.h"
 
 static bool waits_for_child(const struct evidence *evidence, const struct process *process)
@@ -36,10 +38,13 @@ static int suspicion(const struct process *process)
 }
 
 /* Ranks that give up together end in any order, and often one alone has met the cause or tells it.
- */
+ * The MPI's own banner tells nothing. */
 static int knowledge(const struct failures *failures, const struct process *process)
 {
-    return 2 * failure_is_explained(failures, process) + (process->last_words.lines.count > 0);
+    SCRATCH_ARENA(scratch);
+    return 4 * failure_is_explained(failures, process) +
+           2 * (last_message(&scratch, process).lines.count > 0) +
+           (giving_up_frame(process) != NULL);
 }
 
 static bool gave_up_together(const struct process *a, const struct process *b)

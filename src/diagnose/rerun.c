@@ -68,8 +68,8 @@ static const char *site_of(struct arena *arena, const struct process *process)
     return strings_join(arena, &frames, " ");
 }
 
-/* A launcher's status depends on which rank it hears of first, and so does whether a rank exits in
- * MPI_Abort or is killed there. */
+/* A launcher's status depends on which rank it hears of first. So does whether a rank exits in
+ * MPI_Abort or is killed there, and whether it has told its reason by then. */
 static void identify_end(struct arena *arena, const struct report *report, struct failure *failure)
 {
     const struct process *process = &report->evidence.processes.at[report->verdict_process];
@@ -81,8 +81,13 @@ static void identify_end(struct arena *arena, const struct report *report, struc
     if (process->outcome.stage == STAGE_MAIN)
         failure->program = arena_strdup(arena, process_name(process));
     failure->key_needs_output = !process->audited && process->last_words.lines.count;
-    if (process->rank.launcher)
-        failure->status = aborted ? 0 : outcome_status(&process->outcome);
+    failure->key_lacks_caller = aborted && !process_is_in_mpi_abort(process);
+    if (!process->rank.launcher)
+        return;
+    failure->status = aborted ? 0 : outcome_status(&process->outcome);
+    failure->is_silent_rank = text_equal(failure->message, "");
+    if (failure->is_silent_rank)
+        failure->message = NULL;
 }
 
 struct failure rerun_failure(struct arena *arena, const struct report *report)
@@ -133,14 +138,30 @@ static enum experiment_result compare_success(const struct failure *first,
     return RESULT_GOT_PAST;
 }
 
+static bool key_extends(const char *longer, const char *shorter)
+{
+    return text_starts(longer, shorter) && longer[strlen(shorter)] == ' ';
+}
+
+/* A key ends with the words of a message, if there was one. */
+static bool has_same_cause(const struct failure *first, const struct failure *second)
+{
+    if (first->message && second->message && !text_equal(first->message, second->message))
+        return false;
+    if (first->key_needs_output || text_equal(first->key, second->key))
+        return true;
+    if (first->key_lacks_caller || second->key_lacks_caller)
+        return text_equal(first->id, second->id);
+    return (first->is_silent_rank && key_extends(second->key, first->key)) ||
+           (second->is_silent_rank && key_extends(first->key, second->key));
+}
+
 enum experiment_result rerun_compare(const struct failure *first, const struct report *second,
                                      const struct failure *failure)
 {
     if (!failure->id)
         return compare_success(first, second);
-    bool is_same_cause = first->key_needs_output || text_equal(first->key, failure->key);
-    is_same_cause &= !first->message || text_equal(first->message, failure->message);
-    return is_same_cause && text_equal(first->site, failure->site) &&
+    return has_same_cause(first, failure) && text_equal(first->site, failure->site) &&
                    first->status == failure->status
                ? RESULT_SAME
                : RESULT_OTHER;

@@ -69,7 +69,7 @@ static const char *site_of(struct arena *arena, const struct process *process)
 }
 
 /* A launcher's status depends on which rank it hears of first. So does whether a rank exits in
- * MPI_Abort or is killed there, and whether it has told its reason by then. */
+ * MPI_Abort or is killed there. */
 static void identify_end(struct arena *arena, const struct report *report, struct failure *failure)
 {
     const struct process *process = &report->evidence.processes.at[report->verdict_process];
@@ -82,12 +82,8 @@ static void identify_end(struct arena *arena, const struct report *report, struc
         failure->program = arena_strdup(arena, process_name(process));
     failure->key_needs_output = !process->audited && process->last_words.lines.count;
     failure->key_lacks_caller = aborted && !process_is_in_mpi_abort(process);
-    if (!process->rank.launcher)
-        return;
-    failure->status = aborted ? 0 : outcome_status(&process->outcome);
-    failure->is_silent_rank = text_equal(failure->message, "");
-    if (failure->is_silent_rank)
-        failure->message = NULL;
+    if (process->rank.launcher)
+        failure->status = aborted ? 0 : outcome_status(&process->outcome);
 }
 
 struct failure rerun_failure(struct arena *arena, const struct report *report)
@@ -143,17 +139,22 @@ static bool key_extends(const char *longer, const char *shorter)
     return text_starts(longer, shorter) && longer[strlen(shorter)] == ' ';
 }
 
-/* A key ends with the words of a message, if there was one. */
+/* The key of a plain failure has the caller, and then the words of a complaint if there was one. */
+static bool differ_by_chance(const struct failure *first, const struct failure *second)
+{
+    if (!text_equal(first->id, "program-failed") || !text_equal(second->id, first->id))
+        return false;
+    return first->key_lacks_caller != second->key_lacks_caller ||
+           (first->words_vary &&
+            (key_extends(first->key, second->key) || key_extends(second->key, first->key)));
+}
+
 static bool has_same_cause(const struct failure *first, const struct failure *second)
 {
-    if (first->message && second->message && !text_equal(first->message, second->message))
+    if (first->message && !first->words_vary && !text_equal(first->message, second->message))
         return false;
-    if (first->key_needs_output || text_equal(first->key, second->key))
-        return true;
-    if (first->key_lacks_caller || second->key_lacks_caller)
-        return text_equal(first->id, second->id);
-    return (first->is_silent_rank && key_extends(second->key, first->key)) ||
-           (second->is_silent_rank && key_extends(first->key, second->key));
+    return first->key_needs_output || text_equal(first->key, second->key) ||
+           differ_by_chance(first, second);
 }
 
 enum experiment_result rerun_compare(const struct failure *first, const struct report *second,

@@ -18,7 +18,7 @@ struct failure {
     /* Its last words were read from the file behind its output, which a trial does not have. */
     bool key_needs_output;
     bool key_lacks_caller; /* of MPI_Abort: the launcher's kill came too early or too late */
-    bool is_silent_rank;   /* the one that would have told the reason may have been killed first */
+    bool words_vary;       /* by themselves: the rank that writes them may be killed first */
     int64_t duration_ns;
 };
 

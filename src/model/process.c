@@ -134,13 +134,13 @@ bool process_announced_mpi_abort(const struct process *process)
     return false;
 }
 
-/* The MPI_Abort of MPICH 5 prints its line, tells the launcher, and returns. With any MPI, the
- * launcher's SIGKILL can take the stack before it is read. */
+/* The MPI_Abort of MPICH 5 prints its line, tells the launcher, and returns. With any MPI, a rank
+ * that the launcher killed may have left no stack. */
 bool process_called_mpi_abort(const struct process *process)
 {
+    bool was_killed = process->outcome.signal == SIGKILL || process->fault.sender == SENDER_JOB;
     return process_is_in_mpi_abort(process) || process_announced_mpi_abort(process) ||
-           (process->mpi.abort_code && process->outcome.signal == SIGKILL &&
-            !process->backtrace.count);
+           (process->mpi.abort_code && was_killed && !process->backtrace.count);
 }
 
 bool process_is_helper_that_gave_up(const struct process *process)

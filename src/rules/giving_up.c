@@ -125,7 +125,7 @@ void giving_up_describe(struct context *it)
         add_evidence(it, "It gave up%s%s:", means ? " " : "", means ? means : "");
         frames_describe_some(it, &frames, INNER_FRAMES, OUTER_FRAMES);
     } else if (process_called_mpi_abort(process) && !frames.count) {
-        add_evidence(it, "Its stack could not be read, so the caller is not known.");
+        add_evidence(it, "Its stack was not read, so the caller is not known.");
     } else if (went_on_after_abort(process)) {
         add_evidence(it, "This MPI's MPI_Abort returns, so the stack no longer shows its caller.");
     } else if (returned_from_main(process) && process->outcome.ending == ENDING_EXIT) {

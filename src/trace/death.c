@@ -195,14 +195,16 @@ static void examine_thread(const struct death *death, const struct delivery *del
         crash_replace_backtrace(process, backtrace_describe(death->symbolizer, &stack));
 }
 
-/* The kernel gives another process's signal to any thread, often to an idle helper. */
+/* The kernel gives another process's signal to any thread, often to an idle helper. One that
+ * has met a fault may still be in its handler. */
 static struct delivery delivery_to_describe(const struct examination *examination)
 {
     struct delivery delivery = examination->delivery;
     const struct target_thread *first = examination->live.threads.at;
     const struct fault *fault = &examination->process.fault;
     if ((fault->sender == SENDER_JOB || fault->sender == SENDER_OUTSIDE) &&
-        !signal_is_crash(fault->signal) && first->has_registers) {
+        !signal_is_crash(fault->signal) && first->has_registers &&
+        !examination->handled_fault.thread) {
         delivery.thread = first->id;
         delivery.registers = first->registers;
     }

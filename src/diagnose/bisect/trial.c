@@ -160,8 +160,10 @@ bool trial_extend_baseline(struct baseline *baseline, const struct trial *trial)
 bool trial_calibrate(struct baseline *baseline, struct trial *trial, bool is_first)
 {
     bool hangs = baseline->timeout_ns && trial->report.evidence.outcome.ending == ENDING_TIMEOUT;
-    bool words_vary = baseline->failure.message && trial->result == RESULT_OTHER;
-    if (words_vary || hangs)
+    bool words_vary =
+        baseline->failure.message && !baseline->failure.words_vary && trial->result == RESULT_OTHER;
+    baseline->failure.words_vary |= words_vary;
+    if (hangs)
         baseline->failure.message = NULL;
     if (hangs && is_first)
         baseline->work = trial->work;
@@ -178,6 +180,7 @@ void trial_become_baseline(struct arena *arena, struct baseline *baseline,
     baseline->failure = rerun_failure(arena, &trial->report);
     baseline->failure.duration_ns = MAX(first.duration_ns, trial->failure.duration_ns);
     baseline->failure.message = first.message;
+    baseline->failure.words_vary = first.words_vary;
     vec_each (process, &trial->report.evidence.processes)
         vec_each (line, &process->last_words.lines)
             vec_add(arena, &baseline->last_words, arena_strdup(arena, *line));

@@ -38,13 +38,29 @@ static int suspicion(const struct process *process)
 }
 
 /* Ranks that give up together end in any order, and often one alone has met the cause or tells it.
- * The MPI's own banner tells nothing. */
+ */
 static int knowledge(const struct failures *failures, const struct process *process)
 {
+    return 2 * failure_is_explained(failures, process) + (process->last_words.lines.count > 0);
+}
+
+/* Of callers of MPI_Abort, all may have the MPI's banner among their words. Of other ranks, the
+ * gravest message may only tell of a peer's end. */
+static int knowledge_in_abort(const struct failures *failures, const struct process *process)
+{
     SCRATCH_ARENA(scratch);
-    return 4 * failure_is_explained(failures, process) +
-           2 * (last_message(&scratch, process).lines.count > 0) +
-           (giving_up_frame(process) != NULL);
+    const struct message message = last_message(&scratch, process);
+    int gravity = message.lines.count ? (int)message.kind : 0;
+    if (failure_is_explained(failures, process))
+        gravity += LINE_ERROR + 1;
+    return 2 * gravity + (giving_up_frame(process) != NULL);
+}
+
+/* Not through the MPI's error handler, as far as a stack tells. */
+static bool chose_to_abort(const struct process *process)
+{
+    return giving_up_is_by_mpi_abort(process) ||
+           (process_called_mpi_abort(process) && !process->backtrace.count);
 }
 
 static bool gave_up_together(const struct process *a, const struct process *b)
@@ -52,6 +68,17 @@ static bool gave_up_together(const struct process *a, const struct process *b)
     return a->rank.number != b->rank.number &&
            ((process_called_mpi_abort(a) && process_called_mpi_abort(b)) ||
             (a->outcome.ending == ENDING_EXIT && link_has_same_status(a, b)));
+}
+
+/* Positive if the first tells more. */
+static int compare_knowledge(const struct failures *failures, const struct process *a,
+                             const struct process *b)
+{
+    if (!gave_up_together(a, b))
+        return 0;
+    if (chose_to_abort(a) && chose_to_abort(b))
+        return knowledge_in_abort(failures, a) - knowledge_in_abort(failures, b);
+    return knowledge(failures, a) - knowledge(failures, b);
 }
 
 /* These failures cannot follow from another's. MPI_Abort came before the kills that it asked for.
@@ -75,8 +102,9 @@ static bool comes_before(const struct failures *failures, const struct process *
         return suspicion(a) > suspicion(b);
     if (lost_peer(failures, a) != lost_peer(failures, b) && nccl_are_peers(&a->nccl, &b->nccl))
         return lost_peer(failures, b);
-    if (gave_up_together(a, b) && knowledge(failures, a) != knowledge(failures, b))
-        return knowledge(failures, a) > knowledge(failures, b);
+    int advantage = compare_knowledge(failures, a, b);
+    if (advantage)
+        return advantage > 0;
     const struct process *earlier = a->end_ns < b->end_ns ? a : b, *later = earlier == a ? b : a;
     bool overtakes = !failure_is_explained(failures, earlier) &&
                      independence(failures, later) > independence(failures, earlier);
@@ -115,7 +143,9 @@ void job_describe_link(struct context *it, const struct process *top)
 {
     const struct process *process = it->process;
     if (process_called_mpi_abort(process)) {
-        if (process->outcome.ending == ENDING_SIGNAL)
+        if (process->outcome.ending == ENDING_SIGNAL && !process->backtrace.count)
+            add_evidence(it, "The launcher ended it along with the other ranks.");
+        else if (process->outcome.ending == ENDING_SIGNAL)
             add_evidence(it, "The launcher ended it %s MPI_Abort, along with the other ranks.",
                          process_is_in_mpi_abort(process) ? "inside" : "after");
         return;

@@ -44,8 +44,7 @@ void session_run_worker(struct session *session, struct evidence *evidence, stru
     worker->arena = session->arena;
     worker->hurried = evidence->interrupted || evidence->outcome.ending == ENDING_TIMEOUT;
     worker_run(worker);
-    vec_each (what, &worker->left_out)
-        vec_add(session->arena, &evidence->unseen, *what);
+    strings_append(session->arena, &evidence->unseen, &worker->left_out);
 }
 
 bool session_shows_progress(const struct session *session)

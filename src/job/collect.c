@@ -96,8 +96,7 @@ static void add_quoted_arguments(struct arena *arena, const struct report *repor
     vec_each (process, run)
         vec_each (missed, &process->missed)
             add_step_arguments(arena, &arguments, &missed->step);
-    vec_each (argument, &arguments)
-        vec_add(arena, all, *argument);
+    strings_append(arena, all, &arguments);
 }
 
 /* Without the long lists, which thousands of ranks would repeat. */

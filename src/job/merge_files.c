@@ -173,8 +173,7 @@ static struct report stand_in(struct arena *arena, const struct run_record *firs
 
 static void add_all_arguments(const struct merge *merge, struct report *report)
 {
-    vec_each (argument, &merge->other_arguments)
-        vec_add(merge->arena, &report->evidence.other_arguments, *argument);
+    strings_append(merge->arena, &report->evidence.other_arguments, &merge->other_arguments);
 }
 
 /* A rank's number alone does not tell it from its like in another launch. */

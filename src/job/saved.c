@@ -109,8 +109,7 @@ void saved_keep_arguments(struct arena *arena, const struct report *from, struct
     vec_each (process, &from->evidence.processes)
         for (size_t i = 1; i < process->arguments.count; i++)
             vec_add(arena, kept, process->arguments.at[i]);
-    vec_each (argument, &from->evidence.other_arguments)
-        vec_add(arena, kept, *argument);
+    strings_append(arena, kept, &from->evidence.other_arguments);
 }
 
 bool saved_is_one_run(const struct report *report)

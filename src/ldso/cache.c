@@ -140,8 +140,7 @@ static void add_included(struct arena *arena, const struct root *root, const cha
                          struct strings *files)
 {
     struct strings matches = root_glob(arena, root, pattern);
-    vec_each (path, &matches)
-        vec_add(arena, files, *path);
+    strings_append(arena, files, &matches);
 }
 
 struct strings cache_configured_folders(struct arena *arena, const struct root *root,

@@ -50,8 +50,7 @@ static void read_dynamic(struct arena *arena, struct library *library,
 {
     struct strings filtered = dynamic_strings(arena, dynamic, DT_FILTER);
     library->needed = dynamic_strings(arena, dynamic, DT_NEEDED);
-    vec_each (name, &filtered)
-        vec_add(arena, &library->needed, *name);
+    strings_append(arena, &library->needed, &filtered);
     library->optional = dynamic_strings(arena, dynamic, DT_AUXILIARY);
     library->interpreter = arena_strdup(arena, binary_interpreter(dynamic->binary));
     library->soname = arena_strdup(arena, dynamic_string(dynamic, DT_SONAME));

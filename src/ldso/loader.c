@@ -110,8 +110,7 @@ static void add_legacy_subfolders(struct arena *arena, struct loader *loader)
     struct strings names = {0};
     vec_add(arena, &names, "tls");
     vec_add(arena, &names, loader->hwcaps.platform);
-    vec_each (name, &loader->hwcaps.legacy)
-        vec_add(arena, &names, *name);
+    strings_append(arena, &names, &loader->hwcaps.legacy);
     for (unsigned set = (1U << names.count) - 1; set; set--) {
         struct strings parts = {0};
         for (size_t i = 0; i < names.count; i++)

@@ -119,8 +119,8 @@ const char *command_query(const struct build_dir *build_dir, const struct string
 {
     struct command command = {0};
     struct strings more = words_split(build_dir->arena, question);
-    words_append(build_dir->arena, &command.words, tool);
-    words_append(build_dir->arena, &command.words, &more);
+    strings_append(build_dir->arena, &command.words, tool);
+    strings_append(build_dir->arena, &command.words, &more);
     command_start(build_dir, &command);
     while (!command_poll(build_dir, &command))
         command_pause();

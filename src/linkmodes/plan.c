@@ -52,9 +52,9 @@ static void add_setting(struct plan *plan, struct step *step, const char *name)
 {
     struct arena *arena = plan->build_dir->arena;
     const struct setting *setting = flags_get(plan->toolchain, plan->build_dir, name);
-    words_append(arena, &step->command.words, &setting->words);
-    words_append(arena, &step->fallback,
-                 setting->has_fallback ? &setting->fallback : &setting->words);
+    strings_append(arena, &step->command.words, &setting->words);
+    strings_append(arena, &step->fallback,
+                   setting->has_fallback ? &setting->fallback : &setting->words);
     if (setting->has_fallback)
         step->optional_flag = setting->words.at[0];
 }

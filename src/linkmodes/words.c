@@ -30,9 +30,3 @@ struct strings words_split(struct arena *arena, const char *text)
     }
     return words;
 }
-
-void words_append(struct arena *arena, struct strings *words, const struct strings *more)
-{
-    vec_each (word, more)
-        vec_add(arena, words, *word);
-}

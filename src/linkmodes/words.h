@@ -5,4 +5,3 @@
 
 /* Honours quotes and backslashes. */
 struct strings words_split(struct arena *arena, const char *text);
-void words_append(struct arena *arena, struct strings *words, const struct strings *more);

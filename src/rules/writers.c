@@ -113,12 +113,10 @@ struct finding finish_finding(struct context *it)
     vec_add(it->arena, &key, it->finding.id);
     if (subject && !is_program && !it->key_omits_subject)
         vec_add(it->arena, &key, key_part(it, path_base(subject)));
-    vec_each (part, &it->key_parts)
-        vec_add(it->arena, &key, *part);
+    strings_append(it->arena, &key, &it->key_parts);
     it->finding.key = strings_join(it->arena, &key, " ");
 
-    vec_each (caveat, &it->caveats)
-        vec_add(it->arena, &it->finding.evidence, *caveat);
+    strings_append(it->arena, &it->finding.evidence, &it->caveats);
     return it->finding;
 }
 

@@ -224,7 +224,6 @@ char *const *on_exec_untraced(struct tracer *tracer, struct tracee *tracee)
     struct strings all = strings_of(arena, tracer->request->environment);
     struct strings ours = prepare_auditor(tracer, tracee, executable.unfit);
     stop_at_main_arrange(tracer, tracee, -1);
-    vec_each (variable, &ours)
-        vec_add(arena, &all, *variable);
+    strings_append(arena, &all, &ours);
     return strings_array(arena, &all);
 }

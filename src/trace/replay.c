@@ -41,8 +41,7 @@ static char **listing_environment(struct arena *arena, const struct process *pro
             vec_add(arena, &variables, *variable);
     vec_add(arena, &variables, "LD_TRACE_LOADED_OBJECTS=1");
     struct strings ours = log_variables(arena, log, &variables, NULL, module);
-    vec_each (variable, &ours)
-        vec_add(arena, &variables, *variable);
+    strings_append(arena, &variables, &ours);
     return strings_array(arena, &variables);
 }
 

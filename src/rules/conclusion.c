@@ -50,13 +50,24 @@ bool conclusion_has_reason(const struct finding *finding)
     return finding_fact(finding, "cause") || finding_fact(finding, "reason");
 }
 
+/* The rules above these name a cause of their own. */
+bool conclusion_may_gain_cause(const struct rule *rule)
+{
+    return rule->questions & ASK_FAILURE && rule->precedence >= PRECEDENCE_FAULT &&
+           rule->precedence <= PRECEDENCE_CRASH;
+}
+
+bool conclusion_may_be_cause(const struct rule *rule)
+{
+    return rule->questions & ASK_FAILURE && rule->precedence >= PRECEDENCE_SETTING &&
+           rule->precedence <= PRECEDENCE_REFUSAL;
+}
+
 struct conclusion conclude(struct context question)
 {
     struct conclusion best =
         best_between(&question, PRECEDENCE_NOT_A_PROGRAM, PRECEDENCE_UNSPECIFIC);
-    /* The rules above these name a cause of their own. */
-    if (!best.rule || question.question != ASK_FAILURE ||
-        best.rule->precedence < PRECEDENCE_FAULT || best.rule->precedence > PRECEDENCE_CRASH ||
+    if (!best.rule || question.question != ASK_FAILURE || !conclusion_may_gain_cause(best.rule) ||
         conclusion_has_reason(&best.finding))
         return best;
     struct conclusion cause = best_between(&question, PRECEDENCE_SETTING, PRECEDENCE_REFUSAL);

@@ -18,3 +18,6 @@ void conclusion_add_leads(struct conclusion *conclusion, struct context question
 bool conclusion_is_bare_mpi_failure(const struct conclusion *conclusion);
 /* A failure of NCCL that only follows from the end of another rank. */
 bool conclusion_is_lost_peer(const struct conclusion *conclusion);
+/* Whether the rule's finding can keep its id and gain a cause, and whether it can be that cause. */
+bool conclusion_may_gain_cause(const struct rule *rule);
+bool conclusion_may_be_cause(const struct rule *rule);

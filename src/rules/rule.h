@@ -68,6 +68,7 @@ struct rule {
     enum precedence precedence;
     enum actor actor;        /* unless `check` finds that someone else can fix this case */
     bool is_plain;           /* it tells how a program ended, not why, and so takes leads */
+    const char *facts;       /* the names that `check` can add, sorted, between blanks */
     const char *summary;     /* one line, for the list of ids */
     const char *explanation; /* for --explain and the manual; a newline starts a paragraph */
 };

@@ -18,8 +18,8 @@ void add_fix(struct context *it, const char *format, ...) PRINTF_LIKE(2);
  * why, and so cannot be pasted unread. */
 void add_offer(struct context *it, const char *unsafe, const char *format, ...) PRINTF_LIKE(3);
 
-/* Passes over NULL, and over a name that the finding has already. docs/report.md lists the names.
- * `program`, `path` and `library` otherwise follow from the process and the subject. */
+/* Passes over NULL, and over a name that the finding has already. The rule lists the name in its
+ * `facts`. `program`, `path` and `library` otherwise follow from the process and the subject. */
 void add_fact(struct context *it, const char *name, const char *value);
 /* The name by which the process asked for this file. */
 void add_library_fact(struct context *it, const char *path);

@@ -93,6 +93,7 @@ const struct rule rule_bad_environment = {
     .questions = ASK_BISECTION,
     .precedence = PRECEDENCE_SETTING,
     .actor = ACTOR_USER,
+    .facts = "entry environment_module limit profile variable",
     .summary = "experiment shows that a variable, a path entry or a limit causes the failure",
     .explanation =
         "--bisect ran the command many times. It failed in the same way whenever nothing was "

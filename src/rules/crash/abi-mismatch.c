@@ -48,6 +48,7 @@ const struct rule rule_abi_mismatch = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_SYMBOL_CLASH,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call constructor found_by other_path variable",
     .summary = "a caller and a BLAS, LAPACK or legacy cuBLAS disagree on its arguments",
     .explanation =
         "A BLAS or LAPACK is built with 32-bit integers (LP64) or with 64-bit ones (ILP64), under "

@@ -85,6 +85,7 @@ const struct rule rule_constructor_exit = {
     .precedence = PRECEDENCE_CONSTRUCTOR,
     .actor = ACTOR_USER,
     .is_plain = true,
+    .facts = "constructor found_by function signal source status variable",
     .summary = "a constructor ended the program on purpose",
     .explanation = "A constructor called exit, _exit or abort, made the system call itself, or "
                    "raised a signal. It is usually a library that refuses to start: it misses a "

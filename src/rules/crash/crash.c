@@ -32,6 +32,7 @@ const struct rule rule_crash = {
     .precedence = PRECEDENCE_CRASH,
     .actor = ACTOR_DEVELOPER,
     .is_plain = true,
+    .facts = "call constructor found_by function signal source status variable",
     .summary = "a fatal signal outside any constructor",
     .explanation =
         "The program faulted or aborted, and no constructor was running. It can look like a "

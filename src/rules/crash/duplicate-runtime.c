@@ -101,6 +101,7 @@ const struct rule rule_duplicate_runtime = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_DUPLICATE_RUNTIME,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call constructor found_by other_path symbol",
     .summary = "two copies or versions of one library took part in the failure",
     .explanation =
         "Two objects hold the same library: their names differ only by a version or a packager's "

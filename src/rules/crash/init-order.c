@@ -77,6 +77,7 @@ const struct rule rule_init_order = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_INIT_ORDER,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call constructor found_by other_path symbol",
     .summary = "a constructor used a global that had not been constructed yet",
     .explanation =
         "Globals are constructed in the order of their definitions within a source file, in link "

@@ -48,6 +48,7 @@ const struct rule rule_misaligned_access = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_FAULT,
     .actor = ACTOR_DEVELOPER,
+    .facts = "constructor found_by function signal source status",
     .summary = "an aligned vector access was given an unaligned address",
     .explanation =
         "movaps, vmovdqa and most SSE instructions fault unless their address is a multiple of the "

@@ -215,6 +215,7 @@ const struct rule rule_stack_overflow = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_FAULT,
     .actor = ACTOR_DEVELOPER,
+    .facts = "constructor found_by function limit source variable",
     .summary = "a large frame or a recursion used up a stack",
     .explanation =
         "The fault lay between the stack pointer and the end of the thread's stack. Either one "

@@ -132,6 +132,7 @@ const struct rule rule_symbol_clash = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_SYMBOL_CLASH,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call constructor found_by other_path symbol",
     .summary = "a name was bound to another object's definition, and that led to the crash",
     .explanation =
         "The loader binds each exported name to the first definition that it finds, searching the "

@@ -66,6 +66,7 @@ const struct rule rule_uncaught_exception = {
     .precedence = PRECEDENCE_FAULT,
     .actor = ACTOR_DEVELOPER,
     .is_plain = true,
+    .facts = "constructor exception found_by function source variable",
     .summary = "a C++ exception was thrown and nothing caught it",
     .explanation =
         "The C++ runtime called std::terminate, because an exception had no handler, or left a "

@@ -85,6 +85,7 @@ const struct rule rule_unsupported_instruction = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_FAULT,
     .actor = ACTOR_DEVELOPER,
+    .facts = "constructor extension found_by function variable",
     .summary = "the code was built for a CPU with an extension that this one lacks",
     .explanation =
         "The faulting instruction belongs to an extension, such as AVX2, a subset of AVX-512 or "

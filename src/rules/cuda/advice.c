@@ -133,8 +133,11 @@ bool cuda_advise_surroundings(struct context *it)
     else if (needs_job)
         add_evidence(it, "%s is installed, and this is not a job: it looks like a login node.",
                      node->scheduler);
-    if (needs_job)
+    if (needs_job) {
         add_fix(it, "run it in a job that asks for a GPU: %s", job_request(node->scheduler));
+        add_fact(it, "scheduler", node->scheduler);
+        add_fact(it, "job", node->in_job ? "without-gpu" : "none");
+    }
     if (needs_flag) {
         add_evidence(
             it, "This is a %s container, which has the host's GPUs and driver only if it asks.",

@@ -57,6 +57,7 @@ const struct rule rule_cuda_address_space = {
     .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_USER,
+    .facts = "call error library limit variable",
     .summary = "CUDA cannot reserve its address space",
     .explanation =
         "cuInit reserves many gigabytes of addresses, so that the host and the GPUs can share one "

@@ -51,6 +51,7 @@ const struct rule rule_cuda_after_fork = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error function library source",
     .summary = "CUDA was used in a child forked after cuInit",
     .explanation = "Once a process has called cuInit, CUDA does not work in the children that it "
                    "forks: every call there returns \"initialization error\". The call in the "

@@ -46,6 +46,7 @@ const struct rule rule_cuda_before_main = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error library",
     .summary = "a constructor used a kernel before its registration",
     .explanation =
         "The CUDA runtime learns of each kernel and __device__ variable from a constructor that "

@@ -136,6 +136,7 @@ const struct rule rule_cuda_call_failed = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error kernel library reason",
     .summary = "a driver call failed, and the program gave up",
     .explanation = "The driver returned an error that no other finding covers, the program did not "
                    "get over it, and it then ended with a failure. The report gives the call, its "

@@ -52,6 +52,7 @@ const struct rule rule_cuda_driver_mismatch = {
     .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_ADMINISTRATOR,
+    .facts = "call error library variable",
     .summary = "libcuda does not match the kernel module",
     .explanation = "libcuda and the nvidia kernel module must come from the same release of the "
                    "driver. cuInit returns 803 if they do not, and 804 if the library is a "

@@ -124,6 +124,7 @@ const struct rule rule_cuda_driver_too_old = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_ADMINISTRATOR,
+    .facts = "call error gpu library symbol variable",
     .summary = "the driver is older than the program needs",
     .explanation =
         "A program needs a driver for the major version of the CUDA runtime that it was built "

@@ -84,6 +84,7 @@ const struct rule rule_cuda_kernel_fault = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error kernel library",
     .summary = "a kernel faulted on the GPU",
     .explanation = "A kernel used an illegal or misaligned address, ran an illegal instruction or "
                    "failed an assertion. Launches do not wait, so the error comes from whichever "

@@ -58,6 +58,7 @@ const struct rule rule_cuda_kernel_hang = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error kernel library",
     .summary = "at the timeout the host was waiting for the GPU",
     .explanation =
         "When --timeout ran out, a thread was inside a driver call or polling a stream or an "

@@ -59,6 +59,7 @@ const struct rule rule_cuda_mixed_libraries = {
     .questions = ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_USER,
+    .facts = "other_path",
     .summary = "one CUDA library comes from two installations",
     .explanation =
         "cuDNN and cuBLAS are each several files, cuSPARSE needs the nvJitLink of its own release, "

@@ -168,6 +168,7 @@ const struct rule rule_cuda_no_device = {
     .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_USER,
+    .facts = "call error job library scheduler variable",
     .summary = "the GPU that the program wants is not visible",
     .explanation =
         "The driver loaded, but showed the program no GPU, or fewer than it counted on. "

@@ -66,6 +66,7 @@ const struct rule rule_cuda_no_driver = {
     .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_USER,
+    .facts = "call error job library scheduler variable",
     .summary = "there is no CUDA driver library here",
     .explanation = "libcuda.so.1 is the half of the NVIDIA driver that runs inside a program. It "
                    "is installed with the kernel module, on nodes that have a GPU. It is absent on "

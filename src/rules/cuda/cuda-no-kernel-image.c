@@ -66,6 +66,7 @@ const struct rule rule_cuda_no_kernel_image = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error gpu library variable",
     .summary = "the device code was built for other GPUs",
     .explanation =
         "Each source file with kernels carries machine code for some GPUs (sm_80) and perhaps PTX "

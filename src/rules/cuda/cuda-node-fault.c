@@ -158,6 +158,7 @@ const struct rule rule_cuda_node_fault = {
     .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_ADMINISTRATOR,
+    .facts = "bus_id call check error library ordinal",
     .summary = "the node's driver or GPU does not work",
     .explanation =
         "Something that every CUDA program needs is missing or broken: the nvidia-uvm module, the "

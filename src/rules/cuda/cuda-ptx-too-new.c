@@ -52,6 +52,7 @@ const struct rule rule_cuda_ptx_too_new = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call error gpu library variable",
     .summary = "the PTX is newer than the driver can compile",
     .explanation =
         "The program has no machine code for this GPU, so the driver must compile its PTX. A "

@@ -31,6 +31,7 @@ const struct rule rule_cuda_stub_driver = {
     .questions = ASK_FAILURE | ASK_WARNING | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_USER,
+    .facts = "call error job library scheduler variable",
     .summary = "the toolkit's stub was loaded in place of the driver",
     .explanation = "The CUDA toolkit has a libcuda.so in a folder called stubs, so that programs "
                    "can be linked where there is no driver. It does nothing. Once someone has "

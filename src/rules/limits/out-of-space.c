@@ -111,6 +111,7 @@ const struct rule rule_out_of_space = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_REFUSAL,
     .actor = ACTOR_USER,
+    .facts = "argument call errno mount path signal variable",
     .summary = "a file system or a quota is full",
     .explanation =
         "The program could not write or create a file for lack of room, or got SIGBUS on a mapped "

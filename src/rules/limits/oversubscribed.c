@@ -209,6 +209,7 @@ const struct rule rule_oversubscribed = {
     .questions = ASK_WARNING,
     .precedence = PRECEDENCE_UNSPECIFIC,
     .actor = ACTOR_USER,
+    .facts = "variable",
     .summary = "far more busy threads than cores",
     .explanation =
         "At least twice as many threads were busy as there were cores for them, so they took "

@@ -160,6 +160,7 @@ const struct rule rule_resource_limit = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_REFUSAL,
     .actor = ACTOR_USER,
+    .facts = "argument call errno limit path signal variable",
     .summary = "a ulimit, a cgroup's limit or the node's memory stopped the program",
     .explanation =
         "The program gave up after it was refused memory, a thread, a process, a descriptor or a "

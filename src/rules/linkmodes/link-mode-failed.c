@@ -68,6 +68,7 @@ const struct rule rule_link_mode_failed = {
     .questions = ASK_RUN,
     .precedence = PRECEDENCE_CRASH,
     .actor = ACTOR_USER,
+    .facts = "mode",
     .summary = "a program that is known to be sound fails with this toolchain and driver",
     .explanation =
         "Under --link-modes, a row did not build, did not start, or gave a wrong result. Its "

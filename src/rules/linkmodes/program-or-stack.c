@@ -130,6 +130,7 @@ const struct rule rule_program_or_stack = {
     .questions = ASK_WARNING,
     .precedence = PRECEDENCE_UNSPECIFIC,
     .actor = ACTOR_USER,
+    .facts = "side",
     .summary = "whether a failure lies with the program or with the CUDA stack",
     .explanation =
         "cudiag --link-modes PROGRAM reads from the ELF file how PROGRAM was linked, and marks the "

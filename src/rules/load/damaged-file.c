@@ -76,6 +76,7 @@ const struct rule rule_damaged_file = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_EXEC,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable",
     .summary = "a program or library is truncated, corrupt, or not ELF at all",
     .explanation =
         "The loader stops at the first file with a library's name, even if it is a Git "

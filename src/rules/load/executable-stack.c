@@ -43,6 +43,7 @@ const struct rule rule_executable_stack = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD,
     .actor = ACTOR_DEVELOPER,
+    .facts = "library needed_by path variable",
     .summary = "a library asks for an executable stack, and the loader refuses",
     .explanation =
         "One assembly file without a .note.GNU-stack section marks a whole library as needing an "

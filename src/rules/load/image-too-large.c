@@ -82,6 +82,7 @@ const struct rule rule_image_too_large = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_EXEC,
     .actor = ACTOR_USER,
+    .facts = "library limit needed_by path symbol",
     .summary = "static data or a library does not fit the memory limit",
     .explanation = "Static arrays and COMMON blocks are mapped whole before the first instruction, "
                    "used or not. If they exceed ulimit -v, ulimit -d or what the kernel will "

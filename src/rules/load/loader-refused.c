@@ -43,6 +43,7 @@ const struct rule rule_loader_refused = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD,
     .actor = ACTOR_DEVELOPER,
+    .facts = "library needed_by path variable",
     .summary = "the loader refused a file, for another reason",
     .explanation =
         "The dynamic loader refused a program or library, at start-up or in dlopen, for a reason "

@@ -47,6 +47,7 @@ const struct rule rule_mismatched_libc = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD_CAUSE,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable",
     .summary = "libc comes from another installation than the loader",
     .explanation = "A program names its loader by an absolute path, but libc.so.6 is searched for "
                    "like any library. A bundle, sysroot or container image on the library path "

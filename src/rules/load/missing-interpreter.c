@@ -196,6 +196,7 @@ const struct rule rule_missing_interpreter = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_EXEC,
     .actor = ACTOR_USER,
+    .facts = "interpreter library needed_by path variable",
     .summary = "the loader or #! interpreter that a file asks for is absent",
     .explanation =
         "A dynamic program names its loader in its PT_INTERP header, and a script names its "

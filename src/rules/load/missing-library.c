@@ -223,6 +223,7 @@ const struct rule rule_missing_library = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable",
     .summary = "the loader's search does not find a library",
     .explanation = "The loader looks for a library in the RPATH of the object that needs it and of "
                    "those above it, in LD_LIBRARY_PATH, in that object's own RUNPATH, in "

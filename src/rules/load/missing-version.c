@@ -134,6 +134,7 @@ const struct rule rule_missing_version = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable version",
     .summary = "the copy of a library that won lacks a symbol version",
     .explanation =
         "The linker records the version nodes, such as GLIBCXX_3.4.29, that an object uses from "

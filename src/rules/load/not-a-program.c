@@ -146,6 +146,7 @@ const struct rule rule_not_a_program = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_NOT_A_PROGRAM,
     .actor = ACTOR_DEVELOPER,
+    .facts = "library needed_by path",
     .summary = "a library, an object file or data was run as a program",
     .explanation = "The flag -shared does not mean \"use shared libraries\": it makes the output a "
                    "library. A library names no program interpreter, so the kernel jumps straight "

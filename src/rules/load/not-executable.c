@@ -30,6 +30,7 @@ const struct rule rule_not_executable = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_EXEC,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable",
     .summary = "the program, its interpreter or a library may not be executed",
     .explanation =
         "\"Permission denied\" from exec has several causes: the mode bits of the program or of "

@@ -63,6 +63,7 @@ const struct rule rule_shadowed_library = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_SETTING,
     .actor = ACTOR_USER,
+    .facts = "library needed_by variable",
     .summary = "the failure lies in a library that won over the program's own copy",
     .explanation =
         "LD_PRELOAD and LD_LIBRARY_PATH come before an object's RUNPATH, and a soname that is "

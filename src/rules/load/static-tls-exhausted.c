@@ -51,6 +51,7 @@ const struct rule rule_static_tls_exhausted = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable",
     .summary = "dlopen has no room for a library's initial-exec thread-local data",
     .explanation = "Initial-exec thread-local data lies at a fixed offset in every thread, in a "
                    "block that is sized at start-up. glibc keeps under 2 KiB of it spare for "

@@ -156,6 +156,7 @@ const struct rule rule_undefined_symbol = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_LOAD,
     .actor = ACTOR_DEVELOPER,
+    .facts = "library needed_by other_path path symbol variable version",
     .summary = "no loaded object defines a symbol that another needs",
     .explanation = "The loader binds data when an object is loaded, and most functions at their "
                    "first call, which may come hours later. Its message names the object that "

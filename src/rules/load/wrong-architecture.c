@@ -53,6 +53,7 @@ const struct rule rule_wrong_architecture = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_EXEC,
     .actor = ACTOR_USER,
+    .facts = "library needed_by path variable",
     .summary = "a program or plug-in is built for another CPU",
     .explanation = "The kernel refuses a program for another CPU with \"Exec format error\", and a "
                    "shell may then try to read it as a script. The loader treats a library for "

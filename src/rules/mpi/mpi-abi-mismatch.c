@@ -116,6 +116,7 @@ const struct rule rule_mpi_abi_mismatch = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_LOAD_CAUSE,
     .actor = ACTOR_DEVELOPER,
+    .facts = "mpi other_path symbol variable",
     .summary = "code that was built for one family of MPI met the other's library",
     .explanation =
         "Open MPI and the MPICH family (MPICH, Intel MPI, MVAPICH, Cray MPICH) have the same "

@@ -64,6 +64,7 @@ const struct rule rule_mpi_init_failed = {
     .precedence = PRECEDENCE_MPI_INIT,
     .actor = ACTOR_USER,
     .is_plain = true,
+    .facts = "call errno launcher limit mpi other_path reason signal variable",
     .summary = "MPI could not be initialised",
     .explanation =
         "The process ended inside MPI_Init or MPI_Init_thread, or gave up after one had returned "

@@ -165,6 +165,7 @@ const struct rule rule_mpi_launcher_mismatch = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_MPI_LAUNCHER,
     .actor = ACTOR_USER,
+    .facts = "launcher library mpi",
     .summary = "the launcher does not fit the program's MPI",
     .explanation =
         "A rank learns its place from its launcher, through PMI-1, PMI-2 or PMIx. If the launcher "

@@ -216,6 +216,7 @@ const struct rule rule_python_environment = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_SETTING,
     .actor = ACTOR_USER,
+    .facts = "module other_path path variable",
     .summary = "Python cannot start, or takes a module from the wrong place",
     .explanation =
         "Python looks for a module in the script's folder, then on PYTHONPATH, in its standard "

@@ -121,6 +121,7 @@ const struct rule rule_python_exception = {
     .precedence = PRECEDENCE_EXCEPTION,
     .actor = ACTOR_USER,
     .is_plain = true,
+    .facts = "exception function module other_path source variable",
     .summary = "an exception that nothing caught ended a Python program",
     .explanation =
         "The report gives the exception's type and message, the exceptions that led to it, and the "

@@ -148,6 +148,7 @@ const struct rule rule_command_not_found = {
     .questions = ASK_FAILURE | ASK_WARNING,
     .precedence = PRECEDENCE_SETTING,
     .actor = ACTOR_USER,
+    .facts = "command line other_path script variable",
     .summary = "a script, wrapper or launcher could not find a command",
     .explanation =
         "A shell, a wrapper such as env, a launcher or another program tried to run a command that "

@@ -153,6 +153,7 @@ const struct rule rule_killed = {
     .questions = ASK_FAILURE | ASK_RUN,
     .precedence = PRECEDENCE_KILLED,
     .actor = ACTOR_USER,
+    .facts = "constructor found_by signal",
     .summary = "the program was ended from outside",
     .explanation =
         "A signal from another process or the terminal ended the program, or the program handled "

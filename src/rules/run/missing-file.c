@@ -231,6 +231,7 @@ const struct rule rule_missing_file = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_REFUSAL,
     .actor = ACTOR_USER,
+    .facts = "argument call errno path variable",
     .summary = "the program gave up for want of a file or folder",
     .explanation =
         "The program tried to open or find a file that is not there, and then named it in its last "

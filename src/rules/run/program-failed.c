@@ -133,6 +133,7 @@ const struct rule rule_program_failed = {
     .precedence = PRECEDENCE_UNSPECIFIC,
     .actor = ACTOR_USER,
     .is_plain = true,
+    .facts = "function program source status",
     .summary = "the program chose a non-zero exit status",
     .explanation =
         "The program ended by its own choice, with a status other than 0, and nothing that cudiag "

@@ -158,6 +158,7 @@ const struct rule rule_system_call_failed = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_REFUSAL,
     .actor = ACTOR_USER,
+    .facts = "argument call errno holder path variable",
     .summary = "the program gave up because the system refused a call",
     .explanation = "A call on a file, a lock, a socket or a host's name failed, and the program "
                    "then named it or its error in its last message, crashed on the result, or gave "

@@ -17,6 +17,7 @@ const struct rule rule_cuda_gpu_degraded = {
     .questions = ASK_PROBE,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_ADMINISTRATOR,
+    .facts = "bus_id check host ordinal",
     .summary = "a GPU works, but gives less than it should",
     .explanation =
         "Under --probe=full a GPU was slower than its hardware allows, or than like GPUs on the "

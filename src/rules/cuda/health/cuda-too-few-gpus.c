@@ -87,6 +87,7 @@ const struct rule rule_cuda_too_few_gpus = {
     .questions = ASK_PROBE,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_ADMINISTRATOR,
+    .facts = "variable",
     .summary = "fewer GPUs passed the probe than --expect-gpus asks for",
     .explanation =
         "A GPU counts only if the probe saw it, checked it and found no fault. The finding says "

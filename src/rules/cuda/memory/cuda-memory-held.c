@@ -53,6 +53,7 @@ const struct rule rule_cuda_memory_held = {
     .questions = ASK_FAILURE | ASK_RUN,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_USER,
+    .facts = "call error holder library",
     .summary = "other processes hold the GPU's memory",
     .explanation =
         "The driver refused memory that the GPU would have had room for, or the program found too "

@@ -131,6 +131,7 @@ const struct rule rule_cuda_pointer_on_host = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_CUDA,
     .actor = ACTOR_DEVELOPER,
+    .facts = "call function signal source",
     .summary = "host code used a pointer to GPU memory",
     .explanation =
         "The program crashed on an address inside one of its own allocations from cudaMalloc or "

@@ -108,6 +108,7 @@ const struct rule rule_nccl_failed = {
     .questions = ASK_FAILURE,
     .precedence = PRECEDENCE_NCCL,
     .actor = ACTOR_USER,
+    .facts = "call error limit path reason variable",
     .summary = "a call of NCCL failed, and the program gave up",
     .explanation =
         "NCCL returned an error, from the call itself, from ncclGroupEnd or through "

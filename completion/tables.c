@@ -31,7 +31,7 @@ int main(void)
     struct recipes recipes = {0};
     puts("\n# From here on, generated from cudiag's own tables.");
     put_options();
-    printf("_cudiag_ids='");
+    printf("_cudiag_ids='site");
     for (const struct rule *const *rule = rule_registry; *rule; rule++)
         printf(" %s", (*rule)->id);
     printf("'\n_cudiag_link_modes='");

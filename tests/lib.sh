@@ -8,6 +8,7 @@ source_root=${tests%/*}
 build_root=$(cd "${CUDIAG_BUILD:-$source_root/build}" && pwd)
 cudiag=$build_root/cudiag
 readonly SKIP=77
+unset CUDIAG_SITE
 
 fail() {
     echo "$*" >&2

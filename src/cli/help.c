@@ -1,9 +1,12 @@
 /* The words come from the tables of options and of rules, as the manual's do. */
 #include "cli/help.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 #include "cli/draft.h"
-
+#include "diagnose/site/site.h"
+#include "report/text/site_text.h"
 #include "rules/ask.h"
 
 static void put_usage(struct page *page)
@@ -46,11 +49,38 @@ static void put_rule_list(struct page *page)
     }
 }
 
+static void put_site_entry(struct page *page, const struct site_entry *entry)
+{
+    page_put(page, STYLE_BOLD, "%s", entry->id);
+    vec_each (glob, &entry->globs)
+        page_put(page, STYLE_PLAIN, " %s=%s", glob->name, glob->value);
+    page_end_line(page);
+    text_site_advice(page, entry->say);
+}
+
+/* Returns whether the file has problems. */
+static bool put_site(struct page *page)
+{
+    const struct site_file file = site_load(page->arena);
+    size_t entries = file.entries.count, problems = file.site.problems.count;
+    if (file.site.file)
+        page_line(page, "%s: %zu entr%s in use, %zu problem%s", file.site.file, entries,
+                  entries == 1 ? "y" : "ies", problems, text_plural(problems));
+    else
+        page_line(page, "There is no site file. CUDIAG_SITE names one, or else it is %s.",
+                  site_usual_path(page->arena));
+    vec_each (entry, &file.entries)
+        put_site_entry(page, entry);
+    text_site(page, &file.site);
+    return problems > 0;
+}
+
 bool help_print(struct arena *arena, const struct options *options, const struct output *output,
-                const char *version, struct error *error)
+                const char *version, int *status, struct error *error)
 {
     const struct rule *rule = options->explain_id ? rules_find(options->explain_id) : NULL;
-    if (options->explain_id && !rule)
+    bool of_site = options->explain_id && strcasecmp(options->explain_id, "site") == 0;
+    if (options->explain_id && !rule && !of_site)
         return error_set(error, "no finding has the id '%s' (cudiag --explain lists them)",
                          options->explain_id);
     struct draft draft;
@@ -59,6 +89,8 @@ bool help_print(struct arena *arena, const struct options *options, const struct
         page_line(&draft.page, "cudiag %s", version);
     else if (options->action == ACTION_HELP)
         put_usage(&draft.page);
+    else if (of_site)
+        *status = put_site(&draft.page);
     else if (rule)
         put_explanation(&draft.page, rule);
     else

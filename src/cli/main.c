@@ -86,10 +86,11 @@ static int run_help(struct arena *arena, const struct options *options)
 {
     struct output output = {.stall_s = STALL_AFTER_RUN_S};
     struct error error;
+    int status = 0;
     if (!output_prepare(arena, &output, options->text_path, STDOUT_FILENO, &error) ||
-        !help_print(arena, options, &output, PACKAGE_VERSION, &error))
+        !help_print(arena, options, &output, PACKAGE_VERSION, &status, &error))
         return fail(NULL, &error, EXIT_OWN_FAILURE);
-    return 0;
+    return status;
 }
 
 int main(int argc, char **argv)

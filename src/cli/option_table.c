@@ -37,7 +37,8 @@ const struct option_entry option_table[] = {
     {"compare", .kind = OPTION_NOTHING, MODE(COMPARE),
      .help = "Show what differs between the saved reports GOOD and BAD, likely causes first."},
     {"explain", .argument = "[ID]", SETS(TEXT, explain_id), MODE(EXPLAIN),
-     .help = "Print the long text of a finding, or the list of ids."},
+     .help = "Print the long text of a finding, or the list of ids. With the ID site, check the "
+             "site's file of advice, and list its entries."},
     {"help", 'h', .kind = OPTION_NOTHING, MODE(HELP), .help = "Print a summary of the options."},
     {"version", .kind = OPTION_NOTHING, MODE(VERSION), .help = "Print the version."},
 
@@ -126,7 +127,7 @@ const struct exit_status_entry exit_status_table[] = {
      "by the same signal, with no core file of its own. If the program dumped core, the parent is "
      "told so too, where kernel.core_pattern is a plain file name."},
     {"0", "In the other modes: no finding is an error; or --compare has read both reports."},
-    {"1", "In the other modes: a finding is an error."},
+    {"1", "In the other modes: a finding is an error; or --explain=site has found a problem."},
     {"124", "The time given to --timeout ran out."},
     {"125", "cudiag itself failed, or was called wrongly. A rank of a parallel job that cannot "
             "write a report, or cannot be watched, warns and runs its program instead."},

@@ -11,6 +11,7 @@
 #include "cli/complain.h"
 #include "cli/draft.h"
 #include "diagnose/shown.h"
+#include "diagnose/site/site.h"
 #include "job/collect.h"
 #include "report/json/json.h"
 #include "report/json/mask/redact.h"
@@ -158,6 +159,29 @@ static struct report with_command(const struct session *session)
     return report;
 }
 
+static bool has_warning(const struct report *report)
+{
+    vec_each (finding, &report->findings)
+        if (finding->severity == SEVERITY_WARNING)
+            return true;
+    return false;
+}
+
+/* The site's file is not touched unless somebody will see a finding. Thousands of ranks would. */
+static void add_site_advice(const struct session *session, const struct printer *printer,
+                            struct report *report)
+{
+    const struct options *options = printer->options;
+    bool failed = !is_healthy(report);
+    if ((!failed && !has_warning(report)) ||
+        (stays_silent(session, report, options->text_path != NULL) && !options->json_path))
+        return;
+    const struct site_file file = site_load(session->arena);
+    advice_add(session->arena, &file, report);
+    if (failed)
+        advice_add_contact(session->arena, &file, report);
+}
+
 void print_report(const struct session *session, void *context)
 {
     struct arena *arena = session->arena;
@@ -165,6 +189,7 @@ void print_report(const struct session *session, void *context)
     const struct options *options = printer->options;
     const struct destinations *to = &printer->to;
     struct report report = with_command(session);
+    add_site_advice(session, printer, &report);
     report = session_reads_reports(session) ? report : shown_report(arena, &report);
     report = session->options.redact ? redact_report(arena, &report) : report;
     bool again = printer->earlier.id != NULL;

@@ -28,13 +28,24 @@ const char *locate_program(struct arena *arena, const char *name, const char *li
     return unusable;
 }
 
-const char *locate_part(struct arena *arena, const char *source_folder, const char *name)
+static const char *own_folder(struct arena *arena)
 {
     const char *self = file_link_target(arena, "/proc/self/exe");
     self = self ? self : file_real_path(arena, (const char *)getauxval(AT_EXECFN));
-    if (!self)
+    return self ? path_folder(arena, self) : NULL;
+}
+
+const char *locate_prefix(struct arena *arena)
+{
+    const char *folder = own_folder(arena);
+    return text_ends(folder, "/bin") ? path_folder(arena, folder) : NULL;
+}
+
+const char *locate_part(struct arena *arena, const char *source_folder, const char *name)
+{
+    const char *folder = own_folder(arena);
+    if (!folder)
         return NULL;
-    const char *folder = path_folder(arena, self);
     const char *built = arena_printf(arena, "%s/%s/%s", folder, source_folder, name);
     const char *installed =
         arena_printf(arena, "%s/lib/cudiag/%s", path_folder(arena, folder), name);

@@ -8,3 +8,5 @@ const char *locate_program(struct arena *arena, const char *name, const char *li
 /* `name` among the installed parts, or in `source_folder` of a build tree. NULL if it
  * is missing. */
 const char *locate_part(struct arena *arena, const char *source_folder, const char *name);
+/* PREFIX, if this is PREFIX/bin/cudiag. NULL otherwise, as in a build tree. */
+const char *locate_prefix(struct arena *arena);

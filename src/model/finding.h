@@ -41,6 +41,13 @@ struct finding {
     struct strings leads; /* suspects without a tie, the likeliest first */
     struct remedy remedy;
     enum fix_trial fix_verified;
+    struct strings site_advice; /* from site.json; only ever printed */
+};
+
+/* Of the site.json that was read for a failing run. */
+struct site {
+    const char *file, *contact;
+    struct strings problems; /* each starts with its place, unless that is the whole file */
 };
 
 struct report {
@@ -55,6 +62,7 @@ struct report {
     struct differences differences;   /* of a comparison */
     struct good_run good_run;         /* of a comparison */
     struct unknowns unknowns;         /* of a report from a later release */
+    struct site site;
 };
 
 /* The value of a fact, or NULL. */

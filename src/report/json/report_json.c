@@ -28,7 +28,12 @@ static const struct schema finding_schema = SCHEMA(
     FIELD_AS("actor", struct finding, actor, .kind = FIELD_ENUM, .names = actors,
              .presence = UNLESS_ZERO),
     FIELD_AS("facts", struct finding, facts, .kind = FIELD_FACTS, .presence = ADDED),
-    FIELD_AS("leads", struct finding, leads, .kind = FIELD_STRINGS, .presence = ADDED));
+    FIELD_AS("leads", struct finding, leads, .kind = FIELD_STRINGS, .presence = ADDED),
+    OPTIONAL_FIELD(struct finding, site_advice));
+
+static const struct schema site_schema =
+    SCHEMA(struct site, OPTIONAL_FIELD(struct site, file), OPTIONAL_FIELD(struct site, contact),
+           OPTIONAL_FIELD(struct site, problems));
 
 static const struct schema difference_schema =
     SCHEMA(struct difference, REQUIRED_FIELD(struct difference, what),
@@ -57,6 +62,7 @@ const struct schema report_schema = SCHEMA(
     STRUCT_FIELD(struct report, verdict, finding_schema, ALWAYS),
     LIST_FIELD(struct report, findings, finding_schema, ALWAYS),
     OPTIONAL_FIELD(struct report, findings_left_out),
+    STRUCT_FIELD(struct report, site, site_schema, UNLESS_ZERO),
     LIST_FIELD(struct report, groups, group_schema, UNLESS_ZERO),
     LIST_FIELD(struct report, positions, position_group_schema, UNLESS_ZERO),
     LIST_FIELD(struct report, differences, difference_schema, UNLESS_ZERO),

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
+#include "report/text/site_text.h"
 #include "report/text/words.h"
 
 enum { UNKNOWNS_SHOWN = 10 };
@@ -31,6 +32,8 @@ void text_finding(struct page *page, const struct finding *finding)
                   finding->fix_verified != TRIAL_WORKED ? "still fails"
                   : page->rerun_was_ended               ? "gets past the failure"
                                                         : "succeeds");
+    vec_each (say, &finding->site_advice)
+        text_site_advice(page, *say);
     page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s%s", finding->id,
              page->can_explain(finding->id)
                  ? ""

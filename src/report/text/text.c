@@ -8,6 +8,7 @@
 #include "report/text/link_text.h"
 #include "report/text/probe_text.h"
 #include "report/text/process_text.h"
+#include "report/text/site_text.h"
 #include "report/text/tree_text.h"
 #include "report/text/words.h"
 
@@ -225,7 +226,7 @@ void text_sequel(struct page *page, const struct report *report, const char *ear
         text_finding(page, &report->verdict);
 }
 
-void text_report(struct page *page, const struct report *report)
+static void report_body(struct page *page, const struct report *report)
 {
     const struct evidence *evidence = &report->evidence;
     page->rerun_was_ended = evidence->bisection.was_ended;
@@ -265,4 +266,10 @@ void text_report(struct page *page, const struct report *report)
         text_gpu_node(page, &evidence->gpu_node);
         host_line(page, &evidence->host);
     }
+}
+
+void text_report(struct page *page, const struct report *report)
+{
+    report_body(page, report);
+    text_site(page, &report->site);
 }

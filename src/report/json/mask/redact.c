@@ -102,7 +102,7 @@ static const char *redact(struct rewriter *rewriter, const struct string_place *
     bool is_copy = text_equal(place->name, "facts") || text_equal(place->name, "directory") ||
                    text_equal(place->name, "environment");
     size_t own = own_prefix(place, text);
-    if (it->secrets.arguments.count && role != ROLE_NAME &&
+    if (it->secrets.arguments.count && role != ROLE_NAME && role != ROLE_SITE &&
         !(is_copy && map_get(&it->secrets.names, text)))
         find_arguments(it, role, text + own, marks + own);
     find_whole(text, it->home, true, MASK_HOME, marks);

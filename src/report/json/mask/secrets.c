@@ -38,6 +38,8 @@ enum role secrets_role(const struct string_place *place)
         {NULL, "start_error", ROLE_SENTENCE},
         {NULL, "ptrace_obstacle", ROLE_SENTENCE},
         {NULL, "other_arguments", ROLE_ARGUMENT},
+        {NULL, "site_advice", ROLE_SITE},
+        {"struct site", NULL, ROLE_SITE},
         {"struct difference", "what", ROLE_NAME},
         {"struct exception", "type", ROLE_NAME},
         {"struct cuda_call", "name", ROLE_NAME},
@@ -97,7 +99,8 @@ static const char *survey(struct rewriter *rewriter, const struct string_place *
     enum role role = secrets_role(place);
     if (role == ROLE_NAME)
         add_name(it, text);
-    else if (text && role != ROLE_ARGUMENT && map_mark(it->leaks.arena, &it->texts, text))
+    else if (text && role != ROLE_ARGUMENT && role != ROLE_SITE &&
+             map_mark(it->leaks.arena, &it->texts, text))
         leaks_expect_text(&it->leaks, text);
     return text;
 }

@@ -13,6 +13,7 @@ enum role {
     ROLE_FOREIGN,  /* may be anything */
     ROLE_SENTENCE, /* ours, and may quote the former */
     ROLE_NAME,     /* comes from the node, a symbol table or cudiag, never from an argument */
+    ROLE_SITE,     /* written before the run, so it quotes no argument, and vouches for none */
     ROLE_ARGUMENT,
 };
 

@@ -45,7 +45,8 @@ static bool is_derived(const struct string_place *place)
     return text_equal(type, "struct refusal") ||
            (text_equal(type, "struct file_system") && text_equal(name, "path")) ||
            (text_equal(type, "struct python_exception") && text_equal(name, "type")) ||
-           (text_equal(type, "struct finding") && !text_equal(name, "id"));
+           (text_equal(type, "struct finding") && !text_equal(name, "id") &&
+            !text_equal(name, "site_advice"));
 }
 
 static const char *with_masks(struct arena *arena, const char *text, struct private_value **found)

@@ -79,6 +79,9 @@ struct site_file site_load(struct arena *arena)
 {
     static const struct worker_part whole = {"the site's advice", .stall_ms = STALL_MS};
     struct look_up look_up = places_to_look(arena);
+    if (!look_up.paths.count)
+        return look_up.file;
+    const char *last = *vec_last(&look_up.paths);
     /* A worker copies its arena, and a report's may be large. */
     struct arena own = {0};
     struct worker worker = {.step = load,
@@ -86,8 +89,8 @@ struct site_file site_load(struct arena *arena)
                             .state = &look_up,
                             .state_size = sizeof look_up,
                             .whole = &whole};
-    if (look_up.paths.count && !worker_run(&worker)) {
-        look_up.file.site.file = *vec_last(&look_up.paths);
+    if (!worker_run(&worker)) {
+        look_up.file.site.file = last;
         vec_add(&own, &look_up.file.site.problems,
                 arena_printf(&own, "it cannot be read: %s", worker.trouble));
     }

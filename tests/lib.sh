@@ -42,6 +42,20 @@ need_32_bit() {
     gcc -m32 -static -x c - -o /dev/null <<<'int main(void) { return 0; }' || skip "needs gcc -m32"
 }
 
+need_cores() {
+    [[ $(</proc/sys/kernel/core_pattern) == core && $(ulimit -H -c) == unlimited ]] ||
+        skip "needs core files in the working folder"
+}
+
+# dump_core COMMAND...: it must crash. The kernel's core is left in the file core, cut to
+# $core_limit kB if that is set.
+dump_core() {
+    need_cores
+    rm -f core core.[0-9]*
+    { (ulimit -S -c "${core_limit-unlimited}" && exec "$@" >/dev/null 2>&1) || :; } 2>/dev/null
+    [[ -e core ]] || mv core.[0-9]* core || fail "$1 left no core"
+}
+
 # install_into FOLDER
 install_into() {
     MAKEFLAGS='' make -s -C "$build_root" install DESTDIR= bindir="$PWD/$1/bin" datadir="$PWD/$1/share" \

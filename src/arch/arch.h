@@ -10,6 +10,7 @@
 #include "base/vec.h"
 
 struct decoder;
+struct dump_format;
 struct registers;
 
 /* Machine code at its link-time address. */
@@ -106,6 +107,7 @@ struct arch {
     struct tls_layout tls;
     struct breakpoint breakpoint;
     const struct cpuinfo_format *cpuinfo;
+    const struct dump_format *dump_format; /* without it, --core refuses its cores */
 
     /* Whether the code loads this small number, as a function does that only returns it. */
     bool (*loads_constant)(const struct code *code, int32_t number);

@@ -4,7 +4,7 @@
 #define FOR(action) (1U << ACTION_##action)
 #define RUNNING (FOR(RUN) | FOR(LINK_MODES))
 #define DIAGNOSING (RUNNING | FOR(NO_RUN) | FOR(ATTACH) | FOR(PROBE))
-#define REPORTING (DIAGNOSING | FOR(JOB) | FOR(REPORT) | FOR(COMPARE))
+#define REPORTING (DIAGNOSING | FOR(JOB) | FOR(CORE) | FOR(REPORT) | FOR(COMPARE))
 #define SETS(option_kind, member)                                                                  \
     .kind = OPTION_##option_kind, .offset = offsetof(struct options, member)
 #define MODE(action) .mode = ACTION_##action, .valid = FOR(action)
@@ -22,6 +22,9 @@ const struct option_entry option_table[] = {
     {"job", .argument = "ID", SETS(JOB, session.job), MODE(JOB),
      .help = "Diagnose a running Slurm job on all its nodes, through srun --overlap, and leave it "
              "running. cudiag must have the same path on every node."},
+    {"core", .argument = "FILE", SETS(TEXT, session.core_path), MODE(CORE),
+     .help = "Diagnose a core file. It names its program and libraries; give PROGRAM if that has "
+             "moved. A file that is no longer the same build gives a warning, and no names."},
     {"probe", .argument = "[full]", SETS(WORD, session.full_probe), MODE(PROBE),
      .help =
          "Check the CUDA stack alone: the driver, cuInit, and a kernel on each visible GPU. "
@@ -59,7 +62,7 @@ const struct option_entry option_table[] = {
          "Use colour: always, never, or auto, which means on a terminal unless NO_COLOR is set."},
     {"constructors", SETS(FLAG, session.constructors), .valid = RUNNING | FOR(REPORT),
      .help = "List every constructor in order, with its time, and point out the slowest."},
-    {"tree", SETS(FLAG, session.tree), .valid = REPORTING,
+    {"tree", SETS(FLAG, session.tree), .valid = REPORTING & ~FOR(CORE),
      .help = "Show each library, the rule that chose it, and the copies that it shadows."},
     {"timeline", .argument = "FILE", SETS(TEXT, timeline_path), .valid = RUNNING | FOR(REPORT),
      .help = "Write the start-up as a Chrome trace-event file, which Perfetto opens."},
@@ -106,7 +109,8 @@ const struct option_entry option_table[] = {
              "and soft limits changed, until the least change that gets past the failure is found. "
              "Each run may rewrite its output files. GOOD is a saved report, or the output of env "
              "or env -0, from where it works; the changes then move toward that."},
-    {"collect", .argument = "DIR", SETS(TEXT, session.collect_folder), .valid = DIAGNOSING,
+    {"collect", .argument = "DIR", SETS(TEXT, session.collect_folder),
+     .valid = DIAGNOSING | FOR(CORE),
      .help = "Add a record of this run to this node's file in DIR, for --report DIR to merge with "
              "those of other ranks or tests."},
     {"for-node", .argument = "REPORT", SETS(TEXT, session.node_report), .valid = FOR(NO_RUN),

@@ -155,6 +155,9 @@ static bool check_operands(const struct parser *parser)
         most = !options->explain_id;
         options->explain_id = most && count ? options->session.operands.at[0] : options->explain_id;
         break;
+    case ACTION_CORE:
+        most = 1;
+        break;
     case ACTION_ATTACH:
     case ACTION_JOB:
     case ACTION_PROBE:
@@ -224,7 +227,8 @@ static void derive_session(struct options *options)
         [ACTION_RUN] = MODE_RUN,       [ACTION_NO_RUN] = MODE_NO_RUN,
         [ACTION_ATTACH] = MODE_ATTACH, [ACTION_JOB] = MODE_MERGED,
         [ACTION_PROBE] = MODE_PROBE,   [ACTION_LINK_MODES] = MODE_LINK_MODES,
-        [ACTION_REPORT] = MODE_MERGED, [ACTION_COMPARE] = MODE_COMPARED};
+        [ACTION_REPORT] = MODE_MERGED, [ACTION_COMPARE] = MODE_COMPARED,
+        [ACTION_CORE] = MODE_CORE};
     options->session.mode = modes[options->action];
     options->session.json = options->json_path != NULL;
     options->session.timeline = options->timeline_path != NULL;

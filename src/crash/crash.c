@@ -17,6 +17,16 @@
 #include "crash/zeros.h"
 #include "target/module_list.h"
 
+/* A core does not name its CPU. That refused the instruction, and so lacks at least the most
+ * specific extension; ILL_ILLOPC instead is the kernel's refusal of one that it has. */
+static bool was_usable(const struct target *target, const struct extension *extension,
+                       bool is_first)
+{
+    const struct process *process = target->process;
+    return process->core.path ? !is_first || process->fault.code != ILL_ILLOPN
+                              : target->memory->arch->decoder->is_usable(extension);
+}
+
 static void list_extensions(struct target *target, const struct code *code)
 {
     struct crash *crash = &target->process->crash;
@@ -24,8 +34,9 @@ static void list_extensions(struct target *target, const struct code *code)
     struct extensions needed = instruction_extensions(target->scratch, arch, code);
     vec_each (extension, &needed)
         vec_add(target->arena, &crash->extensions,
-                {(*extension)->name, (*extension)->option, arch->decoder->is_usable(*extension)});
-    if (needed.count) {
+                {(*extension)->name, (*extension)->option,
+                 was_usable(target, *extension, extension == needed.at)});
+    if (needed.count && !target->process->core.path) {
         crash->processor = arch->decoder->processor_name(target->arena);
         crash->processor_level = arch->decoder->processor_level();
     }
@@ -179,6 +190,22 @@ static void examine_resolver(struct target *target)
     struct module *provider = target_module_named(target, culprit->constructor.object);
     culprit->provider_unlisted = user && provider && user != provider && !provider->is_program &&
                                  !module_needs(user, provider) && !is_relocated(target, provider);
+}
+
+void crash_describe_address(struct target *target, const siginfo_t *info)
+{
+    struct fault *fault = &target->process->fault;
+    if (info->si_code <= 0 || info->si_code == SI_KERNEL || !signal_is_crash(info->si_signo))
+        return;
+    fault->address = (uintptr_t)info->si_addr;
+    fault->memory = memory_kind_at(target->memory, fault->address);
+    const struct loaded_file *file = memory_file(target->memory, fault->address);
+    const struct mapping *mapping = memory_mapping(target->memory, fault->address);
+    if (file)
+        fault->memory_object =
+            memory_object_path(target->arena, target->memory, file, target->process);
+    else if (mapping && mapping->inode)
+        fault->memory_object = arena_strdup(target->arena, mapping->name);
 }
 
 void crash_examine(struct target *target, pid_t thread, const struct registers *registers)

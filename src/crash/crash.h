@@ -1,8 +1,12 @@
 /* Reads from a crashed process what the rules need beyond its backtrace. */
 #pragma once
 
+#include <signal.h>
+
 #include "target/target.h"
 
+/* Adds to `process->fault` the address that a signal names, and what lies there. */
+void crash_describe_address(struct target *target, const siginfo_t *info);
 /* The process has its fault, backtrace, objects and culprit by now. `registers` are those of
  * `thread` at the fault. Fills in `process->crash`. */
 void crash_examine(struct target *target, pid_t thread, const struct registers *registers);

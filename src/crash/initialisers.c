@@ -25,6 +25,14 @@ static int index_of(const struct constructor *running)
     return running->kind == CONSTRUCTOR_INIT_ARRAY ? running->index : -1;
 }
 
+static bool knows_order(const struct process *process)
+{
+    vec_each (object, &process->objects)
+        if (object->init_order)
+            return true;
+    return process->audited;
+}
+
 /* -1 if the array's turn is yet to come, and ARRAY_LIMIT if it is over or that is not known. */
 static int running_index(const struct process *process, const struct module *module)
 {
@@ -38,7 +46,7 @@ static int running_index(const struct process *process, const struct module *mod
     /* The program's own constructors come last, whether or not the others were seen. */
     if (module->is_program)
         return process->outcome.stage < STAGE_MAIN && process->culprit.known ? -1 : ARRAY_LIMIT;
-    return process->audited && !object->init_order ? -1 : ARRAY_LIMIT;
+    return knows_order(process) && !object->init_order ? -1 : ARRAY_LIMIT;
 }
 
 struct initialisers initialisers_of(struct target *target, struct module *module)

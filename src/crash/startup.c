@@ -150,7 +150,7 @@ static const char *object_being_relocated(const struct process *process,
     /* LD_BIND_NOW and RTLD_NOW bind every symbol, whatever the file says. */
     for (int forced = 0; forced < 2 && entry->symbol; forced++)
         vec_each_reversed (object, &process->objects)
-            if (!object->init_order &&
+            if (!object->init_order && !object->on_disk &&
                 binds_while_loading(process->root, object->path, entry->symbol, forced))
                 return object->path;
     return resolver->object;
@@ -239,4 +239,42 @@ struct startup startup_examine(struct target *target, const struct frames *frame
     else if (!in_main)
         stage_from_callers(frames, &startup);
     return startup;
+}
+
+struct startup startup_examine_first_thread(struct symbolizer *symbolizer)
+{
+    const struct target_thread *first = target_threads(symbolizer->target)->at;
+    if (!first->has_registers)
+        return (struct startup){.stage = STAGE_MAIN, .stage_assumed = true};
+    struct raw_stack stack = backtrace_unwind(symbolizer->target->memory, &first->registers);
+    struct frames frames = backtrace_describe(symbolizer, &stack);
+    struct startup startup = startup_examine(symbolizer->target, &frames);
+    startup.culprit.known &= startup.stage < STAGE_MAIN;
+    startup.culprit.on_other_thread = startup.culprit.known;
+    return startup;
+}
+
+/* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
+void startup_examine_threads(struct target *target)
+{
+    struct process *process = target->process;
+    if (!process->audited) {
+        process->outcome.stage = STAGE_MAIN;
+        process->outcome.stage_assumed = true;
+    }
+    vec_each (group, &process->snapshot.threads) {
+        bool first = group->thread == process->pid, under_loader = false;
+        vec_each (frame, &group->backtrace)
+            under_loader |= frame->in_loader;
+        if (!first && (!under_loader || process->culprit.known))
+            continue;
+        struct startup seen = startup_examine(target, &group->backtrace);
+        if (first && !process->audited) {
+            process->outcome.stage = seen.stage;
+            process->outcome.stage_assumed = seen.stage_assumed;
+        }
+        if (first || seen.culprit.known)
+            process->backtrace = group->backtrace;
+        process->culprit = seen.culprit;
+    }
 }

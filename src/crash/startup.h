@@ -2,7 +2,7 @@
  * that the auditor cannot enter, and the code that runs before it or out of its sight. */
 #pragma once
 
-#include "target/target.h"
+#include "target/backtrace.h"
 
 struct startup {
     enum stage stage;
@@ -11,3 +11,7 @@ struct startup {
 };
 
 struct startup startup_examine(struct target *target, const struct frames *frames);
+/* For a fault on another thread: only the first one's stack shows whether main has begun. */
+struct startup startup_examine_first_thread(struct symbolizer *symbolizer);
+/* Sets the stage, the culprit and the backtrace of a process from its snapshot. */
+void startup_examine_threads(struct target *target);

@@ -17,6 +17,15 @@
 #include "job/merge_files.h"
 #include "rules/judge.h"
 
+static bool complete(struct session *session, struct error *error)
+{
+    complete_processes(session, &session->report.evidence);
+    if (session->options.mode == MODE_LINK_MODES && !link_table_run(session, error))
+        return false;
+    complete_node(session);
+    return true;
+}
+
 static bool make_report(struct session *session, struct error *error)
 {
     struct good_settings *good = NULL;
@@ -24,11 +33,9 @@ static bool make_report(struct session *session, struct error *error)
         !observe(session, error))
         return false;
 
-    complete_processes(session, &session->report.evidence);
-    if (session->options.mode == MODE_LINK_MODES && !link_table_run(session, error))
+    /* This node and its files tell nothing more of a core's process. */
+    if (session->options.mode != MODE_CORE && !complete(session, error))
         return false;
-    complete_node(session);
-
     rules_judge(session->arena, &session->report);
     if (session->options.bisect)
         bisect(session, good);

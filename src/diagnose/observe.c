@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "diagnose/core.h"
 #include "diagnose/loading.h"
 #include "diagnose/mpi.h"
 #include "diagnose/program.h"
@@ -151,6 +152,8 @@ bool observe(struct session *session, struct error *error)
         return predict(session, error);
     case MODE_ATTACH:
         return attach(session, error);
+    case MODE_CORE:
+        return core_observe(session, error);
     case MODE_PROBE:
         return true;
     case MODE_LINK_MODES:

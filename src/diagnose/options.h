@@ -11,6 +11,7 @@ struct session_options {
 
     /* How to observe: */
     int pid;
+    const char *core_path;
     const char *job;       /* of Slurm */
     int64_t timeout_ns;    /* 0: none */
     int64_t kill_after_ns; /* from the SIGTERM of a timeout to its SIGKILL; 0: SIGKILL at once */

@@ -45,7 +45,7 @@ static struct strings instruction_sets(struct arena *arena, const char *flags)
     return kept;
 }
 
-static const char *user_name(struct arena *arena)
+const char *node_user(struct arena *arena)
 {
     SCRATCH_ARENA(scratch);
     const char *name = getenv("USER") ? getenv("USER") : getenv("LOGNAME");
@@ -106,7 +106,7 @@ void node_describe(struct arena *arena, struct host *host)
     const char *processor = file_read(arena, "/proc/cpuinfo", FIRST_PROCESSOR, NULL);
     uname(&system);
     host->name = node_name(arena);
-    host->user = user_name(arena);
+    host->user = node_user(arena);
     host->home = getenv("HOME");
     host->kernel = arena_strdup(arena, system.release);
     glibc_describe_system(arena, host);

@@ -4,6 +4,8 @@
 #include "model/evidence.h"
 
 const char *node_name(struct arena *arena);
+/* Who runs cudiag; NULL if that is not known. */
+const char *node_user(struct arena *arena);
 /* False also where that cannot be told. */
 bool node_lacks_default_route(void);
 void node_describe(struct arena *arena, struct host *host);

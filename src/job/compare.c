@@ -7,6 +7,19 @@
 #include "report/json/mask/redact.h"
 #include "rules/ask.h"
 
+/* What a core does not record is no difference. A truncated one lacks the variables too. */
+static void keep_recorded(const struct report *report, struct strings *others)
+{
+    static const char *const files[] = {"program ", "library ", NULL};
+    const struct evidence *evidence = &report->evidence;
+    size_t kept = 0;
+    vec_each (property, others)
+        if (evidence->mode != MODE_CORE || text_starts_any(*property, files) ||
+            (text_starts(*property, "variable ") && evidence->host.variable_names.count))
+            others->at[kept++] = *property;
+    others->count = kept;
+}
+
 static struct differences differences_of(struct arena *arena, const struct report *good,
                                          const struct report *bad)
 {
@@ -18,6 +31,8 @@ static struct differences differences_of(struct arena *arena, const struct repor
             good_subject = process;
     struct strings good_properties = properties_of(arena, good, good_subject),
                    bad_properties = properties_of(arena, bad, bad_subject);
+    keep_recorded(good, &bad_properties);
+    keep_recorded(bad, &good_properties);
     return properties_compare(arena, &good_properties, &bad_properties, &bad->verdict);
 }
 
@@ -58,6 +73,9 @@ bool compare_files(struct arena *arena, const char *good_path, const char *bad_p
         report->good_run =
             (struct good_run){good.verdict.id, good.verdict.summary, good.verdict.key, likeness};
     report->evidence.unseen.count = 0;
+    if (good.evidence.mode == MODE_CORE || report->evidence.mode == MODE_CORE)
+        vec_add(arena, &report->evidence.unseen,
+                "the node and its limits, which a core does not record");
     report->evidence.mode = MODE_COMPARED;
     vec_add(arena, &report->evidence.unseen,
             "the values of variables that are not on the safe list, which reports do not hold");

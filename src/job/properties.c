@@ -69,6 +69,8 @@ static void add_process(struct property_list *properties, const struct process *
         if (!object->unloaded)
             add_object(properties, object, text_equal(object->path, process->path));
     add_each(properties, "variable ", &process->environment);
+    if (process->core.path)
+        return;
     add_limit(properties, "-s", process->limits.stack);
     add_limit(properties, "-v", process->limits.address_space);
     add_limit(properties, "-d", process->limits.data);
@@ -85,6 +87,8 @@ struct strings properties_of(struct arena *arena, const struct report *report,
     vec_each (name, &host->variable_names)
         if (!process || !strings_value(&process->environment, *name))
             add(&properties, "variable ", *name, SOME_VALUE);
+    if (report->evidence.mode == MODE_CORE)
+        return properties.list;
     add_each(&properties, "", &host->limits);
     add(&properties, "CPU", "", host->cpu);
     vec_each (feature, &host->cpu_features)

@@ -9,7 +9,7 @@
 /* An extension of the instruction set that the faulting instruction belongs to. */
 struct needed_extension {
     const char *name, *option; /* "AVX-512 FP16", and the compilers' "avx512fp16" */
-    bool usable;               /* on the CPU that it ran on */
+    bool usable;               /* on the CPU that it ran on; of a core: not known to be lacking */
 };
 
 /* A memory operand that has to be aligned. */
@@ -33,7 +33,7 @@ enum stack_owner { STACK_MAIN, STACK_THREAD, STACK_OPENMP, STACK_OTHER };
 struct overrun {
     int64_t size; /* 0 if the fault lay elsewhere */
     int64_t needed;
-    int64_t limit; /* RLIMIT_STACK at that moment; -1 is unlimited */
+    int64_t limit; /* RLIMIT_STACK at that moment; -1 is unlimited, 0 not known */
     enum stack_owner owner;
     int64_t depth; /* in frames */
     int64_t largest_frame;

@@ -14,7 +14,8 @@ enum mode {
     MODE_PROBE,
     MODE_LINK_MODES,
     MODE_MERGED,
-    MODE_COMPARED
+    MODE_COMPARED,
+    MODE_CORE,
 };
 
 struct evidence {

@@ -7,6 +7,7 @@
 
 #include "base/root.h"
 #include "base/vec.h"
+#include "model/core.h"
 #include "model/crash.h"
 #include "model/cuda.h"
 #include "model/failed_call.h"
@@ -74,7 +75,7 @@ struct object {
     uint64_t bias; /* what the loader added to the file's addresses */
     bool preloaded, opened_later, unloaded;
     bool identified; /* its build id, or the lack of one, was seen in memory. Never saved. */
-    enum disk_state on_disk; /* looked at under --pid only */
+    enum disk_state on_disk; /* looked at under --pid and --core only */
     int init_order;          /* from 1, as the loader came to initialise it; 0 if it did not */
 };
 struct objects VEC(struct object);
@@ -189,6 +190,7 @@ struct process {
     struct rank rank;
     struct limits limits;
     struct image image;
+    struct core_origin core;
     int exec_error;        /* errno, if the kernel refused the program */
     bool forked;           /* a copy of its parent, with no exec of its own */
     bool traced, audited;  /* by ptrace; by the auditor */

@@ -257,6 +257,27 @@ static struct raw_stack unwind(struct memory *memory, const struct registers *re
     return unwind_stack(&memory->arena, memory, registers);
 }
 
+static bool lies_in_lost_file(struct memory *memory, uint64_t address)
+{
+    const struct mapping *mapping = memory_mapping(memory, address);
+    if (!mapping || !mapping->inode || memory_kind_at(memory, address) != MEMORY_CODE)
+        return false;
+    const struct loaded_file *file = memory_file(memory, address);
+    return text_equal(file ? file->readable_path : memory_readable_path(memory, mapping), NO_FILE);
+}
+
+/* Past a frame whose tables are lost with its file, the unwinders could only guess. */
+static struct raw_stack as_far_as_known(struct memory *memory, struct raw_stack stack)
+{
+    vec_each (frame, &stack.frames) {
+        if (lies_in_lost_file(memory, frame->pc - !frame->exact)) {
+            stack.frames.count = frame - stack.frames.at + 1;
+            stack.cut_short = true;
+        }
+    }
+    return stack;
+}
+
 static bool is_auditors(struct memory *memory, const struct raw_frame *frame)
 {
     const struct loaded_file *file = memory_file(memory, frame->pc - !frame->exact);
@@ -277,10 +298,10 @@ static struct raw_stack without_auditor(struct memory *memory, struct raw_stack 
 
 struct raw_stack backtrace_unwind(struct memory *memory, const struct registers *registers)
 {
-    return without_auditor(memory, unwind(memory, registers), 1);
+    return without_auditor(memory, as_far_as_known(memory, unwind(memory, registers)), 1);
 }
 
 struct raw_stack backtrace_unwind_running(struct memory *memory, const struct registers *registers)
 {
-    return without_auditor(memory, unwind(memory, registers), 0);
+    return without_auditor(memory, as_far_as_known(memory, unwind(memory, registers)), 0);
 }

@@ -211,15 +211,20 @@ static uint64_t find_debugger_record(struct memory *memory, const char *program)
     return 0;
 }
 
+uint64_t memory_first_link_map(struct memory *memory, const char *program)
+{
+    uint64_t record = find_debugger_record(memory, program);
+    return record ? memory_word(memory, record + memory->word_size) : 0;
+}
+
 struct objects memory_link_map(struct arena *arena, struct memory *memory, const char *program)
 {
-    /* Positions in struct r_debug and struct link_map, in words. */
-    enum { FIRST_MAP = 1, BIAS = 0, NAME = 1, DYNAMIC = 2, NEXT = 3 };
+    /* Positions in struct link_map, in words. */
+    enum { BIAS = 0, NAME = 1, DYNAMIC = 2, NEXT = 3 };
     struct objects objects = {0};
     size_t word = memory->word_size, steps = 0;
-    uint64_t record = find_debugger_record(memory, program);
-    for (uint64_t map = record ? memory_word(memory, record + FIRST_MAP * word) : 0;
-         map && steps++ < OBJECT_LIMIT; map = memory_word(memory, map + NEXT * word)) {
+    for (uint64_t map = memory_first_link_map(memory, program); map && steps++ < OBJECT_LIMIT;
+         map = memory_word(memory, map + NEXT * word)) {
         const struct mapping *home =
             memory_mapping(memory, memory_word(memory, map + DYNAMIC * word));
         const char *name =

@@ -43,6 +43,8 @@ enum memory_kind memory_kind_at(const struct memory *memory, uint64_t address);
 /* The path by which the process knows that file, in `arena`. */
 const char *memory_object_path(struct arena *arena, struct memory *memory,
                                const struct loaded_file *file, const struct process *process);
+/* The address of the program's struct link_map, or 0. */
+uint64_t memory_first_link_map(struct memory *memory, const char *program);
 /* The loader's list of objects, with names as it spells them. The program's own is empty. */
 struct objects memory_link_map(struct arena *arena, struct memory *memory, const char *program);
 /* The kernel adds " (deleted)" to the name of such a file. */

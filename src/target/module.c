@@ -55,6 +55,16 @@ bool module_needs(struct module *module, const struct module *library)
     return false;
 }
 
+struct extent module_function(struct module *module, uint64_t address)
+{
+    uint64_t bias = module->object->bias;
+    if (!module->functions.count)
+        module->functions = functions_of(module->arena, &module_open(module)->binary);
+    const struct extent *function = function_at(&module->functions, address - bias);
+    return function ? (struct extent){bias + function->start, bias + function->end}
+                    : (struct extent){0};
+}
+
 struct slot_search {
     struct arena *arena;
     struct module *module;

@@ -36,6 +36,8 @@ bool module_exports(struct module *module, const char *name, GElf_Sym *symbol);
 bool module_needs(struct module *module, const struct module *library);
 const struct slots *module_slots(struct module *module);
 const struct slot *module_slot(struct module *module, uint64_t address);
+/* The function that holds an address; empty if there is none. */
+struct extent module_function(struct module *module, uint64_t address);
 /* The name and place of the variable that holds an address; NULL if no symbol says. */
 const char *module_variable(const struct module *module, uint64_t address, struct extent *extent);
 

@@ -54,12 +54,15 @@ static const struct mapping *mapping_of(struct memory *memory, const struct obje
     return NULL;
 }
 
-/* The process may have loaded it under another root, which only the mapping remembers. */
+/* The process may have loaded it under another root, or before it was replaced, which only the
+ * mapping remembers. */
 static const char *readable_path(struct memory *memory, const struct object *object)
 {
-    const struct mapping *mapping = memory->root ? mapping_of(memory, object) : NULL;
-    return mapping ? memory_readable_path(memory, mapping)
-                   : root_path(&memory->arena, memory->root, object->path);
+    const struct mapping *mapping =
+        memory->root || object->on_disk ? mapping_of(memory, object) : NULL;
+    return mapping           ? memory_readable_path(memory, mapping)
+           : object->on_disk ? NO_FILE
+                             : root_path(&memory->arena, memory->root, object->path);
 }
 
 void module_list_open(struct target *target)

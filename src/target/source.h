@@ -1,6 +1,6 @@
-/* Where a target comes from: a live process, a copy of a stack. A source calls target_create with
- * these callbacks, and then adds the mappings to the target's memory in the order of their
- * addresses. Nothing else in src/target or src/crash knows which source it reads. */
+/* Where a target comes from: a live process, a core file, a copy of a stack. A source calls
+ * target_create with these callbacks, and then adds the mappings to the target's memory in the
+ * order of their addresses. Nothing else in src/target or src/crash knows which source it reads. */
 #pragma once
 
 #include <sys/types.h>
@@ -9,6 +9,9 @@
 #include "model/snapshot.h"
 
 enum { MEMORY_PAGE = ARCH_SMALLEST_PAGE };
+
+/* As a path to a mapped file: none that could be opened is known to be the same. */
+#define NO_FILE ""
 
 struct mapping {
     uint64_t start, end, offset;
@@ -36,6 +39,7 @@ struct target_source {
     bool (*read_page)(void *context, uint64_t address, char *bytes);
     /* The process's first thread comes first. */
     struct target_threads (*list_threads)(void *context, struct arena *arena);
-    /* A path to a mapped file that its name does not lead to within the root; else NULL. */
+    /* A path to a mapped file that its name does not lead to within the root, or NO_FILE; else
+     * NULL. */
     const char *(*find_file)(void *context, struct arena *arena, const struct mapping *mapping);
 };

@@ -115,13 +115,7 @@ uint64_t target_function_start(struct target *target, size_t frame)
         return 0;
     uint64_t address = target->frames.at[frame]->address - (frame > 0);
     uint64_t start = unwind_function_start(target->memory, address);
-    if (start)
-        return start;
-    if (!module->functions.count)
-        module->functions = functions_of(target->scratch, &module->binary);
-    uint64_t bias = module->object->bias;
-    const struct extent *function = function_at(&module->functions, address - bias);
-    return function ? bias + function->start : 0;
+    return start ? start : module_function(module, address).start;
 }
 
 struct cold_part {

@@ -13,7 +13,7 @@ struct raw_frame {
 
 struct raw_stack {
     struct VEC(struct raw_frame) frames;
-    bool cut_short; /* at the limit on frames */
+    bool cut_short; /* at the limit on frames, or where the rest cannot be known */
 };
 
 /* `registers` are by DWARF number. The frames last as long as `arena`. */

@@ -46,22 +46,6 @@ void death_describe_signal(struct arena *arena, const struct tracer *tracer,
     process->fault.handled = handled;
 }
 
-static void describe_address(struct target *target, const siginfo_t *info)
-{
-    struct fault *fault = &target->process->fault;
-    if (info->si_code <= 0 || info->si_code == SI_KERNEL || !signal_is_crash(info->si_signo))
-        return;
-    fault->address = (uintptr_t)info->si_addr;
-    fault->memory = memory_kind_at(target->memory, fault->address);
-    const struct loaded_file *file = memory_file(target->memory, fault->address);
-    const struct mapping *mapping = memory_mapping(target->memory, fault->address);
-    if (file)
-        fault->memory_object =
-            memory_object_path(target->arena, target->memory, file, target->process);
-    else if (mapping && mapping->inode)
-        fault->memory_object = arena_strdup(target->arena, mapping->name);
-}
-
 /* A handler that has not returned still has the fault's frame under it. */
 static bool is_still_handling(const struct delivery *fault, const struct raw_stack *stack)
 {
@@ -116,20 +100,6 @@ static void culprit_from_log(const struct death *death, pid_t thread)
             .constructor = *constructor_name(death->target->arena, process, own ? own : any)};
 }
 
-/* Only the first thread's stack shows whether main has begun. */
-static struct startup examine_first_thread(const struct death *death)
-{
-    const struct target_thread *first = target_threads(death->target)->at;
-    if (!first->has_registers)
-        return (struct startup){.stage = STAGE_MAIN, .stage_assumed = true};
-    struct raw_stack stack = backtrace_unwind(death->target->memory, &first->registers);
-    struct frames frames = backtrace_describe(death->symbolizer, &stack);
-    struct startup startup = startup_examine(death->target, &frames);
-    startup.culprit.known &= startup.stage < STAGE_MAIN;
-    startup.culprit.on_other_thread = startup.culprit.known;
-    return startup;
-}
-
 static void find_culprit(const struct death *death, const struct delivery *delivery)
 {
     struct process *process = death->target->process;
@@ -142,7 +112,7 @@ static void find_culprit(const struct death *death, const struct delivery *deliv
     if (seen.culprit.known && (resolver || !object || !object->init_order))
         process->culprit = seen.culprit;
     if (!process->audited && delivery->thread != process->pid) {
-        seen = examine_first_thread(death);
+        seen = startup_examine_first_thread(death->symbolizer);
         process->culprit = process->culprit.known ? process->culprit : seen.culprit;
     }
     if (!process->audited) {
@@ -167,7 +137,7 @@ static void examine_thread(const struct death *death, const struct delivery *del
         death_describe_signal(target->arena, death->examination->tracer, process, &delivery->info);
     }
     process->backtrace = backtrace_describe(death->symbolizer, &stack);
-    describe_address(target, &delivery->info);
+    crash_describe_address(target, &delivery->info);
     if (process->fault.memory == MEMORY_NO_ACCESS ||
         (process->fault.memory == MEMORY_UNMAPPED && !fault_is_null_pointer(process)))
         gpu_allocation_find(target, death->examination->gpu_allocations);

@@ -21,31 +21,6 @@ enum { NAMED_GROUPS = 8 };
 static const struct worker_part copying = {.what = "its threads' stacks",
                                            .stall_ms = WORKER_HURRIED_STALL_MS};
 
-/* A plug-in's constructor can be on any thread, but only the first shows whether main has begun. */
-static void culprit_from_stacks(struct target *target)
-{
-    struct process *process = target->process;
-    if (!process->audited) {
-        process->outcome.stage = STAGE_MAIN;
-        process->outcome.stage_assumed = true;
-    }
-    vec_each (group, &process->snapshot.threads) {
-        bool first = group->thread == process->pid, under_loader = false;
-        vec_each (frame, &group->backtrace)
-            under_loader |= frame->in_loader;
-        if (!first && (!under_loader || process->culprit.known))
-            continue;
-        struct startup seen = startup_examine(target, &group->backtrace);
-        if (first && !process->audited) {
-            process->outcome.stage = seen.stage;
-            process->outcome.stage_assumed = seen.stage_assumed;
-        }
-        if (first || seen.culprit.known)
-            process->backtrace = group->backtrace;
-        process->culprit = seen.culprit;
-    }
-}
-
 static void culprit_from_log(struct target *target, const struct log_reader *reader)
 {
     struct process *process = target->process;
@@ -103,7 +78,7 @@ static void describe_threads(struct arena *arena, void *state)
     if (process->audited && process->outcome.stage != STAGE_LOAD)
         culprit_from_log(target, &examination->tracee->reader);
     else if (process->outcome.stage != STAGE_EXEC)
-        culprit_from_stacks(target);
+        startup_examine_threads(target);
     words_examine(target, examination);
 }
 

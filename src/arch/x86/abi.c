@@ -4,6 +4,7 @@
 #include <sys/ptrace.h>
 
 #include "arch/registers.h"
+#include "arch/x86/dump.h"
 #include "arch/x86/instruction.h"
 #include "arch/x86/patterns.h"
 #include "arch/x86/processor.h"
@@ -148,6 +149,7 @@ const struct arch arch_x86_64 = {
     .tls = {.static_blocks_below = true, .dtv = 8, .keys_start = 0x300, .keys_end = 0x520},
     .breakpoint = {{0xcc}, .size = 1, .pc_offset = 1},
     .cpuinfo = &cpuinfo,
+    .dump_format = &x86_dump_format,
     .loads_constant = x86_loads_constant,
     .find_main = x86_64_find_main,
     .decoder = &x86_decoder,
@@ -184,6 +186,7 @@ const struct arch arch_i386 = {
     .tls = {.static_blocks_below = true, .dtv = 4, .keys_start = 0x300, .keys_end = 0x520},
     .breakpoint = {{0xcc}, .size = 1, .pc_offset = 1},
     .cpuinfo = &cpuinfo,
+    .dump_format = &x86_dump_format,
     .loads_constant = x86_loads_constant,
     .find_main = i386_find_main,
     .decoder = &x86_decoder,

@@ -44,6 +44,10 @@ static const struct schema image_schema =
            FIELD(struct image, entry), OPTIONAL_FIELD(struct image, defines_main),
            OPTIONAL_FIELD(struct image, has_device_code));
 
+static const struct schema core_schema = SCHEMA(
+    struct core_origin, REQUIRED_FIELD(struct core_origin, path), FIELD(struct core_origin, size),
+    FIELD(struct core_origin, full_size), OPTIONAL_FIELD(struct core_origin, other_program));
+
 static const struct schema object_schema =
     SCHEMA(struct object, REQUIRED_FIELD(struct object, path), FIELD(struct object, needed_by),
            FIELD(struct object, found_by), FIELD(struct object, bias),
@@ -124,6 +128,7 @@ const struct schema process_schema = SCHEMA(
     STRUCT_FIELD(struct process, rank, rank_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct process, limits, limits_schema, ALWAYS),
     STRUCT_FIELD(struct process, image, image_schema, ALWAYS),
+    STRUCT_FIELD(struct process, core, core_schema, UNLESS_ZERO),
     STRUCT_FIELD(struct process, build, build_schema, UNLESS_ZERO),
     OPTIONAL_FIELD(struct process, exec_error), OPTIONAL_FIELD(struct process, forked),
     FIELD(struct process, traced), FIELD(struct process, audited), FIELD(struct process, unseen),

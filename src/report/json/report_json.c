@@ -12,8 +12,8 @@
 
 static const char *const severities[] = {"note", "warning", "error", NULL};
 static const char *const actors[] = {"unknown", "user", "developer", "administrator", NULL};
-static const char *const modes[] = {"run",        "no-run", "attach",   "probe",
-                                    "link-modes", "merged", "compared", NULL};
+static const char *const modes[] = {"run",    "no-run",   "attach", "probe", "link-modes",
+                                    "merged", "compared", "core",   NULL};
 
 static const char *const schedulers[] = {"none",        "slurm",      "pbs", "lsf",
                                          "grid-engine", "kubernetes", NULL};

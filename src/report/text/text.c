@@ -118,7 +118,8 @@ static void headline(struct page *page, const struct report *report, const struc
         page_put(page, STYLE_PLAIN,
                  evidence->mode == MODE_NO_RUN
                      ? "%s was not run; this is a prediction from its files"
-                     : "%s is still running",
+                 : evidence->mode == MODE_CORE ? "%s was running when its core was taken"
+                                               : "%s is still running",
                  evidence->program);
     else
         page_put(page, STYLE_PLAIN, "%s %s", evidence->program,

@@ -58,7 +58,11 @@ static void advise_place(struct context *it, const struct frame *frame)
     const char *object = brief(it, frame->object);
     const char *maker =
         failed_by_itself(it->process, frame) ? ", or send its maker this report" : "";
-    if (frame->file)
+    const struct object *loaded = process_object(it->process, frame->object);
+    if (it->process->core.path && loaded && loaded->on_disk)
+        add_fix(it, "read the core again with the build of %s that crashed, which has the names",
+                object);
+    else if (frame->file)
         add_fix(it, "start from %s:%d", brief(it, frame->file), frame->line);
     else if (frame->function)
         add_fix(it, "start from %s; rebuild %s with -g for the source line%s",
@@ -74,7 +78,10 @@ void crash_advise(struct context *it)
     const struct process *process = it->process;
     const struct frame *frame = frames_suspect(fault_frames(process));
     advise_kind(it);
-    if (!frame)
+    const struct frame *last = vec_last(&process->backtrace);
+    if (process->core.path && (!frame || frame->in_runtime) && (!last || last->omitted_after < 0))
+        add_fix(it, "the core does not lead to the caller: run the program again, under cudiag");
+    else if (!frame)
         add_fix(it, "get a backtrace from a core file (ulimit -c unlimited), or from the program's "
                     "own report");
     else if (frame->in_runtime)

@@ -79,6 +79,11 @@ static const char *arithmetic_words(int code)
     }
 }
 
+const char *fault_cpu_words(const struct process *process)
+{
+    return process->core.path ? "the CPU that it ran on" : "this CPU";
+}
+
 const char *fault_words(struct arena *arena, const struct process *process)
 {
     static const char *const check_words[] = {
@@ -113,8 +118,8 @@ const char *fault_words(struct arena *arena, const struct process *process)
     case SIGILL:
         vec_each (extension, &process->crash.extensions)
             if (!extension->usable)
-                return arena_printf(arena, "an instruction of %s, which this CPU lacks",
-                                    extension->name);
+                return arena_printf(arena, "an instruction of %s, which %s lacks", extension->name,
+                                    fault_cpu_words(process));
         return process->crash.trap ? "a trap that was compiled in" : "an illegal instruction";
     default:
         return "a breakpoint instruction, with no debugger to take it";

@@ -127,6 +127,8 @@ static const char *stack_words(struct arena *arena, const struct overrun *overru
     };
     if (ran_out_of_memory(overrun))
         return "the main thread's stack, which found no memory to grow into";
+    if (overrun->owner == STACK_MAIN && !overrun->limit)
+        return owners[STACK_MAIN];
     return arena_printf(arena, "%s of %s", owners[overrun->owner],
                         text_size(arena, capacity(overrun)));
 }
@@ -191,6 +193,23 @@ static void describe_large_frame(struct context *it)
                 "or -heap-arrays)");
 }
 
+/* A core may lack the stack, or the file whose tables lead through it. */
+static bool has_lost_callers(const struct process *process)
+{
+    const struct frame *last = vec_last(&process->backtrace);
+    return last && last->omitted_after < 0 && !process->crash.overrun.largest_frame;
+}
+
+static void describe_without_callers(struct context *it)
+{
+    const struct overrun *overrun = &it->process->crash.overrun;
+    frames_identify(it, frames_innermost(&it->process->backtrace), TO_THE_FUNCTION);
+    set_summary(it, "%s overflowed %s", cause_place(it), stack_words(it->arena, overrun));
+    add_evidence(it, "SIGSEGV came past the end of the stack. Without its callers, a recursion "
+                     "cannot be told from large local arrays.");
+    advise_limit(it, "unless a recursion does not end: ");
+}
+
 static bool check(struct context *it)
 {
     const struct process *process = it->process;
@@ -199,8 +218,15 @@ static bool check(struct context *it)
         return false;
     if (is_recursion(process))
         describe_recursion(it);
+    else if (has_lost_callers(process))
+        describe_without_callers(it);
     else
         describe_large_frame(it);
+    if (process->core.path && process->crash.overrun.owner == STACK_MAIN)
+        add_caveat(it,
+                   "The stack had grown to %s. A core does not record ulimit -s, and a want of "
+                   "memory also stops a stack.",
+                   text_size(it->arena, process->crash.overrun.size));
     if (is_in_parallel_region(process))
         add_evidence(it, "In a parallel region every thread needs as much. The main thread follows "
                          "ulimit -s; the others follow OMP_STACKSIZE, and ulimit -s "

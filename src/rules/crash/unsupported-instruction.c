@@ -6,12 +6,20 @@
 #include "base/text.h"
 #include "model/known_object.h"
 #include "rules/crash/cause.h"
+#include "rules/crash/fault_words.h"
 #include "rules/remedy.h"
 
 static void advise(struct context *it, const struct needed_extension *missing, const char *object)
 {
     const char *level = it->process->crash.processor_level;
-    add_fix(it,
+    if (it->process->core.path)
+        add_fix(it,
+                "rebuild %s for that CPU: -march=native on the node where it crashed, and "
+                "without -m%s",
+                object, missing->option);
+    else
+        add_fix(
+            it,
             "rebuild %s for this CPU: -march=%s, or -march=native on this node, and without -m%s",
             object, level ? level : "native", missing->option);
     add_fix(it, "or run it on a node whose CPU has %s", missing->name);
@@ -60,12 +68,15 @@ static bool check(struct context *it)
         return false;
     /* The file to rebuild is the one that holds the instruction, be it the runtime's. */
     const struct frame *frame = process->backtrace.at;
-    set_summary(it, "%s uses %s, which this CPU lacks", frame_words(it->arena, frame),
-                missing->name);
+    set_summary(it, "%s uses %s, which %s lacks", frame_words(it->arena, frame), missing->name,
+                fault_cpu_words(process));
     add_evidence(it, "SIGILL came from the instruction %s, which needs %s.", crash->instruction,
                  strings_join(it->arena, &needs, " and "));
-    add_evidence(it, "This CPU (%s) lacks %s.", crash->processor ? crash->processor : "unnamed",
-                 strings_join(it->arena, &lacks, " and "));
+    if (process->core.path)
+        add_evidence(it, "A core does not name its CPU: the lack follows from the signal alone.");
+    else
+        add_evidence(it, "This CPU (%s) lacks %s.", crash->processor ? crash->processor : "unnamed",
+                     strings_join(it->arena, &lacks, " and "));
     cause_describe_place(it);
     add_key_fact(it, "extension", missing->name);
     add_fact(it, "function", frame->function);

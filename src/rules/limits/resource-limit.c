@@ -101,7 +101,7 @@ static void explain_call(struct context *it, const struct failed_call *call)
     limit_advise(it, limit, call);
 }
 
-static void explain_signal(struct context *it, const struct limit *limit)
+static void describe_signal(struct context *it, const struct limit *limit)
 {
     const struct outcome *outcome = &it->process->outcome;
     const char *signal = text_signal(it->arena, outcome->signal ? outcome->signal : SIGXCPU);
@@ -113,8 +113,13 @@ static void explain_signal(struct context *it, const struct limit *limit)
                      it->process->limits.oom_kills, it->process->limits.oom_kills == 1 ? "" : "es");
     else
         add_evidence(it, "The kernel sent it %s for that.", signal);
-    limit_describe(it, limit);
     add_fact(it, "signal", signal);
+}
+
+static void explain_signal(struct context *it, const struct limit *limit)
+{
+    describe_signal(it, limit);
+    limit_describe(it, limit);
     frames_describe(it, &it->process->backtrace);
     limit_advise(it, limit, NULL);
 }
@@ -133,8 +138,28 @@ static void identify(struct context *it, const struct limit *limit, const struct
     add_to_key(it, limit_name(it, limit));
 }
 
+/* A core has the signal, but not the limit. The kernel sends SIGXFSZ in the process's own name. */
+static bool explain_core(struct context *it)
+{
+    const struct fault *fault = &it->process->fault;
+    const struct limit limit = {.kind =
+                                    fault->signal == SIGXCPU ? LIMIT_CPU_TIME : LIMIT_FILE_SIZE};
+    if (!(fault->signal == SIGXCPU && fault->sender == SENDER_KERNEL) &&
+        !(fault->signal == SIGXFSZ && fault->sender == SENDER_SELF && fault->code == SI_USER))
+        return false;
+    describe_signal(it, &limit);
+    add_fact(it, "limit", limit_name(it, &limit));
+    frames_describe(it, &it->process->backtrace);
+    add_caveat(it, "A core does not record the limit, nor whether it was a hard one.");
+    add_fix(it, "%s", ulimit_command(it->arena, ulimit_of_kind(limit.kind), -1));
+    identify(it, &limit, NULL);
+    return true;
+}
+
 static bool check(struct context *it)
 {
+    if (it->process->core.path)
+        return explain_core(it);
     const struct limit *limit = limit_behind_signal(it->process);
     if (limit) {
         explain_signal(it, limit);

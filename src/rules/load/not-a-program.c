@@ -83,8 +83,8 @@ static void describe_data(struct context *it, const struct copy *file)
     if (file->flaw == FLAW_CORE_DUMP) {
         set_summary(it, "%s is a core dump, not a program", path);
         add_evidence(it, "It holds the memory of a process that crashed earlier.");
-        add_fix(it, "run the program that crashed again, as: cudiag PROGRAM ARGUMENTS");
-        add_fix(it, "or read the dump: gdb PROGRAM --core=%s", quoted(it, file->path));
+        add_fix(it, "cudiag --core=%s", quoted(it, file->path));
+        add_fix(it, "or run the program that crashed again, as: cudiag PROGRAM ARGUMENTS");
     } else if (file->flaw == FLAW_LINKER_SCRIPT || text_equal(file->detail, "text")) {
         describe_text(it, file->path);
     } else {
@@ -155,5 +155,6 @@ const struct rule rule_not_a_program = {
                    "An object file (from -c) is refused by the kernel. A static PIE, and a library "
                    "with an interpreter such as libc.so.6, are programs.\n"
                    "A job's log, an input or a core dump is data, and no execute permission helps. "
-                   "cudiag takes the command that failed, not what it left behind.",
+                   "cudiag takes the command that failed, not what it left behind; --core=FILE "
+                   "reads a core dump.",
 };

@@ -49,11 +49,13 @@ static struct origin origin_of(struct context *it, const struct fault *fault)
             "It sent the signal to itself, as programs do after cleaning up for one from outside.",
             ask_sender};
     if (fault->sender_pid)
-        return (struct origin){
-            arena_printf(it->arena, "It was sent by %s (pid %d).",
-                         fault->sender_name ? fault->sender_name : "a process that has since ended",
-                         fault->sender_pid),
-            ask_sender};
+        return (struct origin){arena_printf(it->arena, "It was sent by %s (pid %d).",
+                                            fault->sender_name ? fault->sender_name
+                                            : it->process->core.path
+                                                ? "another process"
+                                                : "a process that has since ended",
+                                            fault->sender_pid),
+                               ask_sender};
     if (fault->signal == SIGKILL && it->evidence->oom_kills)
         return (struct origin){
             "The out-of-memory killer ended a process on this node during the run, most likely "

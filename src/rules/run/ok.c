@@ -27,6 +27,11 @@ static bool check(struct context *it)
         set_summary(it, "nothing in the files should keep %s from loading%s%s", evidence->program,
                     evidence->other_node.name ? " on " : "",
                     evidence->other_node.name ? evidence->other_node.name : "");
+    else if (evidence->mode == MODE_CORE)
+        set_summary(it,
+                    "%s had not crashed when its core was taken; a core cannot show whether it "
+                    "was making progress",
+                    evidence->program);
     else if (process->outcome.ending == ENDING_UNSEEN)
         set_summary(it, "%s is %s", evidence->program, live_words(process));
     else

@@ -1,8 +1,43 @@
-/* A running process whose files have changed under it. */
+/* A running process whose files have changed under it, or a core whose files have changed since. */
 #include "base/text.h"
 #include "rules/writers.h"
 
 enum { FILE_LIMIT = 10 };
+
+static void describe_object(struct context *it, const struct object *object)
+{
+    bool deleted = object->on_disk == DISK_DELETED;
+    if (!it->process->core.path)
+        add_evidence(it, "%s has been %s.", object->path, deleted ? "deleted" : "replaced");
+    else if (object->build_id)
+        add_evidence(it, "%s %s: the core has build id %s.", object->path,
+                     deleted ? "is missing" : "has been rebuilt or replaced", object->build_id);
+    else
+        add_evidence(it, "%s %s. The core has no build id for it.", object->path,
+                     deleted ? "is missing" : "has changed, or is newer than the core");
+}
+
+static bool describe_core(struct context *it, size_t count)
+{
+    const char *other = it->process->core.other_program;
+    if (other)
+        add_evidence(it, "%s is not the build that dumped this core, and was not used.", other);
+    if (!count) {
+        set_summary(it, "the core is of %s, not of %s", brief(it, it->process->path),
+                    brief(it, other));
+        add_fix(it, "leave PROGRAM out: the core names it");
+        return other != NULL;
+    }
+    set_summary(it, "%zu file%s that the core's process had loaded %s missing or changed", count,
+                text_plural(count), count == 1 ? "is" : "are");
+    add_caveat(it,
+               "Frames in such a file have no names, and a backtrace ends there. So the verdict "
+               "may be less exact than a live run's.");
+    add_fix(it,
+            "put the files of that run beside the core, or give the program as PROGRAM, or read "
+            "the core on the node or in the container where it ran");
+    return true;
+}
 
 static bool check(struct context *it)
 {
@@ -11,9 +46,10 @@ static bool check(struct context *it)
         if (object->on_disk == DISK_UNCHANGED || count++ >= FILE_LIMIT)
             continue;
         it->finding.subject = count == 1 ? object->path : it->finding.subject;
-        add_evidence(it, "%s has been %s.", object->path,
-                     object->on_disk == DISK_DELETED ? "deleted" : "replaced");
+        describe_object(it, object);
     }
+    if (it->process->core.path)
+        return describe_core(it, count);
     set_summary(it, "it still uses %zu file%s that changed on disk after being loaded", count,
                 text_plural(count));
     add_fix(it, "restart it to use what is on disk now");
@@ -29,5 +65,7 @@ const struct rule rule_replaced_file = {
     .summary = "a loaded file was deleted or replaced",
     .explanation = "A rebuild or an upgrade changed the program or a library while the process was "
                    "running. It keeps the old contents, so a new run may behave differently, and a "
-                   "plug-in that it loads later may not match.",
+                   "plug-in that it loads later may not match.\n"
+                   "Under --core: a file is missing, or its build id is not the one in the core. "
+                   "Nothing is taken from it, since its names and code would be wrong.",
 };

@@ -1,0 +1,187 @@
+/* The kernel dumps the first page of each ELF file, where linkers put the build id. Without one, a
+ * file must have the same headers and be older than the core. */
+#include "target/core/build.h"
+
+#include <elfutils/libdwelf.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "elf/binary.h"
+
+enum { LONGEST_BUILD_ID = 64, NOTES_READ = 512 };
+
+static uint64_t page_start(uint64_t address)
+{
+    return address & -arch_page_size();
+}
+
+bool first_page_segment(const struct first_page *page, size_t index, GElf_Phdr *segment)
+{
+    Elf64_Ehdr wide;
+    Elf32_Ehdr narrow;
+    Elf32_Phdr small;
+    memcpy(&wide, page->bytes, sizeof wide);
+    memcpy(&narrow, page->bytes, sizeof narrow);
+    bool is_wide = wide.e_ident[EI_CLASS] == ELFCLASS64;
+    uint64_t table = is_wide ? wide.e_phoff : narrow.e_phoff,
+             size = is_wide ? sizeof *segment : sizeof small;
+    if (index >= (is_wide ? wide.e_phnum : narrow.e_phnum) || table > sizeof page->bytes ||
+        table + (index + 1) * size > sizeof page->bytes)
+        return false;
+    memcpy(is_wide ? (void *)segment : &small, page->bytes + table + index * size, size);
+    if (!is_wide)
+        *segment = (GElf_Phdr){small.p_type,  small.p_flags,  small.p_offset, small.p_vaddr,
+                               small.p_paddr, small.p_filesz, small.p_memsz,  small.p_align};
+    return true;
+}
+
+bool first_page_open(struct first_page *page, const struct core_file *file, uint64_t start)
+{
+    GElf_Phdr segment;
+    if (!start || !core_file_read_memory(file, start, page->bytes, sizeof page->bytes) ||
+        memcmp(page->bytes, ELFMAG, SELFMAG) != 0)
+        return false;
+    for (size_t i = 0; first_page_segment(page, i, &segment); i++)
+        if (segment.p_type == PT_LOAD) {
+            page->bias = start - page_start(segment.p_vaddr);
+            return true;
+        }
+    return false;
+}
+
+static const char *build_id_among(struct arena *arena, const unsigned char *notes, size_t size,
+                                  size_t alignment)
+{
+    Elf32_Nhdr note;
+    for (size_t at = 0; at + sizeof note <= size;) {
+        memcpy(&note, notes + at, sizeof note);
+        size_t owner = at + sizeof note, start = roundup(owner + note.n_namesz, alignment);
+        if (start + note.n_descsz > size)
+            break;
+        if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
+            memcmp(notes + owner, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0 && note.n_descsz &&
+            note.n_descsz <= LONGEST_BUILD_ID)
+            return text_hex(arena, notes + start, note.n_descsz, "");
+        at = roundup(start + note.n_descsz, alignment);
+    }
+    return NULL;
+}
+
+/* patchelf may have moved the notes out of the first page. */
+void build_identify(struct arena *arena, const struct core_file *file, struct core_object *object)
+{
+    struct first_page page;
+    GElf_Phdr segment;
+    unsigned char notes[NOTES_READ];
+    if (!first_page_open(&page, file, object->start))
+        return;
+    object->bias = page.bias;
+    for (size_t i = 0; !object->build_id && first_page_segment(&page, i, &segment); i++) {
+        size_t size = MIN(segment.p_filesz, sizeof notes);
+        if (segment.p_type == PT_NOTE &&
+            core_file_read_memory(file, page.bias + segment.p_vaddr, notes, size))
+            object->build_id = build_id_among(arena, notes, size, segment.p_align == 8 ? 8 : 4);
+    }
+}
+
+/* Each segment of the file lay where the process had that part of it, and ended where it did. */
+static bool layout_fits(const struct binary *binary, const struct core_object *object,
+                        uint64_t *bias)
+{
+    GElf_Phdr segment;
+    size_t loads = 0;
+    for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD || !segment.p_filesz)
+            continue;
+        *bias = loads++ ? *bias : object->start - page_start(segment.p_vaddr);
+        uint64_t last = *bias + segment.p_vaddr + segment.p_filesz - 1;
+        bool fits = false;
+        vec_each (part, &object->parts)
+            fits |= extent_holds((struct extent){(*part)->start, (*part)->end}, last) &&
+                    (*part)->offset + (last - (*part)->start) ==
+                        segment.p_offset + segment.p_filesz - 1;
+        /* Some programs move their code to huge pages, which belong to no file. */
+        if (!fits && !object->build_id)
+            return false;
+    }
+    return loads;
+}
+
+static bool is_older(const struct timespec *time, const struct core_file *file)
+{
+    return time->tv_sec != file->time_ns / NS_PER_S ? time->tv_sec < file->time_ns / NS_PER_S
+                                                    : time->tv_nsec <= file->time_ns % NS_PER_S;
+}
+
+/* strip changes the ELF header's fields on sections, and no address. patchelf keeps the build id,
+ * and may move segments. */
+static bool has_same_segments(const struct first_page *page, const struct binary *binary)
+{
+    GElf_Phdr was, is;
+    for (size_t i = 0; first_page_segment(page, i, &was); i++)
+        if (was.p_type == PT_LOAD && was.p_flags & PF_X) {
+            bool found = false;
+            for (int j = 0; gelf_getphdr(binary->elf, j, &is); j++)
+                found |= is.p_type == PT_LOAD && is.p_vaddr == was.p_vaddr &&
+                         is.p_offset == was.p_offset && is.p_filesz == was.p_filesz;
+            if (!found)
+                return false;
+        }
+    return true;
+}
+
+static bool has_same_start(const struct first_page *page, const struct binary *binary,
+                           const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    size_t size = 0;
+    GElf_Phdr first;
+    const char *bytes = file_read(&scratch, path, sizeof page->bytes, &size);
+    /* The loader writes to a first segment that is also the last. */
+    if (binary_segment(binary, PT_LOAD, &first) && first.p_flags & PF_W)
+        size = MIN(size, binary->header.e_ehsize);
+    return bytes && memcmp(bytes, page->bytes, size) == 0;
+}
+
+static enum build_match compare(const struct core_file *file, const struct core_object *object,
+                                const struct binary *binary, const char *path,
+                                const struct stat *status)
+{
+    SCRATCH_ARENA(scratch);
+    struct first_page page;
+    const void *id;
+    /* An upgrade sets the time of modification to that of the package. */
+    if (!first_page_open(&page, file, object->start))
+        return is_older(&status->st_ctim, file) ? BUILD_LIKELY : BUILD_OTHER;
+    if (!object->build_id)
+        return has_same_start(&page, binary, path) && is_older(&status->st_mtim, file)
+                   ? BUILD_LIKELY
+                   : BUILD_OTHER;
+    ssize_t size = dwelf_elf_gnu_build_id(binary->elf, &id);
+    return size > 0 && text_equal(text_hex(&scratch, id, size, ""), object->build_id) &&
+                   has_same_segments(&page, binary)
+               ? BUILD_SAME
+               : BUILD_OTHER;
+}
+
+enum build_match build_compare(const struct core_file *file, struct core_object *object,
+                               const char *path)
+{
+    AUTO_BINARY(binary);
+    struct stat status;
+    uint64_t bias = 0;
+    /* The core may name a device, which must not even be opened. */
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || access(path, R_OK))
+        return BUILD_ABSENT;
+    if (!binary_open(&binary, path, NULL) || binary.arch != file->arch ||
+        !layout_fits(&binary, object, &bias))
+        return BUILD_OTHER;
+    enum build_match match = compare(file, object, &binary, path, &status);
+    object->bias = match >= BUILD_LIKELY ? bias : object->bias;
+    return match;
+}

@@ -1,0 +1,28 @@
+/* Whether a file is the build that a core's process had loaded. */
+#pragma once
+
+#include "target/core/contents.h"
+
+/* Of an ELF file, as the core holds it. */
+struct first_page {
+    unsigned char bytes[MEMORY_PAGE];
+    uint64_t bias;
+};
+
+/* False if the core lacks the page at `start`, or it is not ELF. */
+bool first_page_open(struct first_page *page, const struct core_file *file, uint64_t start);
+/* False past the last. */
+bool first_page_segment(const struct first_page *page, size_t index, GElf_Phdr *segment);
+
+/* Sets the object's bias and build id, as far as the core holds them. */
+void build_identify(struct arena *arena, const struct core_file *file, struct core_object *object);
+
+enum build_match {
+    BUILD_ABSENT,
+    BUILD_OTHER,
+    BUILD_LIKELY, /* there is no build id to go by, but its layout and its age fit */
+    BUILD_SAME,
+};
+/* After a match, the object has its bias. */
+enum build_match build_compare(const struct core_file *file, struct core_object *object,
+                               const char *path);

@@ -1,0 +1,9 @@
+/* A core file as the source of a target. */
+#pragma once
+
+#include "target/core/contents.h"
+
+/* Both `core` and `process` must outlast the target. `core` has its file and notes. `program` is
+ * the user's guess, or NULL. Fills in the process's path, image, objects and environment. */
+struct target *core_open(struct arena *arena, struct process *process, struct core *core,
+                         const char *program);

@@ -1,0 +1,103 @@
+/* The segments have permissions but no names, and NT_FILE the reverse. gcore writes no segment for
+ * most of what a file still holds, and marks all that it writes as readable. */
+#include "target/core/mappings.h"
+
+#include <elf.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "target/core/build.h"
+
+static void set_permissions(struct mapping *mapping, uint32_t flags)
+{
+    memcpy(
+        mapping->permissions,
+        (char[]){flags & PF_R ? 'r' : '-', flags & PF_W ? 'w' : '-', flags & PF_X ? 'x' : '-', 'p'},
+        4);
+}
+
+static void add_anonymous(struct memory *memory, const struct core *core,
+                          const struct core_segment *segment)
+{
+    const struct core_auxiliary *auxiliary = &core->notes.auxiliary;
+    struct extent extent = {segment->start, segment->end};
+    struct mapping mapping = {segment->start, segment->end,
+                              .name = extent_holds(extent, auxiliary->random) ? "[stack]"
+                                      : segment->start == auxiliary->vdso     ? "[vdso]"
+                                                                              : ""};
+    /* Anonymous memory is seldom read-only, and often a guard. */
+    set_permissions(&mapping,
+                    core->file.by_debugger && segment->flags == PF_R ? 0 : segment->flags);
+    vec_add(&memory->arena, &memory->mappings, mapping);
+}
+
+/* Memory that the loader made writable has a segment, so the rest is as the file's headers say. */
+static uint32_t flags_by_headers(const struct core *core, const struct core_object *object,
+                                 const struct core_mapped_file *part)
+{
+    struct first_page page;
+    GElf_Phdr segment;
+    uint32_t flags = 0;
+    bool is_elf = first_page_open(&page, &core->file, object->start);
+    for (size_t i = 0; is_elf && first_page_segment(&page, i, &segment); i++) {
+        uint64_t start = page.bias + segment.p_vaddr;
+        if (segment.p_type == PT_LOAD && start < part->end && part->start < start + segment.p_memsz)
+            flags = segment.p_flags & ~PF_W;
+    }
+    return is_elf ? flags : PF_R;
+}
+
+static struct core_object *object_named(struct arena *arena, struct core *core, struct map *inodes,
+                                        const char *name)
+{
+    void **place = map_place(arena, inodes, name);
+    if (!*place) {
+        vec_add(arena, &core->objects, {name, .inode = core->objects.count + 1});
+        *place = arena_alloc(arena, sizeof(size_t));
+        *(size_t *)*place = core->objects.count - 1;
+    }
+    return &core->objects.at[*(size_t *)*place];
+}
+
+static void add_file_part(struct memory *memory, struct core *core, struct map *inodes,
+                          const struct core_mapped_file *part)
+{
+    struct core_object *object = object_named(&memory->arena, core, inodes, part->name);
+    const struct core_segment *segment = core_file_segment(&core->file, part->start);
+    const struct mapping *last = vec_last(&memory->mappings);
+    struct mapping mapping = {part->start, part->end, part->offset, .inode = object->inode,
+                              .name = part->name};
+    /* A file may also be mapped as data, as by a library that prints backtraces. */
+    bool is_loaded_here = last && last->inode == object->inode;
+    if (!object->has_code && !is_loaded_here) {
+        object->start = part->offset ? 0 : part->start;
+        object->parts.count = 0;
+    }
+    set_permissions(&mapping, segment ? segment->flags : flags_by_headers(core, object, part));
+    if (!object->has_code || (is_loaded_here && *vec_last(&object->parts) == part - 1))
+        vec_add(&memory->arena, &object->parts, part);
+    object->has_code |= object->start && mapping.permissions[2] == 'x';
+    vec_add(&memory->arena, &memory->mappings, mapping);
+}
+
+static bool is_free(const struct memory *memory, uint64_t address)
+{
+    return !memory->mappings.count || vec_last(&memory->mappings)->end <= address;
+}
+
+void core_mappings_add(struct memory *memory, struct core *core)
+{
+    struct map inodes = {0};
+    size_t segments = 0, parts = 0;
+    vec_expect(&memory->arena, &memory->mappings, core->file.memory.count);
+    while (segments < core->file.memory.count || parts < core->notes.files.count) {
+        if (parts < core->notes.files.count &&
+            (segments == core->file.memory.count ||
+             core->notes.files.at[parts].start <= core->file.memory.at[segments].start)) {
+            if (is_free(memory, core->notes.files.at[parts++].start))
+                add_file_part(memory, core, &inodes, &core->notes.files.at[parts - 1]);
+        } else if (is_free(memory, core->file.memory.at[segments++].start)) {
+            add_anonymous(memory, core, &core->file.memory.at[segments - 1]);
+        }
+    }
+}

@@ -25,11 +25,12 @@ enum { DEPTH_LIMIT = 4, SUBJECT_LIMIT = 1024 };
 /* A larger result stays a mapping of its own, and each of those slows every later fork. */
 enum { SMALL_RESULT = 2048 };
 /* After so many failures in parts of one kind, all of that kind are left out. */
-enum { FAILURES_PER_KIND = 2, FAILURE_LIMIT = 4 };
+enum { FAILURES_PER_KIND = 2 };
 
 struct entered_part {
     struct worker_part part;
     char subject[SUBJECT_LIMIT];
+    bool stalled;
 };
 
 struct worker_memory {
@@ -51,14 +52,16 @@ bool worker_is_replacement(void)
 
 bool worker_begin_part(const struct worker_part *part, const char *subject)
 {
-    if (!self)
+    if (!self || !part)
         return true;
     struct entered_part entered = {.part = *part};
     int failures = 0;
     snprintf(entered.subject, sizeof entered.subject, "%s", subject);
     vec_each (skipped, &self->skipped)
         if (skipped->part.what == part->what &&
-            (++failures == FAILURES_PER_KIND || text_equal(skipped->subject, entered.subject)))
+            (part->widen ? path_is_within(entered.subject, skipped->subject)
+                         : ++failures == FAILURES_PER_KIND ||
+                               text_equal(skipped->subject, entered.subject)))
             return false;
     if (self->shared->depth < DEPTH_LIMIT)
         self->shared->parts[self->shared->depth] = entered;
@@ -67,9 +70,9 @@ bool worker_begin_part(const struct worker_part *part, const char *subject)
     return true;
 }
 
-bool worker_end_part(void)
+bool worker_end_part(const struct worker_part *part)
 {
-    if (self) {
+    if (self && part) {
         self->shared->depth--;
         self->shared->changes++;
     }
@@ -269,8 +272,9 @@ static const char *limit_passed(struct worker *worker, struct arena *scratch)
         return arena_printf(scratch, "a file system gave no answer for %g s", stall_ms / 1000.0);
     if (worker->spent_ns >= limit_s * NS_PER_S)
         return arena_printf(scratch, "it took more than %d s", limit_s);
-    if (private_bytes(worker->pid) - private_bytes(getpid()) > (int64_t)WORKER_MEMORY_MIB << 20)
-        return arena_printf(scratch, "it took more than %d MiB of memory", WORKER_MEMORY_MIB);
+    int memory_mib = worker->whole->memory_mib ? worker->whole->memory_mib : WORKER_MEMORY_MIB;
+    if (private_bytes(worker->pid) - private_bytes(getpid()) > (int64_t)memory_mib << 20)
+        return arena_printf(scratch, "it took more than %d MiB of memory", memory_mib);
     return NULL;
 }
 
@@ -287,6 +291,20 @@ void worker_give_up(struct worker *worker, const char *why)
     vec_add(arena, &worker->left_out, arena_printf(arena, "%s: %s", worker->whole->what, why));
 }
 
+/* A dead mount would otherwise cost a wait for each path that leads into it. */
+static void widen_failure(const struct worker *worker, struct entered_part *failed)
+{
+    SCRATCH_ARENA(scratch);
+    vec_each (earlier, &worker->skipped) {
+        const char *folder = failed->part.widen && failed->stalled && earlier->stalled &&
+                                     earlier->part.what == failed->part.what
+                                 ? failed->part.widen(&scratch, earlier->subject, failed->subject)
+                                 : NULL;
+        if (folder)
+            snprintf(failed->subject, sizeof failed->subject, "%s", folder);
+    }
+}
+
 /* False if another worker has taken over. */
 static bool abandon(struct worker *worker, const char *why)
 {
@@ -297,11 +315,14 @@ static bool abandon(struct worker *worker, const char *why)
         leave_behind(worker);
     worker_cancel(worker);
     if (failed.part.what) {
+        size_t limit = worker->whole->failures ? worker->whole->failures : WORKER_FAILURES;
+        failed.stalled = worker->stalled_ns > 0;
+        widen_failure(worker, &failed);
         vec_add(arena, &worker->skipped, failed);
         vec_add(arena, &worker->left_out,
                 arena_printf(arena, "%s%.*s: %s", failed.part.what, SUBJECT_LIMIT - 1,
                              failed.subject, why));
-        if (worker->skipped.count < FAILURE_LIMIT && worker_start(worker))
+        if (worker->skipped.count < limit && worker_start(worker))
             return false;
     }
     worker_give_up(worker, why);

@@ -15,6 +15,11 @@ struct worker_part {
     int stall_ms;     /* the longest wait in one call; 0: WORKER_STALL_MS */
     int limit_s;      /* 0: WORKER_LIMIT_S */
     int result_mib;   /* of a whole step; 0: WORKER_RESULT_MIB */
+    int memory_mib;   /* likewise; 0: WORKER_MEMORY_MIB */
+    int failures;     /* in parts, after which a whole step is given up; 0: WORKER_FAILURES */
+    /* Set if the subjects are paths. A failure then leaves out all below its path, and never all
+     * parts of the kind. For two that stalled, it gives a folder to leave out, or NULL. */
+    const char *(*widen)(struct arena *arena, const char *earlier, const char *later);
 };
 
 enum {
@@ -23,6 +28,7 @@ enum {
     WORKER_LIMIT_S = 20,
     WORKER_MEMORY_MIB = 512,
     WORKER_RESULT_MIB = 256,
+    WORKER_FAILURES = 4,
     WORKER_POLL_MS = 50,
 };
 
@@ -67,10 +73,11 @@ void worker_await(struct worker *worker);
 /* Waits for the step, or runs it here if no worker can be started. False if it was abandoned. */
 bool worker_run(struct worker *worker);
 
-/* Runs the following block unless an earlier worker failed in it. Do not jump out of the block. */
+/* Runs the following block unless an earlier worker failed in it. Do not jump out of the block.
+ * With a NULL part it just runs. */
 #define WORKER_PART(part, subject)                                                                 \
-    for (bool within_ = worker_begin_part(part, subject); within_; within_ = worker_end_part())
+    for (bool within_ = worker_begin_part(part, subject); within_; within_ = worker_end_part(part))
 bool worker_begin_part(const struct worker_part *part, const char *subject);
-bool worker_end_part(void);
+bool worker_end_part(const struct worker_part *part);
 /* Whether this is a worker that follows an abandoned one, which may still hold its locks. */
 bool worker_is_replacement(void);

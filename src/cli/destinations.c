@@ -82,8 +82,7 @@ static bool prepare_form(struct output *output, enum form form, const struct opt
                             is_same_file(output, session->options.node_report) ||
                             is_same_file(output, session->options.core_path);
     vec_each (input, &session->options.operands)
-        overwrites_input |= (session_reads_reports(session) || session->options.core_path) &&
-                            is_same_file(output, *input);
+        overwrites_input |= !session_has_command(session) && is_same_file(output, *input);
     if (overwrites_input)
         return error_set(error, "will not write a report over %s", paths[form]);
     for (enum form earlier = FORM_TEXT; earlier < form; earlier++)

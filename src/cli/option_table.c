@@ -4,7 +4,7 @@
 #define FOR(action) (1U << ACTION_##action)
 #define RUNNING (FOR(RUN) | FOR(LINK_MODES))
 #define DIAGNOSING (RUNNING | FOR(NO_RUN) | FOR(ATTACH) | FOR(PROBE))
-#define REPORTING (DIAGNOSING | FOR(JOB) | FOR(CORE) | FOR(REPORT) | FOR(COMPARE))
+#define REPORTING (DIAGNOSING | FOR(SCAN) | FOR(JOB) | FOR(CORE) | FOR(REPORT) | FOR(COMPARE))
 #define SETS(option_kind, member)                                                                  \
     .kind = OPTION_##option_kind, .offset = offsetof(struct options, member)
 #define MODE(action) .mode = ACTION_##action, .valid = FOR(action)
@@ -16,6 +16,9 @@ const struct option_entry option_table[] = {
          "executed; of CUDA drivers, only the node's own is. "
          "PROGRAM may be a library. Further operands are taken as its arguments, and are not "
          "checked."},
+    {"scan", .kind = OPTION_NOTHING, MODE(SCAN),
+     .help = "Predict as --no-run does for every program and library under each PATH, and group "
+             "those that would not load by cause. Nothing is executed, not even the CUDA probe."},
     {"pid", .argument = "PID", SETS(PID, session.pid), MODE(ATTACH),
      .help = "Diagnose a running process with all its descendants, and leave them running. The "
              "ranks under a launcher or a job script are judged as one job."},
@@ -62,7 +65,7 @@ const struct option_entry option_table[] = {
          "Use colour: always, never, or auto, which means on a terminal unless NO_COLOR is set."},
     {"constructors", SETS(FLAG, session.constructors), .valid = RUNNING | FOR(REPORT),
      .help = "List every constructor in order, with its time, and point out the slowest."},
-    {"tree", SETS(FLAG, session.tree), .valid = REPORTING & ~FOR(CORE),
+    {"tree", SETS(FLAG, session.tree), .valid = REPORTING & ~(FOR(CORE) | FOR(SCAN)),
      .help = "Show each library, the rule that chose it, and the copies that it shadows."},
     {"timeline", .argument = "FILE", SETS(TEXT, timeline_path), .valid = RUNNING | FOR(REPORT),
      .help = "Write the start-up as a Chrome trace-event file, which Perfetto opens."},
@@ -113,9 +116,10 @@ const struct option_entry option_table[] = {
      .valid = DIAGNOSING | FOR(CORE),
      .help = "Add a record of this run to this node's file in DIR, for --report DIR to merge with "
              "those of other ranks or tests."},
-    {"for-node", .argument = "REPORT", SETS(TEXT, session.node_report), .valid = FOR(NO_RUN),
-     .help = "With --no-run: predict for the GPU, driver and glibc of the node on which REPORT was "
-             "saved, as by --probe --json=REPORT."},
+    {"for-node", .argument = "REPORT", SETS(TEXT, session.node_report),
+     .valid = FOR(NO_RUN) | FOR(SCAN),
+     .help = "With --no-run or --scan: predict for the GPU, driver and glibc of the node on which "
+             "REPORT was saved, as by --probe --json=REPORT."},
     {"redact", SETS(FLAG, session.redact), .valid = REPORTING,
      .help = "Mask the arguments of every process and any piece of them that a message repeats, "
              "the user's name and the home folder, in every form of the report."},

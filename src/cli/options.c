@@ -146,6 +146,8 @@ static bool check_operands(const struct parser *parser)
     if (!parser->mode || options->action == ACTION_NO_RUN)
         return count || error_set(parser->error, "no program given (see cudiag --help)");
     switch (options->action) {
+    case ACTION_SCAN:
+        return count || error_set(parser->error, "--scan needs a folder or a file");
     case ACTION_REPORT:
         return count || error_set(parser->error, "--report needs a file or a folder");
     case ACTION_COMPARE:
@@ -228,7 +230,7 @@ static void derive_session(struct options *options)
         [ACTION_ATTACH] = MODE_ATTACH, [ACTION_JOB] = MODE_MERGED,
         [ACTION_PROBE] = MODE_PROBE,   [ACTION_LINK_MODES] = MODE_LINK_MODES,
         [ACTION_REPORT] = MODE_MERGED, [ACTION_COMPARE] = MODE_COMPARED,
-        [ACTION_CORE] = MODE_CORE};
+        [ACTION_CORE] = MODE_CORE,     [ACTION_SCAN] = MODE_SCAN};
     options->session.mode = modes[options->action];
     options->session.json = options->json_path != NULL;
     options->session.timeline = options->timeline_path != NULL;

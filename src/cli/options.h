@@ -9,6 +9,7 @@
 enum action {
     ACTION_RUN,
     ACTION_NO_RUN,
+    ACTION_SCAN,
     ACTION_ATTACH,
     ACTION_JOB,
     ACTION_CORE,

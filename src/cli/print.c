@@ -42,7 +42,8 @@ static bool is_healthy(const struct report *report)
     vec_each (finding, &report->findings)
         if (tells_of_failure(report, finding) || speaks_for_job(report, finding))
             return false;
-    return text_equal(report->verdict.id, "ok") && !report_has_error(report);
+    return text_equal(report->verdict.id, "ok") && !report_has_error(report) &&
+           !report->evidence.scan.unchecked;
 }
 
 static bool stays_silent(const struct session *session, const struct report *report,
@@ -151,7 +152,7 @@ static struct report with_command(const struct session *session)
 {
     struct report report = session->report;
     const struct strings *command = &session->options.operands;
-    if (command->count < 2 || session_reads_reports(session))
+    if (command->count < 2 || !session_has_command(session))
         return report;
     const struct process *first = report.evidence.processes.at;
     if (!report.evidence.processes.count || first->pid != report.evidence.pid)

@@ -104,18 +104,24 @@ static void describe_node(struct session *session, struct evidence *evidence)
         node_identify_objects(session->arena, &evidence->processes);
 }
 
-void complete_node(struct session *session)
+void complete_host(struct session *session)
 {
     static const struct worker_part node = {.what = "the node, and the libraries' build ids",
                                             .stall_ms = DRIVER_STALL_MS};
     const struct session_options *options = &session->options;
     struct evidence *evidence = &session->report.evidence;
-    if (session->node)
-        for_node_apply(session);
-    launcher_await_own_signal(session);
     evidence->host.name = node_name(session->arena);
     if (options->json || options->collect_folder || options->verbose || options->redact)
         session_collect(session, evidence, &node, describe_node);
+}
+
+void complete_node(struct session *session)
+{
+    struct evidence *evidence = &session->report.evidence;
+    if (session->node)
+        for_node_apply(session);
+    launcher_await_own_signal(session);
+    complete_host(session);
     if (session->is_rank)
         evidence->probe.reason = "under a launcher, it runs once for each node, after a failure";
     else

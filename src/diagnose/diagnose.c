@@ -12,6 +12,7 @@
 #include "diagnose/link_table.h"
 #include "diagnose/mpi.h"
 #include "diagnose/observe.h"
+#include "diagnose/scan/scan.h"
 #include "diagnose/try_fix.h"
 #include "job/compare.h"
 #include "job/merge_files.h"
@@ -29,6 +30,8 @@ static bool complete(struct session *session, struct error *error)
 static bool make_report(struct session *session, struct error *error)
 {
     struct good_settings *good = NULL;
+    if (session->options.mode == MODE_SCAN)
+        return scan_run(session, error);
     if ((session->options.bisect && !bisect_prepare(session, &good, error)) ||
         !observe(session, error))
         return false;

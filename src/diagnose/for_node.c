@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "elf/versions.h"
 #include "host/glibc.h"
+#include "load/load_replay.h"
 
 /* The model stops at the first obstacle, so what lies behind this one stays unknown. */
 static void ignore_local_glibc(struct arena *arena, struct process *process)
@@ -19,6 +20,19 @@ static void ignore_local_glibc(struct arena *arena, struct process *process)
         arena, &process->unseen,
         arena_printf(arena, "other versions and symbols: the glibc here lacks %s", first->name));
     obstacles->count = 0;
+}
+
+static void find_glibc_need(struct arena *arena, const struct process *process,
+                            struct other_node *node)
+{
+    AUTO_LOAD_REPLAY(replay, arena, process);
+    vec_each (object, &process->objects) {
+        const struct library *file = glibc_object_travels(process, object)
+                                         ? file_cache_get(&replay.files, object->path)
+                                         : NULL;
+        if (file)
+            glibc_note_needs(arena, object->path, &file->versions, file->has_relr, node);
+    }
 }
 
 void for_node_apply(struct session *session)
@@ -37,7 +51,7 @@ void for_node_apply(struct session *session)
                 arena_printf(arena, "the glibc of %s, which its report lacks", other->name));
         return;
     }
-    glibc_find_need(arena, process, other);
+    find_glibc_need(arena, process, other);
     if (other->tag_needed && !other->glibc_tags)
         vec_add(arena, &evidence->unseen,
                 arena_printf(arena, "whether the glibc of %s has %s: save its report again",

@@ -89,14 +89,20 @@ static void search_for_shadow(struct load *load, const struct process *process)
         load_complete(load, blamed);
 }
 
-static void predict(struct session *session, struct evidence *evidence)
+void loading_predict_process(struct session *session, struct evidence *evidence, bool search_fix)
 {
     struct process *process = evidence->processes.at;
     struct load load;
     load_predict(&load, session->arena, process, session_wants_details(session));
-    complete_blamed(&load, process);
+    if (search_fix)
+        complete_blamed(&load, process);
     load_finish(&load);
     evidence->outcome = process->outcome;
+}
+
+static void predict(struct session *session, struct evidence *evidence)
+{
+    loading_predict_process(session, evidence, true);
 }
 
 bool loading_predict(struct session *session, struct error *error)

@@ -11,3 +11,5 @@ struct process loading_unstarted(struct session *session);
 bool loading_predict(struct session *session, struct error *error);
 /* Called for every process of a run, so a healthy one must be cheap. */
 void loading_examine(struct session *session, struct evidence *evidence, struct process *process);
+/* The core of --no-run, for the evidence's one process. It reads files, so call it in a worker. */
+void loading_predict_process(struct session *session, struct evidence *evidence, bool search_fix);

@@ -15,7 +15,7 @@ bool program_find(struct session *session, struct error *error)
 {
     struct arena *arena = session->arena;
     const struct strings *command = &session->options.operands;
-    if (!command->count || session_reads_reports(session) || session->options.core_path)
+    if (!command->count || !session_has_command(session))
         return true;
     const char *name = command->at[0], *path = locate_program(arena, name, getenv("PATH"));
     if (path) {

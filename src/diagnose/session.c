@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
+#include "base/progress_line.h"
 #include "base/text.h"
-#include "gpu/probe_progress.h"
 #include "host/cuda_tool.h"
 #include "host/locate.h"
 #include "model/starter_wire.h"
@@ -39,6 +39,12 @@ bool session_reads_reports(const struct session *session)
     return session->options.mode == MODE_MERGED || session->options.mode == MODE_COMPARED;
 }
 
+bool session_has_command(const struct session *session)
+{
+    return !session_reads_reports(session) && session->options.mode != MODE_SCAN &&
+           session->options.mode != MODE_CORE;
+}
+
 void session_run_worker(struct session *session, struct evidence *evidence, struct worker *worker)
 {
     worker->arena = session->arena;
@@ -49,7 +55,9 @@ void session_run_worker(struct session *session, struct evidence *evidence, stru
 
 bool session_shows_progress(const struct session *session)
 {
-    return session->options.full_probe && !session->options.quiet && probe_progress_can_be_shown();
+    const struct session_options *options = &session->options;
+    return (options->full_probe || options->mode == MODE_SCAN) && !options->quiet &&
+           progress_line_can_be_shown();
 }
 
 struct collection {

@@ -27,6 +27,8 @@ bool session_wants_details(const struct session *session);
 bool session_shows_progress(const struct session *session);
 /* --report and --compare observe nothing: they work on saved reports. */
 bool session_reads_reports(const struct session *session);
+/* Whether the operands, if there are any, are a program and its arguments. */
+bool session_has_command(const struct session *session);
 /* Runs it in the session's arena, with less patience after an interrupt or a timeout. What had to
  * be abandoned is noted as unseen. */
 void session_run_worker(struct session *session, struct evidence *evidence, struct worker *worker);

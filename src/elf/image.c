@@ -3,7 +3,6 @@
 
 #include "arch/arch.h"
 #include "base/text.h"
-#include "elf/dynamic.h"
 #include "elf/symbols.h"
 
 static enum image_kind kind_without_interpreter(const struct dynamic *dynamic)
@@ -46,20 +45,27 @@ static void find_traits(const struct dynamic *dynamic, const struct image *image
     };
 }
 
+struct image image_of(struct arena *arena, const struct dynamic *dynamic)
+{
+    const struct binary *binary = dynamic->binary;
+    GElf_Shdr header;
+    struct image image = {
+        .bits = 8 * (int)binary->word_size,
+        .interpreter = arena_strdup(arena, binary_interpreter(binary)),
+        .soname = arena_strdup(arena, dynamic_string(dynamic, DT_SONAME)),
+        .entry = binary->header.e_entry,
+        .has_device_code = binary_section(binary, ".nv_fatbin", &header) != NULL,
+    };
+    image.kind = image.interpreter ? IMAGE_DYNAMIC : kind_without_interpreter(dynamic);
+    return image;
+}
+
 void image_describe(struct arena *arena, const struct binary *binary, struct image *image,
                     struct traits *traits)
 {
     struct dynamic dynamic;
-    GElf_Shdr header;
     dynamic_open(&dynamic, binary);
-    *image = (struct image){
-        .bits = 8 * (int)binary->word_size,
-        .interpreter = arena_strdup(arena, binary_interpreter(binary)),
-        .soname = arena_strdup(arena, dynamic_string(&dynamic, DT_SONAME)),
-        .entry = binary->header.e_entry,
-        .has_device_code = binary_section(binary, ".nv_fatbin", &header) != NULL,
-    };
-    image->kind = image->interpreter ? IMAGE_DYNAMIC : kind_without_interpreter(&dynamic);
+    *image = image_of(arena, &dynamic);
     if (image->kind == IMAGE_LIBRARY || image->kind == IMAGE_OBJECT_FILE)
         image->defines_main = symbols_find(binary, "main", NULL);
     if (traits)

@@ -1,7 +1,7 @@
 /* What kind of thing an executable file is. */
 #pragma once
 
-#include "elf/binary.h"
+#include "elf/dynamic.h"
 #include "model/process.h"
 
 /* What decides how a program may be watched. */
@@ -12,6 +12,8 @@ struct traits {
     bool uses_ptrace;
 };
 
+/* All but `defines_main`, which takes a pass over the symbols. */
+struct image image_of(struct arena *arena, const struct dynamic *dynamic);
 /* `traits` may be NULL. */
 void image_describe(struct arena *arena, const struct binary *binary, struct image *image,
                     struct traits *traits);

@@ -34,6 +34,8 @@ static void open_gnu_hash(struct linkage *linkage, const unsigned char *words, s
     if (!last || last < first || last - first >= count - chains)
         return;
     linkage->hashes = words + 4 * chains;
+    linkage->buckets = words + 4 * buckets;
+    linkage->bucket_count = chains - buckets;
     while (last - first + 1 < count - chains && !(word_at(linkage->hashes, last - first) & 1))
         last++;
     linkage->first = first;
@@ -60,6 +62,17 @@ uint32_t linkage_hash(const struct linkage *linkage, size_t index)
         return word_at(linkage->hashes, index - linkage->first) | 1;
     const char *name = dynamic_symbol(linkage->dynamic, index, &symbol);
     return map_hash(name ? name : "") | 1;
+}
+
+size_t linkage_chain_start(const struct linkage *linkage, uint32_t hash)
+{
+    size_t index = word_at(linkage->buckets, hash % (uint32_t)linkage->bucket_count);
+    return index && index >= linkage->first ? index : linkage->end;
+}
+
+size_t linkage_chain_next(const struct linkage *linkage, size_t index)
+{
+    return word_at(linkage->hashes, index - linkage->first) & 1 ? linkage->end : index + 1;
 }
 
 unsigned linkage_version(const struct linkage *linkage, size_t index)

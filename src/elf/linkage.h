@@ -9,13 +9,16 @@ struct linkage {
     const struct dynamic *dynamic;
     size_t first, end;           /* the symbols that a lookup can reach */
     const unsigned char *hashes; /* the GNU hash of each of them, or NULL */
-    const unsigned char *versions;
-    size_t version_count;
+    const unsigned char *buckets, *versions;
+    size_t bucket_count, version_count;
 };
 
 struct linkage linkage_open(const struct dynamic *dynamic);
 /* The GNU hash of a symbol from `first` to `end`, with the lowest bit set. */
 uint32_t linkage_hash(const struct linkage *linkage, size_t index);
+/* With a GNU hash table: the first symbol that may have this hash, or `end`. Then the next. */
+size_t linkage_chain_start(const struct linkage *linkage, uint32_t hash);
+size_t linkage_chain_next(const struct linkage *linkage, size_t index);
 /* The symbol's entry in DT_VERSYM. */
 unsigned linkage_version(const struct linkage *linkage, size_t index);
 /* The symbol's name if the loader would bind to it, else NULL. */

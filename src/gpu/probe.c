@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/progress_line.h"
 #include "base/text.h"
 #include "gpu/probe_full.h"
-#include "gpu/probe_progress.h"
 #include "host/cuda_tool.h"
 
 /* A GPU whose turn NVML has spoilt gets another, without NVML. */
@@ -72,7 +72,7 @@ void probe_run(struct arena *arena, const struct probe_request *request, struct 
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &inherited);
     (request->is_full ? probe_full_run : run_in_turn)(&reader, request);
     if (request->shows_progress)
-        probe_progress_clear();
+        progress_line_clear();
     sigaction(SIGCHLD, &inherited, NULL);
     sum_up(arena, probe);
 }

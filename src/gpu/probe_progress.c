@@ -1,29 +1,8 @@
-/* It needs only the carriage return, and so works on any terminal. */
+/* The GPUs are checked side by side, so the line lists their steps. */
 #include "gpu/probe_progress.h"
 
-#include <stdio.h>
-#include <sys/ioctl.h>
-#include <sys/param.h>
-#include <unistd.h>
-
+#include "base/progress_line.h"
 #include "base/text.h"
-
-enum { WIDEST = 79 };
-
-bool probe_progress_can_be_shown(void)
-{
-    return tcgetpgrp(STDERR_FILENO) == getpgrp();
-}
-
-/* A line that wraps could not be written over. */
-static void put_line(const char *text)
-{
-    struct winsize size = {0};
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    int width = size.ws_col ? MIN(size.ws_col - 1, WIDEST) : WIDEST;
-    if (probe_progress_can_be_shown())
-        dprintf(STDERR_FILENO, "\r%-*.*s\r", width, width, text);
-}
 
 static const char *step_of(const struct probe_device *device)
 {
@@ -38,13 +17,8 @@ void probe_progress_show(const struct probe *probe)
         if (!text_equal(step_of(device), "exit") && !strings_contain(&steps, step_of(device)))
             vec_add(&scratch, &steps, step_of(device));
     size_t count = probe->devices.count;
-    put_line(count ? arena_printf(&scratch, "cudiag: checking %zu GPU%s: %s", count,
-                                  text_plural(count),
-                                  text_printable(&scratch, strings_join(&scratch, &steps, ", ")))
-                   : "cudiag: starting the driver");
-}
-
-void probe_progress_clear(void)
-{
-    put_line("");
+    progress_line_show(
+        count ? arena_printf(&scratch, "cudiag: checking %zu GPU%s: %s", count, text_plural(count),
+                             text_printable(&scratch, strings_join(&scratch, &steps, ", ")))
+              : "cudiag: starting the driver");
 }

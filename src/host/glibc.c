@@ -6,7 +6,6 @@
 #include "arch/arch.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "elf/versions.h"
 #include "model/known_object.h"
 
 #define BANNER "release version "
@@ -90,26 +89,19 @@ static void note_version(struct arena *arena, const char *version, const char *p
     }
 }
 
-static void note_need(struct arena *arena, const struct root *root, const char *path,
-                      struct other_node *node)
+void glibc_note_needs(struct arena *arena, const char *path, const struct versions *versions,
+                      bool has_relr, struct other_node *node)
 {
-    AUTO_BINARY(binary);
-    struct dynamic dynamic;
-    if (!binary_open(&binary, path, root) || !dynamic_open(&dynamic, &binary))
-        return;
-    struct versions versions = versions_read(arena, &dynamic);
-    vec_each (version, &versions.needed)
+    vec_each (version, &versions->needed)
         if (!version->weak)
             note_version(arena, version->name, path, node);
-    if (dynamic_find(&dynamic, DT_RELR, NULL))
+    if (has_relr)
         note_version(arena, GLIBC_RELR_TAG, path, node);
 }
 
-void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *node)
+/* A script's interpreter in a system folder is the node's own, too. */
+bool glibc_object_travels(const struct process *process, const struct object *object)
 {
-    /* A script's interpreter in a system folder is the node's own, too. */
-    vec_each (object, &process->objects)
-        if (object == process->objects.at ? !process->script || !process_is_system_tool(process)
-                                          : !is_system_file(object->path))
-            note_need(arena, process->root, object->path, node);
+    return object == process->objects.at ? !process->script || !process_is_system_tool(process)
+                                         : !is_system_file(object->path);
 }

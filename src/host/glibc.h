@@ -1,6 +1,7 @@
 /* Releases of glibc, as "2.36": the one that the system has, and the one that a program needs. */
 #pragma once
 
+#include "elf/versions.h"
 #include "model/evidence.h"
 
 /* Sets `glibc` and `glibc_tags`, as far as they can be read. */
@@ -9,5 +10,8 @@ void glibc_describe_system(struct arena *arena, struct host *host);
 const char *glibc_release_of(const char *version);
 /* False for a program that is static, or brings a loader of its own. */
 bool glibc_is_the_systems(const struct process *process);
-/* Fills in what the program, and the libraries that travel with it, ask of the node's glibc. */
-void glibc_find_need(struct arena *arena, const struct process *process, struct other_node *node);
+/* Whether another node would load this very file, and not a copy of its own. */
+bool glibc_object_travels(const struct process *process, const struct object *object);
+/* Adds what one such file asks of the node's glibc. The node then borrows `path` and `versions`. */
+void glibc_note_needs(struct arena *arena, const char *path, const struct versions *versions,
+                      bool has_relr, struct other_node *node);

@@ -115,5 +115,5 @@ void saved_keep_arguments(struct arena *arena, const struct report *from, struct
 bool saved_is_one_run(const struct report *report)
 {
     return report->evidence.mode != MODE_MERGED && report->evidence.mode != MODE_COMPARED &&
-           !report->groups.count;
+           report->evidence.mode != MODE_SCAN && !report->groups.count;
 }

@@ -1,13 +1,26 @@
 /* The loader asks each object in turn for each symbol, which takes quadratic time. Only the
  * existence of a definition matters here, so all references go into one table, and each object's
- * stored hashes are run past it once. Names are compared only where hashes agree. */
+ * stored hashes are run past it once; or, if the references are few, they are looked up in the
+ * object's own table. Names are compared only where hashes agree.
+ *
+ * In a scan, the same libraries come with thousands of programs. Each is then bound once to what it
+ * needs itself, and that holds in any scope that has the same providers. */
 #include "ldso/binding.h"
 
 #include <string.h>
 
 #include "base/text.h"
 
-enum { FIRST_OWN_VERSION = 2, NAME_LIMIT = 1 << 16 };
+enum { FIRST_OWN_VERSION = 2, NAME_LIMIT = 1 << 16, MEMO_LIMIT = 8 };
+/* A look-up in an object's table costs as much as so many of its hashes do in ours. */
+enum { LOOKUP_COST = 2 };
+
+struct binding_memo {
+    struct binding_memo *next;
+    struct VEC(struct library *) providers;
+    struct references rest; /* that none of them defines. They have no dso */
+    bool musl;
+};
 
 struct waiting {
     struct waiting *next;
@@ -16,8 +29,8 @@ struct waiting {
 };
 
 struct table {
-    struct waiting **buckets;
-    size_t capacity, left;
+    struct waiting **buckets, *all;
+    size_t capacity, count, left;
 };
 
 static struct file_cache *files_of(const struct link_map *link)
@@ -53,7 +66,7 @@ static unsigned char *symbol_marks(struct arena *arena, const struct dynamic *dy
 
 static void add_references(struct link_map *link, struct dso *dso, struct references *references)
 {
-    struct linkage linkage = linkage_open(file_cache_tables(files_of(link), dso->library));
+    struct linkage linkage = *file_cache_linkage(files_of(link), dso->library);
     /* In a library the undefined symbols come first, which spares reading its relocations. */
     if (linkage.hashes && dso != link->program) {
         size_t present = linkage.dynamic->symbols ? linkage.dynamic->symbols->d_size : 0;
@@ -99,7 +112,7 @@ static bool satisfies(const struct library *library, const struct linkage *linka
 bool binding_defines(struct file_cache *files, struct library *library, const char *name,
                      const char *version)
 {
-    struct linkage linkage = linkage_open(file_cache_tables(files, library));
+    struct linkage linkage = *file_cache_linkage(files, library);
     uint32_t hash = map_hash(name) | 1;
     for (size_t i = linkage.first; i < linkage.end; i++)
         if (linkage_hash(&linkage, i) == hash && satisfies(library, &linkage, i, name, version))
@@ -109,18 +122,29 @@ bool binding_defines(struct file_cache *files, struct library *library, const ch
 
 static struct table table_of(struct arena *arena, struct references *references)
 {
-    struct table table = {.capacity = 1024, .left = references->count};
+    struct table table = {.capacity = 1024, .count = references->count, .left = references->count};
     while (table.capacity < 2 * references->count)
         table.capacity *= 2;
     table.buckets = arena_alloc(arena, table.capacity * sizeof *table.buckets);
-    struct waiting *waiting = arena_alloc(arena, references->count * sizeof *waiting);
+    struct waiting *waiting = table.all = arena_alloc(arena, references->count * sizeof *waiting);
     vec_each (reference, references) {
-        uint32_t hash = map_hash(reference->name) | 1;
-        struct waiting **bucket = &table.buckets[map_spread(hash, table.capacity)];
+        uint32_t hash = map_hash(reference->name);
+        struct waiting **bucket = &table.buckets[map_spread(hash | 1, table.capacity)];
         *waiting = (struct waiting){*bucket, reference, hash};
         *bucket = waiting++;
     }
     return table;
+}
+
+static void try_symbol(struct table *table, struct reference *it, const struct dso *dso,
+                       const struct linkage *linkage, size_t index)
+{
+    /* A copy relocation fills the program's own definition, so it must find another. */
+    if (!it->provider && !(it->is_copy && it->dso == dso) &&
+        satisfies(dso->library, linkage, index, it->name, it->version ? it->version->name : NULL)) {
+        it->provider = dso->library;
+        table->left--;
+    }
 }
 
 static void offer(struct table *table, const struct dso *dso, const struct linkage *linkage,
@@ -132,18 +156,45 @@ static void offer(struct table *table, const struct dso *dso, const struct linka
         return;
     uint32_t hash = linkage_hash(linkage, index);
     for (struct waiting **at = &table->buckets[map_spread(hash, table->capacity)]; *at;) {
-        struct reference *it = (*at)->reference;
-        /* A copy relocation fills the program's own definition, so it must find another. */
-        if ((*at)->hash == hash && !(it->is_copy && it->dso == dso) &&
-            satisfies(dso->library, linkage, index, it->name,
-                      it->version ? it->version->name : NULL)) {
-            it->bound = true;
-            table->left--;
+        if (((*at)->hash | 1) == hash)
+            try_symbol(table, (*at)->reference, dso, linkage, index);
+        if ((*at)->reference->provider)
             *at = (*at)->next;
-        } else {
+        else
             at = &(*at)->next;
-        }
     }
+}
+
+static void look_up(struct table *table, const struct waiting *it, const struct dso *dso,
+                    const struct linkage *linkage)
+{
+    for (size_t i = linkage_chain_start(linkage, it->hash); i < linkage->end;
+         i = linkage_chain_next(linkage, i))
+        if (linkage_hash(linkage, i) == (it->hash | 1))
+            try_symbol(table, it->reference, dso, linkage, i);
+}
+
+static void bind_to(struct table *table, const struct dso *dso, const struct linkage *linkage)
+{
+    size_t symbols = linkage->end - linkage->first;
+    if (linkage->hashes && table->count / LOOKUP_COST + table->left * LOOKUP_COST < symbols) {
+        for (const struct waiting *it = table->all; it < table->all + table->count; it++)
+            if (!it->reference->provider)
+                look_up(table, it, dso, linkage);
+        return;
+    }
+    for (size_t symbol = linkage->first; symbol < linkage->end; symbol++)
+        offer(table, dso, linkage, symbol);
+}
+
+static void bind_all(struct link_map *link, struct references *references, const struct dsos *scope)
+{
+    SCRATCH_ARENA(scratch);
+    struct table table = table_of(&scratch, references);
+    for (size_t i = 0; i < scope->count && table.left; i++)
+        if (dso_is_sound(scope->at[i]))
+            bind_to(&table, scope->at[i],
+                    file_cache_linkage(files_of(link), scope->at[i]->library));
 }
 
 enum use { USE_LAZY = 1, USE_AT_LOAD = 2 };
@@ -172,7 +223,7 @@ static struct references keep_used(struct link_map *link, const struct reference
     const unsigned char *uses = NULL;
     size_t count = 0;
     vec_each (reference, references) {
-        if (reference->bound)
+        if (reference->provider)
             continue;
         if (reference->dso != scanned) {
             arena_free(&scratch);
@@ -187,20 +238,73 @@ static struct references keep_used(struct link_map *link, const struct reference
     return unbound;
 }
 
+static struct binding_memo *new_memo(struct link_map *link, struct dso *dso)
+{
+    struct file_cache *files = files_of(link);
+    struct binding_memo *memo = arena_alloc(files->arena, sizeof *memo);
+    struct references references = binding_references(link, dso);
+    struct dsos closure = link_closure(link, dso);
+    struct map seen = {0};
+    bind_all(link, &references, &closure);
+    vec_each (it, &references)
+        if (it->provider && map_mark(link->arena, &seen, it->provider->identity))
+            vec_add(files->arena, &memo->providers, it->provider);
+    struct references rest = keep_used(link, &references);
+    vec_expect(files->arena, &memo->rest, rest.count);
+    vec_each (it, &rest) {
+        it->dso = NULL;
+        it->name = arena_strdup(files->arena, it->name);
+        vec_add(files->arena, &memo->rest, *it);
+    }
+    memo->musl = link->inputs.loader->musl;
+    memo->next = dso->library->memos;
+    return dso->library->memos = memo;
+}
+
+static bool memo_holds(const struct link_map *link, const struct binding_memo *memo)
+{
+    vec_each (provider, &memo->providers)
+        if ((*provider)->scope_mark != files_of(link)->scope_marks)
+            return false;
+    return memo->musl == link->inputs.loader->musl;
+}
+
+/* NULL if the object must be bound in full. */
+static const struct binding_memo *memo_of(struct link_map *link, struct dso *dso)
+{
+    size_t count = 0;
+    if (!files_of(link)->serves_many)
+        return NULL;
+    for (const struct binding_memo *memo = dso->library->memos; memo; memo = memo->next, count++)
+        if (memo_holds(link, memo))
+            return memo;
+    const struct binding_memo *memo =
+        dso != link->program && count < MEMO_LIMIT ? new_memo(link, dso) : NULL;
+    return memo && memo_holds(link, memo) ? memo : NULL;
+}
+
+static void add_open_references(struct link_map *link, struct dso *dso,
+                                struct references *references)
+{
+    const struct binding_memo *memo = memo_of(link, dso);
+    if (!memo)
+        return add_references(link, dso, references);
+    vec_each (it, &memo->rest) {
+        vec_add(link->arena, references, *it);
+        vec_last(references)->dso = dso;
+    }
+}
+
 struct references binding_unbound(struct link_map *link, size_t first, const struct dsos *scope)
 {
-    SCRATCH_ARENA(scratch);
     struct references references = {0};
+    size_t mark = ++files_of(link)->scope_marks;
+    vec_each (dso, scope)
+        (*dso)->library->scope_mark = mark;
     for (size_t i = first; i < link->dsos.count; i++)
         if (dso_is_sound(link->dsos.at[i]))
-            add_references(link, link->dsos.at[i], &references);
-    struct table table = table_of(&scratch, &references);
-    for (size_t i = 0; i < scope->count && table.left; i++) {
-        struct linkage linkage =
-            linkage_open(file_cache_tables(files_of(link), scope->at[i]->library));
-        for (size_t symbol = linkage.first; symbol < linkage.end; symbol++)
-            offer(&table, scope->at[i], &linkage, symbol);
-    }
+            add_open_references(link, link->dsos.at[i], &references);
+    bind_all(link, &references, scope);
     return keep_used(link, &references);
 }
 

@@ -8,7 +8,8 @@ struct reference {
     const char *name;
     const struct version *version; /* NULL if it asks for none */
     uint32_t symbol;               /* its index in the object */
-    bool is_copy, bound;
+    struct library *provider;      /* one that defines it, once that is known */
+    bool is_copy;
     bool lazy; /* a PLT slot, in an object that does not ask to be bound at once */
 };
 struct references VEC(struct reference);

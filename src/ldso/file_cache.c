@@ -29,20 +29,52 @@ static void allocate_open_files(struct file_cache *files)
     files->open_files = arena_alloc(files->arena, files->capacity * sizeof *files->open_files);
 }
 
-const struct dynamic *file_cache_tables(struct file_cache *files, struct library *library)
+/* A file in steady use, such as libc, is spared. */
+static struct open_file *next_to_close(struct file_cache *files)
 {
-    if (library->open_file && library->open_file->library == library)
-        return &library->open_file->dynamic;
     if (!files->open_files)
         allocate_open_files(files);
-    struct open_file *open_file = &files->open_files[files->opened++ % files->capacity];
+    for (;;) {
+        struct open_file *open_file = &files->open_files[files->opened++ % files->capacity];
+        if (!open_file->was_reused)
+            return open_file;
+        open_file->was_reused = false;
+    }
+}
+
+const struct dynamic *file_cache_tables(struct file_cache *files, struct library *library)
+{
+    if (files->shared)
+        return file_cache_tables(files->shared, library);
+    if (library->open_file && library->open_file->library == library) {
+        library->open_file->was_reused = true;
+        return &library->open_file->dynamic;
+    }
+    struct open_file *open_file = next_to_close(files);
     binary_close(&open_file->binary);
-    open_file->library = library;
+    *open_file = (struct open_file){.library = library};
     library->open_file = open_file;
     if (!binary_open(&open_file->binary, library->file.path, files->root))
         open_file->binary.word_size = sizeof(void *);
     dynamic_open(&open_file->dynamic, &open_file->binary);
     return &open_file->dynamic;
+}
+
+const struct linkage *file_cache_linkage(struct file_cache *files, struct library *library)
+{
+    const struct dynamic *dynamic = file_cache_tables(files, library);
+    struct linkage *linkage = &library->open_file->linkage;
+    if (!linkage->dynamic)
+        *linkage = linkage_open(dynamic);
+    return linkage;
+}
+
+bool file_cache_imports_dlopen(struct file_cache *files, struct library *library)
+{
+    if (!library->knows_imports)
+        library->imports_dlopen = dynamic_imports(file_cache_tables(files, library), "dlopen");
+    library->knows_imports = true;
+    return library->imports_dlopen;
 }
 
 static void read_dynamic(struct arena *arena, struct library *library,
@@ -176,12 +208,18 @@ static struct library *look_up(struct file_cache *files, const char *path)
 
 struct library *file_cache_get(struct file_cache *files, const char *path)
 {
+    static struct library left_out = {.file.flaw = FLAW_ABSENT, .as_library.flaw = FLAW_ABSENT};
+    if (files->shared)
+        return file_cache_get(files->shared, path);
     struct library *library = map_get(&files->by_path, path);
     if (!library) {
         path = arena_strdup(files->arena, path);
-        library = look_up(files, path);
+        library = &left_out;
+        WORKER_PART (files->path_part, path)
+            library = look_up(files, path);
         *map_place(files->arena, &files->by_path, path) = library;
     }
+    files->met_left_out |= library == &left_out;
     return library;
 }
 

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "base/map.h"
+#include "base/worker.h"
 #include "elf/layout.h"
 #include "elf/linkage.h"
 #include "elf/versions.h"
@@ -19,11 +20,14 @@ struct library {
     struct versions versions;
     uint64_t flags_1;
     bool binds_now;
-    bool has_relr;         /* packed relocations */
-    bool unmapped;         /* too large for us to map, so only its layout is known */
-    bool changes_identity; /* setuid or setgid, to someone else */
-    const char *identity;  /* device and inode; NULL if there is no file */
+    bool imports_dlopen, knows_imports; /* see file_cache_imports_dlopen */
+    bool has_relr;                      /* packed relocations */
+    bool unmapped;                      /* too large for us to map, so only its layout is known */
+    bool changes_identity;              /* setuid or setgid, to someone else */
+    const char *identity;               /* device and inode; NULL if there is no file */
     struct open_file *open_file;
+    struct binding_memo *memos; /* see binding.c */
+    size_t scope_mark;
 };
 
 /* Mappings count as resident memory, so only the latest few files stay open. */
@@ -33,14 +37,24 @@ struct open_file {
     struct library *library;
     struct binary binary;
     struct dynamic dynamic;
+    struct linkage linkage; /* once it has been asked for */
+    bool was_reused;        /* since it was last due to be closed */
 };
 
 struct file_cache {
     struct arena *arena;
     const struct root *root; /* every path in this folder is spelled as under it */
-    struct map by_path, by_identity, mounts;
+    struct map by_path, by_identity, mounts, loaders;
     struct open_file *open_files;
     size_t opened, capacity;
+
+    /* If set, it holds the files in place of this one, and outlives it. Its root is the same. */
+    struct file_cache *shared;
+    bool serves_many; /* programs, so that it pays to keep how each library was bound */
+    size_t scope_marks;
+    /* If set, each path is read as such a part. One that is left out reads as absent. */
+    const struct worker_part *path_part;
+    bool met_left_out; /* such a path was asked for; the owner resets this */
 };
 
 void file_cache_close(struct file_cache *files);
@@ -51,6 +65,8 @@ void file_cache_close(struct file_cache *files);
 struct library *file_cache_get(struct file_cache *files, const char *path);
 /* The file's tables, empty if it cannot be read. They last until another file is opened. */
 const struct dynamic *file_cache_tables(struct file_cache *files, struct library *library);
+const struct linkage *file_cache_linkage(struct file_cache *files, struct library *library);
+bool file_cache_imports_dlopen(struct file_cache *files, struct library *library);
 
 /* The file at `path`, with the flaw that it has for a loader of this ABI. */
 struct copy library_as_copy(struct arena *arena, const struct library *library, const char *path,

@@ -14,10 +14,13 @@ static bool is_folder(struct loader *loader, const char *path)
 {
     struct stat status;
     void **known = map_place(loader->files->arena, &loader->folders, path);
-    if (!*known)
-        *known = root_stat(loader->files->root, path, &status) == 0 && S_ISDIR(status.st_mode)
-                     ? "yes"
-                     : "";
+    if (*known)
+        return *(const char *)*known;
+    /* One that is left out must be searched, so that the cache learns who asked. */
+    *known = "yes";
+    WORKER_PART (loader->files->path_part, path)
+        if (root_stat(loader->files->root, path, &status) || !S_ISDIR(status.st_mode))
+            *known = "";
     return *(const char *)*known;
 }
 
@@ -74,7 +77,10 @@ static const struct strings *names_in(struct loader *loader, const char *path)
 {
     struct arena *arena = loader->files->arena;
     struct strings *names = map_get(&loader->listings, path);
-    DIR *folder = names ? NULL : root_opendir(loader->files->root, path);
+    DIR *folder = NULL;
+    if (!names)
+        WORKER_PART (loader->files->path_part, path)
+            folder = root_opendir(loader->files->root, path);
     if (!folder)
         return names;
     names = *map_place(arena, &loader->listings, path) = arena_alloc(arena, sizeof *names);

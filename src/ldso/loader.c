@@ -185,9 +185,17 @@ static void read_musl(struct arena *arena, struct loader *loader)
 struct loader *loader_read(struct file_cache *files, const char *path, const struct arch *arch,
                            const char *directory, const char *tunables)
 {
-    struct loader *loader = arena_alloc(files->arena, sizeof *loader);
+    const char *key =
+        arena_printf(files->arena, "%s\n%d %d\n%s\n%s", path, arch->machine, arch->bits,
+                     directory ? directory : "", tunables ? tunables : "");
+    files = files->shared ? files->shared : files;
+    struct loader *loader = map_get(&files->loaders, key);
+    if (loader)
+        return loader;
+    loader = *map_place(files->arena, &files->loaders, arena_strdup(files->arena, key)) =
+        arena_alloc(files->arena, sizeof *loader);
     *loader = (struct loader){.files = files,
-                              .path = path,
+                              .path = arena_strdup(files->arena, path),
                               .library = file_cache_get(files, path),
                               .arch = arch,
                               .tunables = tunables,

@@ -30,7 +30,7 @@ struct loader {
     struct map folders, lists, listings; /* what the search has learnt so far */
 };
 
-/* `directory` is the working directory. */
+/* `directory` is the working directory. A cache reads each loader once. */
 struct loader *loader_read(struct file_cache *files, const char *path, const struct arch *arch,
                            const char *directory, const char *tunables);
 bool loader_mentions(const struct loader *loader, const char *text);

@@ -35,9 +35,11 @@ static struct execution follow_own_exec(struct load_replay *replay)
                                                    : execution;
     if (!is_taken_as_library(process))
         return load_replay_exec(replay, process->script ? process->script : process->path);
-    if (library->file.flaw)
+    if (library->file.flaw) {
         execution.obstacle =
             (struct obstacle){link_error_kind(library->file.flaw), .file = library->file};
+        execution.obstacle.file.path = process->path;
+    }
     return execution;
 }
 

@@ -6,6 +6,7 @@
 #include "model/link.h"
 #include "model/probe.h"
 #include "model/process.h"
+#include "model/scan.h"
 
 enum mode {
     MODE_RUN,
@@ -16,6 +17,7 @@ enum mode {
     MODE_MERGED,
     MODE_COMPARED,
     MODE_CORE,
+    MODE_SCAN,
 };
 
 struct evidence {
@@ -39,4 +41,5 @@ struct evidence {
     struct link_modes link_modes;
     struct experiments experiments;
     struct bisection bisection;
+    struct scan_totals scan;
 };

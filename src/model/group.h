@@ -1,4 +1,4 @@
-/* Many runs in one report: the ranks of a job, or the tests of a suite. */
+/* Many runs in one report: the ranks of a job, the tests of a suite, or the files of a scan. */
 #pragma once
 
 #include <stdbool.h>
@@ -34,6 +34,9 @@ struct group {
     const char *shown_host;
     bool core_dumped;               /* in the run that is shown */
     struct differences differences; /* from the healthy runs, or else from most of the victims */
+    /* Under --scan: */
+    const char *key;
+    struct strings paths; /* all; the first is the one that the finding is about */
 };
 struct groups VEC(struct group);
 

@@ -182,7 +182,8 @@ struct process {
     const char *path;   /* of the executable */
     const char *script; /* that it was started to interpret */
     const char *directory;
-    const struct root *root; /* NULL if it is ours, or can no longer be reached. Never saved. */
+    const struct root *root;  /* NULL if it is ours, or can no longer be reached. Never saved. */
+    struct file_cache *files; /* that it shares with the others of a scan, or NULL. Never saved. */
     struct strings arguments;
     struct strings environment; /* NAME=value, of the names that are safe in a ticket */
     /* For running helpers as the process ran. Never saved or printed. */

@@ -13,7 +13,7 @@
 static const char *const severities[] = {"note", "warning", "error", NULL};
 static const char *const actors[] = {"unknown", "user", "developer", "administrator", NULL};
 static const char *const modes[] = {"run",    "no-run",   "attach", "probe", "link-modes",
-                                    "merged", "compared", "core",   NULL};
+                                    "merged", "compared", "core",   "scan",  NULL};
 
 static const char *const schedulers[] = {"none",        "slurm",      "pbs", "lsf",
                                          "grid-engine", "kubernetes", NULL};
@@ -51,7 +51,20 @@ static const struct schema group_schema = SCHEMA(
     FIELD_AS("shown_rank", struct group, shown_rank, .kind = FIELD_INT,
              .presence = UNLESS_NEGATIVE),
     OPTIONAL_FIELD(struct group, shown_host), OPTIONAL_FIELD(struct group, core_dumped),
-    LIST_FIELD(struct group, differences, difference_schema, ALWAYS));
+    LIST_FIELD(struct group, differences, difference_schema, ALWAYS),
+    OPTIONAL_FIELD(struct group, key), OPTIONAL_FIELD(struct group, paths));
+
+static const struct schema passed_over_schema =
+    SCHEMA(struct passed_over, FIELD(struct passed_over, not_elf), FIELD(struct passed_over, links),
+           FIELD(struct passed_over, special), FIELD(struct passed_over, other_machine),
+           FIELD(struct passed_over, debug_files), FIELD(struct passed_over, object_files),
+           FIELD(struct passed_over, cores), FIELD(struct passed_over, images));
+
+static const struct schema scan_schema =
+    SCHEMA(struct scan_totals, FIELD(struct scan_totals, paths), FIELD(struct scan_totals, checked),
+           FIELD(struct scan_totals, failed), FIELD(struct scan_totals, warned),
+           FIELD(struct scan_totals, plug_ins), FIELD(struct scan_totals, unchecked),
+           STRUCT_FIELD(struct scan_totals, passed_over, passed_over_schema, ALWAYS));
 
 #define EVIDENCE(member, ...) FIELD_AS(#member, struct report, evidence.member, __VA_ARGS__)
 
@@ -70,6 +83,7 @@ const struct schema report_schema = SCHEMA(
     EVIDENCE(experiments, .kind = FIELD_LIST, .schema = &experiment_schema,
              .presence = UNLESS_ZERO),
     EVIDENCE(bisection, .kind = FIELD_STRUCT, .schema = &bisection_schema, .presence = UNLESS_ZERO),
+    EVIDENCE(scan, .kind = FIELD_STRUCT, .schema = &scan_schema, .presence = UNLESS_ZERO),
     EVIDENCE(host, .kind = FIELD_STRUCT, .schema = &host_schema, .presence = UNLESS_ZERO),
     EVIDENCE(rank, .kind = FIELD_STRUCT, .schema = &rank_schema, .presence = UNLESS_ZERO),
     FIELD_AS("target", struct report, evidence.other_node, .kind = FIELD_STRUCT,

@@ -8,6 +8,7 @@
 #include "report/text/link_text.h"
 #include "report/text/probe_text.h"
 #include "report/text/process_text.h"
+#include "report/text/scan_text.h"
 #include "report/text/site_text.h"
 #include "report/text/tree_text.h"
 #include "report/text/words.h"
@@ -233,6 +234,8 @@ static void report_body(struct page *page, const struct report *report)
     page->rerun_was_ended = evidence->bisection.was_ended;
     if (evidence->mode == MODE_COMPARED)
         return text_differences(page, report);
+    if (evidence->mode == MODE_SCAN)
+        return text_scan(page, report);
     if (evidence->mode == MODE_MERGED || report->groups.count)
         return text_groups(page, report);
     const struct process *chosen = report_verdict_process(report);

@@ -72,7 +72,8 @@ static void describe_other_node(struct context *it, const char *path, const char
     add_fix(it, "rebuild %s on %s or an older system, or run it in a container with a newer glibc",
             needer, node);
     advise_without_tag(it, version, needer);
-    add_fact(it, "library", "libc.so.6");
+    it->key_omits_subject = true;
+    add_key_fact(it, "library", "libc.so.6");
     add_fact(it, "needed_by", path);
     add_key_fact(it, "version", version);
     it->finding.actor = ACTOR_DEVELOPER;

@@ -18,7 +18,12 @@ static bool check(struct context *it)
     const struct evidence *evidence = it->evidence;
     const struct process *process = it->process;
     it->key_omits_subject = true;
-    if (!process)
+    if (evidence->mode == MODE_SCAN)
+        set_summary(it,
+                    evidence->scan.checked
+                        ? "nothing in the files should keep those that were checked from loading"
+                        : "no program or library was checked");
+    else if (!process)
         set_summary(it, evidence->mode != MODE_PROBE ? "no link mode failed"
                         : evidence->probe.full
                             ? "the CUDA stack works, and no check of a GPU failed"

@@ -9,6 +9,8 @@
 #include "base/root_file.h"
 #include "base/text.h"
 
+enum { CONSTANTS_LIMIT = 64 << 20 };
+
 static bool map_whole(struct binary *binary, int fd)
 {
     elf_version(EV_CURRENT);
@@ -71,6 +73,14 @@ Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr
     return NULL;
 }
 
+bool binary_holds_text(const struct binary *binary, const char *text)
+{
+    GElf_Shdr header;
+    const Elf_Data *data = elf_rawdata(binary_section(binary, ".rodata", &header), NULL);
+    return data && data->d_buf && data->d_size < CONSTANTS_LIMIT &&
+           memmem(data->d_buf, data->d_size, text, strlen(text));
+}
+
 /* As much of a PT_LOAD or PT_INTERP as the file has. */
 static const unsigned char *segment_bytes(const struct binary *binary, const GElf_Phdr *segment,
                                           uint64_t *size)
@@ -93,6 +103,23 @@ const char *binary_interpreter(const struct binary *binary)
     return memchr(path, 0, size) ? path : NULL;
 }
 
+/* patchelf can leave a table lying across segments that adjoin in memory and in the file. */
+static uint64_t with_adjoining(const struct binary *binary, size_t index, uint64_t address,
+                               const unsigned char *bytes, uint64_t size)
+{
+    GElf_Phdr segment;
+    while (++index < binary->segment_count && gelf_getphdr(binary->elf, (int)index, &segment)) {
+        uint64_t more;
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (segment.p_vaddr != address + size ||
+            segment_bytes(binary, &segment, &more) != bytes + size)
+            break;
+        size += more;
+    }
+    return size;
+}
+
 const unsigned char *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size)
 {
     GElf_Phdr segment;
@@ -102,7 +129,7 @@ const unsigned char *binary_bytes_at(const struct binary *binary, uint64_t addre
         uint64_t within = address - segment.p_vaddr, present;
         const unsigned char *bytes = segment_bytes(binary, &segment, &present);
         if (within < present) {
-            *size = present - within;
+            *size = with_adjoining(binary, i, segment.p_vaddr, bytes, present) - within;
             return bytes + within;
         }
     }

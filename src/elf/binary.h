@@ -30,6 +30,8 @@ void binary_close(struct binary *binary);
 bool binary_segment(const struct binary *binary, uint32_t type, GElf_Phdr *segment);
 Elf_Scn *binary_section(const struct binary *binary, const char *name, GElf_Shdr *header);
 const char *binary_interpreter(const struct binary *binary);
+/* Among its constants. */
+bool binary_holds_text(const struct binary *binary, const char *text);
 
 /* The file's bytes at a link-time address, and how many follow; NULL if it maps none there. */
 const unsigned char *binary_bytes_at(const struct binary *binary, uint64_t address, size_t *size);

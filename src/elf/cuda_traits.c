@@ -10,7 +10,7 @@
 #include "model/cuda_error.h"
 #include "model/known_object.h"
 
-enum { STUB_FILE_LIMIT = 1 << 20, STUB_CODE = 16, SCAN_LIMIT = 64 << 20 };
+enum { STUB_FILE_LIMIT = 1 << 20, STUB_CODE = 16 };
 
 static bool returns_at_once(const struct binary *binary, const char *name, int32_t result)
 {
@@ -34,14 +34,6 @@ bool cuda_traits_is_stub_driver(const struct binary *binary)
            (always_returns(binary, CUDA_STUB_LIBRARY) || always_returns(binary, CUDA_OLD_STUB));
 }
 
-bool cuda_traits_holds_text(const struct binary *binary, const char *text)
-{
-    GElf_Shdr header;
-    const Elf_Data *data = elf_rawdata(binary_section(binary, ".rodata", &header), NULL);
-    return data && data->d_buf && data->d_size < SCAN_LIMIT &&
-           memmem(data->d_buf, data->d_size, text, strlen(text));
-}
-
 /* Some libraries bear the toolkit's version. */
 static int version_in_soname(const char *soname)
 {
@@ -59,10 +51,10 @@ static int version_of_static_runtime(const struct binary *binary)
     } introduced[] = {{"cuDeviceGetHostAtomicCapabilities", 13000},
                       {"cuLibraryLoadData", 12000},
                       {"cudaErrorUnsupportedPtxVersion", 11000}};
-    if (!cuda_traits_holds_text(binary, "CUDA driver version is insufficient"))
+    if (!binary_holds_text(binary, "CUDA driver version is insufficient"))
         return 0;
     for (size_t i = 0; i < COUNT_OF(introduced); i++)
-        if (cuda_traits_holds_text(binary, introduced[i].name))
+        if (binary_holds_text(binary, introduced[i].name))
             return introduced[i].version;
     return 0;
 }
@@ -95,5 +87,5 @@ bool cuda_traits_needs_cuda(const struct binary *binary)
 bool cuda_traits_has_address_sanitizer(const struct binary *binary)
 {
     return needs_any(binary, KNOWN_ASAN) ||
-           cuda_traits_holds_text(binary, "Shadow memory range interleaves");
+           binary_holds_text(binary, "Shadow memory range interleaves");
 }

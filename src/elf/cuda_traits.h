@@ -9,4 +9,3 @@ bool cuda_traits_is_stub_driver(const struct binary *binary);
 int cuda_traits_runtime_version(const struct binary *binary);
 bool cuda_traits_needs_cuda(const struct binary *binary);
 bool cuda_traits_has_address_sanitizer(const struct binary *binary);
-bool cuda_traits_holds_text(const struct binary *binary, const char *text);

@@ -31,7 +31,7 @@ void gpu_objects_classify(struct process *process, const struct strings *paths)
             continue;
         cuda->used |= cuda_traits_runtime_version(&binary) != 0;
         sanitized |= cuda_traits_has_address_sanitizer(&binary);
-        open = sanitized && cuda_traits_holds_text(&binary, "protect_shadow_gap=0");
+        open = sanitized && binary_holds_text(&binary, "protect_shadow_gap=0");
     }
     cuda->address_sanitizer = cuda->used && sanitized;
     cuda->shadow_gap_open =

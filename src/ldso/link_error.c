@@ -1,7 +1,6 @@
 /* Checks files, then versions, then symbols. */
 #include "ldso/link_error.h"
 
-#include "base/root_file.h"
 #include "base/text.h"
 #include "ldso/binding.h"
 #include "model/known_object.h"
@@ -41,12 +40,12 @@ struct link_errors link_errors_of_files(struct link_map *link, size_t first)
 
 static bool is_beside_loader(const struct link_map *link, const struct dso *dso)
 {
-    const struct root *root = link->inputs.loader->files->root;
-    const char *loader = root_real_path(link->arena, root, link->inputs.loader->path);
-    return dso == link->interpreter ||
-           (loader && root_same_file(root, dso->file.path,
-                                     path_from(link->arena, path_folder(link->arena, loader),
-                                               path_base(dso->name))));
+    const struct loader *loader = link->inputs.loader;
+    if (dso == link->interpreter || !loader->real_path)
+        return dso == link->interpreter;
+    const char *folder = path_folder(link->arena, loader->real_path);
+    return file_cache_get(loader->files, path_from(link->arena, folder, path_base(dso->name))) ==
+           dso->library;
 }
 
 static bool is_part_of_glibc(const struct link_map *link, const struct dso *dso)

@@ -200,6 +200,7 @@ struct loader *loader_read(struct file_cache *files, const char *path, const str
                               .arch = arch,
                               .tunables = tunables,
                               .musl = known_object_is(path, KNOWN_MUSL)};
+    loader->real_path = root_real_path(files->arena, files->root, path);
     if (loader->musl)
         read_musl(files->arena, loader);
     else

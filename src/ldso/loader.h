@@ -15,7 +15,7 @@ enum {
 
 struct loader {
     struct file_cache *files;
-    const char *path;
+    const char *path, *real_path; /* the second is NULL if there is no file */
     struct library *library;
     const struct arch *arch;
     const char *tunables; /* GLIBC_TUNABLES; NULL if unset */

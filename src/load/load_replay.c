@@ -145,9 +145,10 @@ bool load_replay_prepare(struct load_replay *replay)
     if (!arch)
         return false;
     /* The kernel resolves the program's links; the loader resolves none. */
-    const char *real = root_real_path(replay->arena, process->root, inputs.program);
-    bool by_kernel = real && !inputs.library_only && inputs.program == process->path;
-    inputs.origin = path_folder(replay->arena, by_kernel ? real : inputs.program);
+    bool by_kernel = !inputs.library_only && inputs.program == process->path;
+    const char *real =
+        by_kernel ? root_real_path(replay->arena, process->root, inputs.program) : NULL;
+    inputs.origin = path_folder(replay->arena, real ? real : inputs.program);
     inputs.loader =
         loader_read(&replay->files, path_from(replay->arena, inputs.directory, loader), arch,
                     inputs.directory, load_replay_getenv(replay, "GLIBC_TUNABLES"));

@@ -12,7 +12,7 @@
 #include "load/load_replay.h"
 #include "model/known_object.h"
 
-enum { OPENERS_KEPT = 4 };
+enum { OPENERS_KEPT = 4, CALLERS_KEPT = 64 };
 
 /* The nearest folder above that has a bin, as far as the walk went; or NULL. */
 static const char *prefix_of(struct arena *arena, const struct hosts *hosts, const char *path)
@@ -39,26 +39,27 @@ static const char *key_of(struct arena *arena, const char *installation, const c
     return arena_printf(arena, "%s//%s", installation, name);
 }
 
-static bool may_dlopen(struct file_cache *files, const struct process *process)
-{
-    vec_each (object, &process->objects) {
-        struct library *file = file_cache_get(files, object->path);
-        if (!known_object_is(file->soname, KNOWN_GLIBC_PART) &&
-            file_cache_imports_dlopen(files, file))
-            return true;
-    }
-    return false;
-}
-
-static void add_opener(struct hosts *hosts, const char *key, const char *program)
+static void add_to_list(struct hosts *hosts, struct map *lists, const char *key, const char *path,
+                        size_t limit)
 {
     struct arena *arena = hosts->walk->arena;
-    struct strings *programs = map_get(&hosts->openers, key);
-    if (!programs)
-        programs = *map_place(arena, &hosts->openers, arena_strdup(arena, key)) =
-            arena_alloc(arena, sizeof *programs);
-    if (programs->count < OPENERS_KEPT)
-        vec_add(arena, programs, program);
+    struct strings *list = map_get(lists, key);
+    if (!list)
+        list = *map_place(arena, lists, arena_strdup(arena, key)) =
+            arena_alloc(arena, sizeof *list);
+    if (list->count < limit)
+        vec_add(arena, list, arena_strdup(arena, path));
+}
+
+static struct strings list_of(const struct map *lists, const char *key)
+{
+    const struct strings *list = map_get(lists, key);
+    return list ? *list : (struct strings){0};
+}
+
+static bool is_new(struct hosts *hosts, struct map *set, const char *key)
+{
+    return !map_get(set, key) && map_intern(hosts->walk->arena, set, key);
 }
 
 static bool is_from_run_path(const struct object *object)
@@ -67,51 +68,57 @@ static bool is_from_run_path(const struct object *object)
            text_equal(object->found_by, source_name(SOURCE_RUNPATH));
 }
 
+/* Returns whether the program may call dlopen. */
+static bool learn_callers(struct hosts *hosts, const struct process *process,
+                          const char *installation)
+{
+    SCRATCH_ARENA(scratch);
+    struct file_cache *files = &hosts->predictor->files;
+    bool any = false;
+    vec_each (object, &process->objects) {
+        struct library *file = file_cache_get(files, object->path);
+        if (!file_cache_imports_dlopen(files, file) ||
+            known_object_is(file->soname, KNOWN_GLIBC_PART))
+            continue;
+        any = true;
+        if ((object == process->objects.at || is_from_run_path(object)) &&
+            is_new(hosts, &hosts->known, key_of(&scratch, file->identity, installation)))
+            add_to_list(hosts, &hosts->callers, installation, object->path, CALLERS_KEPT);
+    }
+    return any;
+}
+
 /* Programs with one RPATH in one folder serve alike, so only the first is kept for it. */
 static void learn_opener(struct hosts *hosts, const struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    struct file_cache *files = &hosts->predictor->files;
-    const char *rpath = file_cache_get(files, process->path)->rpath;
-    bool has_own = rpath != NULL;
-    vec_each (object, &process->objects)
-        has_own |= is_from_run_path(object);
-    if (!has_own || !may_dlopen(files, process))
+    const char *path = process->path,
+               *rpath = file_cache_get(&hosts->predictor->files, path)->rpath;
+    const char *installation = installation_of(&scratch, hosts, path);
+    if (!learn_callers(hosts, process, installation))
         return;
-    const char *installation = installation_of(&scratch, hosts, process->path);
     vec_each (object, &process->objects)
         if (is_from_run_path(object))
-            add_opener(hosts, key_of(&scratch, installation, path_base(object->path)),
-                       process->path);
-    const char *same = rpath ? key_of(&scratch, path_folder(&scratch, process->path), rpath) : NULL;
-    if (same && !names_have(&hosts->run_paths, same)) {
-        names_add(hosts->walk->arena, &hosts->run_paths, same);
-        add_opener(hosts, key_of(&scratch, installation, ""), process->path);
-    }
+            add_to_list(hosts, &hosts->openers,
+                        key_of(&scratch, installation, path_base(object->path)), path,
+                        OPENERS_KEPT);
+    if (rpath && is_new(hosts, &hosts->known, key_of(&scratch, path_folder(&scratch, path), rpath)))
+        add_to_list(hosts, &hosts->openers, key_of(&scratch, installation, ""), path, OPENERS_KEPT);
 }
 
 /* A stub, or a file that has lost the link with its soname, is loaded by nothing. */
 static void learn_library(struct hosts *hosts, const struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    struct file_cache *files = &hosts->predictor->files;
-    const char *soname = process->image.soname;
-    const char *prefix = soname ? prefix_of(&scratch, hosts, process->path) : NULL;
-    if (prefix && !strstr(process->path, "/stubs/") &&
-        (text_equal(soname, path_base(process->path)) ||
-         file_cache_get(files, path_from(&scratch, path_folder(&scratch, process->path), soname))
-             ->arch))
-        map_intern(hosts->walk->arena, &hosts->libraries, key_of(&scratch, prefix, soname));
-}
-
-/* A hard link elsewhere has another $ORIGIN, so the file's identity would not do. */
-static void learn_linked(struct hosts *hosts, const char *path)
-{
-    SCRATCH_ARENA(scratch);
-    if (map_get(&hosts->spellings, path))
-        return;
-    map_intern(hosts->walk->arena, &hosts->spellings, path);
-    map_intern(hosts->walk->arena, &hosts->linked, file_real_path(&scratch, path));
+    struct arena *arena = hosts->walk->arena;
+    const char *path = process->path, *soname = process->image.soname;
+    const char *prefix = soname ? prefix_of(&scratch, hosts, path) : NULL;
+    if (prefix && !strstr(path, "/stubs/") &&
+        file_cache_get(&hosts->predictor->files,
+                       path_from(&scratch, path_folder(&scratch, path), soname))
+            ->arch)
+        *map_place(arena, &hosts->libraries, key_of(arena, prefix, soname)) =
+            arena_alloc(arena, sizeof(enum hosting));
 }
 
 void hosts_learn(struct hosts *hosts, const struct process *process, bool loads)
@@ -120,10 +127,26 @@ void hosts_learn(struct hosts *hosts, const struct process *process, bool loads)
         learn_library(hosts, process);
     if (!loads)
         return;
-    for (size_t i = 1; i < process->objects.count; i++)
-        learn_linked(hosts, process->objects.at[i].path);
+    for (size_t i = 1; i < process->objects.count; i++) {
+        const char *path = process->objects.at[i].path,
+                   *identity = file_cache_get(&hosts->predictor->files, path)->identity;
+        if (identity && is_new(hosts, &hosts->spellings, path))
+            add_to_list(hosts, &hosts->linked, identity, path, SIZE_MAX);
+    }
     if (process->image.kind == IMAGE_DYNAMIC)
         learn_opener(hosts, process);
+}
+
+/* A hard link elsewhere has another $ORIGIN, so the file's identity is not enough. */
+static bool is_linked(struct hosts *hosts, const char *path)
+{
+    SCRATCH_ARENA(scratch);
+    struct strings spellings =
+        list_of(&hosts->linked, file_cache_get(&hosts->predictor->files, path)->identity);
+    vec_each (spelling, &spellings)
+        if (text_equal(file_real_path(&scratch, *spelling), path))
+            return true;
+    return false;
 }
 
 /* Symbols that name no library may come from another plug-in. */
@@ -146,17 +169,29 @@ static bool would_open(struct hosts *hosts, const char *program, const char *pat
 
 static bool has_opener(struct hosts *hosts, const char *key, const char *path)
 {
-    const struct strings *programs = map_get(&hosts->openers, key);
-    for (size_t i = 0; programs && i < programs->count; i++)
-        if (would_open(hosts, programs->at[i], path))
+    struct strings programs = list_of(&hosts->openers, key);
+    vec_each (program, &programs)
+        if (would_open(hosts, *program, path))
             return true;
     return false;
 }
 
-enum hosting hosts_find(struct hosts *hosts, const char *path, const char *library)
+/* As the launcher of Java names libjvm.so, which every library of Java then finds loaded. */
+static bool is_opened_by_name(struct hosts *hosts, const char *installation, const char *library)
+{
+    struct file_cache *files = &hosts->predictor->files;
+    struct strings callers = list_of(&hosts->callers, installation);
+    vec_each (caller, &callers)
+        if (binary_holds_text(file_cache_tables(files, file_cache_get(files, *caller))->binary,
+                              library))
+            return true;
+    return false;
+}
+
+enum hosting hosts_find(struct hosts *hosts, const char *path, const char *library, bool is_missing)
 {
     SCRATCH_ARENA(scratch);
-    if (map_get(&hosts->linked, path))
+    if (is_linked(hosts, path))
         return HOSTING_SHOWN;
     if (!library)
         return HOSTING_NONE;
@@ -164,5 +199,9 @@ enum hosting hosts_find(struct hosts *hosts, const char *path, const char *libra
                *key = key_of(&scratch, installation, library);
     if (has_opener(hosts, key, path) || has_opener(hosts, key_of(&scratch, installation, ""), path))
         return HOSTING_SHOWN;
-    return map_get(&hosts->libraries, key) ? HOSTING_POSSIBLE : HOSTING_NONE;
+    enum hosting *of_copy = is_missing ? map_get(&hosts->libraries, key) : NULL;
+    if (of_copy && !*of_copy)
+        *of_copy =
+            is_opened_by_name(hosts, installation, library) ? HOSTING_SHOWN : HOSTING_POSSIBLE;
+    return of_copy ? *of_copy : HOSTING_NONE;
 }

@@ -8,11 +8,12 @@
 struct hosts {
     const struct tree_walk *walk;
     struct predictor *predictor;
-    struct map linked;    /* the real paths of the libraries that a sound file brings in */
+    struct map linked;    /* from a library's identity to the paths by which sound files load it */
+    struct map spellings; /* all those paths */
     struct map openers;   /* from an installation, with a library's name or without, to programs */
-    struct map libraries; /* an installation and a soname, for each library that was met */
-    struct map spellings; /* of the linked ones */
-    struct names run_paths; /* of the openers */
+    struct map callers;   /* from an installation to its own files that call dlopen */
+    struct map known;     /* the callers and the run paths that those two have */
+    struct map libraries; /* from an installation and a soname to an enum hosting, once asked */
 };
 
 /* To be called for every file. */
@@ -25,4 +26,5 @@ enum hosting {
 };
 
 /* `library` is the name that it misses, or of which it gets a wrong copy; it may be NULL. */
-enum hosting hosts_find(struct hosts *hosts, const char *path, const char *library);
+enum hosting hosts_find(struct hosts *hosts, const char *path, const char *library,
+                        bool is_missing);

@@ -102,8 +102,9 @@ static struct faults_of_files without_plug_ins(struct checking *it)
         enum hosting hosting = HOSTING_NONE;
         if (fault->gravity == GRAVITY_LIBRARY_FAILS)
             WORKER_PART (&walk_path_part, fault->path)
-                hosting = hosts_find(&it->hosts, fault->path, fault->library);
-        if (hosting == HOSTING_POSSIBLE && fault->misses_library)
+                hosting =
+                    hosts_find(&it->hosts, fault->path, fault->library, fault->misses_library);
+        if (hosting == HOSTING_POSSIBLE)
             fault->gravity = GRAVITY_FAILS_ALONE;
         if (hosting == HOSTING_SHOWN)
             add_plug_in(&it->walk, fault->path);

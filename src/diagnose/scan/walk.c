@@ -130,6 +130,20 @@ static struct entries list_entries(struct arena *arena, struct tree_walk *walk, 
     return entries;
 }
 
+/* Most files of a tree are of these kinds, and to read one costs far more than its mode does. */
+static bool is_source_or_data(int folder, const char *name)
+{
+    static const char *const endings[] = {"py", "pyc", "pyi",   "h",    "hpp",  "c",  "cpp", "go",
+                                          "js", "pm",  "cmake", "html", "json", "gz", "mo",  "png"};
+    const char *dot = strrchr(name, '.');
+    struct stat status;
+    for (size_t i = 0; dot && i < COUNT_OF(endings); i++)
+        if (strcmp(dot + 1, endings[i]) == 0)
+            return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+                   !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+    return false;
+}
+
 static void visit_entry(struct tree_walk *walk, int folder, struct entry entry, const char *path,
                         struct strings *queue)
 {
@@ -138,7 +152,9 @@ static void visit_entry(struct tree_walk *walk, int folder, struct entry entry, 
     if (entry.type == DT_UNKNOWN && fstatat(folder, entry.name, &status, AT_SYMLINK_NOFOLLOW))
         return walk_note_unchecked(walk, path, strerror(errno));
     int type = entry.type == DT_UNKNOWN ? (int)IFTODT(status.st_mode) : entry.type;
-    if (type == DT_REG)
+    if (type == DT_REG && is_source_or_data(folder, entry.name))
+        passed->not_elf++;
+    else if (type == DT_REG)
         read_head(walk, folder, entry.name, path);
     else if (type == DT_DIR || type == DT_LNK)
         vec_add(walk->arena, type == DT_DIR ? queue : &walk->links,
@@ -204,14 +220,24 @@ static void visit_lone_file(struct tree_walk *walk, const char *path, bool was_n
         walk->evidence->scan.passed_over.special += was_named;
 }
 
+/* The link's own folder is a real path, so leading dots can be taken by their spelling. */
+static const char *spelled_target(struct arena *arena, const char *link, const char *target)
+{
+    const char *folder = path_folder(arena, link);
+    for (; text_starts(target, "../"); target += strlen("../"))
+        folder = path_folder(arena, folder);
+    return path_from(arena, folder, target);
+}
+
 /* One that dangles or loops is a fault only of a file that needs it. */
 static void follow_link(struct tree_walk *walk, const char *link)
 {
     SCRATCH_ARENA(scratch);
     const char *target = file_link_target(&scratch, link);
-    if (!target || !strchr(target, '/'))
+    target = target ? spelled_target(&scratch, link, target) : NULL;
+    if (!target || map_get(&walk->folders, path_folder(&scratch, target)))
         return;
-    WORKER_PART (&walk_path_part, *target == '/' ? target : link) {
+    WORKER_PART (&walk_path_part, target) {
         const char *real = file_real_path(&scratch, link);
         if (real)
             visit_lone_file(walk, real, false);

@@ -40,7 +40,10 @@ static void advise(struct context *it, const char *needer, const char *library)
 {
     const char *version = brief(it, it->obstacle->name);
     const struct clue *foreign = obstacle_clue(it->obstacle, CLUE_FOREIGN_SONAME);
-    if (text_starts(version, "GLIBC_")) {
+    if (text_equal(version, "GLIBC_PRIVATE")) {
+        add_evidence(it, "%s uses the private interface of another build of glibc.", needer);
+        add_fix(it, "use the %s that came with this glibc, or rebuild it on this system", needer);
+    } else if (text_starts(version, "GLIBC_")) {
         it->finding.actor = ACTOR_DEVELOPER;
         add_evidence(it,
                      "%s was built for a newer glibc than this one, and glibc cannot be swapped "

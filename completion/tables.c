@@ -13,7 +13,8 @@ static void put_options(void)
         printf(" --%s%s", entry->name, entry->argument && *entry->argument != '[' ? "=" : "");
     printf("'\n_cudiag_file_modes='");
     for (const struct option_entry *entry = option_table; entry->name; entry++)
-        if (entry->mode == ACTION_REPORT || entry->mode == ACTION_COMPARE)
+        if (entry->mode == ACTION_REPORT || entry->mode == ACTION_COMPARE ||
+            entry->mode == ACTION_SCAN)
             printf(" --%s ", entry->name);
     puts("'\ndeclare -gA _cudiag_arguments=(");
     for (const struct option_entry *entry = option_table; entry->name; entry++) {

@@ -60,7 +60,9 @@ static void complete(struct session *session)
 {
     struct evidence *evidence = &session->report.evidence;
     struct process *process = evidence->processes.at;
-    if (session->node || lacks_driver(process))
+    /* The toolkit's stub is no fault where it lies, only in a program that gets it. */
+    if ((session->node || lacks_driver(process)) &&
+        !known_object_is(process->path, KNOWN_CUDA_DRIVER))
         cuda_examine(session, evidence);
     if (lacks_mpi_symbol(process))
         mpi_find_libraries(session->arena, &(struct map){0}, process);

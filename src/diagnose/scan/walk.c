@@ -130,18 +130,25 @@ static struct entries list_entries(struct arena *arena, struct tree_walk *walk, 
     return entries;
 }
 
-/* Most files of a tree are of these kinds, and to read one costs far more than its mode does. */
+static bool has_ending(const char *name, const char *const *endings)
+{
+    const char *dot = strrchr(name, '.');
+    while (dot && *endings && strcmp(dot + 1, *endings) != 0)
+        endings++;
+    return dot && *endings;
+}
+
+/* Most files of a tree are of these kinds, and to open them all would take most of the time. */
 static bool is_source_or_data(int folder, const char *name)
 {
-    static const char *const endings[] = {"py", "pyc", "pyi",   "h",    "hpp",  "c",  "cpp", "go",
-                                          "js", "pm",  "cmake", "html", "json", "gz", "mo",  "png"};
-    const char *dot = strrchr(name, '.');
+    static const char *const never_run[] = {"h", "hpp", "pyc", "pyi", NULL};
+    static const char *const seldom_run[] = {"py",   "c",    "cpp", "go", "js",  "pm", "cmake",
+                                             "html", "json", "gz",  "mo", "png", NULL};
     struct stat status;
-    for (size_t i = 0; dot && i < COUNT_OF(endings); i++)
-        if (strcmp(dot + 1, endings[i]) == 0)
-            return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-                   !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
-    return false;
+    return has_ending(name, never_run) ||
+           (has_ending(name, seldom_run) &&
+            fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)));
 }
 
 static void visit_entry(struct tree_walk *walk, int folder, struct entry entry, const char *path,

@@ -81,8 +81,11 @@ static bool prepare_form(struct output *output, enum form form, const struct opt
     bool overwrites_input = is_same_file(output, session->request.path) ||
                             is_same_file(output, session->options.node_report) ||
                             is_same_file(output, session->options.core_path);
+    /* The paths of a scan may be on a dead mount, so only a worker looks at them. */
     vec_each (input, &session->options.operands)
-        overwrites_input |= !session_has_command(session) && is_same_file(output, *input);
+        overwrites_input |= session->options.mode == MODE_SCAN
+                                ? output->fd < 0 && text_equal(output->path, *input)
+                                : !session_has_command(session) && is_same_file(output, *input);
     if (overwrites_input)
         return error_set(error, "will not write a report over %s", paths[form]);
     for (enum form earlier = FORM_TEXT; earlier < form; earlier++)

@@ -96,6 +96,8 @@ void loading_predict_process(struct session *session, struct evidence *evidence,
     load_predict(&load, session->arena, process, session_wants_details(session));
     if (search_fix)
         complete_blamed(&load, process);
+    else
+        load_note_spellings(&load);
     load_finish(&load);
     evidence->outcome = process->outcome;
 }

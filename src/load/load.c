@@ -1,6 +1,7 @@
 /* Until load_finish, the process's obstacles are the detection's own, in scratch memory. */
 #include "load/load.h"
 
+#include "base/text.h"
 #include "ldso/ldso.h"
 #include "load/annotate.h"
 #include "load/deep_copy.h"
@@ -8,6 +9,7 @@
 #include "load/detect_exec.h"
 #include "load/detect_load.h"
 #include "load/shadows.h"
+#include "load/undefined_symbol.h"
 
 static void begin(struct load *load, struct arena *arena, struct process *process)
 {
@@ -91,6 +93,19 @@ void load_complete(struct load *load, const struct obstacle *obstacle)
     struct detection *detection = &load->detection;
     size_t index = obstacle - detection->obstacles.at;
     details_collect(&load->replay, &detection->obstacles.at[index], detection->calls.at[index]);
+}
+
+void load_note_spellings(struct load *load)
+{
+    vec_each (obstacle, &load->detection.obstacles) {
+        if (obstacle->kind != OBSTACLE_SYMBOL || obstacle->occasion != OCCASION_NO_HOST ||
+            !text_starts(obstacle->name, "_Z"))
+            continue;
+        const struct link_map *link = ldso_start(&load->scratch, &load->replay.inputs);
+        vec_each (dso, &link->dsos)
+            if (dso_is_sound(*dso) && !text_equal((*dso)->file.path, obstacle_needer(obstacle)))
+                undefined_symbol_spellings(&load->replay, *dso, obstacle);
+    }
 }
 
 static struct obstacles keep(struct load *load, const struct obstacles *obstacles)

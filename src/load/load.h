@@ -23,6 +23,9 @@ void load_predict(struct load *load, struct arena *arena, struct process *proces
                   bool with_choices);
 /* Adds to one of its obstacles or shadows the causes, and searches the disk for a way round it. */
 void load_complete(struct load *load, const struct obstacle *obstacle);
+/* The part of that which needs no search: whether a C++ symbol that a library leaves to its host is
+ * there under another spelling. */
+void load_note_spellings(struct load *load);
 /* Gives a process that failed after it had loaded its shadowed libraries. */
 void load_detect_shadows(struct load *load);
 /* Moves the obstacles into the arena, and releases the rest. */

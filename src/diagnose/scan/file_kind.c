@@ -41,8 +41,9 @@ static bool is_image(struct file_cache *files, struct library *file, const char 
     bool is_static = !file->interpreter && !file->needed.count &&
                      (file->layout.type == ET_EXEC || file->flags_1 & DF_1_PIE ||
                       !file_cache_tables(files, file)->entries);
-    return is_static && !file->file.flaw && !text_ends(path_folder(&scratch, path), "bin") &&
-           stat(path, &status) == 0 && !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
+    return is_static && !file->file.flaw && !file->unmapped &&
+           !text_ends(path_folder(&scratch, path), "bin") && stat(path, &status) == 0 &&
+           !(status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH));
 }
 
 int *file_kind_passed_over(struct file_cache *files, const char *path, struct passed_over *counts)

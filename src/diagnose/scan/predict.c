@@ -10,6 +10,7 @@
 #include "host/mpi/libraries.h"
 #include "host/variables.h"
 #include "model/known_object.h"
+#include "rules/blame.h"
 #include "rules/judge.h"
 
 void predictor_open(struct predictor *predictor, struct arena *arena, const struct session *scan)
@@ -72,11 +73,13 @@ static void complete(struct session *session)
 }
 
 /* They are no warnings here: a tree has thousands of plug-ins. Returns whether there were any. */
-static bool drop_host_obstacles(struct obstacles *obstacles)
+static bool drop_host_obstacles(struct process *process)
 {
+    struct obstacles *obstacles = &process->loading.obstacles;
+    const struct obstacle *blamed = blame_obstacle(process, true);
     size_t kept = 0, count = obstacles->count;
     vec_each (obstacle, obstacles)
-        if (obstacle->occasion != OCCASION_NO_HOST)
+        if (obstacle->occasion != OCCASION_NO_HOST || obstacle == blamed)
             obstacles->at[kept++] = *obstacle;
     obstacles->count = kept;
     return kept < count;
@@ -103,7 +106,7 @@ struct prediction predictor_predict(struct predictor *predictor, struct arena *a
     struct evidence *evidence = &session.report.evidence;
     vec_add(arena, &evidence->processes, predictor_process(predictor, arena, path));
     loading_predict_process(&session, evidence, search_fix);
-    bool needs_host = drop_host_obstacles(&evidence->processes.at->loading.obstacles);
+    bool needs_host = drop_host_obstacles(evidence->processes.at);
     complete(&session);
     rules_judge(arena, &session.report);
     return (struct prediction){session.report, first_fault(&session.report), needs_host};

@@ -3,6 +3,7 @@
 #include "diagnose/scan/scan.h"
 
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -52,6 +53,16 @@ static void add_fault(struct checking *it, const struct process *process,
              text_equal(finding->id, "missing-library")});
 }
 
+/* Sites keep licensed programs for one group, and that is no fault. */
+static bool is_for_other_users(const struct process *process)
+{
+    struct stat status;
+    const struct obstacles *obstacles = &process->loading.obstacles;
+    return obstacles->count && obstacles->at->file.flaw == FLAW_NO_EXECUTE &&
+           stat(obstacles->at->file.path, &status) == 0 &&
+           status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+}
+
 static void check_file(struct checking *it, const char *path)
 {
     SCRATCH_ARENA(scratch);
@@ -70,6 +81,8 @@ static void check_file(struct checking *it, const char *path)
     if (files->met_left_out)
         return walk_note_unchecked(&it->walk, path, "it needs a path that gave no answer");
     const struct process *process = report->evidence.processes.at;
+    if (is_for_other_users(process))
+        return walk_note_unchecked(&it->walk, path, "only other users may execute it");
     totals->checked++;
     vec_each (what, &process->unseen)
         names_add(it->walk.arena, &it->unseen, *what);

@@ -55,7 +55,8 @@ static void put_site_entry(struct page *page, const struct site_entry *entry)
     vec_each (glob, &entry->globs)
         page_put(page, STYLE_PLAIN, " %s=%s", glob->name, glob->value);
     page_end_line(page);
-    text_site_advice(page, entry->say);
+    const char *say = entry->say;
+    text_site_advice(page, &(struct strings){&say, 1, 0});
 }
 
 /* Returns whether the file has problems. */
@@ -67,8 +68,7 @@ static bool put_site(struct page *page)
         page_line(page, "%s: %zu entr%s in use, %zu problem%s", file.site.file, entries,
                   entries == 1 ? "y" : "ies", problems, text_plural(problems));
     else
-        page_line(page, "There is no site file. CUDIAG_SITE names one, or else it is %s.",
-                  site_usual_path(page->arena));
+        page_line(page, "There is no site file. %s", site_explain_absence(page->arena));
     vec_each (entry, &file.entries)
         put_site_entry(page, entry);
     text_site(page, &file.site);

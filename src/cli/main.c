@@ -74,8 +74,11 @@ static int run_diagnosis(struct arena *arena, struct options *options)
         launcher_detect(&session);
         destinations_expand(&printer.to, options, &session);
     }
-    if (!program_find(&session, &error))
-        return fail(&session, &error, EXIT_NOT_FOUND);
+    if (!program_find(&session, &error)) {
+        complain(&session, &error);
+        print_advice_on_absence(&session, &printer);
+        return EXIT_NOT_FOUND;
+    }
     if (!destinations_prepare(&printer.to, options, &session, &error) ||
         !diagnose_or_become_program(&session, &printer, &error))
         return fail(&session, &error, EXIT_OWN_FAILURE);

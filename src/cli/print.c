@@ -16,6 +16,7 @@
 #include "report/json/json.h"
 #include "report/json/mask/redact.h"
 #include "report/json/timeline.h"
+#include "report/text/site_text.h"
 #include "report/text/text.h"
 
 /* Something did fail, though the status hides it: a process, or work on the GPU. Other warnings are
@@ -160,27 +161,44 @@ static struct report with_command(const struct session *session)
     return report;
 }
 
-static bool has_warning(const struct report *report)
+static bool shows_finding(const struct report *report, bool verbose)
 {
     vec_each (finding, &report->findings)
-        if (finding->severity == SEVERITY_WARNING)
+        if (finding->severity == SEVERITY_WARNING || (verbose && !text_equal(finding->id, "ok")))
             return true;
     return false;
 }
 
 /* The site's file is not touched unless somebody will see a finding. Thousands of ranks would. */
-static void add_site_advice(const struct session *session, const struct printer *printer,
+static void add_site_advice(const struct session *session, struct printer *printer,
                             struct report *report)
 {
     const struct options *options = printer->options;
     bool failed = !is_healthy(report);
-    if ((!failed && !has_warning(report)) ||
+    if ((!failed && !shows_finding(report, session->options.verbose)) ||
         (stays_silent(session, report, options->text_path != NULL) && !options->json_path))
         return;
-    const struct site_file file = site_load(session->arena);
-    advice_add(session->arena, &file, report);
+    if (!printer->has_read_site)
+        printer->site = site_load(session->arena);
+    printer->has_read_site = true;
+    advice_add(session->arena, &printer->site, report);
     if (failed)
-        advice_add_contact(session->arena, &file, report);
+        advice_add_contact(session->arena, &printer->site, report);
+}
+
+void print_advice_on_absence(const struct session *session, struct printer *printer)
+{
+    const struct output output = {"standard error", .fd = STDERR_FILENO};
+    struct report report = session->report;
+    struct draft draft;
+    add_site_advice(session, printer, &report);
+    report = session->options.redact ? redact_report(session->arena, &report) : report;
+    draft_begin(&draft, session->arena, printer->options, &output);
+    text_site_advice(&draft.page, &report.verdict.site_advice);
+    text_site(&draft.page, &report.site);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    draft_send(&draft, &output, NULL);
 }
 
 void print_report(const struct session *session, void *context)

@@ -10,7 +10,6 @@
 #include "base/uninterrupted.h"
 #include "diagnose/cuda.h"
 #include "diagnose/probe_claim.h"
-#include "host/node.h"
 #include "host/rank.h"
 #include "job/collect.h"
 #include "model/probe_wire.h"
@@ -74,14 +73,8 @@ void launcher_report_absence(struct session *session, struct error *error)
     const char *folder = session->options.collect_folder;
     if (!folder && !session->is_rank)
         return;
-    struct report report = {.evidence = session->report.evidence};
-    report.evidence.start_error = arena_strdup(arena, error->text);
-    report.evidence.program = session->options.operands.at[0];
-    report.evidence.outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
-    report.evidence.host.time_ns = clock_wall_ns();
-    node_describe(arena, &report.evidence.host);
-    rules_judge(arena, &report);
-    report = session->options.redact ? redact_report(arena, &report) : report;
+    const struct report report =
+        session->options.redact ? redact_report(arena, &session->report) : session->report;
     struct run_record record = collect_record(arena, &report);
     record.properties = "";
     if (folder && collect_prepare(folder, STALL_AFTER_RUN_S, NULL))

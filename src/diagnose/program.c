@@ -5,11 +5,25 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "diagnose/launcher.h"
 #include "host/locate.h"
+#include "host/node.h"
+#include "rules/judge.h"
 #include "trace/supervise.h"
+
+static void judge_absence(struct session *session, const struct error *error)
+{
+    struct evidence *evidence = &session->report.evidence;
+    evidence->start_error = arena_strdup(session->arena, error->text);
+    evidence->program = session->options.operands.at[0];
+    evidence->outcome = (struct outcome){.ending = ENDING_EXIT, .exit_code = EXIT_NOT_FOUND};
+    evidence->host.time_ns = clock_wall_ns();
+    node_describe(session->arena, &evidence->host);
+    rules_judge(session->arena, &session->report);
+}
 
 bool program_find(struct session *session, struct error *error)
 {
@@ -35,6 +49,7 @@ bool program_find(struct session *session, struct error *error)
         session->report.evidence.start_error = arena_strdup(arena, error->text);
         return true;
     }
+    judge_absence(session, error);
     launcher_report_absence(session, error);
     return false;
 }

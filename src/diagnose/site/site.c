@@ -21,17 +21,6 @@ struct look_up {
     struct site_file file;
 };
 
-/* What a distribution installs under /usr has its settings in /etc. */
-const char *site_usual_path(struct arena *arena)
-{
-    const char *prefix = locate_prefix(arena);
-    return path_from(arena,
-                     text_equal(prefix, "/usr") ? "/"
-                     : prefix                   ? prefix
-                                                : "PREFIX",
-                     UNDER_PREFIX);
-}
-
 static struct look_up places_to_look(struct arena *arena)
 {
     const char *named = getenv("CUDIAG_SITE");
@@ -41,9 +30,22 @@ static struct look_up places_to_look(struct arena *arena)
         vec_add(arena, &look_up.paths, named);
     if (prefix)
         vec_add(arena, &look_up.paths, path_from(arena, prefix, UNDER_PREFIX));
+    /* What a distribution installs under /usr has its settings in /etc. */
     if (text_equal(prefix, "/usr"))
-        vec_add(arena, &look_up.paths, site_usual_path(arena));
+        vec_add(arena, &look_up.paths, "/" UNDER_PREFIX);
     return look_up;
+}
+
+const char *site_explain_absence(struct arena *arena)
+{
+    const struct look_up look_up = places_to_look(arena);
+    if (look_up.is_named)
+        return "CUDIAG_SITE=/dev/null turns the advice off.";
+    if (!look_up.paths.count)
+        return "Only CUDIAG_SITE can name one, as this cudiag is not installed as "
+               "PREFIX/bin/cudiag.";
+    return arena_printf(arena, "CUDIAG_SITE names one, or else it is %s.",
+                        *vec_last(&look_up.paths));
 }
 
 /* A FIFO or a device is not even opened. */

@@ -5,5 +5,5 @@
 
 /* It cannot fail or hang: whatever goes wrong is one of the file's problems. */
 struct site_file site_load(struct arena *arena);
-/* Where to put one, for a person to read. */
-const char *site_usual_path(struct arena *arena);
+/* Where one could be, or why none is looked for. */
+const char *site_explain_absence(struct arena *arena);

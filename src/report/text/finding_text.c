@@ -32,8 +32,7 @@ void text_finding(struct page *page, const struct finding *finding)
                   finding->fix_verified != TRIAL_WORKED ? "still fails"
                   : page->rerun_was_ended               ? "gets past the failure"
                                                         : "succeeds");
-    vec_each (say, &finding->site_advice)
-        text_site_advice(page, *say);
+    text_site_advice(page, &finding->site_advice);
     page_put(page, STYLE_FAINT, "  more: cudiag --explain=%s%s", finding->id,
              page->can_explain(finding->id)
                  ? ""

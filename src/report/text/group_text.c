@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "report/text/finding_text.h"
 #include "report/text/probe_text.h"
+#include "report/text/site_text.h"
 
 enum { RANGE_CHARACTERS = 200, PROGRAMS_SHOWN = 8, MINOR_SHOWN = 12 };
 
@@ -181,6 +182,7 @@ void text_differences(struct page *page, const struct report *report)
                     : "no difference in the libraries, variables, limits, CPU or driver",
               count, text_plural(count));
     page_line(page, "  the bad run: %s: %s", report->verdict.id, report->verdict.summary);
+    text_site_advice(page, &report->verdict.site_advice);
     good_run_line(page, &report->good_run);
     vec_each (what, &report->evidence.unseen)
         page_line(page, "  not seen: %s", *what);

@@ -14,9 +14,10 @@ static void marked_lines(struct page *page, const char *mark, const char *text)
     }
 }
 
-void text_site_advice(struct page *page, const char *say)
+void text_site_advice(struct page *page, const struct strings *advice)
 {
-    marked_lines(page, "  site:", say);
+    vec_each (say, advice)
+        marked_lines(page, "  site:", *say);
 }
 
 void text_site(struct page *page, const struct site *site)

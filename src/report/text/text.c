@@ -226,6 +226,7 @@ void text_sequel(struct page *page, const struct report *report, const char *ear
     text_probe(page, &report->evidence.probe);
     if (!text_equal(report->verdict.id, earlier_id))
         text_finding(page, &report->verdict);
+    text_site(page, &(struct site){.contact = report->site.contact});
 }
 
 static void report_body(struct page *page, const struct report *report)

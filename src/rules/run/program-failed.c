@@ -78,6 +78,7 @@ static bool describe_absence(struct context *it)
     set_summary(it, "%s", brief(it, evidence->start_error));
     add_fix(it, "check that the program's folder is there on this node");
     add_fact(it, "program", evidence->program);
+    add_fact(it, "command", evidence->program);
     add_to_key(it, path_base(evidence->program));
     return true;
 }
@@ -133,7 +134,7 @@ const struct rule rule_program_failed = {
     .precedence = PRECEDENCE_UNSPECIFIC,
     .actor = ACTOR_USER,
     .is_plain = true,
-    .facts = "function program source status",
+    .facts = "command function program source status",
     .summary = "the program chose a non-zero exit status",
     .explanation =
         "The program ended by its own choice, with a status other than 0, and nothing that cudiag "

@@ -8,9 +8,17 @@
 
 enum { PROBLEMS_SHOWN = 5 };
 
+/* To a site it is all one whether a script or cudiag itself has missed the command. */
+static bool is_for_id(const struct site_entry *entry, const struct finding *finding)
+{
+    return text_equal(entry->id, finding->id) ||
+           (text_equal(entry->id, "command-not-found") &&
+            text_equal(finding->id, "program-failed") && finding_fact(finding, "command"));
+}
+
 static bool fits(const struct site_entry *entry, const struct finding *finding)
 {
-    if (!text_equal(entry->id, finding->id))
+    if (!is_for_id(entry, finding))
         return false;
     vec_each (glob, &entry->globs) {
         const char *value = finding_fact(finding, glob->name);

@@ -141,6 +141,8 @@ static void scan_files(struct arena *arena, void *context)
     check_files(&it);
     struct faults_of_files faults = without_plug_ins(&it);
     causes_group(arena, &it.predictor, &faults, &state->report);
+    vec_each (what, &it.walk.outside_folders)
+        names_add(&scratch, &it.unseen, *what);
     vec_each (what, &it.unseen.list)
         vec_add(arena, &evidence->unseen, arena_strdup(arena, *what));
     predictor_close(&it.predictor);

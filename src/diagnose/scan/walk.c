@@ -236,6 +236,16 @@ static const char *spelled_target(struct arena *arena, const char *link, const c
     return path_from(arena, folder, target);
 }
 
+/* To follow it could bring in a whole other file system, but a site's trees are often joined so. */
+static void note_outside_folder(struct tree_walk *walk, const char *link, const char *real)
+{
+    if (!map_get(&walk->folders, real) && !map_get(&walk->identities, real) &&
+        map_mark(walk->arena, &walk->identities, arena_strdup(walk->arena, real)))
+        vec_add(walk->arena, &walk->outside_folders,
+                arena_printf(walk->arena, "%s: it links to %s, a folder outside the scan", link,
+                             real));
+}
+
 /* One that dangles or loops is a fault only of a file that needs it. */
 static void follow_link(struct tree_walk *walk, const char *link)
 {
@@ -245,8 +255,11 @@ static void follow_link(struct tree_walk *walk, const char *link)
     if (!target || map_get(&walk->folders, path_folder(&scratch, target)))
         return;
     WORKER_PART (&walk_path_part, target) {
+        struct stat status;
         const char *real = file_real_path(&scratch, link);
-        if (real)
+        if (real && stat(real, &status) == 0 && S_ISDIR(status.st_mode))
+            note_outside_folder(walk, link, real);
+        else if (real)
             visit_lone_file(walk, real, false);
         else if (errno == EACCES)
             walk_note_unchecked(walk, link, strerror(errno));

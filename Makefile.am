@@ -25,7 +25,8 @@ EXTRA_DIST = .clang-format .clang-tidy examples/solver.c examples/tables.c \
   docs/last-words.md docs/python.md \
   docs/limits.md docs/hangs.md docs/mpi.md \
   docs/link-modes.md docs/loading.md docs/node-test.md docs/probe.md \
-  docs/report.md docs/report.schema.json docs/scripts.md docs/site.md docs/testing.md docs/watching.md
+  docs/report.md docs/report.schema.json docs/scan.md docs/scripts.md docs/site.md \
+  docs/testing.md docs/watching.md
 dist_doc_DATA = README.md ChangeLog
 examplesdir = $(docdir)/examples
 dist_examples_DATA = examples/site.json

@@ -290,8 +290,9 @@ static void add_open_references(struct link_map *link, struct dso *dso,
     if (!memo)
         return add_references(link, dso, references);
     vec_each (it, &memo->rest) {
-        vec_add(link->arena, references, *it);
-        vec_last(references)->dso = dso;
+        struct reference reference = *it;
+        reference.dso = dso;
+        vec_add(link->arena, references, reference);
     }
 }
 

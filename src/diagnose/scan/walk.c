@@ -241,9 +241,9 @@ static void note_outside_folder(struct tree_walk *walk, const char *link, const 
 {
     if (!map_get(&walk->folders, real) && !map_get(&walk->identities, real) &&
         map_mark(walk->arena, &walk->identities, arena_strdup(walk->arena, real)))
-        vec_add(walk->arena, &walk->outside_folders,
-                arena_printf(walk->arena, "%s: it links to %s, a folder outside the scan", link,
-                             real));
+        vec_add(
+            walk->arena, &walk->outside_folders,
+            arena_printf(walk->arena, "%s: it links to %s, a folder outside the scan", link, real));
 }
 
 /* One that dangles or loops is a fault only of a file that needs it. */

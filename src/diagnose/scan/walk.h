@@ -16,9 +16,9 @@ struct tree_walk {
     bool shows_progress;
     int64_t shown_ns;
 
-    struct strings roots; /* the real paths of the operands that are folders */
-    struct names files;   /* real paths, in an order that the names alone decide */
-    struct map folders;   /* the paths of those that were listed */
+    struct strings roots;           /* the real paths of the operands that are folders */
+    struct names files;             /* real paths, in an order that the names alone decide */
+    struct map folders;             /* the paths of those that were listed */
     struct strings outside_folders; /* for `unseen`: the links to them, which are not followed */
 
     /* These are private. */

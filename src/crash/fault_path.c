@@ -9,6 +9,9 @@
 #include "model/known_object.h"
 
 enum { FRAME_LIMIT = 24, FRAME_BUDGET = 12000, DECISION_LIMIT = 6, ARGUMENT_LIMIT = 6 };
+/* An interpreter keeps its values on the heap, so its outer frames cost much and pass on nothing.
+ */
+enum { INTERPRETER_LIMIT = 3 };
 
 static bool is_deliberate(const struct target *target)
 {
@@ -40,8 +43,11 @@ static bool is_start_code(const struct frame *frame)
  * ended in a jump to there. */
 static size_t outermost_frame(const struct target *target, size_t innermost)
 {
-    size_t last = innermost;
-    for (size_t i = innermost; i < MIN(target->frames.count, innermost + FRAME_LIMIT); i++) {
+    size_t last = innermost, left = INTERPRETER_LIMIT;
+    for (size_t i = innermost; left && i < MIN(target->frames.count, innermost + FRAME_LIMIT);
+         i++) {
+        const char *object = target->frames.at[i]->object;
+        left -= object && known_object_is(object, KNOWN_INTERPRETER | KNOWN_INTERPRETER_PART);
         if (is_start_code(target->frames.at[i]))
             return target->frames.at[last]->in_runtime && i > innermost ? i - 1 : last;
         if (!target->frames.at[i]->in_runtime)

@@ -3,16 +3,25 @@
 
 #include <signal.h>
 
+#include "base/text.h"
 #include "elf/validate.h"
 #include "host/mpi/libraries.h"
 #include "model/known_object.h"
 
 /* The loader goes breadth first, so the first to list a library is the one that asked for it. */
-static void find_needer(struct target *target, const struct module *library, struct object *object)
+static void find_needers(struct target *target)
 {
-    for (struct module *user = target->modules.at; user < library && !object->needed_by; user++)
-        if (module_needs(user, library))
-            object->needed_by = user->object->path;
+    struct objects *objects = &target->process->objects;
+    struct map users = {0};
+    vec_each (module, &target->modules) {
+        struct object *object = &objects->at[module->object - objects->at];
+        const struct object *user = map_get(&users, path_base(object->path));
+        object->needed_by = user && !object->preloaded ? user->path : NULL;
+        vec_each (needed, &module_open(module)->needed) {
+            void **place = map_place(target->scratch, &users, path_base(*needed));
+            *place = *place ? *place : object;
+        }
+    }
 }
 
 /* The loader may have met the gap before it had listed the file. */
@@ -48,12 +57,7 @@ static void examine_mpi(struct target *target)
 
 void core_files_examine(struct target *target, const struct core *core)
 {
-    struct process *process = target->process;
-    vec_each (module, &target->modules) {
-        struct object *object = process->objects.at + (module->object - process->objects.at);
-        if (!object->preloaded)
-            find_needer(target, module, object);
-    }
+    find_needers(target);
     find_truncated_file(target, core);
     examine_mpi(target);
 }

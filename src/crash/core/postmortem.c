@@ -13,6 +13,7 @@
 #include "crash/startup.h"
 #include "target/python/merge.h"
 #include "target/threads.h"
+#include "target/unwind_search.h"
 #include "target/words/stdio.h"
 #include "target/words/tail.h"
 
@@ -56,17 +57,26 @@ static void take_messages(struct target *target)
     }
 }
 
+/* A stack that ends in libc may be whole, or have got no further than abort. */
+static bool ends_with_the_core(struct target *target, const struct raw_stack *stack)
+{
+    const struct core_origin *core = &target->process->core;
+    const struct raw_frame *last = vec_last(&stack->frames);
+    char bytes[512];
+    return core->size < core->full_size &&
+           (!unwind_is_whole(target->memory, stack) ||
+            memory_read(target->memory, last->sp, bytes, sizeof bytes) < sizeof bytes);
+}
+
 static void examine_death(struct target *target, const struct core *core,
-                          const struct target_thread *thread)
+                          const struct target_thread *thread, struct raw_stack stack)
 {
     static const struct worker_part cause = {.what = "what led to the crash"};
     AUTO_SYMBOLIZER(symbolizer) = {.target = target};
     struct process *process = target->process;
-    struct raw_stack stack = backtrace_unwind(target->memory, &thread->registers);
-    char byte;
-    if (process->core.size < process->core.full_size &&
-        !memory_read(target->memory, arch_sp(&thread->registers) + MEMORY_PAGE / 2, &byte, 1))
-        stack.cut_short = true;
+    if (!stack.frames.count)
+        stack = backtrace_unwind(target->memory, &thread->registers);
+    stack.cut_short |= ends_with_the_core(target, &stack);
     process->backtrace = backtrace_describe(&symbolizer, &stack);
     find_stage(&symbolizer, thread->id);
     core_tail_call_find(target, thread->id, &thread->registers);
@@ -99,9 +109,10 @@ bool postmortem_examine(struct arena *arena, struct postmortem *it, struct error
     it->process = (struct process){.outcome.exit_code = -1};
     AUTO_TARGET(target) = core_open(arena, &it->process, &core, it->program);
     vec_add(arena, &it->process.arguments, it->process.path);
-    struct target_thread thread = core_signal_examine(target, &core);
+    struct raw_stack stack = {0};
+    struct target_thread thread = core_signal_examine(target, &core, &stack);
     if (it->process.outcome.ending == ENDING_SIGNAL)
-        examine_death(target, &core, &thread);
+        examine_death(target, &core, &thread, stack);
     else
         examine_life(target);
     return true;

@@ -124,11 +124,11 @@ static bool search_memory(struct frame_search *it)
 
 /* The outermost frame has the first fault. */
 static bool undo_handlers(struct target *target, const struct core_file *file,
-                          struct target_thread *thread, siginfo_t *info)
+                          const struct raw_stack *stack, struct target_thread *thread,
+                          siginfo_t *info)
 {
-    struct raw_stack stack = backtrace_unwind(target->memory, &thread->registers);
-    const struct raw_frame *top = stack.frames.at;
-    vec_each_reversed (frame, &stack.frames)
+    const struct raw_frame *top = stack->frames.at;
+    vec_each_reversed (frame, &stack->frames)
         if (frame != top && frame->exact && frame[-1].sp &&
             take_frame(target, frame[-1].sp - INFO_REACH, frame, thread, info))
             return true;
@@ -192,7 +192,8 @@ static void describe_fault(struct target *target, const siginfo_t *info, bool ha
     crash_describe_address(target, info);
 }
 
-struct target_thread core_signal_examine(struct target *target, const struct core *core)
+struct target_thread core_signal_examine(struct target *target, const struct core *core,
+                                         struct raw_stack *stack)
 {
     struct process *process = target->process;
     const struct core_notes *notes = &core->notes;
@@ -208,7 +209,9 @@ struct target_thread core_signal_examine(struct target *target, const struct cor
     bool is_crash = signal_is_crash(info.si_signo), has_details = notes->has_signal_details;
     bool is_own = info.si_code > 0 || info.si_pid == process->pid;
     if (is_crash && is_own && has_details) {
-        process->fault.handled = undo_handlers(target, &core->file, &thread, &info);
+        struct raw_stack last = backtrace_unwind(target->memory, &thread.registers);
+        process->fault.handled = undo_handlers(target, &core->file, &last, &thread, &info);
+        *stack = process->fault.handled ? *stack : last;
         /* The frame was not found, and the details are those of the second signal. */
         has_details = process->fault.handled || !has_left_handler(&thread, &info);
     }

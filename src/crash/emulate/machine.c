@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 enum { CELL_SEARCH_LIMIT = 512, EFFECT_LIMIT = 16384, NEAR_ZERO = 1 << 16, ARGUMENTS = 4 };
+enum { FILTER_GRAIN = 8 };
 
 struct cell {
     const struct cell *before;
@@ -120,9 +121,16 @@ struct value machine_address(struct machine *machine, const struct operand *oper
     return address;
 }
 
+static size_t filter_bit(const struct machine *machine, uint64_t address)
+{
+    return address / FILTER_GRAIN % (COUNT_OF(machine->written) * 64);
+}
+
+/* Most loads are of what the path never wrote. */
 static const struct cell *cell_at(const struct machine *machine, uint64_t address)
 {
-    size_t left = CELL_SEARCH_LIMIT;
+    size_t bit = filter_bit(machine, address);
+    size_t left = machine->written[bit / 64] >> bit % 64 & 1 ? CELL_SEARCH_LIMIT : 0;
     for (const struct cell *cell = machine->cells; cell && left--; cell = cell->before)
         if (address - cell->address < cell->width)
             return cell;
@@ -181,6 +189,10 @@ static void add_cell(struct machine *machine, struct cell cell)
     *added = cell;
     added->before = machine->cells;
     machine->cells = added;
+    for (size_t at = 0; at < cell.address % FILTER_GRAIN + cell.width; at += FILTER_GRAIN) {
+        size_t bit = filter_bit(machine, cell.address + at);
+        machine->written[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
 }
 
 struct value machine_read(struct machine *machine, const struct operand *operand, size_t width)

@@ -76,6 +76,7 @@ struct machine {
     struct value left, right; /* what was last compared */
     size_t compared_width;
     const struct cell *cells; /* what it wrote, the latest first */
+    uint64_t written[32];     /* a Bloom filter of their addresses */
     const struct decision *decisions;
     struct value jumps;  /* its origins are the watched slots that this call jumped through */
     struct value handed; /* a pointer that a watched function was given, with that as its origin */

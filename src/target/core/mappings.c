@@ -59,23 +59,40 @@ static struct core_object *object_named(struct arena *arena, struct core *core, 
     return &core->objects.at[*(size_t *)*place];
 }
 
+/* lld begins each segment of a small file in its first page. Asked only until the code is met. */
+static bool is_later_segment(const struct core *core, const struct core_object *object,
+                             const struct core_mapped_file *part)
+{
+    struct first_page page;
+    GElf_Phdr segment;
+    if (!first_page_open(&page, &core->file, object->start))
+        return object->start && (*vec_last(&object->parts))->end == part->start;
+    const struct core_segment *stored = core_file_segment(&core->file, part->start);
+    for (size_t i = 0; first_page_segment(&page, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (page.bias + segment.p_vaddr - segment.p_offset == part->start)
+            return !stored || !((stored->flags ^ segment.p_flags) & PF_X);
+        if (segment.p_flags & PF_X)
+            break;
+    }
+    return false;
+}
+
 static void add_file_part(struct memory *memory, struct core *core, struct map *inodes,
                           const struct core_mapped_file *part)
 {
     struct core_object *object = object_named(&memory->arena, core, inodes, part->name);
     const struct core_segment *segment = core_file_segment(&core->file, part->start);
-    const struct mapping *last = vec_last(&memory->mappings);
     struct mapping mapping = {part->start, part->end, part->offset, .inode = object->inode,
                               .name = part->name};
     /* A file may also be mapped as data, as by a library that prints backtraces. */
-    bool is_loaded_here = last && last->inode == object->inode;
-    if (!object->has_code && !is_loaded_here) {
-        object->start = part->offset ? 0 : part->start;
+    if (!object->has_code && !part->offset && !is_later_segment(core, object, part)) {
+        object->start = part->start;
         object->parts.count = 0;
     }
     set_permissions(&mapping, segment ? segment->flags : flags_by_headers(core, object, part));
-    if (!object->has_code || (is_loaded_here && *vec_last(&object->parts) == part - 1))
-        vec_add(&memory->arena, &object->parts, part);
+    vec_add(&memory->arena, &object->parts, part);
     object->has_code |= object->start && mapping.permissions[2] == 'x';
     vec_add(&memory->arena, &memory->mappings, mapping);
 }

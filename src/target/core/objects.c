@@ -177,9 +177,13 @@ void core_objects_find(struct target *target, struct core *core, const char *pro
     vec_each (object, &core->objects)
         if (object->has_code && object != it.program)
             find_build(&it, object);
-    vec_each (mapping, &target->memory->mappings)
-        if (mapping->inode && core_object_of(core, mapping)->found)
-            mapping->name = core_object_of(core, mapping)->found;
+    vec_each (mapping, &target->memory->mappings) {
+        const struct core_object *object = core_object_of(core, mapping);
+        mapping->name = object && object->found ? object->found : mapping->name;
+        /* A copy that is mapped as data must not pass for the start of the loaded one. */
+        if (object && object->has_code && mapping->start < object->start)
+            mapping->inode = 0;
+    }
     describe_program(&it);
     list_objects(&it);
     note_gaps(&it);

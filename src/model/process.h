@@ -65,7 +65,12 @@ struct image {
     bool has_device_code;
 };
 
-enum disk_state { DISK_UNCHANGED, DISK_DELETED, DISK_REPLACED };
+enum disk_state {
+    DISK_UNCHANGED,
+    DISK_DELETED,
+    DISK_REPLACED,
+    DISK_UNPROVED, /* a core cannot tell whether the file is a copy or a rebuild */
+};
 
 struct object {
     const char *path;      /* absolute, but otherwise as the loader spelled it */

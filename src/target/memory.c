@@ -111,22 +111,32 @@ enum memory_kind memory_kind_at(const struct memory *memory, uint64_t address)
     return mapping->permissions[0] == 'r' ? MEMORY_READ_ONLY : MEMORY_NO_ACCESS;
 }
 
-static bool read_segment(struct memory *memory, uint64_t start, size_t index, Elf64_Phdr *segment)
+/* patchelf may move the program headers to the end of the file, whose address only they tell. */
+static bool read_header(struct memory *memory, const struct mapping *first, uint64_t offset,
+                        void *bytes, size_t size)
+{
+    if (offset < first->end - first->start)
+        return memory_read(memory, first->start + offset, bytes, size) == size;
+    AUTO_CLOSE int fd = first->inode ? file_open(memory_readable_path(memory, first)) : -1;
+    return pread(fd, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool read_segment(struct memory *memory, const struct mapping *first, size_t index,
+                         Elf64_Phdr *segment)
 {
     Elf64_Ehdr wide;
     Elf32_Ehdr narrow;
     Elf32_Phdr small;
-    if (memory_read(memory, start, &wide, sizeof wide) != sizeof wide ||
+    if (!read_header(memory, first, 0, &wide, sizeof wide) ||
         memcmp(wide.e_ident, ELFMAG, SELFMAG) != 0)
         return false;
     if (wide.e_ident[EI_CLASS] == ELFCLASS64)
         return index < wide.e_phnum &&
-               memory_read(memory, start + wide.e_phoff + index * sizeof *segment, segment,
-                           sizeof *segment) == sizeof *segment;
+               read_header(memory, first, wide.e_phoff + index * sizeof *segment, segment,
+                           sizeof *segment);
     memcpy(&narrow, &wide, sizeof narrow);
     if (index >= narrow.e_phnum ||
-        memory_read(memory, start + narrow.e_phoff + index * sizeof small, &small, sizeof small) !=
-            sizeof small)
+        !read_header(memory, first, narrow.e_phoff + index * sizeof small, &small, sizeof small))
         return false;
     *segment = (Elf64_Phdr){.p_type = small.p_type, .p_vaddr = small.p_vaddr};
     return true;
@@ -147,7 +157,7 @@ static const struct loaded_file *read_headers(struct memory *memory, const struc
 {
     struct loaded_file *file = NULL;
     Elf64_Phdr segment;
-    for (size_t i = 0; i < SEGMENT_LIMIT && read_segment(memory, first->start, i, &segment); i++) {
+    for (size_t i = 0; i < SEGMENT_LIMIT && read_segment(memory, first, i, &segment); i++) {
         if (!file && segment.p_type == PT_LOAD) {
             file = arena_alloc(&memory->arena, sizeof *file);
             *file = (struct loaded_file){

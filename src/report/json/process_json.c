@@ -28,7 +28,7 @@ static const char *const memory_kinds[] = {"unknown", "unmapped", "no-access", "
                                            "data",    "code",     NULL};
 static const char *const call_kinds[] = {"dlopen", "dlerror", "exec", NULL};
 static const char *const audit_kinds[] = {"search", "open", "close", "bind", NULL};
-static const char *const disk_states[] = {"unchanged", "deleted", "replaced", NULL};
+static const char *const disk_states[] = {"unchanged", "deleted", "replaced", "unproved", NULL};
 static const char *const activities[] = {"unknown", "blocked", "running", "stopped", NULL};
 
 const struct schema outcome_schema = SCHEMA(

@@ -47,7 +47,8 @@ static void object_line(struct page *page, const struct object *object)
         page_put(page, STYLE_FAINT, ", for %s", path_base(object->needed_by));
     if (object->found_by)
         page_put(page, STYLE_FAINT, ", by %s", object->found_by);
-    static const char *const changes[] = {"", " (deleted)", " (replaced)"};
+    static const char *const changes[] = {"", " (deleted)", " (replaced)",
+                                          " (newer than the core)"};
     page_line(page, "%s%s", object->unloaded ? " (unloaded)" : "",
               ENUM_ENTRY(changes, object->on_disk, " (in an unknown state on disk)"));
 }

@@ -1,5 +1,6 @@
-/* The kernel dumps the first page of each ELF file, where linkers put the build id. Without one, a
- * file must have the same headers and be older than the core. */
+/* The kernel dumps the first page of each ELF file, where linkers put the build id. patchelf moves
+ * it to a segment that is dumped only if the loader writes there, and some files have none. Such a
+ * file must agree with what the core holds of it, and its age or its contents must speak for it. */
 #include "target/core/build.h"
 
 #include <elfutils/libdwelf.h>
@@ -11,9 +12,17 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "elf/binary.h"
+#include "target/core/loaded_data.h"
 
 enum { LONGEST_BUILD_ID = 64, NOTES_READ = 512 };
+
+struct candidate {
+    const char *path;
+    const struct binary *binary;
+    struct stat status;
+    uint64_t bias;
+    bool replaces_deleted; /* it took the place of the loaded file while the process ran */
+};
 
 static uint64_t page_start(uint64_t address)
 {
@@ -40,11 +49,16 @@ bool first_page_segment(const struct first_page *page, size_t index, GElf_Phdr *
     return true;
 }
 
+bool first_page_read(struct first_page *page, const struct core_file *file, uint64_t start)
+{
+    return start && core_file_read_memory(file, start, page->bytes, sizeof page->bytes) &&
+           memcmp(page->bytes, ELFMAG, SELFMAG) == 0;
+}
+
 bool first_page_open(struct first_page *page, const struct core_file *file, uint64_t start)
 {
     GElf_Phdr segment;
-    if (!start || !core_file_read_memory(file, start, page->bytes, sizeof page->bytes) ||
-        memcmp(page->bytes, ELFMAG, SELFMAG) != 0)
+    if (!first_page_read(page, file, start))
         return false;
     for (size_t i = 0; first_page_segment(page, i, &segment); i++)
         if (segment.p_type == PT_LOAD) {
@@ -72,21 +86,26 @@ static const char *build_id_among(struct arena *arena, const unsigned char *note
     return NULL;
 }
 
-/* patchelf may have moved the notes out of the first page. */
+static const char *build_id_in(struct arena *arena, const struct core_file *file, uint64_t bias,
+                               const GElf_Phdr *segment)
+{
+    unsigned char notes[NOTES_READ];
+    size_t size = MIN(segment->p_filesz, sizeof notes);
+    return segment->p_type == PT_NOTE &&
+                   core_file_read_memory(file, bias + segment->p_vaddr, notes, size)
+               ? build_id_among(arena, notes, size, segment->p_align == 8 ? 8 : 4)
+               : NULL;
+}
+
 void build_identify(struct arena *arena, const struct core_file *file, struct core_object *object)
 {
     struct first_page page;
     GElf_Phdr segment;
-    unsigned char notes[NOTES_READ];
     if (!first_page_open(&page, file, object->start))
         return;
     object->bias = page.bias;
-    for (size_t i = 0; !object->build_id && first_page_segment(&page, i, &segment); i++) {
-        size_t size = MIN(segment.p_filesz, sizeof notes);
-        if (segment.p_type == PT_NOTE &&
-            core_file_read_memory(file, page.bias + segment.p_vaddr, notes, size))
-            object->build_id = build_id_among(arena, notes, size, segment.p_align == 8 ? 8 : 4);
-    }
+    for (size_t i = 0; !object->build_id && first_page_segment(&page, i, &segment); i++)
+        object->build_id = build_id_in(arena, file, page.bias, &segment);
 }
 
 /* Each segment of the file lay where the process had that part of it, and ended where it did. */
@@ -142,29 +161,63 @@ static bool has_same_start(const struct first_page *page, const struct binary *b
     size_t size = 0;
     GElf_Phdr first;
     const char *bytes = file_read(&scratch, path, sizeof page->bytes, &size);
-    /* The loader writes to a first segment that is also the last. */
+    const GElf_Ehdr *header = &binary->header;
+    /* The loader writes to a first segment that has the dynamic section. */
     if (binary_segment(binary, PT_LOAD, &first) && first.p_flags & PF_W)
-        size = MIN(size, binary->header.e_ehsize);
+        size = MIN(size, header->e_ehsize + (header->e_phoff == header->e_ehsize
+                                                 ? (size_t)header->e_phnum * header->e_phentsize
+                                                 : 0));
     return bytes && memcmp(bytes, page->bytes, size) == 0;
 }
 
+/* An edit can move source lines, or rename a static function, and change nothing that is loaded. */
+static bool contents_suffice(const struct core_file *file, const struct dynamic *dynamic,
+                             uint64_t bias, enum agreement names)
+{
+    GElf_Shdr header;
+    if (binary_section(dynamic->binary, ".debug_line", &header) ||
+        binary_section(dynamic->binary, ".zdebug_line", &header))
+        return false;
+    return (names == AGREEMENT_FULL && !binary_section(dynamic->binary, ".symtab", &header)) ||
+           loaded_pointers_agree(file, dynamic, bias);
+}
+
+static enum build_match compare_contents(const struct core_file *file,
+                                         const struct core_object *object,
+                                         const struct candidate *it)
+{
+    struct first_page page;
+    struct dynamic dynamic;
+    bool has_page = first_page_read(&page, file, object->start);
+    dynamic_open(&dynamic, it->binary);
+    enum agreement names = loaded_names_agree(file, &dynamic, it->bias);
+    if (names == AGREEMENT_NONE || (has_page && !has_same_start(&page, it->binary, it->path)))
+        return BUILD_OTHER;
+    /* An upgrade sets the time of modification to that of the package. */
+    const struct timespec *time = has_page ? &it->status.st_mtim : &it->status.st_ctim;
+    if ((!it->replaces_deleted && is_older(time, file)) ||
+        contents_suffice(file, &dynamic, it->bias, names))
+        return BUILD_LIKELY;
+    return it->replaces_deleted ? BUILD_OTHER : BUILD_UNPROVED;
+}
+
+/* Where the core lacks the program headers, the file's say where to look for the build id. */
 static enum build_match compare(const struct core_file *file, const struct core_object *object,
-                                const struct binary *binary, const char *path,
-                                const struct stat *status)
+                                const struct candidate *it)
 {
     SCRATCH_ARENA(scratch);
     struct first_page page;
+    GElf_Phdr segment;
     const void *id;
-    /* An upgrade sets the time of modification to that of the package. */
-    if (!first_page_open(&page, file, object->start))
-        return is_older(&status->st_ctim, file) ? BUILD_LIKELY : BUILD_OTHER;
-    if (!object->build_id)
-        return has_same_start(&page, binary, path) && is_older(&status->st_mtim, file)
-                   ? BUILD_LIKELY
-                   : BUILD_OTHER;
-    ssize_t size = dwelf_elf_gnu_build_id(binary->elf, &id);
-    return size > 0 && text_equal(text_hex(&scratch, id, size, ""), object->build_id) &&
-                   has_same_segments(&page, binary)
+    const char *loaded = object->build_id;
+    for (int i = 0; !loaded && gelf_getphdr(it->binary->elf, i, &segment); i++)
+        loaded = build_id_in(&scratch, file, it->bias, &segment);
+    if (!loaded)
+        return compare_contents(file, object, it);
+    ssize_t size = dwelf_elf_gnu_build_id(it->binary->elf, &id);
+    return size > 0 && text_equal(text_hex(&scratch, id, size, ""), loaded) &&
+                   (!first_page_open(&page, file, object->start) ||
+                    has_same_segments(&page, it->binary))
                ? BUILD_SAME
                : BUILD_OTHER;
 }
@@ -172,16 +225,19 @@ static enum build_match compare(const struct core_file *file, const struct core_
 enum build_match build_compare(const struct core_file *file, struct core_object *object,
                                const char *path)
 {
+    SCRATCH_ARENA(scratch);
     AUTO_BINARY(binary);
-    struct stat status;
-    uint64_t bias = 0;
+    const char *recorded = memory_without_deleted_mark(&scratch, object->name);
+    struct candidate it = {path, &binary,
+                           .replaces_deleted =
+                               !text_equal(recorded, object->name) && file_same(recorded, path)};
     /* The core may name a device, which must not even be opened. */
-    if (stat(path, &status) || !S_ISREG(status.st_mode) || access(path, R_OK))
+    if (stat(path, &it.status) || !S_ISREG(it.status.st_mode) || access(path, R_OK))
         return BUILD_ABSENT;
     if (!binary_open(&binary, path, NULL) || binary.arch != file->arch ||
-        !layout_fits(&binary, object, &bias))
+        !layout_fits(&binary, object, &it.bias))
         return BUILD_OTHER;
-    enum build_match match = compare(file, object, &binary, path, &status);
-    object->bias = match >= BUILD_LIKELY ? bias : object->bias;
+    enum build_match match = compare(file, object, &it);
+    object->bias = match >= BUILD_LIKELY ? it.bias : object->bias;
     return match;
 }

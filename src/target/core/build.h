@@ -10,6 +10,8 @@ struct first_page {
 };
 
 /* False if the core lacks the page at `start`, or it is not ELF. */
+bool first_page_read(struct first_page *page, const struct core_file *file, uint64_t start);
+/* Also false if the program headers are not in it. Sets the bias. */
 bool first_page_open(struct first_page *page, const struct core_file *file, uint64_t start);
 /* False past the last. */
 bool first_page_segment(const struct first_page *page, size_t index, GElf_Phdr *segment);
@@ -20,7 +22,8 @@ void build_identify(struct arena *arena, const struct core_file *file, struct co
 enum build_match {
     BUILD_ABSENT,
     BUILD_OTHER,
-    BUILD_LIKELY, /* there is no build id to go by, but its layout and its age fit */
+    BUILD_UNPROVED, /* it fits, but is newer than the core: a copy, or a rebuild of the same size */
+    BUILD_LIKELY,   /* there is no build id to go by, but it fits, and its age or contents agree */
     BUILD_SAME,
 };
 /* After a match, the object has its bias. */

@@ -38,13 +38,15 @@ static uint32_t flags_by_headers(const struct core *core, const struct core_obje
     struct first_page page;
     GElf_Phdr segment;
     uint32_t flags = 0;
-    bool is_elf = first_page_open(&page, &core->file, object->start);
-    for (size_t i = 0; is_elf && first_page_segment(&page, i, &segment); i++) {
+    /* Without its program headers, any part of an ELF file may be code. */
+    if (!first_page_open(&page, &core->file, object->start))
+        return first_page_read(&page, &core->file, object->start) ? PF_R | PF_X : PF_R;
+    for (size_t i = 0; first_page_segment(&page, i, &segment); i++) {
         uint64_t start = page.bias + segment.p_vaddr;
         if (segment.p_type == PT_LOAD && start < part->end && part->start < start + segment.p_memsz)
             flags = segment.p_flags & ~PF_W;
     }
-    return is_elf ? flags : PF_R;
+    return flags;
 }
 
 static struct core_object *object_named(struct arena *arena, struct core *core, struct map *inodes,

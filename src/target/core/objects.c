@@ -15,9 +15,10 @@ enum { NAMES_SHOWN = 3 };
 struct search {
     struct target *target;
     struct core *core;
-    const char *given;           /* PROGRAM, or NULL */
-    struct core_object *program; /* NULL if the core does not tell */
-    struct strings unproved;     /* the names of the files that are only likely to fit */
+    const char *given;               /* PROGRAM, or NULL */
+    struct core_object *program;     /* NULL if the core does not tell */
+    bool given_fits;                 /* though it is not proved */
+    struct strings likely, unproved; /* the names of the files with such a match */
 };
 
 static const char *recorded_path(struct arena *arena, const struct core_object *object)
@@ -53,18 +54,20 @@ static void find_build(struct search *it, struct core_object *object)
     for (size_t i = 0; i < COUNT_OF(places) && !object->found; i++) {
         enum build_match match =
             places[i] ? build_compare(&it->core->file, object, places[i]) : BUILD_ABSENT;
-        /* What stands in the place of a deleted file needs proof. */
-        if (match == BUILD_LIKELY && !text_equal(path, object->name) && file_same(path, places[i]))
-            match = BUILD_OTHER;
-        if (match == BUILD_OTHER && places[i] == path)
+        if (match == BUILD_UNPROVED)
+            object->on_disk = DISK_UNPROVED;
+        else if (match == BUILD_OTHER && places[i] == path && object->on_disk == DISK_DELETED)
             object->on_disk = DISK_REPLACED;
+        it->given_fits |= match == BUILD_UNPROVED && places[i] == it->given;
         if (match < BUILD_LIKELY)
             continue;
         object->found = file_same(path, places[i]) ? path : file_real_path(arena, places[i]);
         object->on_disk = object->found ? DISK_UNCHANGED : object->on_disk;
         if (match == BUILD_LIKELY)
-            vec_add(it->target->scratch, &it->unproved, name);
+            vec_add(it->target->scratch, &it->likely, name);
     }
+    if (object->on_disk == DISK_UNPROVED)
+        vec_add(it->target->scratch, &it->unproved, name);
 }
 
 static const char *path_of(struct arena *arena, const struct core_object *object)
@@ -91,7 +94,7 @@ static void describe_program(const struct search *it)
     if (binary_open(&binary, found, NULL))
         image_describe(target->arena, &binary, &process->image, NULL);
     /* What was started through the loader is one of the other objects. */
-    process->core.other_program = it->program ? it->given : NULL;
+    process->core.other_program = it->program && !it->given_fits ? it->given : NULL;
     vec_each (object, &it->core->objects)
         if (it->given && object->found && file_same(it->given, object->found))
             process->core.other_program = NULL;
@@ -141,20 +144,28 @@ static void list_objects(const struct search *it)
         add_object(it, added, object, "");
 }
 
+static void note_files(struct target *target, const char *what, struct strings names,
+                       const char *reason)
+{
+    bool has_more = names.count > NAMES_SHOWN;
+    names.count = has_more ? NAMES_SHOWN : names.count;
+    if (names.count)
+        vec_add(target->arena, &target->process->unseen,
+                arena_printf(target->arena, "%s %s%s: %s", what,
+                             strings_join(target->arena, &names, ", "),
+                             has_more ? " and others" : "", reason));
+}
+
 static void note_gaps(const struct search *it)
 {
-    struct arena *arena = it->target->arena;
-    struct strings *unseen = &it->target->process->unseen, shown = it->unproved;
-    shown.count = shown.count < NAMES_SHOWN ? shown.count : NAMES_SHOWN;
+    struct target *target = it->target;
     if (!it->core->notes.files.count)
-        vec_add(arena, unseen, "its program and libraries: the core has no list of mapped files");
-    if (shown.count)
-        vec_add(arena, unseen,
-                arena_printf(arena,
-                             "the build id of %s%s: the core holds none, so only layout and age "
-                             "show that the file is the same",
-                             strings_join(arena, &shown, ", "),
-                             shown.count < it->unproved.count ? " and others" : ""));
+        vec_add(target->arena, &target->process->unseen,
+                "its program and libraries: the core has no list of mapped files");
+    note_files(target, "the build id of", it->likely,
+               "the core holds none, so only layout, age and data show that the file is the same");
+    note_files(target, "the code of", it->unproved,
+               "the core holds no build id, and the file is newer than the core");
 }
 
 /* Generated code may lie in a file too. */

@@ -48,15 +48,26 @@ static bool is_interposer(const struct binding *binding)
            (!winner->is_program && dynamic_imports(&winner->dynamic, "dlsym"));
 }
 
+/* A module has thousands of slots, and a target hundreds of modules. */
+static const struct module_pointers *libraries_of(struct target *target, struct module *user)
+{
+    if (!user->has_libraries)
+        vec_each (other, &target->modules)
+            if (module_needs(user, other))
+                vec_add(user->arena, &user->libraries, other);
+    user->has_libraries = true;
+    return &user->libraries;
+}
+
 static struct module *find_loser(struct target *target, struct binding *binding)
 {
     const char *name = binding->slot->symbol;
     if (module_exports(binding->user, name, &binding->lost))
         return binding->user;
-    vec_each (other, &target->modules)
-        if (other != binding->winner && module_needs(binding->user, other) &&
-            module_exports(other, name, &binding->lost))
-            return other;
+    const struct module_pointers *libraries = libraries_of(target, binding->user);
+    vec_each (other, libraries)
+        if (*other != binding->winner && module_exports(*other, name, &binding->lost))
+            return *other;
     return NULL;
 }
 

@@ -13,18 +13,21 @@ struct slot {
 };
 struct slots VEC(struct slot);
 
+struct module_pointers VEC(struct module *);
+
 struct module {
     const struct object *object;
     struct arena *arena;
     const char *readable_path, *stem;
     bool is_program, is_libc, is_runtime; /* the runtime is libc and that of C++ */
-    bool opened, has_slots;
+    bool opened, has_slots, has_libraries;
     /* These need module_open. */
     struct binary binary;
     struct dynamic dynamic;
     struct export_index exports;
     struct extent whole, writable, zeroed;
     struct strings needed;
+    struct module_pointers libraries; /* those that it needs, once has_libraries is set */
     /* These are private. */
     struct slots slots;
     struct extents functions;

@@ -79,7 +79,8 @@ struct object {
     const char *build_id;
     uint64_t bias; /* what the loader added to the file's addresses */
     bool preloaded, opened_later, unloaded;
-    bool identified; /* its build id, or the lack of one, was seen in memory. Never saved. */
+    bool identified;     /* its build id, or the lack of one, was seen in memory. Never saved. */
+    bool lines_unproved; /* under --core, its file may have other source lines. Never saved. */
     enum disk_state on_disk; /* looked at under --pid and --core only */
     int init_order;          /* from 1, as the loader came to initialise it; 0 if it did not */
 };

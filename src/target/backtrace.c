@@ -75,6 +75,8 @@ static struct opened_file *open_file(struct symbolizer *symbolizer, const struct
     opened->file = file;
     opened->path = memory_object_path(symbolizer->target->arena, symbolizer->target->memory, file,
                                       symbolizer->target->process);
+    const struct object *object = process_object(symbolizer->target->process, opened->path);
+    opened->lines_unproved = object && object->lines_unproved;
     debug_open(&opened->debug, file->readable_path);
     return opened;
 }
@@ -200,7 +202,7 @@ static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
     struct frames source = {0};
     static const struct worker_part lines = {.what = "the source lines of ",
                                              .limit_s = LINES_LIMIT_S};
-    if (!frame.in_runtime)
+    if (!frame.in_runtime && !opened->lines_unproved)
         WORKER_PART (&lines, opened->path)
             source = debug_source(symbolizer->target->scratch, &opened->debug, inside - file->bias);
     vec_each (position, &source)

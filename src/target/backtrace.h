@@ -9,6 +9,7 @@ struct opened_file {
     const struct loaded_file *file;
     const char *path; /* as the process knows it */
     struct debug_file debug;
+    bool lines_unproved;
 };
 
 /* Keeps files open from one stack to the next. */

@@ -64,6 +64,9 @@ static void advise_place(struct context *it, const struct frame *frame)
                 object);
     else if (frame->file)
         add_fix(it, "start from %s:%d", brief(it, frame->file), frame->line);
+    else if (frame->function && loaded && loaded->lines_unproved)
+        add_fix(it, "start from %s; if %s is only a later copy, touch the core for the source line",
+                brief_symbol(it, frame->function), object);
     else if (frame->function)
         add_fix(it, "start from %s; rebuild %s with -g for the source line%s",
                 brief_symbol(it, frame->function), object, maker);

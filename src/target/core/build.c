@@ -170,14 +170,11 @@ static bool has_same_start(const struct first_page *page, const struct binary *b
     return bytes && memcmp(bytes, page->bytes, size) == 0;
 }
 
-/* An edit can move source lines, or rename a static function, and change nothing that is loaded. */
+/* An edit of a small file can change a static function and no size. */
 static bool contents_suffice(const struct core_file *file, const struct dynamic *dynamic,
                              uint64_t bias, enum agreement names)
 {
     GElf_Shdr header;
-    if (binary_section(dynamic->binary, ".debug_line", &header) ||
-        binary_section(dynamic->binary, ".zdebug_line", &header))
-        return false;
     return (names == AGREEMENT_FULL && !binary_section(dynamic->binary, ".symtab", &header)) ||
            loaded_pointers_agree(file, dynamic, bias);
 }
@@ -195,9 +192,10 @@ static enum build_match compare_contents(const struct core_file *file,
         return BUILD_OTHER;
     /* An upgrade sets the time of modification to that of the package. */
     const struct timespec *time = has_page ? &it->status.st_mtim : &it->status.st_ctim;
-    if ((!it->replaces_deleted && is_older(time, file)) ||
-        contents_suffice(file, &dynamic, it->bias, names))
-        return BUILD_LIKELY;
+    if (!it->replaces_deleted && is_older(time, file))
+        return BUILD_OLDER;
+    if (contents_suffice(file, &dynamic, it->bias, names))
+        return BUILD_ALIKE;
     return it->replaces_deleted ? BUILD_OTHER : BUILD_UNPROVED;
 }
 
@@ -238,6 +236,6 @@ enum build_match build_compare(const struct core_file *file, struct core_object 
         !layout_fits(&binary, object, &it.bias))
         return BUILD_OTHER;
     enum build_match match = compare(file, object, &it);
-    object->bias = match >= BUILD_LIKELY ? it.bias : object->bias;
+    object->bias = match >= BUILD_ALIKE ? it.bias : object->bias;
     return match;
 }

@@ -22,8 +22,10 @@ void build_identify(struct arena *arena, const struct core_file *file, struct co
 enum build_match {
     BUILD_ABSENT,
     BUILD_OTHER,
-    BUILD_UNPROVED, /* it fits, but is newer than the core: a copy, or a rebuild of the same size */
-    BUILD_LIKELY,   /* there is no build id to go by, but it fits, and its age or contents agree */
+    /* These three fit a core that has no build id to go by. */
+    BUILD_UNPROVED, /* newer than the core: a copy, or a rebuild of the same size */
+    BUILD_ALIKE,    /* newer, but its contents agree, which says nothing of its source lines */
+    BUILD_OLDER,
     BUILD_SAME,
 };
 /* After a match, the object has its bias. */

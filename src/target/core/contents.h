@@ -13,7 +13,7 @@ struct core_object {
     const char *build_id; /* from the core's memory, or NULL */
     const char *found;    /* a file that is the same build, or NULL */
     enum disk_state on_disk;
-    bool has_code;
+    bool has_code, lines_unproved;
     struct VEC(const struct core_mapped_file *) parts;
 };
 

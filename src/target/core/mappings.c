@@ -68,7 +68,8 @@ static bool is_later_segment(const struct core *core, const struct core_object *
     struct first_page page;
     GElf_Phdr segment;
     if (!first_page_open(&page, &core->file, object->start))
-        return object->start && (*vec_last(&object->parts))->end == part->start;
+        return object->start && object->parts.count &&
+               object->parts.at[object->parts.count - 1]->end == part->start;
     const struct core_segment *stored = core_file_segment(&core->file, part->start);
     for (size_t i = 0; first_page_segment(&page, i, &segment); i++) {
         if (segment.p_type != PT_LOAD)

@@ -15,10 +15,10 @@ enum { NAMES_SHOWN = 3 };
 struct search {
     struct target *target;
     struct core *core;
-    const char *given;               /* PROGRAM, or NULL */
-    struct core_object *program;     /* NULL if the core does not tell */
-    bool given_fits;                 /* though it is not proved */
-    struct strings likely, unproved; /* the names of the files with such a match */
+    const char *given;                     /* PROGRAM, or NULL */
+    struct core_object *program;           /* NULL if the core does not tell */
+    bool given_fits;                       /* though it is not proved */
+    struct strings older, alike, unproved; /* the names of the files with such a match */
 };
 
 static const char *recorded_path(struct arena *arena, const struct core_object *object)
@@ -59,12 +59,13 @@ static void find_build(struct search *it, struct core_object *object)
         else if (match == BUILD_OTHER && places[i] == path && object->on_disk == DISK_DELETED)
             object->on_disk = DISK_REPLACED;
         it->given_fits |= match == BUILD_UNPROVED && places[i] == it->given;
-        if (match < BUILD_LIKELY)
+        if (match < BUILD_ALIKE)
             continue;
         object->found = file_same(path, places[i]) ? path : file_real_path(arena, places[i]);
         object->on_disk = object->found ? DISK_UNCHANGED : object->on_disk;
-        if (match == BUILD_LIKELY)
-            vec_add(it->target->scratch, &it->likely, name);
+        object->lines_unproved = match == BUILD_ALIKE;
+        if (match != BUILD_SAME)
+            vec_add(it->target->scratch, match == BUILD_OLDER ? &it->older : &it->alike, name);
     }
     if (object->on_disk == DISK_UNPROVED)
         vec_add(it->target->scratch, &it->unproved, name);
@@ -127,6 +128,7 @@ static void add_object(const struct search *it, bool *added, const struct core_o
     struct object *last = vec_last(&target->process->objects);
     last->build_id = object->build_id;
     last->on_disk = object->on_disk;
+    last->lines_unproved = object->lines_unproved;
     last->identified = true;
 }
 
@@ -162,8 +164,10 @@ static void note_gaps(const struct search *it)
     if (!it->core->notes.files.count)
         vec_add(target->arena, &target->process->unseen,
                 "its program and libraries: the core has no list of mapped files");
-    note_files(target, "the build id of", it->likely,
-               "the core holds none, so only layout, age and data show that the file is the same");
+    note_files(target, "the build id of", it->older,
+               "the core holds none, so only layout and age show that the file is the same");
+    note_files(target, "the build id and source lines of", it->alike,
+               "the file is newer than the core, and only its data show that it is the same");
     note_files(target, "the code of", it->unproved,
                "the core holds no build id, and the file is newer than the core");
 }

@@ -24,8 +24,10 @@ static struct strings private_variables(struct arena *arena, const struct eviden
 {
     struct strings variables = {0}, own = strings_of(arena, environ);
     struct map seen = {0};
-    vec_each (process, &evidence->processes)
+    vec_each (process, &evidence->processes) {
         add_private(arena, &process->private_environment, &seen, &variables);
+        add_private(arena, &process->core.secrets, &seen, &variables);
+    }
     add_private(arena, &own, &seen, &variables);
     return variables;
 }

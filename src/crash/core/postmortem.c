@@ -7,6 +7,7 @@
 #include "base/worker.h"
 #include "crash/core/files.h"
 #include "crash/core/init_order.h"
+#include "crash/core/secrets.h"
 #include "crash/core/signal.h"
 #include "crash/core/tail_call.h"
 #include "crash/crash.h"
@@ -30,12 +31,9 @@ static void find_stage(struct symbolizer *symbolizer, pid_t thread)
     process->outcome.stage_assumed = seen.stage_assumed;
 }
 
-static void read_abort_message(struct target *target)
+static void take_abort_message(struct target *target, const char *message)
 {
     struct tails tails = {0};
-    const char *message = stdio_abort_message(target);
-    if (!message)
-        return;
     tail_add(target->scratch, vec_push(target->scratch, &tails), message, strlen(message), false,
              (struct tail_part){.order = ORDER_ABORT});
     target->process->last_words = tails_as_words(target->arena, &tails);
@@ -47,8 +45,10 @@ static void take_messages(struct target *target)
     struct process *process = target->process;
     struct exception *exception = &process->crash.exception;
     if (process->private_environment.count) {
-        if (process->fault.signal == SIGABRT)
-            read_abort_message(target);
+        const char *reason = process->fault.signal == SIGABRT ? stdio_abort_message(target) : NULL;
+        if (reason)
+            take_abort_message(target, reason);
+        core_secrets_find(target, reason);
     } else if (exception->what || exception->value) {
         exception->what = exception->value = NULL;
         vec_add(target->arena, &process->unseen,

@@ -159,7 +159,10 @@ const char *path_from(struct arena *arena, const char *folder, const char *path)
         return arena_strdup(arena, path);
     while (text_starts(path, "./"))
         path += 2;
-    return arena_printf(arena, "%s%s%s", folder, text_ends(folder, "/") ? "" : "/", path);
+    /* Without printf, for speed: a scan joins millions of paths. */
+    char *joined = arena_alloc(arena, strlen(folder) + strlen(path) + sizeof "/");
+    stpcpy(stpcpy(stpcpy(joined, folder), text_ends(folder, "/") ? "" : "/"), path);
+    return joined;
 }
 
 /* The length of the valid UTF-8 sequence at `bytes`, or 0. */

@@ -22,6 +22,12 @@ struct binding_memo {
     bool musl;
 };
 
+/* What a file's initial-exec relocations refer to. */
+struct static_tls_uses {
+    bool own;
+    struct strings imported;
+};
+
 struct waiting {
     struct waiting *next;
     struct reference *reference;
@@ -309,23 +315,35 @@ struct references binding_unbound(struct link_map *link, size_t first, const str
     return keep_used(link, &references);
 }
 
-/* Whether `user` has an initial-exec relocation against the data of `owner`. */
-static bool uses_static_tls(struct link_map *link, const struct dso *user, const struct dso *owner)
+/* They are kept, since a large library has millions of relocations to read for them. */
+static const struct static_tls_uses *static_tls_uses_of(struct file_cache *files,
+                                                        struct library *library)
 {
+    if (library->static_tls_uses)
+        return library->static_tls_uses;
     GElf_Sym symbol;
-    const uint32_t *types = user->library->arch->relocations.static_tls;
-    struct relocations walk = {.dynamic = file_cache_tables(files_of(link), user->library)};
-    struct strings imported = {0};
+    const uint32_t *types = library->arch->relocations.static_tls;
+    struct relocations walk = {.dynamic = file_cache_tables(files, library)};
+    struct static_tls_uses *uses = arena_alloc(files->arena, sizeof *uses);
     for (struct dynamic_relocation it; relocations_next(&walk, &it);) {
         const char *name = it.type == types[0] || it.type == types[1]
                                ? dynamic_symbol(walk.dynamic, it.symbol, &symbol)
                                : NULL;
-        if (name && user == owner && (!it.symbol || symbol.st_shndx != SHN_UNDEF))
-            return true;
-        if (name && *name && symbol.st_shndx == SHN_UNDEF)
-            vec_add(link->arena, &imported, arena_strdup(link->arena, name));
+        if (name && (!it.symbol || symbol.st_shndx != SHN_UNDEF))
+            uses->own = true;
+        else if (name && *name)
+            vec_add(files->arena, &uses->imported, arena_strndup(files->arena, name, NAME_LIMIT));
     }
-    vec_each (name, &imported)
+    return library->static_tls_uses = uses;
+}
+
+/* Whether `user` has an initial-exec relocation against the data of `owner`. */
+static bool uses_static_tls(struct link_map *link, const struct dso *user, const struct dso *owner)
+{
+    const struct static_tls_uses *uses = static_tls_uses_of(files_of(link), user->library);
+    if (user == owner && uses->own)
+        return true;
+    vec_each (name, &uses->imported)
         if (binding_defines(files_of(link), owner->library, *name, NULL))
             return true;
     return false;

@@ -26,8 +26,9 @@ struct library {
     bool changes_identity;              /* setuid or setgid, to someone else */
     const char *identity;               /* device and inode; NULL if there is no file */
     struct open_file *open_file;
-    struct binding_memo *memos;    /* see binding.c */
-    struct gpu_traits *gpu_traits; /* see gpu/objects.c */
+    struct binding_memo *memos;              /* see binding.c */
+    struct static_tls_uses *static_tls_uses; /* likewise */
+    struct gpu_traits *gpu_traits;           /* see gpu/objects.c */
     size_t scope_mark;
 };
 

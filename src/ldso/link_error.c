@@ -57,7 +57,7 @@ static bool is_part_of_glibc(const struct link_map *link, const struct dso *dso)
 /* The parts of glibc share private interfaces, so a gap between two of them is a mismatch. */
 static void add_unmet(struct link_map *link, struct link_errors *errors, struct link_error unmet)
 {
-    if (is_part_of_glibc(link, unmet.needer) && is_part_of_glibc(link, unmet.provider)) {
+    if (is_part_of_glibc(link, unmet.provider) && is_part_of_glibc(link, unmet.needer)) {
         struct dso *foreign = is_beside_loader(link, unmet.needer) ? unmet.provider : unmet.needer;
         if (foreign->parent && !is_beside_loader(link, foreign)) {
             unmet.kind = OBSTACLE_LIBC;

@@ -11,6 +11,16 @@
 
 enum { LINK_LIMIT = 40 }; /* the kernel's MAXSYMLINKS */
 
+const struct root root_gone = {.folder = "/proc/0/root"};
+
+bool root_equal(const struct root *a, const struct root *b)
+{
+    if (!a || !b)
+        return a == b;
+    return text_equal(a->mount_namespace, b->mount_namespace) &&
+           text_equal(a->prefix ? a->prefix : "", b->prefix ? b->prefix : "");
+}
+
 /* Opening this fails with ELOOP. */
 static const char *endless_path(struct arena *arena)
 {

@@ -2,6 +2,8 @@
  * the process names another file here. Every function takes a NULL root for our own. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 
 struct root {
@@ -9,7 +11,13 @@ struct root {
     /* After chroot, /proc spells the process's paths from outside, starting with this. The
      * functions below take those too. May be NULL. */
     const char *prefix;
+    const char *mount_namespace; /* as /proc names it */
 };
+
+/* Under it every path is absent. For a root that has gone, which ours must not stand in for. */
+extern const struct root root_gone;
+
+bool root_equal(const struct root *a, const struct root *b);
 
 /* The path by which we can open the file that the process would get for `path`, which is absolute.
  * Symbolic links are followed inside the root. Never NULL: where the process would get an error,

@@ -153,6 +153,13 @@ bool path_is_within(const char *path, const char *folder)
     return !next || next == '/' || text_ends(folder, "/");
 }
 
+const char *path_moved(struct arena *arena, const char *path, const char *from, const char *to)
+{
+    const char *rest = path + strlen(from);
+    rest += strspn(rest, "/");
+    return *rest ? path_from(arena, to, rest) : to;
+}
+
 const char *path_from(struct arena *arena, const char *folder, const char *path)
 {
     if (*path == '/' || !folder)

@@ -45,6 +45,8 @@ const char *path_folder(struct arena *arena, const char *path);
 bool path_is_within(const char *path, const char *folder);
 /* `path`, taken from `folder` unless it is absolute or `folder` is NULL. */
 const char *path_from(struct arena *arena, const char *folder, const char *path);
+/* `path`, which is within the folder `from`, with `to` in place of that. */
+const char *path_moved(struct arena *arena, const char *path, const char *from, const char *to);
 
 /* Valid UTF-8: other bytes become \xNN. */
 const char *text_as_utf8(struct arena *arena, const char *text);

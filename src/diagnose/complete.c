@@ -1,6 +1,7 @@
 /* All that reads files runs in workers. A healthy run that nobody will read about pays for none. */
 #include "diagnose/complete.h"
 
+#include "base/file.h"
 #include "diagnose/cuda.h"
 #include "diagnose/for_node.h"
 #include "diagnose/launcher.h"
@@ -8,8 +9,10 @@
 #include "diagnose/mpi.h"
 #include "diagnose/refusals.h"
 #include "diagnose/scripts.h"
+#include "host/container.h"
 #include "host/node.h"
 #include "host/rank.h"
+#include "host/script/missed.h"
 #include "host/space.h"
 #include "host/variables.h"
 #include "linkmodes/build.h"
@@ -25,15 +28,17 @@ static void examine_build(struct session *session, struct process *process)
 {
     bool matters = process->pid == session->report.evidence.pid || process->image.has_device_code ||
                    outcome_failed(&process->outcome);
+    if (!process_code_is_reachable(process))
+        return;
     legacy_find_callers(session->arena, process);
     if (session->options.verbose || (session->options.json && matters))
         build_describe(session->arena, process);
 }
 
-/* A backtrace has named it already, through the process's own root. */
+/* A backtrace has named it already. */
 static void name_culprit(struct arena *arena, struct process *process)
 {
-    if (process->culprit.known && !process->backtrace.count)
+    if (process->culprit.known && !process->backtrace.count && process_code_is_reachable(process))
         constructor_name(arena, process, &process->culprit.constructor);
 }
 
@@ -51,6 +56,8 @@ static void examine_files(struct session *session, struct evidence *evidence)
             name_culprit(session->arena, process);
     }
     vec_each (process, &evidence->processes) {
+        if (process->skips_files)
+            continue;
         loading_examine(session, evidence, process);
         if (!process->traced)
             space_measure_failed_calls(session->arena, process);
@@ -77,15 +84,27 @@ static void tell_ranks(struct session *session, struct evidence *evidence)
         rank_tell_started(session->arena, evidence, session->report.evidence.rank);
 }
 
+static bool deserves_files(const struct session *session, const struct process *process)
+{
+    return session_wants_details(session) || outcome_failed(&process->outcome) ||
+           process->culprit.known || cuda_may_be_used(process);
+}
+
+static void describe_containers(struct session *session, struct evidence *evidence)
+{
+    container_describe_all(session->arena, &evidence->processes);
+}
+
 void complete_processes(struct session *session, struct evidence *evidence)
 {
-    static const struct worker_part files = {.what = "what the programs' files tell"};
-    bool wanted = session_wants_details(session) || evidence->mode == MODE_NO_RUN;
+    static const struct worker_part files = {.what = "what the programs' files tell"},
+                                    mounts = {.what = "which files are the host's"};
+    bool wanted = evidence->mode == MODE_NO_RUN, has_root = false;
     vec_each (process, &evidence->processes) {
         process->environment =
             variables_safe_to_show(session->arena, &process->private_environment);
-        wanted |= outcome_failed(&process->outcome) || process->culprit.known ||
-                  cuda_may_be_used(process);
+        wanted |= deserves_files(session, process);
+        has_root |= process->root && !process->skips_files;
     }
     position_credit_parents(&evidence->processes);
     tell_ranks(session, evidence);
@@ -94,6 +113,33 @@ void complete_processes(struct session *session, struct evidence *evidence)
         session_collect(session, evidence, &files, examine_files);
     mpi_examine(session, evidence);
     scripts_examine(session, evidence);
+    if (has_root)
+        session_collect(session, evidence, &mounts, describe_containers);
+}
+
+static bool container_is_wanted(void *session, const struct process *process)
+{
+    return deserves_files(session, process) || process->mpi.world_size == 1 ||
+           ((struct session *)session)->options.collect_folder ||
+           missed_is_possible(&(struct processes){0}, process);
+}
+
+static void complete_container(void *context, struct arena *arena, struct evidence *evidence)
+{
+    struct session session = *(struct session *)context;
+    session.arena = arena;
+    vec_each (process, &evidence->processes)
+        if (process->changed_root && !process->skips_files)
+            process->changed_root =
+                !file_same(process->path, root_path(arena, process->root, process->path));
+    complete_processes(&session, evidence);
+    if (session.options.json || session.options.collect_folder)
+        node_identify_objects(arena, &evidence->processes);
+}
+
+struct container_callback complete_at_container_end(struct session *session)
+{
+    return (struct container_callback){container_is_wanted, complete_container, session};
 }
 
 static void describe_node(struct session *session, struct evidence *evidence)

@@ -9,3 +9,5 @@ void complete_processes(struct session *session, struct evidence *evidence);
 void complete_host(struct session *session);
 /* What the node says: its description, and the CUDA probe. */
 void complete_node(struct session *session);
+/* For a request whose processes will be completed: those of a container cannot wait for that. */
+struct container_callback complete_at_container_end(struct session *session);

@@ -118,7 +118,7 @@ static void examine(struct session *session, struct evidence *evidence, struct p
     driver_calls_complete(arena, process, session->request.preload_module);
     find_libcuda(arena, process, &process->cuda.search);
     if (!evidence->gpu_node.examined)
-        node_read(arena, NULL, &process->private_environment, &evidence->gpu_node);
+        node_read_for(arena, process, &evidence->gpu_node);
     if (evidence->mode == MODE_NO_RUN && session->options.cuda == WHEN_NEVER)
         return;
     if (!process->cuda.launches)
@@ -132,9 +132,12 @@ void cuda_examine(struct session *session, struct evidence *evidence)
 {
     size_t examined = 0;
     vec_each (process, &evidence->processes) {
+        if (process->container.mounts.count)
+            continue;
         find_use(session->arena, process);
         bool within_limit = examined < EXAMINED_PER_RUN || process->pid == evidence->pid;
-        if (!within_limit || !needs_examining(session, evidence, process))
+        if (!within_limit || !process_code_is_reachable(process) ||
+            !needs_examining(session, evidence, process))
             continue;
         nccl_calls_complete(session->arena, process, session->request.preload_module);
         bool started = evidence->mode == MODE_NO_RUN || process->outcome.stage > STAGE_LOAD;
@@ -168,6 +171,21 @@ static const struct process *process_for_probe(const struct evidence *evidence)
     return best;
 }
 
+static const char *libcuda_of(const struct process *process)
+{
+    const struct cuda_use *cuda = &process->cuda;
+    return cuda->libcuda ? cuda->libcuda : cuda->search.chosen.file.path;
+}
+
+/* An image's code is not run outside its container, and the host's driver would not stand for it.
+ */
+static bool lacks_hosts_driver(const struct process *user)
+{
+    return user && user->root &&
+           (libcuda_of(user) ? !container_has_bound(&user->container, libcuda_of(user))
+                             : container_has_image(&user->container));
+}
+
 static const char *reason_to_skip(const struct session *session, const struct evidence *evidence,
                                   const struct process *user)
 {
@@ -176,6 +194,8 @@ static const char *reason_to_skip(const struct session *session, const struct ev
         return "--cuda=never";
     if (session->node)
         return "the prediction is for another node";
+    if (lacks_hosts_driver(user))
+        return "its container does not use the host's driver; run cudiag --probe inside";
     if (evidence->mode == MODE_PROBE || session->options.cuda == WHEN_ALWAYS)
         return NULL;
     if (evidence->mode == MODE_ATTACH || !evidence->processes.count)
@@ -225,6 +245,19 @@ static bool request_nodes_driver(struct arena *arena, struct evidence *evidence,
     return !refusal;
 }
 
+/* An image's lists of libraries would name other files here. */
+static void request_as_process(struct arena *arena, const struct process *process,
+                               struct probe_request *request)
+{
+    const struct container *container = &process->container;
+    struct strings environment = process->private_environment;
+    if (container_has_image(container))
+        environment = node_driver_environment(arena, &environment);
+    request->libcuda = container_host_path(arena, container, libcuda_of(process));
+    request->environment = strings_array(arena, &environment);
+    request->directory = container_host_path(arena, container, process->directory);
+}
+
 static void run_probe(struct session *session, struct evidence *evidence)
 {
     struct arena *arena = session->arena;
@@ -244,10 +277,7 @@ static void run_probe(struct session *session, struct evidence *evidence)
         if (!request_nodes_driver(arena, evidence, &request))
             return;
     } else if (process && process->private_environment.count) {
-        const struct cuda_use *cuda = &process->cuda;
-        request.libcuda = cuda->libcuda ? cuda->libcuda : cuda->search.chosen.file.path;
-        request.environment = strings_array(arena, &process->private_environment);
-        request.directory = process->directory;
+        request_as_process(arena, process, &request);
     }
     probe_run(arena, &request, &evidence->probe);
     bool is_short = probe_count(&evidence->probe, PROBE_OK) < session->options.expected_gpus;

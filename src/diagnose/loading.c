@@ -142,7 +142,7 @@ static void detect_obstacles(struct session *session, struct evidence *evidence,
 {
     AUTO_BINARY(binary);
     if (process->outcome.stage == STAGE_EXEC && !process->forked && !process->image.kind &&
-        binary_open(&binary, process->path, NULL))
+        binary_open(&binary, process->path, process->root))
         image_describe(session->arena, &binary, &process->image, NULL);
     bool search_fix = deserves_fix_search(evidence, process);
     if (search_fix)

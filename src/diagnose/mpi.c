@@ -26,9 +26,10 @@ static bool has_mpi(const struct process *process)
 
 static bool matters(const struct session *session, const struct process *process)
 {
-    return has_mpi(process) && (outcome_failed(&process->outcome) || mpi_ran_alone(&process->mpi) ||
-                                session->options.json || session->options.verbose ||
-                                session->options.mode == MODE_NO_RUN);
+    return process_code_is_reachable(process) && has_mpi(process) &&
+           (outcome_failed(&process->outcome) || mpi_ran_alone(&process->mpi) ||
+            session->options.json || session->options.verbose ||
+            session->options.mode == MODE_NO_RUN);
 }
 
 static void name_caller(struct arena *arena, const struct process *process, struct frame *caller)

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "diagnose/complete.h"
 #include "diagnose/core.h"
 #include "diagnose/loading.h"
 #include "diagnose/mpi.h"
@@ -29,10 +30,27 @@ static void show_progress(const struct constructor *running)
     fprintf(stderr, "%s\n", text_printable(&scratch, line));
 }
 
+/* For the advice to run it inside a container. */
+static void note_own_place(struct session *session, struct evidence *evidence)
+{
+    struct arena *arena = session->arena;
+    const char *module = session->request.preload_module;
+    bool has_container = false;
+    vec_each (process, &evidence->processes)
+        has_container |= process->root || process->is_privileged ||
+                         known_object_is(process->path, KNOWN_CONTAINER_RUNTIME);
+    if (!has_container || !(evidence->own_program = locate_self(arena)))
+        return;
+    evidence->own_folder = path_folder(arena, evidence->own_program);
+    if (module && !path_is_within(module, evidence->own_folder))
+        evidence->own_folder = path_folder(arena, evidence->own_folder);
+}
+
 static bool run_program(struct session *session, struct error *error)
 {
     const struct session_options *options = &session->options;
     struct trace_request *request = &session->request;
+    request->on_container_end = complete_at_container_end(session);
     request->no_calls = options->no_calls;
     request->build_ids = options->collect_folder != NULL;
     request->follow = !options->no_follow;
@@ -61,6 +79,7 @@ static bool run_program(struct session *session, struct error *error)
     start_record_finish(&start);
     if (!ran)
         return false;
+    note_own_place(session, evidence);
     /* As with any lost report: it must not hide the program's failure, nor end a job. */
     if (session->is_rank || outcome_failed(&evidence->outcome))
         must_have_set_status(outcome_status(&evidence->outcome));
@@ -88,6 +107,7 @@ static bool look_at_process(struct session *session, struct evidence *evidence, 
 {
     struct trace_request request = session_request(session, NULL, NULL);
     request.pid = session->options.pid;
+    request.on_container_end = complete_at_container_end(session);
     request.wait = session->options.wait;
     request.other_pids = session->request.other_pids;
     if (!trace_run(session->arena, &request, evidence, error))

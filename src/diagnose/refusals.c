@@ -35,7 +35,7 @@ static void examine_process(struct session *session, struct process *process)
 
 static bool has_evidence(const struct process *process)
 {
-    return outcome_failed(&process->outcome) &&
+    return !process->skips_files && outcome_failed(&process->outcome) &&
            (process->failed_calls.count || process->opened.count);
 }
 

@@ -32,6 +32,8 @@ static void find_providers(struct session *session, struct evidence *evidence)
     struct map searched = {0};
     vec_each_reversed (process, &evidence->processes)
         vec_each_reversed (missed, &process->missed) {
+            if (process->skips_files)
+                break;
             const struct command_provider *known = map_get(&searched, missed->name);
             missing_command_find_function(arena, process, missed);
             if (known) {
@@ -51,7 +53,8 @@ static void read_scripts(struct session *session, struct evidence *evidence)
     SCRATCH_ARENA(scratch);
     struct scripts scripts = {.arena = &scratch};
     vec_each (process, &evidence->processes)
-        if (!process->missed.count && missed_is_possible(&evidence->processes, process))
+        if (!process->skips_files && !process->missed.count &&
+            missed_is_possible(&evidence->processes, process))
             missed_find(session->arena, &scripts, &evidence->processes, process);
     locate_steps(session->arena, &scripts, &evidence->processes);
     find_providers(session, evidence);

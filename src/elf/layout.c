@@ -1,10 +1,35 @@
 /* Sums up the program headers. */
 #include "elf/layout.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 #include "base/file.h"
 #include "base/root_file.h"
+
+static uint32_t kernel_in_notes(Elf *elf, const GElf_Phdr *segment)
+{
+    GElf_Nhdr note;
+    uint32_t words[4]; /* the system, and the release */
+    Elf_Data *data = elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz,
+                                          segment->p_align == 8 ? ELF_T_NHDR8 : ELF_T_NHDR);
+    for (size_t at = 0, name, text; data && (at = gelf_getnote(data, at, &note, &name, &text));) {
+        const char *bytes = data->d_buf;
+        if (note.n_type != NT_GNU_ABI_TAG || note.n_descsz != sizeof words ||
+            note.n_namesz != sizeof ELF_NOTE_GNU ||
+            memcmp(bytes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) != 0)
+            continue;
+        memcpy(words, bytes + text, sizeof words);
+        return layout_kernel_version(words[1] & UINT8_MAX, words[2] & UINT8_MAX,
+                                     words[3] & UINT8_MAX);
+    }
+    return 0;
+}
+
+uint32_t layout_kernel_version(unsigned long major, unsigned long minor, unsigned long patch)
+{
+    return major << 16 | MIN(minor, UINT8_MAX) << 8 | MIN(patch, UINT8_MAX);
+}
 
 static struct layout read_layout(Elf *elf, const GElf_Ehdr *header)
 {
@@ -19,6 +44,8 @@ static struct layout read_layout(Elf *elf, const GElf_Ehdr *header)
             low = MIN(low, segment.p_vaddr);
             high = MAX(high, segment.p_vaddr + segment.p_memsz);
             layout.writable_size += segment.p_flags & PF_W ? segment.p_memsz : 0;
+        } else if (segment.p_type == PT_NOTE && !layout.kernel) {
+            layout.kernel = kernel_in_notes(elf, &segment);
         } else if (segment.p_type == PT_TLS) {
             layout.tls_size = segment.p_memsz;
         } else if (segment.p_type == PT_GNU_STACK) {

@@ -7,8 +7,11 @@ struct layout {
     int machine, bits, type;
     uint64_t span, writable_size, tls_size;
     bool has_stack_note, wants_executable_stack;
+    uint32_t kernel; /* the oldest that its ABI note allows, or 0 */
 };
 
+/* A byte for each number, as the loader compares them. */
+uint32_t layout_kernel_version(unsigned long major, unsigned long minor, unsigned long patch);
 struct layout layout_of(const struct binary *binary);
 /* For a file that is too large to map under our own memory limit. False if it is not ELF. */
 bool layout_of_unmapped(const struct root *root, const char *path, struct layout *layout);

@@ -216,3 +216,14 @@ void node_read(struct arena *arena, const struct root *root, const struct string
     node->container = container_kind(&reader);
     read_scheduler(&reader, node);
 }
+
+void node_read_for(struct arena *arena, const struct process *process, struct gpu_node *node)
+{
+    const struct reader reader = {arena, process->root, &process->private_environment};
+    node_read(arena, NULL, reader.environment, node);
+    if (!reader.root)
+        return;
+    node->devices.count = 0;
+    read_devices(&reader, node);
+    node->container = container_kind(&reader);
+}

@@ -28,10 +28,15 @@ const char *locate_program(struct arena *arena, const char *name, const char *li
     return unusable;
 }
 
-static const char *own_folder(struct arena *arena)
+const char *locate_self(struct arena *arena)
 {
     const char *self = file_link_target(arena, "/proc/self/exe");
-    self = self ? self : file_real_path(arena, (const char *)getauxval(AT_EXECFN));
+    return self ? self : file_real_path(arena, (const char *)getauxval(AT_EXECFN));
+}
+
+static const char *own_folder(struct arena *arena)
+{
+    const char *self = locate_self(arena);
     return self ? path_folder(arena, self) : NULL;
 }
 

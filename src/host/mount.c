@@ -8,7 +8,7 @@
 #include "base/root_file.h"
 #include "base/text.h"
 
-enum { TABLE_LIMIT = 16 << 20, SUBTREE_FIELD = 3, POINT_FIELD = 4 };
+enum { TABLE_LIMIT = 16 << 20, DEVICE_FIELD = 2, SUBTREE_FIELD = 3, POINT_FIELD = 4 };
 
 /* A blank, a line end or a backslash is written as \ooo. */
 static const char *unescaped(struct arena *arena, const char *field)
@@ -41,7 +41,8 @@ struct mounts mount_list(struct arena *arena, const struct root *root)
             vec_add(arena, &mounts,
                     {unescaped(arena, head.at[POINT_FIELD]), unescaped(arena, tail.at[2]),
                      unescaped(arena, tail.at[3]), unescaped(arena, head.at[SUBTREE_FIELD]),
-                     .options = arena_printf(arena, ",%s,", tail.at[4])});
+                     .options = arena_printf(arena, ",%s,", tail.at[4]),
+                     .device = arena_strdup(arena, head.at[DEVICE_FIELD])});
     }
     return mounts;
 }

@@ -6,10 +6,11 @@
 
 struct mount {
     const char *point;   /* spelled as under the root */
-    const char *type;    /* "nfs4". It and the next three are NULL without /proc */
+    const char *type;    /* "nfs4". It and the next four are NULL without /proc */
     const char *source;  /* the device or server */
     const char *subtree; /* the folder of the file system that shows at the point */
     const char *options; /* of the file system, between commas */
+    const char *device;  /* "8:1", which all mounts of one file system share */
     bool read_only;
 };
 struct mounts VEC(struct mount);

@@ -135,7 +135,7 @@ void node_identify_objects(struct arena *arena, struct processes *processes)
     struct map known = {0};
     vec_each (process, processes)
         vec_each (object, &process->objects) {
-            if (object->identified)
+            if (object->identified || !process_code_is_reachable(process))
                 continue;
             void **place =
                 map_place(&scratch, &known, root_path(&scratch, process->root, object->path));

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "base/root_file.h"
 #include "base/text.h"
@@ -206,4 +207,38 @@ struct loader *loader_read(struct file_cache *files, const char *path, const str
     else
         read_glibc(files->arena, loader, directory);
     return loader;
+}
+
+static uint32_t parse_kernel(const char *text)
+{
+    unsigned long numbers[3] = {0};
+    char *end;
+    for (size_t i = 0; text && i < COUNT_OF(numbers); i++, text = *end == '.' ? end + 1 : NULL)
+        numbers[i] = strtoul(text, &end, 10);
+    return layout_kernel_version(numbers[0], numbers[1], numbers[2]);
+}
+
+static const char *kernel_words(struct arena *arena, uint32_t version)
+{
+    return arena_printf(arena, "%u.%u.%u", version >> 16, version >> 8 & UINT8_MAX,
+                        version & UINT8_MAX);
+}
+
+struct copy loader_copy_of(struct arena *arena, const struct loader *loader,
+                           const struct library *library, const char *path)
+{
+    struct utsname system = {0};
+    struct copy copy = library_as_copy(arena, library, path, loader->arch);
+    if (copy.flaw || !library->layout.kernel || loader->musl ||
+        loader->release >= RELEASE_IGNORES_ABI_NOTE || uname(&system))
+        return copy;
+    uint32_t assumed = parse_kernel(loader->assumed_kernel),
+             kernel = assumed ? assumed : parse_kernel(system.release);
+    if (library->layout.kernel <= kernel)
+        return copy;
+    copy.flaw = FLAW_NEWER_KERNEL;
+    copy.detail = arena_printf(arena, "%s, and %s %s", kernel_words(arena, library->layout.kernel),
+                               assumed ? "LD_ASSUME_KERNEL says" : "this one is",
+                               kernel_words(arena, kernel));
+    return copy;
 }

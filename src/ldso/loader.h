@@ -8,6 +8,7 @@
 enum {
     RELEASE_NO_PIE_LIBRARIES = 230,
     RELEASE_RELR = 236,
+    RELEASE_IGNORES_ABI_NOTE = 236,
     RELEASE_NO_LEGACY_HWCAPS = 237,
     RELEASE_SKIPS_FILE_ENTRIES = 239,
     RELEASE_STRICT_STACK = 241
@@ -18,7 +19,8 @@ struct loader {
     const char *path, *real_path; /* the second is NULL if there is no file */
     struct library *library;
     const struct arch *arch;
-    const char *tunables; /* GLIBC_TUNABLES; NULL if unset */
+    const char *tunables;       /* GLIBC_TUNABLES; NULL if unset */
+    const char *assumed_kernel; /* LD_ASSUME_KERNEL; NULL if unset */
     bool musl;
     int release;                 /* 0 if unknown */
     const char *default_folders; /* with colons between */
@@ -33,6 +35,9 @@ struct loader {
 /* `directory` is the working directory. A cache reads each loader once. */
 struct loader *loader_read(struct file_cache *files, const char *path, const struct arch *arch,
                            const char *directory, const char *tunables);
+/* The file at `path`, with the flaw that it has for this loader. */
+struct copy loader_copy_of(struct arena *arena, const struct loader *loader,
+                           const struct library *library, const char *path);
 bool loader_mentions(const struct loader *loader, const char *text);
 
 /* Of glibc's loader or its libc.so.6; 0 if unknown. */

@@ -140,8 +140,8 @@ static enum flaw try_file(struct search *search, const char *path, const struct 
     struct library *library = file_cache_get(loader->files, path);
     if (library->file.flaw == FLAW_ABSENT)
         return FLAW_ABSENT;
-    struct candidate candidate = {library,
-                                  library_as_copy(link->arena, library, path, loader->arch), entry};
+    struct candidate candidate = {library, loader_copy_of(link->arena, loader, library, path),
+                                  entry};
     if (!candidate.file.flaw && library->flags_1 & DF_1_PIE &&
         loader->release >= RELEASE_NO_PIE_LIBRARIES) {
         candidate.file.flaw = FLAW_NOT_A_LIBRARY;

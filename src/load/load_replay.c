@@ -140,7 +140,8 @@ bool load_replay_prepare(struct load_replay *replay)
                                  .library_path = loader_variable(replay, "LD_LIBRARY_PATH"),
                                  .preload = loader_variable(replay, "LD_PRELOAD"),
                                  .binds_now = binds_now && *binds_now};
-    const char *loader = inputs.program ? find_loader(replay, &inputs) : NULL;
+    const char *loader =
+        inputs.program && process_code_is_reachable(process) ? find_loader(replay, &inputs) : NULL;
     const struct arch *arch = loader ? file_cache_get(&replay->files, inputs.program)->arch : NULL;
     if (!arch)
         return false;
@@ -152,6 +153,7 @@ bool load_replay_prepare(struct load_replay *replay)
     inputs.loader =
         loader_read(&replay->files, path_from(replay->arena, inputs.directory, loader), arch,
                     inputs.directory, load_replay_getenv(replay, "GLIBC_TUNABLES"));
+    inputs.loader->assumed_kernel = loader_variable(replay, "LD_ASSUME_KERNEL");
     replay->inputs = inputs;
     replay->worked = arena_alloc(replay->arena, process->calls.count);
     return true;

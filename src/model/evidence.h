@@ -28,7 +28,10 @@ struct evidence {
     struct rank rank;
     struct other_node other_node;
     struct outcome outcome;
-    const char *start_error;    /* why there is no process, in a rank's record */
+    const char *start_error; /* why there is no process, in a rank's record */
+    /* Where cudiag is, if a container runtime ran: its program, and the folder with all its parts.
+     */
+    const char *own_program, *own_folder;
     bool interrupted;           /* another process told cudiag itself to end */
     struct processes processes; /* in starting order */
     /* Of processes that were left out, which others may repeat. For --redact. */

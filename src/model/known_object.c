@@ -16,6 +16,10 @@
 #define GLIBC_AND_MUSL (KNOWN_GLIBC_PART | KNOWN_MUSL_ALIAS)
 #define ASAN (KNOWN_SANITIZER | KNOWN_ASAN | KNOWN_LEAK_CHECKER)
 #define CUBLAS (KNOWN_CUDA_LIBRARY | KNOWN_CUBLAS | KNOWN_BLAS)
+#define CONTAINS(...) .kinds = KNOWN_WRAPPER | KNOWN_CONTAINER_RUNTIME, .options = {__VA_ARGS__}
+#define ASKS_DAEMON                                                                                \
+    .kinds = KNOWN_WRAPPER | KNOWN_CONTAINER_RUNTIME | KNOWN_CONTAINER_CLIENT,                     \
+    .options = {"--env ", "--volume ", '=', ':'}
 #define FROM(installer, flag) .package = (installer), .static_flag = (flag)
 #define INTEL FROM("the Intel compilers", "-static-intel")
 #define CLANG FROM("Clang", "-static-libstdc++")
@@ -210,6 +214,20 @@ static const struct known_object others[] = {
     {"taskset", .kinds = KNOWN_WRAPPER | KNOWN_BINDER},
     {"time", .kinds = KNOWN_WRAPPER},
     {"timeout", .kinds = KNOWN_WRAPPER},
+
+    {"apptainer", CONTAINS("--env ", "--bind ", '=', ':')},
+    {"bwrap", CONTAINS("--setenv ", "--bind ", ' ', ' ')},
+    {"ch-run", CONTAINS("--set-env=", "--bind=", '=', ':')},
+    {"chroot", CONTAINS(NULL)},
+    {"docker", ASKS_DAEMON},
+    {"enroot", CONTAINS("--env ", "--mount ", '=', ':')},
+    {"enroot-*", CONTAINS(NULL)},
+    {"nerdctl", ASKS_DAEMON},
+    {"podman*", ASKS_DAEMON},
+    {"shifter", CONTAINS("--env=", "--volume=", '=', ':')},
+    {"singularity", CONTAINS("--env ", "--bind ", '=', ':')},
+    {"starter", CONTAINS(NULL)},
+    {"starter-suid", CONTAINS(NULL)},
 
     {"gmake", .kinds = KNOWN_RUNNER | KNOWN_MAKE},
     {"make", .kinds = KNOWN_RUNNER | KNOWN_MAKE},

@@ -70,11 +70,19 @@
 #define KNOWN_HYDRA_PROXY KNOWN(54)
 #define KNOWN_NCCL KNOWN(55)
 #define KNOWN_MAKE KNOWN(56)
+#define KNOWN_CONTAINER_RUNTIME KNOWN(57) /* or a part of one */
+#define KNOWN_CONTAINER_CLIENT KNOWN(58)  /* may leave the container to a daemon */
 
 #define KNOWN_C_RUNTIME (KNOWN_LOADER | KNOWN_LIBC | KNOWN_LIBC_SPLIT | KNOWN_LIBRT | KNOWN_LIBM)
 #define KNOWN_CXX_RUNTIME (KNOWN_LIBSTDCXX | KNOWN_LIBCXX | KNOWN_LIBGCC | KNOWN_LIBUNWIND)
 #define KNOWN_WITH_WORKERS (KNOWN_BLAS | KNOWN_OPENMP | KNOWN_THREAD_POOL)
 #define KNOWN_CUDA (KNOWN_CUDA_DRIVER | KNOWN_CUDA_RUNTIME | KNOWN_CUDA_LIBRARY)
+
+/* How a container runtime is told things, with what stands between an option's two values. */
+struct runtime_options {
+    const char *set_variable, *bind;
+    char after_name, after_source;
+};
 
 struct known_object {
     const char *name; /* a pattern: see known_object.c */
@@ -87,6 +95,7 @@ struct known_object {
     const char *rank_variables;
     const char *protocol;      /* in which this client talks to a launcher */
     const char *without_locks; /* the NAME=value by which it does without file locks */
+    struct runtime_options options;
 };
 
 /* The sonames of the runtimes that a link most often leaves out. NULL ends them. */

@@ -39,6 +39,7 @@ static const char *const flaw_words[] = {
     [FLAW_UNREADABLE] = "cannot be read by this user",
     [FLAW_OTHER_CLASS] = "has the wrong ELF class: it is built for ",
     [FLAW_OTHER_CPU] = "is built for ",
+    [FLAW_NEWER_KERNEL] = "has a .note.ABI-tag that asks for kernel ",
     [FLAW_OTHER_SYSTEM] = "is built for ",
     [FLAW_DIRECTORY] = "is a directory",
     [FLAW_SPECIAL] = "is not a regular file",
@@ -77,7 +78,7 @@ const char *copy_flaw_words(struct arena *arena, const struct copy *copy)
 
 bool flaw_is_passed_over(enum flaw flaw)
 {
-    return flaw >= FLAW_ABSENT && flaw <= FLAW_OTHER_CPU;
+    return flaw >= FLAW_ABSENT && flaw <= FLAW_NEWER_KERNEL;
 }
 
 void obstacle_note(struct arena *arena, struct obstacle *obstacle, struct clue clue)

@@ -14,8 +14,9 @@ enum flaw {
     FLAW_DANGLING, /* the link's target */
     FLAW_LINK_LOOP,
     FLAW_UNREADABLE,
-    FLAW_OTHER_CLASS, /* the CPU */
-    FLAW_OTHER_CPU,   /* the CPU */
+    FLAW_OTHER_CLASS,  /* the CPU */
+    FLAW_OTHER_CPU,    /* the CPU */
+    FLAW_NEWER_KERNEL, /* the release that it asks for, and the one that there is */
     /* It stops at these. */
     FLAW_OTHER_SYSTEM, /* the system */
     FLAW_DIRECTORY,

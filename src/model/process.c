@@ -274,6 +274,20 @@ const struct process *process_starter(const struct processes *run, const struct 
     return NULL;
 }
 
+const struct process *process_runtime(const struct processes *run, const struct process *process)
+{
+    const struct process *runtime = NULL;
+    for (; process; process = process_starter(run, process))
+        if (known_object_is(process_name(process), KNOWN_CONTAINER_RUNTIME))
+            runtime = process;
+    return runtime;
+}
+
+bool process_code_is_reachable(const struct process *process)
+{
+    return !process->skips_files && !process->changed_root;
+}
+
 const char *process_name(const struct process *process)
 {
     return process->script ? process->script : process->path;

@@ -7,6 +7,7 @@
 
 #include "base/root.h"
 #include "base/vec.h"
+#include "model/container.h"
 #include "model/core.h"
 #include "model/crash.h"
 #include "model/cuda.h"
@@ -188,8 +189,12 @@ struct process {
     const char *path;   /* of the executable */
     const char *script; /* that it was started to interpret */
     const char *directory;
-    const struct root *root;  /* NULL if it is ours, or can no longer be reached. Never saved. */
-    struct file_cache *files; /* that it shares with the others of a scan, or NULL. Never saved. */
+    /* These four are never saved. */
+    const struct root *root;  /* NULL if it is ours */
+    bool changed_root;        /* since its exec, to one in which its path is not its program */
+    bool skips_files;         /* collectors pass over it: its files are read at another time */
+    struct file_cache *files; /* that it shares with the others of a scan, or NULL */
+    struct container container;
     struct strings arguments;
     struct strings environment; /* NAME=value, of the names that are safe in a ticket */
     /* For running helpers as the process ran. Never saved or printed. */
@@ -201,6 +206,7 @@ struct process {
     int exec_error;        /* errno, if the kernel refused the program */
     bool forked;           /* a copy of its parent, with no exec of its own */
     bool traced, audited;  /* by ptrace; by the auditor */
+    bool is_privileged;    /* or unreadable, and so was let go of */
     struct strings unseen; /* what could not be watched, and why */
 
     struct outcome outcome;
@@ -250,6 +256,10 @@ int outcome_status(const struct outcome *outcome);
 /* "died of SIGSEGV", "exited with status 3" */
 const char *outcome_words(struct arena *arena, const struct outcome *outcome);
 
+/* Whether collectors may read the files of its objects, by their paths. */
+bool process_code_is_reachable(const struct process *process);
+/* The outermost container runtime through which it was started, or NULL. */
+const struct process *process_runtime(const struct processes *run, const struct process *process);
 /* One of the small commands that scripts are made of, as far as its folder tells. */
 bool process_is_system_tool(const struct process *process);
 /* Its backtrace shows that an exception or a longjmp has left a constructor, whose end was never

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "rules/ask.h"
+#include "rules/container/paths.h"
 #include "rules/leads.h"
 
 static struct conclusion best_between(const struct context *question, enum precedence first,
@@ -63,7 +64,7 @@ bool conclusion_may_be_cause(const struct rule *rule)
            rule->precedence <= PRECEDENCE_REFUSAL;
 }
 
-struct conclusion conclude(struct context question)
+static struct conclusion best_with_cause(struct context question)
 {
     struct conclusion best =
         best_between(&question, PRECEDENCE_NOT_A_PROGRAM, PRECEDENCE_UNSPECIFIC);
@@ -74,6 +75,16 @@ struct conclusion conclude(struct context question)
     if (cause.rule)
         gain_cause(question, &best.finding, &cause.finding);
     return best;
+}
+
+struct conclusion conclude(struct context question)
+{
+    struct conclusion best = best_with_cause(question);
+    if (!best.rule || question.question != ASK_FAILURE)
+        return best;
+    question.finding = best.finding;
+    container_describe_paths(&question);
+    return (struct conclusion){.rule = best.rule, .finding = question.finding};
 }
 
 void conclusion_add_leads(struct conclusion *conclusion, struct context question)

@@ -6,6 +6,7 @@
 #include "rules/ask.h"
 #include "rules/bisect/verdict.h"
 #include "rules/conclusion.h"
+#include "rules/container/inside.h"
 #include "rules/cuda/health/verdict.h"
 #include "rules/job/first_failure.h"
 #include "rules/job/job_hang.h"
@@ -122,6 +123,8 @@ static struct finding place_in_job(const struct failures *failures, struct concl
         if (verdict.rule->is_plain)
             unchecked_add_lead(&it, failures);
     }
+    if (verdict.rule->is_plain || verdict.rule->questions == ASK_DEFAULT)
+        container_advise_inside(&it);
     if (chosen)
         job_describe_link(&it, evidence_top(failures->evidence));
     verdict.finding = it.finding;

@@ -42,6 +42,53 @@ static bool can_override(const struct process *process, const struct change *cha
     return !text_equal(change->variable, "PATH") && loader && !known_object_is(loader, KNOWN_MUSL);
 }
 
+const char *remedy_bind_option(struct context *it, const struct process *runtime, const char *path)
+{
+    const struct runtime_options *options =
+        &known_object(runtime ? process_name(runtime) : NULL)->options;
+    if (!options->bind || strpbrk(path, options->after_source == ' ' ? "" : ":,"))
+        return NULL;
+    return arena_printf(it->arena, "%s%s%c%s", options->bind, quoted(it, path),
+                        options->after_source, quoted(it, path));
+}
+
+/* A runtime that sets a variable itself takes another value only by an option. */
+static bool advise_runtime(struct context *it, const struct change *change)
+{
+    const struct process *runtime = process_runtime(&it->evidence->processes, it->process);
+    if (!runtime || !known_object_is(change->script, KNOWN_CONTAINER_RUNTIME))
+        return false;
+    const struct runtime_options *options = &known_object(process_name(runtime))->options;
+    const struct remedy *remedy = &it->finding.remedy;
+    struct strings words = {0};
+    vec_each (variable, &remedy->variables) {
+        const char *name = text_variable_name(it->arena, *variable);
+        if (options->set_variable)
+            vec_add(it->arena, &words,
+                    arena_printf(it->arena, "%s%s%c%s", options->set_variable, name,
+                                 options->after_name, quoted(it, *variable + strlen(name) + 1)));
+    }
+    if (words.count)
+        add_offer(it, remedy->unsafe, "give %s this option: %s", path_base(process_name(runtime)),
+                  strings_join(it->arena, &words, " "));
+    return words.count;
+}
+
+static void advise_overridden(struct context *it, const struct change *change, const char *command)
+{
+    const struct remedy *remedy = &it->finding.remedy;
+    if (advise_runtime(it, change))
+        return;
+    if (change->by_program)
+        add_offer(it, remedy->unsafe,
+                  "%s gives the program an environment of its own, so have it pass: %s",
+                  brief(it, change->script), text_command(it->arena, &remedy->variables));
+    else
+        add_offer(it, remedy->unsafe,
+                  "in %s, which sets the variable itself, add before it starts the program: %s",
+                  brief(it, change->script), command);
+}
+
 bool remedy_advise(struct context *it, const struct changes *changes)
 {
     const struct change *overridden = NULL;
@@ -65,14 +112,7 @@ bool remedy_advise(struct context *it, const struct changes *changes)
         add_offer(it, remedy->unsafe, "%s", command);
         return true;
     }
-    if (overridden->by_program)
-        add_offer(it, remedy->unsafe,
-                  "%s gives the program an environment of its own, so have it pass: %s",
-                  brief(it, overridden->script), text_command(it->arena, &remedy->variables));
-    else
-        add_offer(it, remedy->unsafe,
-                  "in %s, which sets the variable itself, add before it starts the program: %s",
-                  brief(it, overridden->script), command);
+    advise_overridden(it, overridden, command);
     remedy->program = it->process->path;
     if (!can_override(it->process, overridden))
         *remedy = (struct remedy){0};

@@ -19,3 +19,6 @@ void remedy_advise_locking(struct context *it, const struct limit *limit);
 void remedy_set_variable(struct context *it, const char *name, const char *value);
 /* `option` is that of ulimit, as "-s". */
 void remedy_set_limit(struct context *it, const char *option, int resource, uint64_t limit);
+/* The option by which a container runtime shows a path of the host's at the same path. NULL if
+ * none is known, or `runtime` is NULL. */
+const char *remedy_bind_option(struct context *it, const struct process *runtime, const char *path);

@@ -54,10 +54,9 @@ void constructor_name_all(struct arena *arena, struct processes *processes)
 {
     SCRATCH_ARENA(scratch);
     struct VEC(struct unnamed) all = {0};
-    /* One that was named while its process lived was named through that process's root. */
     vec_each (process, processes)
         vec_each (constructor, &process->constructors)
-            if (!constructor->symbol)
+            if (!constructor->symbol && process_code_is_reachable(process))
                 vec_add(&scratch, &all, unnamed_of(&scratch, process, constructor));
     if (all.count)
         qsort(all.at, all.count, sizeof *all.at, by_file);

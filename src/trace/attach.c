@@ -28,7 +28,7 @@ static void describe(struct arena *arena, void *state)
     pid_t pid = process->pid;
     process->arguments = proc_list(arena, pid, "cmdline");
     process->private_environment = proc_list(arena, pid, "environ");
-    process->root = proc_root(arena, pid);
+    process->root = proc_root(arena, pid, NULL);
     if (!binary_open(&binary, proc_path(arena, pid, "exe"), NULL))
         return;
     binary.root = process->root;

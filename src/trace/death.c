@@ -5,7 +5,6 @@
 #include "crash/crash.h"
 #include "crash/startup.h"
 #include "gpu/allocation.h"
-#include "load/python/python.h"
 #include "target/allocations.h"
 #include "target/backtrace.h"
 #include "target/constructor_name.h"
@@ -196,7 +195,4 @@ void death_examine(struct arena *arena, void *state)
     examine_thread(&(struct death){examination, examination->tracee, target, &symbolizer},
                    &delivery);
     words_examine(target, examination);
-    /* A container's files go with its last process. Our own can wait until the run is over. */
-    if (examination->process.root)
-        python_examine(arena, NULL, &examination->process);
 }

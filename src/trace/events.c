@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "trace/container/end.h"
 #include "trace/exec/shell_line.h"
 #include "trace/first_call.h"
 #include "trace/hold.h"
@@ -87,6 +88,7 @@ static void handle_exit_stop(struct tracer *tracer, struct thread *thread)
         thread->tracee->process.line_at_exit =
             shell_line_read(thread->id, thread->tracee->line_count);
     on_death_by_exit(tracer, thread, status);
+    container_end_on_exit_stop(tracer, thread, status);
 }
 
 /* A subreaper of the job may have adopted it, so a traced parent proves nothing for long. */

@@ -12,6 +12,10 @@ struct examination *examination_begin(struct tracer *tracer, struct tracee *trac
     *examination = (struct examination){tracer, tracee,
                                         .live = {.thread = thread, .memory = tracee->hold->memory}};
     tracee->hold->purpose = HOLD_FOR_EXAMINATION;
+    /* Forked into another pid namespace, it has signed its records with an id that we do not know.
+     */
+    if (tracee->process.forked && !proc_shares_namespace(thread, "ns/pid"))
+        tracee->process.audited = false;
     tracee->process.end_ns = tracer_now(tracer);
     return examination;
 }
@@ -47,6 +51,7 @@ void examination_accept(struct tracee *tracee)
     if (tracee->hold->worker.trouble)
         return;
     tracee->examined = examination->readable;
+    process->changed_root |= !root_equal(process->root, found->root);
     process->root = found->root;
     process->fault = found->fault;
     process->culprit = found->culprit;
@@ -66,9 +71,4 @@ void examination_accept(struct tracee *tracee)
         process->objects = found->objects;
     if (!process->audited)
         process->outcome = found->outcome;
-    /* Later it could not be named through the process's root. */
-    const struct constructor *named = &found->culprit.constructor;
-    struct constructor *running = log_reader_running(&tracee->reader, named->thread);
-    if (running && text_equal(running->object, named->object) && running->offset == named->offset)
-        running->symbol = named->symbol;
 }

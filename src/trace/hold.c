@@ -10,6 +10,12 @@ enum { HALT_MS = 300, DEATH_MS = 50 };
 /* Workers count against the job's limits on memory and on processes. */
 static const int turns_for[] = {[HOLD_FOR_EXEC] = 2, [HOLD_FOR_EXAMINATION] = 4};
 
+void *hold_new_state(struct hold *hold, size_t size)
+{
+    hold->worker.state_size = size;
+    return hold->state = arena_alloc(&hold->scratch, size);
+}
+
 void *hold_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread, size_t state_size)
 {
     hold_cancel(tracer, tracee);
@@ -18,10 +24,8 @@ void *hold_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread, siz
     tracee->holders++;
     hold->memory = proc_open_memory(thread);
     tracee->threads_held = true;
-    hold->state = arena_alloc(&hold->scratch, state_size);
-    hold->worker.state_size = state_size;
     TAILQ_INSERT_TAIL(&tracer->holds, hold, link);
-    return hold->state;
+    return hold_new_state(hold, state_size);
 }
 
 void hold_await_threads(struct tracee *tracee,

@@ -25,6 +25,8 @@ struct hold {
 
 /* Replaces any earlier hold. Opens the memory through `thread`. Returns the zeroed state. */
 void *hold_begin(struct tracer *tracer, struct tracee *tracee, pid_t thread, size_t state_size);
+/* Likewise for a later stage of the same hold. */
+void *hold_new_state(struct hold *hold, size_t size);
 /* Waits a short time for the threads that were given to thread_interrupt, or are stopped. */
 void hold_await_threads(struct tracee *tracee,
                         void (*then)(struct tracer *tracer, struct tracee *tracee));

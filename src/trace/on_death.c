@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "model/known_object.h"
+#include "trace/container/end.h"
 #include "trace/death.h"
 #include "trace/hold.h"
 #include "trace/log/process_state.h"
@@ -57,6 +58,7 @@ static void on_examined(struct tracer *tracer, struct tracee *tracee)
         tracee_finish(tracer, tracee, ENDING_SIGNAL, examination->delivery.info.si_signo);
     else if (examination->by_signal && thread && thread->stopped)
         hold_await_death(tracer, thread);
+    container_end_on_examined(tracer, tracee);
 }
 
 /* A fault may be another thread's doing. */

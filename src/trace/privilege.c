@@ -73,5 +73,6 @@ void privilege_restore(struct tracee *tracee)
         FIRST_CALL_AWAITED, SYSTEM_CALL_PRCTL, {PR_SET_DUMPABLE, 1}, .then = on_stack_uncovered};
     registers_get(tracee->process.pid, &tracee->first_call.start);
     tracee->process.traced = false;
+    tracee->process.is_privileged = true;
     tracee_let_go(tracee, "all but its status", "it is privileged or unreadable");
 }

@@ -17,7 +17,7 @@ struct slow_start {
 static void name_and_show(struct arena *arena, void *state)
 {
     const struct slow_start *slow = state;
-    slow->process->root = proc_root(arena, slow->process->pid);
+    slow->process->root = proc_root(arena, slow->process->pid, slow->process->root);
     slow->request->progress(constructor_name(arena, slow->process, slow->running));
 }
 

@@ -11,6 +11,16 @@ struct load_callback {
     void *context;
 };
 
+/* A container's files go with its first process, so that one is held while they are read. */
+struct container_callback {
+    /* Whether this process is worth that. It must not wait. */
+    bool (*is_wanted)(void *context, const struct process *process);
+    /* In a worker. The evidence is that of a run of the first process, and has the processes above
+     * it, which skip their files. What it adds to the others in `arena` is kept. */
+    void (*examine)(void *context, struct arena *arena, struct evidence *evidence);
+    void *context;
+};
+
 /* What the processes of a run did that bears on which of its settings may be changed. */
 struct accesses {
     struct names variables_read, paths_written;
@@ -70,4 +80,5 @@ struct trace_request {
     /* Called at most once: when the first program's objects are loaded, or it is clear that no
      * auditor will list them. May be zero. */
     struct load_callback on_loaded;
+    struct container_callback on_container_end; /* may be zero */
 };

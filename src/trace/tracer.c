@@ -159,6 +159,8 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     to->path = from->path;
     to->script = from->script;
     to->directory = from->directory;
+    to->root = from->root;
+    to->changed_root = from->changed_root;
     to->arguments = from->arguments;
     to->private_environment = from->private_environment;
     to->limits = from->limits;
@@ -334,6 +336,17 @@ static void keep_parent_of_failure(const struct tracer *tracer, const struct tra
             tracee->has_failed_child || outcome_failed(&tracee->process.outcome);
 }
 
+static void keep(struct tracer *tracer, struct tracee *tracee)
+{
+    struct arena *own =
+        tracee->process.skips_files ? arena_alloc(tracer->arena, sizeof *own) : NULL;
+    if (own)
+        arena_adopt(own, &tracee->arena);
+    tracee->kept = true;
+    vec_add(tracer->arena, &tracer->kept, {tracee->order, tracee->process, own, own != NULL});
+    tracee->process.unseen = (struct strings){0};
+}
+
 void tracee_note_end_time(struct tracer *tracer, struct tracee *tracee)
 {
     if (!tracee->process.end_ns)
@@ -347,10 +360,8 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
         return;
     tracee_catch_up(tracer, tracee);
     tracee->finished = true;
-    /* Its pid may go to another process, unless it is the one that we attached to and left alive.
-     */
-    if (ending != ENDING_UNSEEN || !tracer->request->pid)
-        process->root = NULL;
+    /* Its pid may go to another process, unless we attached to it and left it alive. */
+    process->skips_files = process->root && (ending != ENDING_UNSEEN || !tracer->request->pid);
     tracee_note_end_time(tracer, tracee);
     settle_outcome(tracer, tracee, ending, status);
     cuda_state_close(&tracee->reader);
@@ -378,15 +389,27 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
     if (process->pid == tracer->top)
         tracer->evidence->outcome = process->outcome;
     if (may_matter(tracer, tracee)) {
-        tracee->kept = true;
-        vec_add(tracer->arena, &tracer->kept, {tracee->order, *process});
+        keep(tracer, tracee);
         keep_parent_of_failure(tracer, tracee);
     }
 }
 
-static int by_order(const void *a, const void *b)
+int kept_process_compare(const void *a, const void *b)
 {
     return ((const struct kept_process *)a)->order - ((const struct kept_process *)b)->order;
+}
+
+static struct process hand_over(struct tracer *tracer, const struct kept_process *kept)
+{
+    struct process process = kept->process;
+    if (kept->arena)
+        arena_adopt(tracer->arena, kept->arena);
+    if (!process.skips_files)
+        return process;
+    process.root = &root_gone;
+    if (outcome_failed(&process.outcome) && !process.container.mounts.count)
+        vec_add(tracer->arena, &process.unseen, "its files, which went with its container");
+    return process;
 }
 
 void tracer_close(struct tracer *tracer)
@@ -397,9 +420,9 @@ void tracer_close(struct tracer *tracer)
     while (tracer->threads_by_id)
         tracer_remove_thread(tracer, *(struct thread **)tracer->threads_by_id);
     if (tracer->kept.count)
-        qsort(tracer->kept.at, tracer->kept.count, sizeof *tracer->kept.at, by_order);
+        qsort(tracer->kept.at, tracer->kept.count, sizeof *tracer->kept.at, kept_process_compare);
     vec_each (kept, &tracer->kept)
-        vec_add(tracer->arena, &evidence->processes, kept->process);
+        vec_add(tracer->arena, &evidence->processes, hand_over(tracer, kept));
     if (tracer->left_out)
         vec_add(tracer->arena, &evidence->unseen,
                 arena_printf(tracer->arena,

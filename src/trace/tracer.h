@@ -68,6 +68,9 @@ struct tracee {
     bool exiting;      /* a thread has come to its exit stop by a signal */
     bool released;     /* see tracee_let_go */
     bool returns;      /* see tracee_let_go_for_now */
+    /* From the exit stop on, if it may be a container's first process: see container/end.h. */
+    pid_t last_thread;
+    int exit_status;
     struct sample first_look;
     bool starts_through_libc, stops_at_main;
     uint64_t loader_address, main, breakpoint;
@@ -109,6 +112,9 @@ struct waiter {
 struct kept_process {
     int order;
     struct process process;
+    /* Of one with a root of its own: all that a worker may change when its container ends. */
+    struct arena *arena;
+    bool awaits_container_end;
 };
 
 /* The start time tells it from a later process with the same pid. */
@@ -180,6 +186,9 @@ void tracee_note_unseen(struct tracee *tracee, const char *what);
 void tracee_note_end_time(struct tracer *tracer, struct tracee *tracee);
 /* Closes its record, and keeps that as evidence if it may matter. */
 void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending ending, int status);
+
+/* For qsort: in starting order. */
+int kept_process_compare(const void *a, const void *b);
 
 /* Finishes the survivors, and hands the evidence over. */
 void tracer_close(struct tracer *tracer);

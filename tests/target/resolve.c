@@ -21,7 +21,7 @@ int main(int argc, char **argv)
     SCRATCH_ARENA(arena);
     if (argc < 4)
         return 2;
-    struct root folder = {argv[2], *argv[3] ? argv[3] : NULL};
+    struct root folder = {.folder = argv[2], .prefix = *argv[3] ? argv[3] : NULL};
     const struct root *root = text_equal(argv[1], "root") ? &folder : NULL;
     if (!root && (chroot(argv[2]) || chdir("/")))
         return 1;

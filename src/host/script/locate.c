@@ -149,9 +149,9 @@ static void locate_exit(struct arena *arena, struct scripts *scripts, struct pro
 static void locate_process(struct arena *arena, struct scripts *scripts,
                            const struct process *starter, struct process *process)
 {
-    if (process->line_at_exit)
+    if (process->line_at_exit && !process->skips_files)
         locate_exit(arena, scripts, process);
-    if (!starter || process->forked || !process->arguments.count ||
+    if (!starter || starter->skips_files || process->forked || !process->arguments.count ||
         !known_object_is(starter->path, KNOWN_SHELL))
         return;
     struct sighting sighting = {command_of(process),

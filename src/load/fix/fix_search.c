@@ -41,8 +41,7 @@ static struct copy copy_of(struct fix_search *search, const struct found_file *f
 {
     struct load_replay *replay = search->replay;
     const struct library *library = file_cache_get(&replay->files, found->path);
-    struct copy copy =
-        library_as_copy(replay->arena, library, found->path, replay->inputs.loader->arch);
+    struct copy copy = loader_copy_of(replay->arena, replay->inputs.loader, library, found->path);
     copy.place = found->place.reason;
     if (library->unmapped)
         copy.flaw = FLAW_UNREADABLE;

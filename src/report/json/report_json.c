@@ -93,6 +93,8 @@ const struct schema report_schema = SCHEMA(
              .presence = UNLESS_NEGATIVE),
     EVIDENCE(outcome, .kind = FIELD_STRUCT, .schema = &outcome_schema),
     EVIDENCE(start_error, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
+    EVIDENCE(own_program, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
+    EVIDENCE(own_folder, .kind = FIELD_STRING, .presence = UNLESS_ZERO),
     EVIDENCE(other_arguments, .kind = FIELD_STRINGS, .presence = UNLESS_ZERO),
     EVIDENCE(unseen, .kind = FIELD_STRINGS),
     EVIDENCE(oom_kills, .kind = FIELD_INT, .presence = UNLESS_ZERO),

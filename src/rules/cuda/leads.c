@@ -84,8 +84,24 @@ static void add_failure_lead(struct context *it)
                  cuda_caller_words(it, call));
 }
 
+/* Without the auditor or the probe, only the names of the files show it. */
+static void add_image_driver_lead(struct context *it)
+{
+    const struct process *process = it->process;
+    const struct driver_file *driver = &process->cuda.search.chosen;
+    const struct container_mount *mount =
+        container_mount_of(&process->container, driver->file.path);
+    const char *module = it->evidence->gpu_node.module_version;
+    if (!process->audited && process->cuda.libcuda && mount && mount->of_image && driver->version &&
+        module && !text_equal(driver->version, module))
+        add_lead(it,
+                 "it loaded the image's own %s, of driver %s, and the host's kernel module is %s",
+                 brief(it, driver->file.path), brief(it, driver->version), brief(it, module));
+}
+
 void cuda_add_leads(struct context *it)
 {
+    add_image_driver_lead(it);
     add_buffer_lead(it);
     add_failure_lead(it);
 }

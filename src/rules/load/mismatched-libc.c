@@ -29,7 +29,17 @@ static bool check(struct context *it)
     obstacle_describe_winner(it);
     describe_releases(it);
     obstacle_describe_copies(it);
-    if (!obstacle_advise_copy(it) && !it->obstacle->copies.count)
+    const struct container *container = &it->process->container;
+    bool is_hosts = container_has_image(container) && container_has_bound(container, file->path);
+    bool has_copy = obstacle_advise_copy(it);
+    if (is_hosts) {
+        add_fix(it,
+                "%sdo not bind the host's %s into the container: the image's loader needs the "
+                "image's own",
+                has_copy ? "or " : "", brief(it, path_base(file->path)));
+        return true;
+    }
+    if (!has_copy && !it->obstacle->copies.count)
         add_fix(it, "keep %s out of the search, so that the loader's own copy is found",
                 brief(it, file->path));
     if (file->path && (!it->finding.fix.count ||

@@ -5,6 +5,7 @@
 #include "model/known_object.h"
 #include "rules/load/advice.h"
 #include "rules/load/obstacle.h"
+#include "rules/remedy.h"
 
 enum { FOLDERS_SHOWN = 6, OTHERS_SHOWN = 5, CLUES_SHOWN = 4, ABSENT_SHOWN = 3 };
 
@@ -170,11 +171,41 @@ static void advise_without_copy(struct context *it, const char *name)
                   path_base(obstacle_needer(it->obstacle)), brief(it, other->detail), name);
     else if (strchr(name, '/'))
         add_fix(it, "put the library at that path, or correct the path");
+    else if (container_has_image(&it->process->container))
+        add_fix(it,
+                "add the package that has %s to the image, or bind its folder in and put that "
+                "on the container's LD_LIBRARY_PATH",
+                name);
     else
         add_fix(it,
                 "load the module, or install the package, that has %s for %s, and put its folder "
                 "on LD_LIBRARY_PATH",
                 name, cpu ? cpu->subject : "this machine");
+}
+
+/* The loader says that such a file does not exist, and no search path can help. */
+static bool describe_abi_note(struct context *it)
+{
+    const struct copy *skipped = NULL;
+    vec_each_reversed (copy, &it->obstacle->copies)
+        skipped = copy->flaw == FLAW_NEWER_KERNEL && copy->source && copy->path ? copy : skipped;
+    if (!skipped)
+        return false;
+    set_summary(it, "the loader passed over %s, whose ABI note asks for a newer kernel",
+                brief(it, it->obstacle->name));
+    add_evidence(it, "%s %s.", brief(it, skipped->path), copy_flaw_words(it->arena, skipped));
+    add_evidence(it, "Loaders before glibc 2.36 report such a file as absent. A container has the "
+                     "kernel of its host.");
+    add_fact(it, "path", skipped->path);
+    add_to_key(it, "kernel");
+    if (skipped->detail && strstr(skipped->detail, "LD_ASSUME_KERNEL")) {
+        struct change change = {.variable = "LD_ASSUME_KERNEL"};
+        return remedy_advise(it, &(struct changes){.at = &change, .count = 1});
+    }
+    add_fix(it, "run it on a newer kernel, or get a build for this one; or, if it can do without "
+                "the newer kernel's calls, remove the note:");
+    add_fix(it, "strip --remove-section=.note.ABI-tag %s", quoted(it, skipped->path));
+    return true;
 }
 
 static bool check(struct context *it)
@@ -194,6 +225,8 @@ static bool check(struct context *it)
         set_summary(it, "%s needs %s, which was not found", path_base(obstacle_needer(obstacle)),
                     name);
     obstacle_describe_chain(it);
+    if (describe_abi_note(it))
+        return true;
     if (known->package)
         add_evidence(it, "It is a runtime library of %s.", known->package);
     const struct copy *fitting = obstacle_fitting_copy(obstacle);
@@ -225,14 +258,16 @@ const struct rule rule_missing_library = {
     .actor = ACTOR_USER,
     .facts = "library needed_by path variable",
     .summary = "the loader's search does not find a library",
-    .explanation = "The loader looks for a library in the RPATH of the object that needs it and of "
-                   "those above it, in LD_LIBRARY_PATH, in that object's own RUNPATH, in "
-                   "ld.so.cache and in the system's folders. It passes over dangling links and "
-                   "files for another CPU without a word, and expands neither ~ nor variables.\n"
-                   "cudiag says which object needs the library and what kept the loader from it. "
-                   "It then looks near the program, beside the folders that were searched, and in "
-                   "the prefixes and modules that the environment names. It offers a copy only if "
-                   "its class, versions and symbols fit.\n"
-                   "A library with another soname has another interface. Rebuild against it, or "
-                   "install the one that is needed.",
+    .explanation =
+        "The loader looks for a library in the RPATH of the object that needs it and of "
+        "those above it, in LD_LIBRARY_PATH, in that object's own RUNPATH, in "
+        "ld.so.cache and in the system's folders. It passes over dangling links and "
+        "files for another CPU without a word, and expands neither ~ nor variables. Before "
+        "glibc 2.36 it also passes over a library whose ABI note asks for a newer kernel.\n"
+        "cudiag says which object needs the library and what kept the loader from it. "
+        "It then looks near the program, beside the folders that were searched, and in "
+        "the prefixes and modules that the environment names. It offers a copy only if "
+        "its class, versions and symbols fit.\n"
+        "A library with another soname has another interface. Rebuild against it, or "
+        "install the one that is needed.",
 };

@@ -36,10 +36,32 @@ static void advise_without_tag(struct context *it, const char *tag, const char *
             add_fix(it, "or build %s %s", needer, flags[i].how);
 }
 
+static bool advise_for_image(struct context *it, const char *needer, const char *library)
+{
+    const struct container *container = &it->process->container;
+    const struct container_mount *home = container_mount_of(container, it->obstacle->file.path);
+    if (!home || !home->of_image)
+        return false;
+    if (!container_has_bound(container, obstacle_needer(it->obstacle))) {
+        add_fix(it, "rebuild %s within the image, or use an image with a newer %s", needer,
+                library);
+        return true;
+    }
+    add_evidence(it, "%s comes from the host, and the image's %s is too old for it.", needer,
+                 library);
+    add_fix(it,
+            "use an image whose %s is as new as the host's, or use a %s that was built "
+            "for the image in place of binding the host's",
+            library, needer);
+    return true;
+}
+
 static void advise(struct context *it, const char *needer, const char *library)
 {
     const char *version = brief(it, it->obstacle->name);
     const struct clue *foreign = obstacle_clue(it->obstacle, CLUE_FOREIGN_SONAME);
+    if (!foreign && advise_for_image(it, needer, library))
+        return;
     if (text_equal(version, "GLIBC_PRIVATE")) {
         add_evidence(it, "%s uses the private interface of another build of glibc.", needer);
         add_fix(it, "use the %s that came with this glibc, or rebuild it on this system", needer);

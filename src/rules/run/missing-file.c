@@ -84,11 +84,13 @@ static void advise_other_suffix(struct context *it, const char *there, const cha
 static void describe_absent_folder(struct context *it, const struct failed_call *call,
                                    const char *folder)
 {
-    add_evidence(it, "There is no folder %s on this node.", brief(it, folder));
+    bool is_contained = container_has_image(&it->process->container);
+    add_evidence(it, "There is no folder %s %s.", brief(it, folder),
+                 is_contained ? "in its container" : "on this node");
     if (call->operation == OPERATION_CREATE)
         add_fix(it, "mkdir -p %s",
                 quoted(it, path_folder(it->arena, failed_call_path(it->arena, call))));
-    if (text_equal(path_folder(it->arena, folder), "/"))
+    if (text_equal(path_folder(it->arena, folder), "/") && !is_contained)
         add_fix(it, "check that the path was not made from an unset variable, and that its file "
                     "system is mounted on this node");
 }

@@ -155,7 +155,7 @@ struct target *live_open(struct arena *arena, struct process *process, struct li
 {
     static const struct target_source source = {read_page, list_threads, find_file};
     if (!live->maps)
-        process->root = proc_root(arena, live->thread);
+        process->root = proc_root(arena, live->thread, process->root);
     struct target *target =
         target_create(arena, process, &source, sizeof(struct source_context), arch);
     struct memory *memory = target->memory;

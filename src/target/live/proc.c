@@ -45,17 +45,19 @@ bool proc_shares_namespace(pid_t pid, const char *kind)
 }
 
 /* In another mount namespace, even the same folder has other things mounted below it. */
-const struct root *proc_root(struct arena *arena, pid_t pid)
+const struct root *proc_root(struct arena *arena, pid_t pid, const struct root *known)
 {
     SCRATCH_ARENA(scratch);
-    const char *folder = proc_path(&scratch, pid, "root");
-    if (file_same(folder, "/") && proc_shares_namespace(pid, "ns/mnt"))
-        return NULL;
-    const char *prefix = file_link_target(arena, folder);
+    const char *folder = proc_path(&scratch, pid, "root"),
+               *prefix = file_link_target(&scratch, folder);
     if (!prefix)
+        return known;
+    if (!prefix[1] && proc_shares_namespace(pid, "ns/mnt") && file_same(folder, "/"))
         return NULL;
     struct root *root = arena_alloc(arena, sizeof *root);
-    *root = (struct root){arena_strdup(arena, folder), prefix[1] ? prefix : NULL};
+    *root =
+        (struct root){arena_strdup(arena, folder), prefix[1] ? arena_strdup(arena, prefix) : NULL,
+                      proc_link(arena, pid, "ns/mnt")};
     return root;
 }
 

@@ -14,8 +14,8 @@ const char *proc_name(struct arena *arena, pid_t pid);
 struct limits proc_limits(pid_t pid);
 /* `kind` is such as "ns/pid". True also if that cannot be told. */
 bool proc_shares_namespace(pid_t pid, const char *kind);
-/* NULL if it is ours, or out of reach. It is good for as long as that process or thread lives. */
-const struct root *proc_root(struct arena *arena, pid_t pid);
+/* NULL if it is ours; `known` if we may not look. It is good while that process or thread lives. */
+const struct root *proc_root(struct arena *arena, pid_t pid, const struct root *known);
 
 /* The fields of /proc/PID/status that we use. Signal sets have bit N-1 for signal N. */
 struct proc_status {

@@ -73,9 +73,7 @@ void executable_of_process(struct arena *arena, struct executable *executable,
     if (!(executable->readable = binary_open(&binary, exe, NULL)))
         return;
     executable->privileged = auditor_file_is_barred_by_privilege(exe);
-    /* A static program needs no other file before it is stopped, and its root is looked up then. */
-    if (binary_interpreter(&binary))
-        binary.root = process->root = proc_root(arena, process->pid);
+    binary.root = process->root = proc_root(arena, process->pid, NULL);
     process->script = script_of(arena, process, block);
     image_describe(arena, &binary, &process->image, &executable->traits);
     executable->unfit = unfit_kind(process, &executable->traits);

@@ -72,8 +72,9 @@ static void check_libc(struct link_map *link, size_t first, struct link_errors *
 {
     const struct loader *loader = link->inputs.loader;
     struct dso *libc = loader->release ? link_named(link, LIBC_NAME) : NULL;
+    /* In a container, another may have been bound over the loader's own. */
     if (!libc || !libc->parent || libc->index < first || !dso_is_sound(libc) ||
-        is_beside_loader(link, libc))
+        (!loader->files->root && is_beside_loader(link, libc)))
         return;
     int release = glibc_release(loader->files, libc->library);
     if (release && release != loader->release)

@@ -10,6 +10,7 @@
 #include "load/detect_load.h"
 #include "load/shadows.h"
 #include "load/undefined_symbol.h"
+#include "load/unseen_dlopen.h"
 
 static void begin(struct load *load, struct arena *arena, struct process *process)
 {
@@ -58,6 +59,7 @@ void load_detect(struct load *load, struct arena *arena, struct process *process
     load->replay.run = run;
     if (!detect_in_exec(&load->detection) && !process->exec_error) {
         detect_in_commands(&load->detection);
+        load->has_inferred_calls = unseen_dlopen_infer(&load->scratch, process);
         detect_in_loader(load);
     }
     process->loading.obstacles = load->detection.obstacles;
@@ -121,6 +123,11 @@ void load_finish(struct load *load)
     struct loading *loading = &load->process->loading;
     loading->obstacles = keep(load, &load->detection.obstacles);
     loading->shadows = keep(load, &loading->shadows);
+    if (load->has_inferred_calls) {
+        load->process->calls = (__typeof__(load->process->calls)){0};
+        vec_each (obstacle, &loading->obstacles)
+            obstacle->attempt.request = NULL;
+    }
     load_replay_close(&load->replay);
     arena_free(&load->scratch);
 }

@@ -11,6 +11,7 @@ struct load {
     struct process *process;
     struct load_replay replay;
     struct detection detection;
+    bool has_inferred_calls; /* which the process keeps until load_finish */
 };
 
 /* Gives a failed process the obstacles that it met. `run` shows what the scripts above it did to

@@ -69,7 +69,8 @@ void container_advise_inside(struct context *it)
     if (!process || !evidence->own_folder)
         return;
     if (process->container.mounts.count && outcome_failed(&process->outcome)) {
-        if (!process->audited && process->image.kind == IMAGE_DYNAMIC &&
+        if (!process->audited && !known_object_is(process->path, KNOWN_CONTAINER_RUNTIME) &&
+            process->image.kind == IMAGE_DYNAMIC &&
             !known_object_is(process->image.interpreter, KNOWN_MUSL) && process->image.bits == 64)
             advise(it, process_runtime(&evidence->processes, process),
                    "to see its failed calls, plug-ins and CUDA errors too");

@@ -15,7 +15,8 @@ static struct strings paths_of_finding(struct context *it)
                                finding_fact(finding, "needed_by"), process_name(it->process)};
     struct strings paths = {0};
     for (size_t i = 0; i < COUNT_OF(all); i++)
-        if (text_starts(all[i], "/") && !strings_contain(&paths, all[i]))
+        if (text_starts(all[i], "/") && !strings_contain(&paths, all[i]) &&
+            !known_object_is(all[i], KNOWN_CONTAINER_RUNTIME))
             vec_add(it->arena, &paths, all[i]);
     return paths;
 }

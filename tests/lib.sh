@@ -56,6 +56,14 @@ dump_core() {
     [[ -e core ]] || mv core.[0-9]* core || fail "$1 left no core"
 }
 
+# need_glibc VERSION: sets $sysroot to the root of that release.
+need_glibc() {
+    local roots
+    IFS=: read -ra roots <<<"${CUDIAG_TEST_SYSROOTS-}"
+    for sysroot in "${roots[@]}"; do [[ ! -e $sysroot/lib64/libc-$1.so ]] || return 0; done
+    skip "needs glibc $1 in CUDIAG_TEST_SYSROOTS"
+}
+
 # install_into FOLDER
 install_into() {
     MAKEFLAGS='' make -s -C "$build_root" install DESTDIR= bindir="$PWD/$1/bin" datadir="$PWD/$1/share" \

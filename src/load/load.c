@@ -126,7 +126,7 @@ void load_finish(struct load *load)
     if (load->has_inferred_calls) {
         load->process->calls = (__typeof__(load->process->calls)){0};
         vec_each (obstacle, &loading->obstacles)
-            obstacle->attempt.request = NULL;
+            obstacle->attempt.inferred = true;
     }
     load_replay_close(&load->replay);
     arena_free(&load->scratch);

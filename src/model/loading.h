@@ -191,6 +191,7 @@ struct attempt {
     bool error_read;  /* by dlerror */
     int loaded_after; /* objects */
     bool last;        /* no other dlopen or exec followed */
+    bool inferred;    /* from dlerror's words: `request` may be only a dependency of the real one */
 };
 
 /* Something that stops a program or a library from loading. */

@@ -78,10 +78,11 @@ const struct schema change_schema =
            OPTIONAL_FIELD(struct change, removed), OPTIONAL_FIELD(struct change, script),
            OPTIONAL_FIELD(struct change, by_program), OPTIONAL_FIELD(struct change, unsafe));
 
-static const struct schema attempt_schema = SCHEMA(
-    struct attempt, OPTIONAL_FIELD(struct attempt, request), OPTIONAL_FIELD(struct attempt, caller),
-    FIELD(struct attempt, file_exists), FIELD(struct attempt, error_read),
-    FIELD(struct attempt, loaded_after), FIELD(struct attempt, last));
+static const struct schema attempt_schema =
+    SCHEMA(struct attempt, OPTIONAL_FIELD(struct attempt, request),
+           OPTIONAL_FIELD(struct attempt, caller), FIELD(struct attempt, file_exists),
+           FIELD(struct attempt, error_read), FIELD(struct attempt, loaded_after),
+           FIELD(struct attempt, last), OPTIONAL_FIELD(struct attempt, inferred));
 
 static const struct schema obstacle_schema = SCHEMA(
     struct obstacle, ENUM_FIELD(struct obstacle, kind, obstacle_kinds),

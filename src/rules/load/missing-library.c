@@ -217,7 +217,7 @@ static bool check(struct context *it)
     const struct known_object *known = known_object(name);
     if (obstacle->occasion == OCCASION_PRELOAD)
         set_summary(it, "%s is to be preloaded, but was not found", name);
-    else if (obstacle->occasion == OCCASION_DLOPEN && !obstacle->attempt.request)
+    else if (obstacle->occasion == OCCASION_DLOPEN && obstacle->attempt.inferred)
         set_summary(it, "%s or a plug-in of it needs %s, which was not found",
                     path_base(process_name(it->process)), name);
     else if (obstacle->occasion == OCCASION_DLOPEN &&

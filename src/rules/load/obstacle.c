@@ -36,7 +36,7 @@ void obstacle_describe_chain(struct context *it)
     const struct obstacle *obstacle = it->obstacle;
     const struct attempt *attempt = &obstacle->attempt;
     const char *caller = path_base(attempt->caller ? attempt->caller : "the program");
-    if (obstacle->occasion == OCCASION_DLOPEN && !attempt->request)
+    if (obstacle->occasion == OCCASION_DLOPEN && attempt->inferred)
         add_evidence(it,
                      "A dlopen failed. It was not watched, so the plug-in that it asked for, and "
                      "that one's run path, are not known.");

@@ -26,7 +26,7 @@ static long descriptor_of(const char *path)
     if (*path == '/')
         return SYSCALL(openat, AT_FDCWD, (long)path, O_RDWR | O_CLOEXEC);
     long fd = 0;
-    for (; *path; path++)
+    for (; *path && *path != ','; path++)
         fd = fd * 10 + (*path - '0');
     return fd;
 }
@@ -39,6 +39,9 @@ bool log_open(const char *path, bool is_last_module)
     long mapped = SYSCALL(mmap, 0, FIRST_WINDOW, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (*path == '/' || is_last_module)
         SYSCALL(close, fd);
+    for (; *path != '/' && *path; path++)
+        if (*path == ',')
+            SYSCALL(close, descriptor_of(path + 1));
     if (mapped < 0)
         return false;
     windows[0] = (char *)mapped;

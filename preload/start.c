@@ -59,6 +59,15 @@ static bool notice_first_objects(void)
     return hooked;
 }
 
+/* Libraries that print backtraces open each object by its name, and the program will soon have a
+ * file of its own at that descriptor. */
+static void rename_copy(struct loaded *self)
+{
+    _Static_assert(sizeof WIRE_COPY_NAME <= sizeof WIRE_COPY_FOLDER, "the new name fits");
+    if (text_after(self->map.l_name, WIRE_COPY_FOLDER))
+        memcpy(self->map.l_name, WIRE_COPY_NAME, sizeof WIRE_COPY_NAME);
+}
+
 static void (*start(void))(void)
 {
     struct loaded *self = loader_object_of(_DYNAMIC);
@@ -66,6 +75,7 @@ static void (*start(void))(void)
     if (!path)
         return NULL;
     stack_remove_our_variables();
+    rename_copy(self);
     bool logs = log_open(path, true);
     calls_are_watched = logs && !log_has_flag(WIRE_NO_CALLS);
     bool hooked = notice_first_objects();

@@ -60,7 +60,9 @@ dump_core() {
 need_glibc() {
     local roots
     IFS=: read -ra roots <<<"${CUDIAG_TEST_SYSROOTS-}"
-    for sysroot in "${roots[@]}"; do [[ ! -e $sysroot/lib64/libc-$1.so ]] || return 0; done
+    for sysroot in "${roots[@]}"; do
+        if grep -qE "^#\s*define\s+__GLIBC_MINOR__\s+${1#2.}$" "$sysroot/usr/include/features.h"; then return; fi
+    done
     skip "needs glibc $1 in CUDIAG_TEST_SYSROOTS"
 }
 

@@ -9,6 +9,7 @@
 #include "diagnose/mpi.h"
 #include "diagnose/refusals.h"
 #include "diagnose/scripts.h"
+#include "gpu/node.h"
 #include "host/container.h"
 #include "host/node.h"
 #include "host/rank.h"
@@ -93,6 +94,8 @@ static bool deserves_files(const struct session *session, const struct process *
 static void describe_containers(struct session *session, struct evidence *evidence)
 {
     container_describe_all(session->arena, &evidence->processes);
+    vec_each (process, &evidence->processes)
+        node_note_container(process, &evidence->gpu_node);
 }
 
 void complete_processes(struct session *session, struct evidence *evidence)

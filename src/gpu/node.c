@@ -227,3 +227,10 @@ void node_read_for(struct arena *arena, const struct process *process, struct gp
     read_devices(&reader, node);
     node->container = container_kind(&reader);
 }
+
+void node_note_container(const struct process *process, struct gpu_node *node)
+{
+    if (node->examined && !node->container && process->cuda.used &&
+        container_has_image(&process->container))
+        node->container = "plain";
+}

@@ -11,3 +11,5 @@ void node_read(struct arena *arena, const struct root *root, const struct string
 int node_count_gpus(void);
 /* As a process met it: with its variables, and with the device files of its container. */
 void node_read_for(struct arena *arena, const struct process *process, struct gpu_node *node);
+/* Once `container` is filled in: an image that bears no runtime's marks is a container too. */
+void node_note_container(const struct process *process, struct gpu_node *node);

@@ -15,8 +15,13 @@
 #define HEAP_CHECKER_VARIABLE "HEAPCHECK"
 
 /* The last variable of the environment: "<how many variables cudiag added>:<path of the log>".
- * In place of the path may stand the number of a descriptor, which the preloaded module closes. */
+ * In place of the path may stand the number of a descriptor, and after a comma that of a copy of
+ * the preloaded module. That module closes both. */
 #define WIRE_VARIABLE "CUDIAG_LOG="
+/* The loader is given such a copy by a spelling that no program would pass to dlopen. */
+#define WIRE_COPY_FOLDER "/proc/self/fd/../fd/"
+/* The name of its memfd, and then of its link map. */
+#define WIRE_COPY_NAME "/" PRELOAD_MODULE_NAME
 /* The si_errno of a SIGURG by which a thread asks not to be traced any more. */
 #define WIRE_DETACH 0x43554447
 /* Its si_value. */

@@ -13,6 +13,11 @@ enum { FRAME_LIMIT = 256 };
 _Static_assert((int)CUDA_STATE_REGISTERS == (int)ARCH_DWARF_REGISTERS,
                "the auditor saves them all");
 
+struct source_context {
+    const struct cuda_state_stack *copy;
+    const char *auditor;
+};
+
 static size_t size_of(const struct cuda_state_stack *copy)
 {
     return MIN(copy->size, sizeof copy->bytes);
@@ -26,7 +31,7 @@ static uint64_t pc_of(const struct cuda_state_stack *copy)
 /* Past either end of the copy, zeros end the walk. */
 static bool read_page(void *context, uint64_t address, char *bytes)
 {
-    const struct cuda_state_stack *copy = *(const struct cuda_state_stack **)context;
+    const struct cuda_state_stack *copy = ((const struct source_context *)context)->copy;
     uint64_t start = MAX(address, copy->start),
              end = MIN(address + MEMORY_PAGE, copy->start + size_of(copy));
     if (start >= end)
@@ -36,13 +41,23 @@ static bool read_page(void *context, uint64_t address, char *bytes)
     return true;
 }
 
-static void map_object(struct target *target, const char *path, uint64_t bias)
+/* A container may have had only a copy of the auditor. */
+static const char *find_file(void *context, struct arena *arena, const struct mapping *mapping)
+{
+    (void)arena;
+    return text_equal(mapping->name, ((const struct source_context *)context)->auditor)
+               ? mapping->name
+               : NULL;
+}
+
+static void map_object(struct target *target, const char *path, const struct root *root,
+                       uint64_t bias)
 {
     AUTO_BINARY(binary);
     struct memory *memory = target->memory;
     uint64_t inode = memory->mappings.count + 1;
     GElf_Phdr segment;
-    binary_open(&binary, path, memory->root);
+    binary_open(&binary, path, root);
     for (size_t i = 0; i < binary.segment_count; i++) {
         if (!gelf_getphdr(binary.elf, (int)i, &segment) || segment.p_type != PT_LOAD)
             continue;
@@ -78,11 +93,11 @@ static void map_objects(struct target *target, const struct cuda_state_stack *co
         const struct object *object = process_object_holding(process, word);
         if (object && !added[object - process->objects.at]) {
             added[object - process->objects.at] = true;
-            map_object(target, object->path, object->bias);
+            map_object(target, object->path, memory->root, object->bias);
         }
     }
     if (auditor)
-        map_object(target, auditor, copy->auditor);
+        map_object(target, auditor, NULL, copy->auditor);
     if (memory->mappings.count)
         qsort(memory->mappings.at, memory->mappings.count, sizeof(struct mapping), by_start);
 }
@@ -90,10 +105,11 @@ static void map_objects(struct target *target, const struct cuda_state_stack *co
 struct frames stack_copy_unwind(struct arena *arena, struct process *process,
                                 const struct cuda_state_stack *stack, const char *auditor)
 {
-    static const struct target_source source = {.read_page = read_page};
-    AUTO_TARGET(target) = target_create(arena, process, &source, sizeof(void *), arch_native());
+    static const struct target_source source = {.read_page = read_page, .find_file = find_file};
+    AUTO_TARGET(target) =
+        target_create(arena, process, &source, sizeof(struct source_context), arch_native());
     AUTO_SYMBOLIZER(symbolizer) = {.target = target};
-    *(const struct cuda_state_stack **)target->memory->context = stack;
+    *(struct source_context *)target->memory->context = (struct source_context){stack, auditor};
     map_objects(target, stack, auditor);
     if (!memory_mapping(target->memory, pc_of(stack)))
         return (struct frames){0};

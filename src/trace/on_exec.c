@@ -1,6 +1,7 @@
 /* The process is held at its exec stop while a worker reads its files. */
 #include "trace/on_exec.h"
 
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
@@ -40,8 +41,11 @@ static bool can_spare_descriptor(void)
 }
 
 static struct strings prepare_auditor(struct tracer *tracer, struct tracee *tracee,
-                                      const char *unfit)
+                                      const struct executable *executable)
 {
+    const char *unfit = executable->unfit;
+    if (!unfit && executable->needs_copy && tracer->audit.name)
+        unfit = "a process that cannot see its files, under --audit";
     bool holds_abort = tracer->request->hold_abort && tracee->process.pid == tracer->top;
     bool shows_files = tracer->request->accesses && tracee->process.traced &&
                        known_object_is(tracee->process.path, KNOWN_SHELL | KNOWN_MAKE);
@@ -68,7 +72,8 @@ static struct strings prepare_auditor(struct tracer *tracer, struct tracee *trac
         return (struct strings){0};
     tracee->reader.log = tracee->log;
     return log_variables(&tracee->arena, tracee->log, &tracee->process.private_environment,
-                         tracer->preload.name, tracer->audit.name);
+                         executable->needs_copy ? SANDBOX_ROOM_FOR_COPY : tracer->preload.name,
+                         tracer->audit.name);
 }
 
 static void take_executable(struct tracee *tracee, const struct executable *executable)
@@ -80,6 +85,14 @@ static void take_executable(struct tracee *tracee, const struct executable *exec
     tracee->starts_through_libc = executable->traits.starts_through_libc;
     tracee->line_count = executable->line_count;
     tracee->main = executable->main;
+}
+
+static void keep_auditor_image(struct tracer *tracer, const struct auditor_image *image)
+{
+    if (image->size && !tracer->preload.image.size)
+        tracer->preload.image = (struct auditor_image){
+            memcpy(arena_alloc(tracer->arena, image->size), image->bytes, image->size),
+            image->size};
 }
 
 static void let_go(struct tracee *tracee, const char *why)
@@ -102,10 +115,10 @@ static void enter(struct tracer *tracer, struct tracee *tracee, struct exec_stop
 {
     pid_t pid = tracee->process.pid;
     bool uses_ptrace = stop->executable.traits.uses_ptrace;
-    struct strings variables = prepare_auditor(tracer, tracee, stop->executable.unfit);
+    struct strings variables = prepare_auditor(tracer, tracee, &stop->executable);
     if (variables.count && initial_stack_extend(&stop->block, pid, &stop->registers, &variables)) {
-        if (stop->executable.has_own_user_namespace)
-            sandbox_enter_user_namespace(tracer, tracee, stop->block.memory);
+        if (stop->executable.has_own_user_namespace || stop->executable.needs_copy)
+            sandbox_enter(tracer, tracee, stop->block.memory, stop->executable.needs_copy);
         else
             sandbox_check(tracee, stop->block.memory);
     }
@@ -137,6 +150,7 @@ static void on_program_read(struct tracer *tracer, struct tracee *tracee)
     const struct executable *executable = &stop->executable;
     bool unread = tracee->hold->worker.trouble && !initial_stack_auxiliary(&stop->block, AT_SECURE);
     take_executable(tracee, executable);
+    keep_auditor_image(tracer, &executable->auditor_image);
     stop->needs.is_unread |= unread && known_object_is(tracee->process.path, KNOWN_SHELL);
     if (tracer->request->accesses && !trial_admit_script(tracer, &stop->needs))
         return;
@@ -222,7 +236,7 @@ char *const *on_exec_untraced(struct tracer *tracer, struct tracee *tracee)
     tracee->process.outcome.stage = STAGE_LOAD;
     stop_at_main_choose(tracer, tracee, true);
     struct strings all = strings_of(arena, tracer->request->environment);
-    struct strings ours = prepare_auditor(tracer, tracee, executable.unfit);
+    struct strings ours = prepare_auditor(tracer, tracee, &executable);
     stop_at_main_arrange(tracer, tracee, -1);
     strings_append(arena, &all, &ours);
     return strings_array(arena, &all);

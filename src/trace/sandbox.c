@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,10 +30,11 @@ static uint64_t address_of(const struct tracee *tracee, int memory, enum our_pat
     return colon ? initial_stack_variable(&block, index) + (colon + 1 - variable) : 0;
 }
 
-/* The text must be no longer than the path. Returns its address, or 0. */
-static uint64_t replace_log_path(const struct tracee *tracee, int memory, const char *text)
+/* The text must be no longer than the path was at first. Returns its address, or 0. */
+static uint64_t replace_path(const struct tracee *tracee, int memory, enum our_path path,
+                             const char *text)
 {
-    uint64_t address = address_of(tracee, memory, LOG_PATH);
+    uint64_t address = address_of(tracee, memory, path);
     size_t size = strlen(text) + 1;
     return address && pwrite(memory, text, size, (off_t)address) == (ssize_t)size ? address : 0;
 }
@@ -97,38 +99,90 @@ void sandbox_check(struct tracee *tracee, int memory)
             (uint64_t[3]){AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_DIRECTORY}, on_log_tried);
 }
 
-static void ask_to_close(struct tracee *tracee, int64_t descriptor)
+static void close_descriptors(struct tracer *tracer, struct tracee *tracee, int64_t result)
 {
-    if (descriptor >= 0)
-        ask(tracee, SYSTEM_CALL_CLOSE, (uint64_t[3]){descriptor}, NULL);
+    struct first_call *first = &tracee->first_call;
+    (void)tracer;
+    (void)result;
+    if (first->descriptor_count)
+        ask(tracee, SYSTEM_CALL_CLOSE, (uint64_t[3]){first->descriptors[--first->descriptor_count]},
+            close_descriptors);
+}
+
+static void give_up_entering(struct tracer *tracer, struct tracee *tracee, const char *note)
+{
+    close_descriptors(tracer, tracee, 0);
+    give_up(tracer, tracee, note);
 }
 
 static void on_auditor_tried(struct tracer *tracer, struct tracee *tracee, int64_t descriptor)
 {
     if (descriptor >= 0)
-        return ask_to_close(tracee, descriptor);
-    ask_to_close(tracee, tracee->first_call.descriptor);
-    give_up(tracer, tracee, "constructors: it cannot open the auditor from its user namespace");
+        ask(tracee, SYSTEM_CALL_CLOSE, (uint64_t[3]){descriptor}, NULL);
+    else
+        give_up_entering(tracer, tracee,
+                         "constructors: it cannot open the auditor from its namespaces");
 }
 
-/* What the loader prints must not land in the log. Opening the auditor shows that the loader can,
- * also with one descriptor less, and without the capabilities that it had outside. */
-static void on_memfd_made(struct tracer *tracer, struct tracee *tracee, int64_t descriptor)
+/* Opening the auditor shows that the loader can, also with fewer descriptors, and without the
+ * capabilities that it had outside. */
+static bool try_auditor(struct tracee *tracee, int memory)
+{
+    /* The log's path was at least as long. */
+    char numbers[sizeof "/proc/1/fd/0"];
+    const struct first_call *first = &tracee->first_call;
+    int length = first->copies_auditor
+                     ? snprintf(numbers, sizeof numbers, "%d,%d", first->descriptors[0],
+                                first->descriptors[1])
+                     : snprintf(numbers, sizeof numbers, "%d", first->descriptors[0]);
+    if (length >= (int)sizeof numbers || !replace_path(tracee, memory, LOG_PATH, numbers))
+        return false;
+    ask(tracee, SYSTEM_CALL_OPENAT,
+        (uint64_t[3]){AT_FDCWD, address_of(tracee, memory, AUDITOR_PATH), O_RDONLY | O_CLOEXEC},
+        on_auditor_tried);
+    return true;
+}
+
+static void on_memfd_made(struct tracer *tracer, struct tracee *tracee, int64_t descriptor);
+
+/* Its name takes the place of the path that it will stand for. */
+static bool ask_for_memfd(struct tracee *tracee, int memory, enum our_path path)
+{
+    uint64_t name =
+        replace_path(tracee, memory, path, path == LOG_PATH ? LOG_MEMFD_NAME : WIRE_COPY_NAME);
+    if (name)
+        ask(tracee, SYSTEM_CALL_MEMFD_CREATE, (uint64_t[3]){name, LOG_MEMFD_FLAGS}, on_memfd_made);
+    return name;
+}
+
+/* The first is for the log, and the second for the auditor's copy. */
+static bool use_memfd(const struct tracer *tracer, struct tracee *tracee, int descriptor)
 {
     SCRATCH_ARENA(scratch);
     pid_t pid = tracee->process.pid;
     AUTO_CLOSE int memory = proc_open_memory(pid);
-    const char *number = arena_printf(&scratch, "%d", (int)descriptor);
-    if ((descriptor == STDIN_FILENO || descriptor > STDERR_FILENO) &&
-        log_move(tracee->log, arena_printf(&scratch, "/proc/%d/fd/%s", pid, number)) &&
-        replace_log_path(tracee, memory, number)) {
-        tracee->first_call.descriptor = (int)descriptor;
-        uint64_t auditor = address_of(tracee, memory, AUDITOR_PATH);
-        return ask(tracee, SYSTEM_CALL_OPENAT,
-                   (uint64_t[3]){AT_FDCWD, auditor, O_RDONLY | O_CLOEXEC}, on_auditor_tried);
-    }
-    ask_to_close(tracee, descriptor);
-    give_up(tracer, tracee, "constructors: its user namespace has no descriptor for the auditor");
+    const char *memfd = arena_printf(&scratch, "/proc/%d/fd/%d", pid, descriptor);
+    if (tracee->first_call.descriptor_count > 1)
+        return auditor_file_copy(&tracer->preload, memfd) &&
+               replace_path(tracee, memory, AUDITOR_PATH,
+                            arena_printf(&scratch, WIRE_COPY_FOLDER "%d", descriptor)) &&
+               try_auditor(tracee, memory);
+    if (!log_move(tracee->log, memfd))
+        return false;
+    return tracee->first_call.copies_auditor ? ask_for_memfd(tracee, memory, AUDITOR_PATH)
+                                             : try_auditor(tracee, memory);
+}
+
+/* What the loader prints must not land in a memfd. */
+static void on_memfd_made(struct tracer *tracer, struct tracee *tracee, int64_t descriptor)
+{
+    struct first_call *first = &tracee->first_call;
+    if (descriptor >= 0)
+        first->descriptors[first->descriptor_count++] = (int)descriptor;
+    if ((descriptor != STDIN_FILENO && descriptor <= STDERR_FILENO) ||
+        !use_memfd(tracer, tracee, (int)descriptor))
+        give_up_entering(tracer, tracee,
+                         "constructors: it has no descriptor or no room for the auditor");
 }
 
 /* Filters are inherited and never removed. So a descendant with as many as we have has only ours,
@@ -142,16 +196,14 @@ static bool may_call_memfd_create(const struct tracer *tracer, pid_t pid)
                                        theirs.seccomp_filters == ours.seccomp_filters);
 }
 
-void sandbox_enter_user_namespace(struct tracer *tracer, struct tracee *tracee, int memory)
+void sandbox_enter(struct tracer *tracer, struct tracee *tracee, int memory, bool copies_auditor)
 {
     pid_t pid = tracee->process.pid;
     if (!registers_get(pid, &tracee->first_call.start))
         return;
-    uint64_t name =
-        may_call_memfd_create(tracer, pid) ? replace_log_path(tracee, memory, LOG_MEMFD_NAME) : 0;
-    if (name)
-        ask(tracee, SYSTEM_CALL_MEMFD_CREATE, (uint64_t[3]){name, LOG_MEMFD_FLAGS}, on_memfd_made);
-    else
+    tracee->first_call.copies_auditor = copies_auditor;
+    tracee->first_call.descriptor_count = 0;
+    if (!may_call_memfd_create(tracer, pid) || !ask_for_memfd(tracee, memory, LOG_PATH))
         withdraw_auditor(tracee, memory,
-                         "constructors: it has a user namespace of its own and a seccomp filter");
+                         "constructors: it has namespaces of its own and a seccomp filter");
 }

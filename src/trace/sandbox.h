@@ -6,7 +6,10 @@
 
 #include "trace/tracer.h"
 
+#define SANDBOX_ROOM_FOR_COPY WIRE_COPY_FOLDER "2147483647"
+
 /* For any process that shares our user namespace. */
 void sandbox_check(struct tracee *tracee, int memory);
-/* Has the process make its own log, which can be opened from outside. */
-void sandbox_enter_user_namespace(struct tracer *tracer, struct tracee *tracee, int memory);
+/* Has the process make its own log, which can be opened from outside; and likewise a copy of an
+ * auditor that it cannot see, for which it must have been given SANDBOX_ROOM_FOR_COPY. */
+void sandbox_enter(struct tracer *tracer, struct tracee *tracee, int memory, bool copies_auditor);

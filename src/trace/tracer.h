@@ -34,7 +34,9 @@ struct first_call {
     void (*then)(struct tracer *tracer, struct tracee *tracee, int64_t result);
     struct registers start; /* at the exec stop */
     struct registers entry; /* of its own call */
-    int descriptor;         /* for `then` to keep from one call to the next */
+    /* For `then` to keep from one call to the next. */
+    int descriptors[2], descriptor_count;
+    bool copies_auditor;
 };
 
 struct threads {

@@ -2,7 +2,8 @@
 # shellcheck disable=SC2034,SC2154 # for the tests; from lib.sh
 # Images are folders, made of this system's files.
 
-# The auditor does not enter this one: it is hidden, and there is another pid namespace.
+# The auditor enters the first, and not the second, which has a pid namespace of its own.
+contain_shared=(bwrap --unshare-user --bind image / --bind /proc /proc --dev /dev)
 contain=(bwrap --unshare-user --unshare-pid --bind image / --proc /proc --dev /dev)
 
 need_bwrap() {
@@ -30,14 +31,14 @@ new_old_image() {
     need_bwrap
     need_glibc 2.17
     mkdir -p image/{proc,dev,tmp,etc,lib64,opt/bin,opt/lib}
-    cp -L "$sysroot"/lib64/{ld-linux-x86-64.so.2,libc.so.6,libdl.so.2} image/lib64
+    cp -P "$sysroot"/lib64/{ld-*,lib{c,dl,m,pthread}{.so.*,-2.17.so}} image/lib64
     compile_against "$sysroot"
 }
 
 # mesh_library FOLDER [SOURCE]
 mesh_library() {
     mkdir -p "$1"
-    gcc -g -shared -fPIC -include stdlib.h -include string.h -include unistd.h -Wl,-soname,libmesh.so.1 \
+    gcc -g -shared -fPIC -include stdlib.h -include string.h -include sys/types.h -include unistd.h -Wl,-soname,libmesh.so.1 \
         -xc - -o "$1/libmesh.so.1" <<<"int mesh(void) { return 0; } ${2-}"
 }
 
@@ -59,9 +60,6 @@ image_reader() {
     compile image/opt/bin/reader -include stdio.h \
         <<<'int main(int count, char **words) { return fopen(words[1], "r") ? 0 : (perror(words[1]), 1); }'
 }
-
-# auditor_binds: sets $binds to bwrap's options that show cudiag's parts.
-auditor_binds() { binds=(--ro-bind "$build_root" "$build_root"); }
 
 # offered_option RUNTIME: sets $option to the words that the verdict says to give it.
 offered_option() {

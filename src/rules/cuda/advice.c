@@ -104,6 +104,8 @@ static const char *container_flag(const char *kind)
         return "set resources.limits.nvidia.com/gpu in the pod";
     if (text_equal(kind, "Enroot"))
         return "set NVIDIA_VISIBLE_DEVICES=all and NVIDIA_DRIVER_CAPABILITIES=compute";
+    if (text_equal(kind, "plain"))
+        return "bind /dev/nvidia*, and the host's libcuda.so.1 and libnvidia-*, into it";
     return text_equal(kind, "Apptainer") ? "apptainer exec --nv" : "singularity exec --nv";
 }
 
@@ -140,8 +142,8 @@ bool cuda_advise_surroundings(struct context *it)
     }
     if (needs_flag) {
         add_evidence(
-            it, "This is a %s container, which has the host's GPUs and driver only if it asks.",
-            node->container);
+            it, "This is %s %s container, which has the host's GPUs and driver only if it asks.",
+            strchr("AE", *node->container) ? "an" : "a", node->container);
         add_fix(it, "on a host with a GPU, start the container with access to it: %s",
                 container_flag(node->container));
     }

@@ -207,6 +207,13 @@ static bool launcher_failed_for(const struct link *link)
            failed_for(link);
 }
 
+/* The init process of a container may report its child's status, and outlive the runtime. */
+static bool is_lingering_init(const struct process *process)
+{
+    return process->outcome.ending == ENDING_UNSEEN &&
+           known_object_is(process->path, KNOWN_CONTAINER_RUNTIME);
+}
+
 bool link_reaches(const struct failures *failures, const struct process *process,
                   const struct process *top)
 {
@@ -221,6 +228,8 @@ bool link_reaches(const struct failures *failures, const struct process *process
         if (is_rank)
             link.parent = job_launcher_of(evidence, link.child);
         else if (is_helpers)
+            link.parent = process_tree_parent(evidence, link.parent);
+        while (link.parent && link.parent != top && is_lingering_init(link.parent))
             link.parent = process_tree_parent(evidence, link.parent);
         if (link.parent && link.parent != top && !is_rank && job_left_mpi_unfinished(process) &&
             rank_in_same_launch(&link.parent->rank, &process->rank) &&

@@ -62,6 +62,34 @@ static uint64_t main_of(const struct binary *binary, const struct initial_stack 
     return pread(block->memory, &first, 1, (off_t)address) == 1 ? address : 0;
 }
 
+/* No host is that old, but an image may be. Such a loader is installed as ld-2.12.so. */
+static bool has_older_glibc(const struct process *process)
+{
+    SCRATCH_ARENA(scratch);
+    const char *loader = root_real_path(&scratch, process->root, process->image.interpreter);
+    return loader && text_starts(path_base(loader), "ld-2.") &&
+           strverscmp(path_base(loader), "ld-2.17") < 0;
+}
+
+static void find_way_in(struct arena *arena, struct executable *executable,
+                        const struct initial_stack *block, const struct auditor_file *auditor)
+{
+    const struct process *process = &executable->process;
+    enum auditor_reach reach = initial_stack_auxiliary(block, AT_SECURE)
+                                   ? REACH_NONE
+                                   : auditor_file_reach(auditor, process);
+    if (!reach)
+        executable->unfit = "a process of another user or container";
+    else if (process->root && has_older_glibc(process))
+        executable->unfit = "a program whose glibc is older than 2.17";
+    if (executable->unfit)
+        return;
+    executable->has_own_user_namespace = !proc_shares_namespace(process->pid, "ns/user");
+    executable->needs_copy = reach == REACH_BY_COPY;
+    if (executable->needs_copy && !auditor->image.size)
+        executable->auditor_image = auditor_file_read_image(arena, auditor);
+}
+
 void executable_of_process(struct arena *arena, struct executable *executable,
                            const struct initial_stack *block, const struct auditor_file *auditor,
                            bool find_main)
@@ -77,11 +105,8 @@ void executable_of_process(struct arena *arena, struct executable *executable,
     process->script = script_of(arena, process, block);
     image_describe(arena, &binary, &process->image, &executable->traits);
     executable->unfit = unfit_kind(process, &executable->traits);
-    if (!executable->unfit && auditor->name &&
-        (initial_stack_auxiliary(block, AT_SECURE) || !auditor_file_reaches(auditor, process)))
-        executable->unfit = "a process of another user or container";
-    executable->has_own_user_namespace =
-        !executable->unfit && !proc_shares_namespace(process->pid, "ns/user");
+    if (!executable->unfit && auditor->name)
+        find_way_in(arena, executable, block, auditor);
     look_for_leak_checker(executable, &binary, !executable->unfit && auditor->name);
     executable->line_count = shell_line_find(&binary, process->path);
     if (executable->line_count)

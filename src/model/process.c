@@ -283,6 +283,11 @@ const struct process *process_runtime(const struct processes *run, const struct 
     return runtime;
 }
 
+int process_own_pid(const struct process *process)
+{
+    return process->inner_pid ? process->inner_pid : process->pid;
+}
+
 bool process_code_is_reachable(const struct process *process)
 {
     return !process->skips_files && !process->changed_root;

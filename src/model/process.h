@@ -186,6 +186,7 @@ struct audit_event {
 
 struct process {
     int pid, parent_pid;
+    int inner_pid;      /* in a pid namespace of its own; else 0 */
     const char *path;   /* of the executable */
     const char *script; /* that it was started to interpret */
     const char *directory;
@@ -256,6 +257,8 @@ int outcome_status(const struct outcome *outcome);
 /* "died of SIGSEGV", "exited with status 3" */
 const char *outcome_words(struct arena *arena, const struct outcome *outcome);
 
+/* What getpid gives it. */
+int process_own_pid(const struct process *process);
 /* Whether collectors may read the files of its objects, by their paths. */
 bool process_code_is_reachable(const struct process *process);
 /* The outermost container runtime through which it was started, or NULL. */

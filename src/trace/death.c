@@ -10,6 +10,7 @@
 #include "target/constructor_name.h"
 #include "target/module_list.h"
 #include "target/python/merge.h"
+#include "trace/container/ids.h"
 #include "trace/loader_message.h"
 #include "trace/usage/usage.h"
 #include "trace/words/examine.h"
@@ -21,19 +22,24 @@ struct death {
     struct symbolizer *symbolizer;
 };
 
-struct fault death_signal(struct arena *arena, const struct tracer *tracer, pid_t receiver,
-                          const siginfo_t *info)
+struct fault death_signal(struct arena *arena, const struct tracer *tracer,
+                          const struct process *receiver, const siginfo_t *info)
 {
     struct fault fault = {info->si_signo, .code = info->si_code};
     if (info->si_code > 0 || info->si_code == SI_TIMER) {
         fault.sender = SENDER_KERNEL;
-    } else if (info->si_pid == receiver) {
-        fault.sender = SENDER_SELF;
-    } else {
-        fault.sender = tracer_thread(tracer, info->si_pid) ? SENDER_JOB : SENDER_OUTSIDE;
-        fault.sender_pid = info->si_pid;
-        fault.sender_name = proc_name(arena, info->si_pid);
+        return fault;
     }
+    pid_t sender = inner_ids_sender(tracer, receiver, info->si_pid);
+    if (sender == receiver->pid) {
+        fault.sender = SENDER_SELF;
+        return fault;
+    }
+    /* Only a process of the same namespace has an id there. */
+    bool is_neighbour = receiver->inner_pid && info->si_pid;
+    fault.sender = is_neighbour || tracer_thread(tracer, sender) ? SENDER_JOB : SENDER_OUTSIDE;
+    fault.sender_pid = sender;
+    fault.sender_name = sender ? proc_name(arena, sender) : NULL;
     return fault;
 }
 
@@ -41,7 +47,7 @@ void death_describe_signal(struct arena *arena, const struct tracer *tracer,
                            struct process *process, const siginfo_t *info)
 {
     bool handled = process->fault.handled;
-    process->fault = death_signal(arena, tracer, process->pid, info);
+    process->fault = death_signal(arena, tracer, process, info);
     process->fault.handled = handled;
 }
 

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "trace/container/end.h"
+#include "trace/container/ids.h"
 #include "trace/exec/shell_line.h"
 #include "trace/first_call.h"
 #include "trace/hold.h"
@@ -52,6 +53,7 @@ static void handle_exec(struct tracer *tracer, struct thread *thread)
     bool first = old->process.outcome.stage == STAGE_EXEC;
     successor->finished = tracer->imposed && old->finished;
     successor->process.line_at_fork = old->process.line_at_fork;
+    successor->process.inner_pid = old->process.inner_pid;
     forget_former_id(tracer, thread->id);
     hold_cancel(tracer, old);
     tracee_finish(tracer, old, ENDING_EXEC, 0);
@@ -69,6 +71,8 @@ static void handle_birth(struct tracer *tracer, struct thread *parent, int event
     bool is_thread =
         event == PTRACE_EVENT_CLONE && syscall(SYS_tgkill, tracee->process.pid, id, 0) == 0;
     tracee->usage.is_threaded |= is_thread;
+    if (is_thread)
+        inner_ids_note_thread(tracee, id);
     struct thread *born = tracer_thread(tracer, id);
     born = born ? born : tracer_add_thread(tracer, id, NULL);
     tracer_assign(tracer, born, is_thread ? tracee : tracee_fork(tracer, tracee, id));

@@ -12,10 +12,6 @@ struct examination *examination_begin(struct tracer *tracer, struct tracee *trac
     *examination = (struct examination){tracer, tracee,
                                         .live = {.thread = thread, .memory = tracee->hold->memory}};
     tracee->hold->purpose = HOLD_FOR_EXAMINATION;
-    /* Forked into another pid namespace, it has signed its records with an id that we do not know.
-     */
-    if (tracee->process.forked && !proc_shares_namespace(thread, "ns/pid"))
-        tracee->process.audited = false;
     tracee->process.end_ns = tracer_now(tracer);
     return examination;
 }

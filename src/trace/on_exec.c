@@ -44,7 +44,8 @@ static struct strings prepare_auditor(struct tracer *tracer, struct tracee *trac
                                       const struct executable *executable)
 {
     const char *unfit = executable->unfit;
-    if (!unfit && executable->needs_copy && tracer->audit.name)
+    bool needs_copy = executable->reach == REACH_BY_COPY;
+    if (!unfit && needs_copy && tracer->audit.name)
         unfit = "a process that cannot see its files, under --audit";
     bool holds_abort = tracer->request->hold_abort && tracee->process.pid == tracer->top;
     bool shows_files = tracer->request->accesses && tracee->process.traced &&
@@ -72,7 +73,7 @@ static struct strings prepare_auditor(struct tracer *tracer, struct tracee *trac
         return (struct strings){0};
     tracee->reader.log = tracee->log;
     return log_variables(&tracee->arena, tracee->log, &tracee->process.private_environment,
-                         executable->needs_copy ? SANDBOX_ROOM_FOR_COPY : tracer->preload.name,
+                         needs_copy ? SANDBOX_ROOM_FOR_COPY : tracer->preload.name,
                          tracer->audit.name);
 }
 
@@ -117,10 +118,11 @@ static void enter(struct tracer *tracer, struct tracee *tracee, struct exec_stop
     bool uses_ptrace = stop->executable.traits.uses_ptrace;
     struct strings variables = prepare_auditor(tracer, tracee, &stop->executable);
     if (variables.count && initial_stack_extend(&stop->block, pid, &stop->registers, &variables)) {
-        if (stop->executable.has_own_user_namespace || stop->executable.needs_copy)
-            sandbox_enter(tracer, tracee, stop->block.memory, stop->executable.needs_copy);
-        else
+        if (stop->executable.reach == REACH_SHARED)
             sandbox_check(tracee, stop->block.memory);
+        else
+            sandbox_enter(tracer, tracee, stop->block.memory,
+                          stop->executable.reach == REACH_BY_COPY);
     }
     if (!tracee->log || stop->executable.traits.is_go)
         words_note_start(tracee);

@@ -8,7 +8,7 @@
 
 #define SANDBOX_ROOM_FOR_COPY WIRE_COPY_FOLDER "2147483647"
 
-/* For any process that shares our user namespace. */
+/* For any process that has no namespace or root that hides them. */
 void sandbox_check(struct tracee *tracee, int memory);
 /* Has the process make its own log, which can be opened from outside; and likewise a copy of an
  * auditor that it cannot see, for which it must have been given SANDBOX_ROOM_FOR_COPY. */

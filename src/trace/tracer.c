@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "host/rank_variables.h"
 #include "model/known_object.h"
+#include "trace/container/ids.h"
 #include "trace/exec/shell_line.h"
 #include "trace/log/accesses.h"
 #include "trace/log/cuda_state.h"
@@ -168,6 +169,7 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     to->audited = from->audited;
     to->outcome.stage = from->outcome.stage;
     to->forked = true;
+    inner_ids_note_process(tracer, child);
     child->reader.log = child->log = log_hold(parent->log);
     child->origin = parent;
     parent->holders++;
@@ -195,11 +197,8 @@ static void deliver(const struct record *record, void *context)
     struct tracee *tracee = reading->tracee;
     if (reading->tracer->request->accesses)
         accesses_take(reading->tracer->arena, reading->tracer->request->accesses, record);
-    if (record->fields.pid != tracee->process.pid) {
-        const struct thread *thread = tracer_thread(reading->tracer, record->fields.pid);
-        tracee =
-            thread && thread->tracee && thread->tracee->log == tracee->log ? thread->tracee : NULL;
-    }
+    if (record->fields.pid != process_own_pid(&tracee->process))
+        tracee = inner_ids_writer(reading->tracer, tracee->log, record->fields.pid);
     if (!tracee || tracee->finished)
         return;
     history_trim(&tracee->reader);
@@ -370,7 +369,7 @@ void tracee_finish(struct tracer *tracer, struct tracee *tracee, enum ending end
         process_state_read(&tracee->reader);
     process_state_close(&tracee->reader);
     if (ending == ENDING_EXIT || ending == ENDING_SIGNAL || ending == ENDING_EXEC)
-        log_free_blocks(tracee->log, process->pid);
+        log_free_blocks(tracee->log, process_own_pid(process));
     log_reader_close(&tracee->reader);
     note_gaps(tracee);
     /* It lives on untraced, and would get its own requests. */

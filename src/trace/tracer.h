@@ -147,6 +147,7 @@ struct tracer {
     enum ending imposed;        /* how we ended the job, if we did */
     struct error *error;
     bool failed, has_proc;
+    bool has_inner_ids;        /* some process has had a pid namespace of its own */
     bool awaits_loading;       /* the request's `on_loaded` has yet to be called */
     int64_t hurried_until_ns;  /* the job is asked to end, so workers get less patience */
     bool closing;              /* the run is over; each thread is let go of at its next stop */

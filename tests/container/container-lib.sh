@@ -2,8 +2,6 @@
 # shellcheck disable=SC2034,SC2154 # for the tests; from lib.sh
 # Images are folders, made of this system's files.
 
-# The auditor enters the first, and not the second, which has a pid namespace of its own.
-contain_shared=(bwrap --unshare-user --bind image / --bind /proc /proc --dev /dev)
 contain=(bwrap --unshare-user --unshare-pid --bind image / --proc /proc --dev /dev)
 
 need_bwrap() {

@@ -73,6 +73,13 @@ static int seccomp_filters(const char *status)
     return !count && strtol(field(status, "\nSeccomp:"), NULL, 10) ? -1 : count;
 }
 
+/* The list has one id for each namespace, from that of /proc inwards. */
+static pid_t innermost_id(const char *ids)
+{
+    const char *last = memrchr(ids, '\t', strcspn(ids, "\n"));
+    return last && last > ids ? (pid_t)strtol(last, NULL, 10) : 0;
+}
+
 bool proc_status(pid_t pid, struct proc_status *status)
 {
     SCRATCH_ARENA(scratch);
@@ -88,6 +95,7 @@ bool proc_status(pid_t pid, struct proc_status *status)
         .process = (pid_t)strtol(field(text, "\nTgid:"), NULL, 10),
         .parent = (pid_t)strtol(field(text, "\nPPid:"), NULL, 10),
         .tracer = (pid_t)strtol(field(text, "\nTracerPid:"), NULL, 10),
+        .inner_id = innermost_id(field(text, "\nNSpid:")),
         .user = strtoul(after_real_user, NULL, 10),
         .threads = (int)strtol(field(text, "\nThreads:"), NULL, 10),
         .seccomp_filters = seccomp_filters(text),

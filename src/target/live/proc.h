@@ -21,7 +21,8 @@ const struct root *proc_root(struct arena *arena, pid_t pid, const struct root *
 struct proc_status {
     char state;
     pid_t process, parent, tracer;
-    uid_t user; /* effective */
+    pid_t inner_id; /* of the thread, in its own pid namespace; 0 if that is ours */
+    uid_t user;     /* effective */
     int threads;
     int seccomp_filters; /* how many; -1 if it has some, before Linux 5.9 */
     bool no_new_privileges;

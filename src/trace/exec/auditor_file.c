@@ -34,13 +34,12 @@ static bool looks_the_same_to(pid_t pid, const char *path)
     return file_same(path, arena_printf(&scratch, "/proc/%d/root%s", pid, path));
 }
 
-static bool sees_name(const struct auditor_file *module, const struct process *process)
+static bool sees_our_descriptors(const struct process *process)
 {
     SCRATCH_ARENA(scratch);
-    pid_t pid = process->pid;
-    return (!module->fd || proc_shares_namespace(pid, "ns/user")) &&
-           looks_the_same_to(pid, module->name) &&
-           (!process->root || looks_the_same_to(pid, proc_path(&scratch, getpid(), "exe")));
+    return proc_shares_namespace(process->pid, "ns/user") && !process->inner_pid &&
+           (!process->root ||
+            looks_the_same_to(process->pid, proc_path(&scratch, getpid(), "exe")));
 }
 
 enum auditor_reach auditor_file_reach(const struct auditor_file *module,
@@ -48,13 +47,17 @@ enum auditor_reach auditor_file_reach(const struct auditor_file *module,
 {
     SCRATCH_ARENA(scratch);
     pid_t pid = process->pid;
-    struct stat owner;
-    if (stat(proc_path(&scratch, pid, ""), &owner) || owner.st_uid != geteuid() ||
-        owner.st_gid != getegid() || !proc_shares_namespace(pid, "ns/pid"))
+    struct stat status;
+    if (stat(proc_path(&scratch, pid, ""), &status) || status.st_uid != geteuid() ||
+        status.st_gid != getegid() ||
+        (!process->inner_pid && !proc_shares_namespace(pid, "ns/pid")))
         return REACH_NONE;
-    if (sees_name(module, process))
+    bool sees_name = looks_the_same_to(pid, module->name);
+    if (sees_name && sees_our_descriptors(process))
+        return REACH_SHARED;
+    if (sees_name && !module->fd)
         return REACH_BY_NAME;
-    return looks_the_same_to(pid, proc_path(&scratch, pid, "exe")) ? REACH_BY_COPY : REACH_NONE;
+    return lstat(proc_path(&scratch, pid, "root/proc/self"), &status) ? REACH_NONE : REACH_BY_COPY;
 }
 
 /* Each process keeps its copy in memory, so symbols and debug information are left out. */

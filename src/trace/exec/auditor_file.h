@@ -17,7 +17,12 @@ struct auditor_file {
 };
 
 /* How a process can get at a module. */
-enum auditor_reach { REACH_NONE, REACH_BY_NAME, REACH_BY_COPY };
+enum auditor_reach {
+    REACH_SHARED,  /* by its name; and at the log through our descriptor */
+    REACH_BY_NAME, /* but it must make its own log */
+    REACH_BY_COPY, /* it must make a memfd for the module too */
+    REACH_NONE,
+};
 
 /* Passes over a NULL path. */
 void auditor_file_open(struct arena *arena, struct auditor_file *module, const char *path);
@@ -25,7 +30,6 @@ void auditor_file_close(struct auditor_file *module);
 #define AUTO_AUDITOR_FILE(name)                                                                    \
     __attribute__((cleanup(auditor_file_close))) struct auditor_file name = {0}
 
-/* By name only if that process sees the module, and cudiag. Else its loader would complain. */
 enum auditor_reach auditor_file_reach(const struct auditor_file *module,
                                       const struct process *process);
 /* For a worker. Empty if the file cannot be read. */

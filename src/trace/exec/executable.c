@@ -75,18 +75,14 @@ static void find_way_in(struct arena *arena, struct executable *executable,
                         const struct initial_stack *block, const struct auditor_file *auditor)
 {
     const struct process *process = &executable->process;
-    enum auditor_reach reach = initial_stack_auxiliary(block, AT_SECURE)
-                                   ? REACH_NONE
-                                   : auditor_file_reach(auditor, process);
-    if (!reach)
-        executable->unfit = "a process of another user or container";
+    executable->reach = initial_stack_auxiliary(block, AT_SECURE)
+                            ? REACH_NONE
+                            : auditor_file_reach(auditor, process);
+    if (executable->reach == REACH_NONE)
+        executable->unfit = "a process of another user, or in a container without /proc";
     else if (process->root && has_older_glibc(process))
         executable->unfit = "a program whose glibc is older than 2.17";
-    if (executable->unfit)
-        return;
-    executable->has_own_user_namespace = !proc_shares_namespace(process->pid, "ns/user");
-    executable->needs_copy = reach == REACH_BY_COPY;
-    if (executable->needs_copy && !auditor->image.size)
+    else if (executable->reach == REACH_BY_COPY && !auditor->image.size)
         executable->auditor_image = auditor_file_read_image(arena, auditor);
 }
 

@@ -8,9 +8,8 @@
 struct executable {
     struct process process; /* gains its image, and its root, script or path */
     bool readable, privileged;
-    bool has_own_user_namespace;
-    bool needs_copy;                    /* of the auditor, which it cannot see */
-    struct auditor_image auditor_image; /* if it is the first that does */
+    enum auditor_reach reach;
+    struct auditor_image auditor_image; /* if it is the first that needs a copy */
     struct traits traits;
     const char *leak_checker; /* why it must not be traced, or NULL */
     const char *unfit;        /* what kind of program it is, if the auditor cannot enter it */

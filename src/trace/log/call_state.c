@@ -103,7 +103,7 @@ static struct failed_call failure_of(const struct log_reader *reader, const stru
         .operation = entry->operation <= OPERATION_ALLOCATE ? entry->operation : OPERATION_OTHER,
         .directory = directory_of(arena, parts),
         .amount = entry->amount,
-        .thread = entry->thread,
+        .thread = log_reader_thread(reader, entry->thread),
         .thread_pointer = entry->thread_pointer,
         .time_ns = log_reader_time(reader, entry->time_ns),
         .return_address = entry->caller};

@@ -21,8 +21,8 @@ struct reading {
 
 static const struct cuda_state *read_state(struct arena *scratch, const struct log_reader *reader)
 {
-    return log_copy_own_block(scratch, reader->log, WIRE_CUDA_STATE, reader->process->pid,
-                              sizeof(struct cuda_state));
+    return log_copy_own_block(scratch, reader->log, WIRE_CUDA_STATE,
+                              process_own_pid(reader->process), sizeof(struct cuda_state));
 }
 
 static void *read_block(const struct reading *reading, uint32_t offset, size_t size)
@@ -51,7 +51,7 @@ static struct cuda_call call_at(const struct reading *reading, const struct cuda
     struct cuda_call call = {
         .name = arena_strndup(reading->arena, site->call.text, sizeof site->call.text),
         .result = result,
-        .thread = site->thread,
+        .thread = log_reader_thread(reading->reader, site->thread),
         .time_ns = log_reader_time(reading->reader, site->time_ns),
         .caller = caller ? caller->path : NULL,
         .raw.stack = read_block(reading, site->stack, sizeof(struct cuda_state_stack))};

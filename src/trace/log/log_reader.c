@@ -256,8 +256,32 @@ static void take_mpi(struct log_reader *reader, const struct record *record)
     mpi_records_take(reader->arena, &reader->mpi, &reader->process->mpi, &it);
 }
 
-void log_reader_take(struct log_reader *reader, const struct record *record)
+void log_reader_add_thread(struct log_reader *reader, int inner, int ours)
 {
+    enum { THREADS_KEPT = 2048 };
+    struct log_reader_thread *all = reader->threads.at;
+    if (reader->threads.count == (size_t)2 * THREADS_KEPT) {
+        memcpy(all, all + THREADS_KEPT, THREADS_KEPT * sizeof *all);
+        reader->threads.count = THREADS_KEPT;
+    }
+    vec_add(reader->arena, &reader->threads, {inner, ours});
+}
+
+int log_reader_thread(const struct log_reader *reader, int thread)
+{
+    if (thread && thread == reader->process->inner_pid)
+        return reader->process->pid;
+    vec_each_reversed (known, &reader->threads)
+        if (known->inner == thread)
+            return known->ours;
+    return thread;
+}
+
+void log_reader_take(struct log_reader *reader, const struct record *written)
+{
+    struct record ours = *written;
+    const struct record *record = &ours;
+    ours.fields.thread = log_reader_thread(reader, written->fields.thread);
     switch (record->fields.kind) {
     case WIRE_START:
         reader->unknown_loader = record->fields.detail;

@@ -14,6 +14,11 @@ struct log_reader_object {
     size_t running; /* its unfinished constructor's index plus one, or 0 */
 };
 
+/* A thread's id in its own pid namespace, and in ours. */
+struct log_reader_thread {
+    int inner, ours;
+};
+
 struct log_reader {
     struct arena *arena;
     struct arena call_texts; /* of a process that makes so many calls that the older ones must go */
@@ -30,6 +35,7 @@ struct log_reader {
     bool unknown_loader;
     size_t spawning; /* the index plus one of a posix_spawn call that has no child yet */
     struct mpi_reader mpi;
+    struct VEC(struct log_reader_thread) threads; /* the latest, if it has a pid namespace */
 
     const struct log *log;
     struct log_reader *parent; /* that it was forked from */
@@ -38,7 +44,10 @@ struct log_reader {
 
 /* From the start of the run. A time of 0, which stands for none, stays 0. */
 int64_t log_reader_time(const struct log_reader *reader, int64_t time_ns);
-void log_reader_take(struct log_reader *reader, const struct record *record);
+void log_reader_add_thread(struct log_reader *reader, int inner, int ours);
+/* Our id of a thread that the auditor names. */
+int log_reader_thread(const struct log_reader *reader, int thread);
+void log_reader_take(struct log_reader *reader, const struct record *written);
 struct call log_reader_copy_call(struct arena *arena, struct call call);
 /* Starts a forked child's reader where its parent's stands. */
 void log_reader_inherit(struct log_reader *child, struct log_reader *parent);

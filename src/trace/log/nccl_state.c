@@ -113,8 +113,8 @@ static void read_library(const struct log_reader *reader, const struct nccl_stat
 void nccl_state_close(struct log_reader *reader)
 {
     SCRATCH_ARENA(scratch);
-    const struct nccl_state *state = log_copy_own_block(&scratch, reader->log, WIRE_NCCL_STATE,
-                                                        reader->process->pid, sizeof *state);
+    const struct nccl_state *state = log_copy_own_block(
+        &scratch, reader->log, WIRE_NCCL_STATE, process_own_pid(reader->process), sizeof *state);
     if (!state)
         return;
     read_library(reader, state);

@@ -10,7 +10,8 @@
 
 static bool read_start(const struct log_reader *reader, void *into, size_t size)
 {
-    return log_read_own_block(reader->log, WIRE_PROCESS_STATE, reader->process->pid, into, size);
+    return log_read_own_block(reader->log, WIRE_PROCESS_STATE, process_own_pid(reader->process),
+                              into, size);
 }
 
 /* What a process wrote before the auditor fell silent is not its last words. */

@@ -21,7 +21,7 @@ void handled_note_signal(struct tracer *tracer, struct tracee *tracee, const sig
 {
     SCRATCH_ARENA(scratch);
     struct handled_signal *kept = &tracee->process.handled_signal;
-    struct fault signal = death_signal(&scratch, tracer, tracee->process.pid, info);
+    struct fault signal = death_signal(&scratch, tracer, &tracee->process, info);
     /* SIGTERM has no other meaning, and stays in force while the program winds up. */
     if (!may_ask_to_end(&signal) || (kept->signal == SIGTERM && signal.signal != SIGTERM))
         return;

@@ -69,7 +69,7 @@ static struct unflushed_list add_buffers(struct target *target,
     struct output_buffer noted = {0};
     memory_read(target->memory, examination->tracee->reader.output_buffer, &noted, sizeof noted);
     struct unflushed_list buffers = {0};
-    if (!target->process->forked || noted.forked == target->process->pid)
+    if (!target->process->forked || noted.forked == process_own_pid(target->process))
         buffers = stdio_unflushed(target);
     vec_each_reversed (buffer, &buffers)
         vec_each (tail, tails)

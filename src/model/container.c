@@ -33,6 +33,12 @@ bool container_has_image(const struct container *container)
     return false;
 }
 
+bool container_has_brought(const struct container *container, const char *path)
+{
+    const struct container_mount *mount = container_mount_of(container, path);
+    return mount && mount->of_image;
+}
+
 bool container_has_bound(const struct container *container, const char *path)
 {
     const struct container_mount *mount = container_mount_of(container, path);

@@ -28,5 +28,7 @@ const char *container_host_path(struct arena *arena, const struct container *con
                                 const char *path);
 /* Whether it has a system of its own, and not just the host's with other mounts. */
 bool container_has_image(const struct container *container);
+/* Whether this file came with the image. */
+bool container_has_brought(const struct container *container, const char *path);
 /* Whether this is a file of the host's that was bound into a container. */
 bool container_has_bound(const struct container *container, const char *path);

@@ -109,6 +109,21 @@ static const char *container_flag(const char *kind)
     return text_equal(kind, "Apptainer") ? "apptainer exec --nv" : "singularity exec --nv";
 }
 
+bool cuda_advise_hosts_driver(struct context *it)
+{
+    const char *path = cuda_driver_path(it->cuda), *kind = it->cuda->node->container;
+    if (!it->process || !kind || cuda_better_driver(it) ||
+        !container_has_brought(&it->process->container, path))
+        return false;
+    add_evidence(it,
+                 "That copy is the image's own, and the host's driver is not in the container.");
+    add_fix(it, "start the container with the host's driver: %s", container_flag(kind));
+    add_fix(it, "and take %s out of the image, or its folder off the library path",
+            brief(it, path));
+    cuda_describe_actor(it, ACTOR_USER);
+    return true;
+}
+
 static const char *job_request(const char *scheduler)
 {
     if (text_equal(scheduler, "Slurm"))

@@ -8,6 +8,8 @@ const struct driver_file *cuda_better_driver(struct context *it);
 /* Evidence and fixes that lead the loader away from its choice, or to the better driver.
  * False if no change of environment can. */
 bool cuda_advise_driver_choice(struct context *it);
+/* All that is left to say if the driver is an image's own, and the host's was not bound in. */
+bool cuda_advise_hosts_driver(struct context *it);
 /* Fixes for a container or a job that was given no GPU. False if it is in neither. */
 bool cuda_advise_surroundings(struct context *it);
 /* Evidence and a fix for a driver that finds no GPU, though every file is in order. */

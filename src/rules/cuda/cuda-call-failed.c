@@ -40,8 +40,22 @@ static void describe_launch(struct context *it)
             "allow more than 48 KiB with cudaFuncAttributeMaxDynamicSharedMemorySize, or use less");
 }
 
+/* cuInit takes nothing that could be wrong. */
+static bool describe_container(struct context *it)
+{
+    if (!text_equal(it->cuda->call.name, "cuInit") || !it->process->container.mounts.count)
+        return false;
+    add_fix(
+        it,
+        "the driver could not start inside the container: check that it has /dev/nvidia*, /sys, "
+        "and the /proc of its own pid namespace");
+    return true;
+}
+
 static enum actor describe_details(struct context *it)
 {
+    if (it->cuda->call.result != CUDA_OUT_OF_MEMORY && describe_container(it))
+        return ACTOR_USER;
     if (it->cuda->call.file)
         add_evidence(it, "The file was %s.", brief(it, it->cuda->call.file));
     if (text_starts(it->cuda->call.name, "cuLaunchKernel") || it->cuda->call.blocks)

@@ -31,6 +31,8 @@ static bool check(struct context *it)
     if (!cuda_match(it, CAUSE_MISMATCH))
         return false;
     describe_versions(it);
+    if (cuda_advise_hosts_driver(it))
+        return true;
     bool avoidable = cuda_advise_driver_choice(it);
     if (!avoidable && it->cuda->node->container) {
         add_fix(it, "remove the driver and cuda-compat packages from the container's image: the "

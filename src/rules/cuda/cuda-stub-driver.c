@@ -13,6 +13,8 @@ static bool check(struct context *it)
     cuda_describe_driver(it);
     add_evidence(it, "The stub is there to link against on machines without a driver. Its every "
                      "function fails with CUDA_ERROR_STUB_LIBRARY.");
+    if (cuda_advise_hosts_driver(it))
+        return true;
     bool avoidable = cuda_advise_driver_choice(it);
     if (!avoidable)
         add_fix(it, "remove %s, or the link to it, and run ldconfig", brief(it, path));

@@ -89,10 +89,9 @@ static void add_image_driver_lead(struct context *it)
 {
     const struct process *process = it->process;
     const struct driver_file *driver = &process->cuda.search.chosen;
-    const struct container_mount *mount =
-        container_mount_of(&process->container, driver->file.path);
     const char *module = it->evidence->gpu_node.module_version;
-    if (!process->audited && process->cuda.libcuda && mount && mount->of_image && driver->version &&
+    if (!process->audited && process->cuda.libcuda &&
+        container_has_brought(&process->container, driver->file.path) && driver->version &&
         module && !text_equal(driver->version, module))
         add_lead(it,
                  "it loaded the image's own %s, of driver %s, and the host's kernel module is %s",

@@ -39,8 +39,7 @@ static void advise_without_tag(struct context *it, const char *tag, const char *
 static bool advise_for_image(struct context *it, const char *needer, const char *library)
 {
     const struct container *container = &it->process->container;
-    const struct container_mount *home = container_mount_of(container, it->obstacle->file.path);
-    if (!home || !home->of_image)
+    if (!container_has_brought(container, it->obstacle->file.path))
         return false;
     if (!container_has_bound(container, obstacle_needer(it->obstacle))) {
         add_fix(it, "rebuild %s within the image, or use an image with a newer %s", needer,

@@ -37,8 +37,8 @@ static void note_own_place(struct session *session, struct evidence *evidence)
     const char *module = session->request.preload_module;
     bool has_container = false;
     vec_each (process, &evidence->processes)
-        has_container |= process->root || process->is_privileged ||
-                         known_object_is(process->path, KNOWN_CONTAINER_RUNTIME);
+        has_container |=
+            process->root || process->is_privileged || process_is_container_runtime(process);
     if (!has_container || !(evidence->own_program = locate_self(arena)))
         return;
     evidence->own_folder = path_folder(arena, evidence->own_program);

@@ -85,6 +85,13 @@ static void **place_of(struct arena *scratch, struct map *by_pid, int pid)
     return map_place(scratch, by_pid, arena_printf(scratch, "%d", pid));
 }
 
+/* Apptainer's parts have no environment, and hand the rank's on to the container. */
+static bool is_within_runtime(const struct process *before, const struct process *process)
+{
+    return known_object_is(process_name(before), KNOWN_CONTAINER_RUNTIME) &&
+           known_object_is(process_name(process), KNOWN_CONTAINER_RUNTIME);
+}
+
 void rank_tell_started(struct arena *arena, struct evidence *evidence, struct rank own)
 {
     SCRATCH_ARENA(scratch);
@@ -94,9 +101,16 @@ void rank_tell_started(struct arena *arena, struct evidence *evidence, struct ra
     vec_each (process, &evidence->processes) {
         const struct process *parent = *place_of(&scratch, &latest, process->parent_pid);
         struct rank_holder child = holder_of(process), above = parent ? holder_of(parent) : self;
-        if (rank_variables_exist(&child.environment))
+        void **place = place_of(&scratch, &latest, process->pid);
+        const struct process *before = *place ? *place : parent;
+        if (rank_variables_exist(&child.environment)) {
             process->rank = rank_variables_decide(arena, &child, &above);
-        *place_of(&scratch, &latest, process->pid) = process;
+        } else if (before && before->rank.launcher && is_within_runtime(before, process)) {
+            process->rank = before->rank;
+            *place = (void *)before;
+            continue;
+        }
+        *place = process;
     }
 }
 

@@ -42,7 +42,7 @@ static bool offer_definition(struct arena *arena, struct load_replay *replay, co
     const char *path =
         arena_printf(replay->arena, "%s%s", path_from(replay->arena, folder, file),
                      known_object_is(replay->process->path, KNOWN_CSH) ? "csh" : "sh");
-    if (root_access(NULL, path, R_OK))
+    if (root_access(replay->files.root, path, R_OK))
         return false;
     *provider = (struct command_provider){
         .path = arena_strdup(arena, path),
@@ -72,7 +72,8 @@ void missing_command_find_function(struct arena *arena, const struct process *pr
 static bool consider(struct load_replay *replay, struct found_file it, bool needs_path,
                      struct command_provider *best)
 {
-    if (root_access(NULL, it.path, X_OK) || load_replay_exec(replay, it.path).obstacle.kind)
+    if (root_access(replay->files.root, it.path, X_OK) ||
+        load_replay_exec(replay, it.path).obstacle.kind)
         return false;
     struct command_provider offer = {it.path, it.place.reason,
                                      .unsafe = safety_of_program(replay, it.path)};
@@ -99,6 +100,7 @@ static bool is_build_suffix(const char *suffix)
 
 struct builds {
     struct arena *arena;
+    const struct root *root;
     const char *name, *search_path;
 };
 
@@ -110,8 +112,8 @@ static struct strings list_other_builds(void *context)
     vec_each (folder, &folders) {
         if (**folder != '/')
             continue;
-        struct strings paths =
-            root_glob(arena, NULL, arena_printf(arena, "%s/%s[_.0-9]*", *folder, builds->name));
+        struct strings paths = root_glob(
+            arena, builds->root, arena_printf(arena, "%s/%s[_.0-9]*", *folder, builds->name));
         vec_each (path, &paths)
             if (is_build_suffix(path_base(*path) + strlen(builds->name)))
                 vec_add(arena, &found, *path);
@@ -123,7 +125,7 @@ static void consider_other_builds(struct load_replay *replay, const struct misse
                                   struct command_provider *best)
 {
     enum { SHORTEST_NAME = 3 };
-    struct builds builds = {replay->arena, missed->name,
+    struct builds builds = {replay->arena, replay->files.root, missed->name,
                             missed->search_path ? missed->search_path
                                                 : load_replay_getenv(replay, "PATH")};
     if (strlen(missed->name) < SHORTEST_NAME || strpbrk(missed->name, "/*?[\\"))

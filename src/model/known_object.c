@@ -226,7 +226,8 @@ static const struct known_object others[] = {
     {"podman*", ASKS_DAEMON},
     {"shifter", CONTAINS("--env=", "--volume=", '=', ':')},
     {"singularity", CONTAINS("--env ", "--bind ", '=', ':')},
-    {"starter", CONTAINS(NULL)},
+    {"starter", CONTAINS(NULL), .folder = "/apptainer/bin/"},
+    {"starter", CONTAINS(NULL), .folder = "/singularity/bin/"},
     {"starter-suid", CONTAINS(NULL)},
 
     {"gmake", .kinds = KNOWN_RUNNER | KNOWN_MAKE},
@@ -345,7 +346,8 @@ const struct known_object *known_object(const char *path)
     bool is_library = text_starts(name, "lib");
     size_t first = is_library ? LIB : 0;
     const struct known_object *row = is_library ? libraries : others;
-    while (row->name && (row->name[first] != name[first] || !matches(row->name, name, is_library)))
+    while (row->name && (row->name[first] != name[first] || !matches(row->name, name, is_library) ||
+                         (row->folder && !strstr(path, row->folder))))
         row++;
     return row;
 }

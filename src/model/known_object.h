@@ -92,6 +92,7 @@ struct known_object {
     const char *cuda_family; /* libraries of one family must come from one installation */
     /* Of a daemon or helper whose children are ranks: how the variables with their numbers begin.
      */
+    const char *folder; /* a part of its path, for a name that anybody might choose */
     const char *rank_variables;
     const char *protocol;      /* in which this client talks to a launcher */
     const char *without_locks; /* the NAME=value by which it does without file locks */

@@ -274,6 +274,11 @@ const struct process *process_starter(const struct processes *run, const struct 
     return NULL;
 }
 
+bool process_is_container_runtime(const struct process *process)
+{
+    return known_object_is(process->path, KNOWN_CONTAINER_RUNTIME);
+}
+
 const struct process *process_runtime(const struct processes *run, const struct process *process)
 {
     const struct process *runtime = NULL;

@@ -263,6 +263,8 @@ int process_own_pid(const struct process *process);
 bool process_code_is_reachable(const struct process *process);
 /* The outermost container runtime through which it was started, or NULL. */
 const struct process *process_runtime(const struct processes *run, const struct process *process);
+/* Or a part of one. */
+bool process_is_container_runtime(const struct process *process);
 /* One of the small commands that scripts are made of, as far as its folder tells. */
 bool process_is_system_tool(const struct process *process);
 /* Its backtrace shows that an exception or a longjmp has left a constructor, whose end was never

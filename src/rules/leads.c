@@ -116,7 +116,7 @@ static void add_variable_leads(struct context *it)
     struct message message = last_message(it->arena, process);
     if (missed && mention_of(&message, missed).mention)
         add_lead(it, "the variable %s, which it asked for, is not set", brief(it, missed));
-    if (!read->name || setting_is_everyday(read->name))
+    if (!read->name || setting_is_everyday(read->name) || process_is_container_runtime(process))
         return;
     bool is_last = gave_up_in(process, read->caller) && !tie_went_on_after(process, read->time_ns);
     if (is_last || mention_of(&message, read->name).mention)

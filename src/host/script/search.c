@@ -14,8 +14,8 @@ bool search_is_absent(const struct missed_search *search, const char *folder, co
 {
     struct stat status;
     const char *path = path_from(search->scratch, folder, name);
-    return root_lstat(NULL, path_from(search->scratch, search->process->directory, path),
-                      &status) &&
+    return root_lstat(search->process->root,
+                      path_from(search->scratch, search->process->directory, path), &status) &&
            (errno == ENOENT || errno == ENOTDIR);
 }
 

@@ -10,7 +10,7 @@ static bool names_runtime(const struct process *process)
     vec_each (argument, &process->arguments)
         if (known_object_is(*argument, KNOWN_CONTAINER_RUNTIME))
             return true;
-    return known_object_is(process->path, KNOWN_CONTAINER_RUNTIME);
+    return process_is_container_runtime(process);
 }
 
 /* Such a client also builds and lists images. */
@@ -24,7 +24,7 @@ static bool asks_daemon_to_run(const struct process *process)
 static bool has_contained_process(const struct evidence *evidence, const struct process *runtime)
 {
     vec_each (process, &evidence->processes)
-        if (process->root && !process->changed_root &&
+        if (process->root && !process->changed_root && !process_is_container_runtime(process) &&
             process_runtime(&evidence->processes, process) == runtime)
             return true;
     return false;
@@ -62,6 +62,32 @@ static bool describe_hidden(struct context *it, const struct process *process)
     return true;
 }
 
+static bool has_unseen_child(const struct evidence *evidence, const struct process *process)
+{
+    vec_each (child, &evidence->processes)
+        if (child->parent_pid == process->pid && child->outcome.ending == ENDING_UNSEEN)
+            return true;
+    return false;
+}
+
+bool container_describe_refusal(struct context *it)
+{
+    const struct process *process = it->process,
+                         *runtime = process_runtime(&it->evidence->processes, process);
+    if (!process_is_container_runtime(process) || process->outcome.ending != ENDING_EXIT ||
+        process->outcome.stage != STAGE_MAIN || process->is_privileged ||
+        known_object_is(process->path, KNOWN_CONTAINER_CLIENT) ||
+        has_unseen_child(it->evidence, process))
+        return false;
+    const char *name = path_base(process_name(runtime));
+    add_evidence(it, "This is a failure of %s itself, not of a program in its container.", name);
+    add_fix(it,
+            "act on the message of %s: most are about its options, the image, or a command "
+            "that is not on the container's PATH",
+            name);
+    return true;
+}
+
 void container_advise_inside(struct context *it)
 {
     const struct evidence *evidence = it->evidence;
@@ -69,7 +95,7 @@ void container_advise_inside(struct context *it)
     if (!process || !evidence->own_folder)
         return;
     if (process->container.mounts.count && outcome_failed(&process->outcome)) {
-        if (!process->audited && !known_object_is(process->path, KNOWN_CONTAINER_RUNTIME) &&
+        if (!process->audited && !process_is_container_runtime(process) &&
             process->image.kind == IMAGE_DYNAMIC &&
             !known_object_is(process->image.interpreter, KNOWN_MUSL) && process->image.bits == 64)
             advise(it, process_runtime(&evidence->processes, process),

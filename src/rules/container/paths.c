@@ -151,7 +151,8 @@ static void describe_leaks(struct context *it, const struct strings *hosts,
 void container_describe_paths(struct context *it)
 {
     const struct container *container = &it->process->container;
-    if (!container->mounts.count)
+    if (!container->mounts.count ||
+        (process_is_container_runtime(it->process) && !container_has_image(container)))
         return;
     const struct process *runtime = process_runtime(&it->evidence->processes, it->process);
     const struct strings paths = paths_of_finding(it), *hosts = host_environment(it, runtime);

@@ -173,6 +173,10 @@ static bool program_exited_for(const struct link *link)
         return true;
     if (sequel == SEQUEL_WORK || has_own_reason(link))
         return false;
+    /* A container runtime passes its program's status on, and tries out helpers that fail. */
+    if (process_is_container_runtime(parent))
+        return link_has_same_status(parent, child) || process_is_container_runtime(child) ||
+               (is_fault(link) && tie_gave_up_after(parent, child->end_ns));
     if (known_object_is(parent->path, KNOWN_WRAPPER | KNOWN_RUNNER))
         return true;
     if (!link->first->fault.signal && !link->first->loading.obstacles.count &&
@@ -210,8 +214,7 @@ static bool launcher_failed_for(const struct link *link)
 /* The init process of a container may report its child's status, and outlive the runtime. */
 static bool is_lingering_init(const struct process *process)
 {
-    return process->outcome.ending == ENDING_UNSEEN &&
-           known_object_is(process->path, KNOWN_CONTAINER_RUNTIME);
+    return process->outcome.ending == ENDING_UNSEEN && process_is_container_runtime(process);
 }
 
 bool link_reaches(const struct failures *failures, const struct process *process,

@@ -77,11 +77,23 @@ static bool is_cut_off(const struct evidence *evidence, const struct process *pr
             follows_another_failure(evidence, process));
 }
 
+/* A container runtime that gives up kills its other parts. */
+static bool was_killed_by_runtime(const struct evidence *evidence, const struct process *process)
+{
+    const struct process *parent =
+        process->outcome.signal == SIGKILL && process_is_container_runtime(process)
+            ? process_tree_parent(evidence, process)
+            : NULL;
+    return parent && process_is_container_runtime(parent) &&
+           parent->outcome.ending == ENDING_EXIT &&
+           outcome_status(&parent->outcome) != outcome_status(&process->outcome);
+}
+
 bool job_is_victim(const struct evidence *evidence, const struct process *process)
 {
     if (process_called_mpi_abort(process))
         return false;
     return process->outcome.ending == ENDING_SIGNAL &&
            (process->fault.sender == SENDER_JOB || is_cut_off(evidence, process) ||
-            was_killed_by_launcher(evidence, process));
+            was_killed_by_launcher(evidence, process) || was_killed_by_runtime(evidence, process));
 }

@@ -42,6 +42,7 @@ void unchecked_add_lead(struct context *it, const struct failures *failures)
             last = child;
     if (!last || !outcome_failed(&last->outcome) || job_is_victim(it->evidence, last) ||
         known_object_is(parent->path, KNOWN_SHELL) ||
+        (process_is_container_runtime(parent) && !failure_is_explained(failures, last)) ||
         (uint64_t)parent->end_ns - last->end_ns > JUST_BEFORE_S * NS_PER_S)
         return;
     const struct process *first = job_first_failure(failures, last);

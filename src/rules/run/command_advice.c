@@ -131,6 +131,11 @@ static void advise_program(struct context *it, const struct process *process,
 {
     struct command_provider provider = missed->provider;
     const char *name = brief(it, missed->name);
+    if (!provider.path && !strchr(name, '/') && container_has_image(&process->container))
+        return add_fix(it,
+                       "use an image that has %s, or correct the name: the host's PATH and modules "
+                       "do not count there",
+                       name);
     if (!provider.path) {
         add_fix(it,
                 strchr(name, '/')

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "rules/container/inside.h"
 #include "rules/frames.h"
 #include "rules/giving_up.h"
 #include "rules/last_message.h"
@@ -120,9 +121,11 @@ static bool check(struct context *it)
         describe_launcher(it);
         return true;
     }
-    giving_up_describe(it);
     frames_identify(it, giving_up_frame(process), TO_THE_LINE);
     identify_message(it, &message);
+    if (container_describe_refusal(it))
+        return true;
+    giving_up_describe(it);
     advise_next_step(it, &message);
     return true;
 }

@@ -71,11 +71,13 @@ static void handle_birth(struct tracer *tracer, struct thread *parent, int event
     bool is_thread =
         event == PTRACE_EVENT_CLONE && syscall(SYS_tgkill, tracee->process.pid, id, 0) == 0;
     tracee->usage.is_threaded |= is_thread;
-    if (is_thread)
-        inner_ids_note_thread(tracee, id);
     struct thread *born = tracer_thread(tracer, id);
     born = born ? born : tracer_add_thread(tracer, id, NULL);
     tracer_assign(tracer, born, is_thread ? tracee : tracee_fork(tracer, tracee, id));
+    if (is_thread)
+        inner_ids_note_thread(tracee, id);
+    else
+        inner_ids_note_process(tracer, born->tracee);
     waiter_expect(&tracer->waiter, id);
     if (born->stopped)
         thread_resume(tracer, born, 0);

@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "host/rank_variables.h"
 #include "model/known_object.h"
-#include "trace/container/ids.h"
 #include "trace/exec/shell_line.h"
 #include "trace/log/accesses.h"
 #include "trace/log/cuda_state.h"
@@ -169,7 +168,6 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     to->audited = from->audited;
     to->outcome.stage = from->outcome.stage;
     to->forked = true;
-    inner_ids_note_process(tracer, child);
     child->reader.log = child->log = log_hold(parent->log);
     child->origin = parent;
     parent->holders++;
@@ -186,6 +184,20 @@ struct tracee *tracee_fork(struct tracer *tracer, struct tracee *parent, pid_t p
     return child;
 }
 
+/* The process that shares this log, and knows itself by that pid. May be NULL. */
+static struct tracee *writer_of(const struct tracer *tracer, const struct log *log, pid_t pid)
+{
+    const struct thread *thread = tracer_thread(tracer, pid);
+    if (thread && thread->tracee && thread->tracee->log == log &&
+        !thread->tracee->process.inner_pid)
+        return thread->tracee;
+    if (tracer->has_inner_ids)
+        EACH_TRACEE (tracee, tracer)
+            if (tracee->log == log && tracee->process.inner_pid == pid && !tracee->finished)
+                return tracee;
+    return NULL;
+}
+
 struct reading {
     struct tracer *tracer;
     struct tracee *tracee;
@@ -198,7 +210,7 @@ static void deliver(const struct record *record, void *context)
     if (reading->tracer->request->accesses)
         accesses_take(reading->tracer->arena, reading->tracer->request->accesses, record);
     if (record->fields.pid != process_own_pid(&tracee->process))
-        tracee = inner_ids_writer(reading->tracer, tracee->log, record->fields.pid);
+        tracee = writer_of(reading->tracer, tracee->log, record->fields.pid);
     if (!tracee || tracee->finished)
         return;
     history_trim(&tracee->reader);

@@ -62,32 +62,6 @@ static bool describe_hidden(struct context *it, const struct process *process)
     return true;
 }
 
-static bool has_unseen_child(const struct evidence *evidence, const struct process *process)
-{
-    vec_each (child, &evidence->processes)
-        if (child->parent_pid == process->pid && child->outcome.ending == ENDING_UNSEEN)
-            return true;
-    return false;
-}
-
-bool container_describe_refusal(struct context *it)
-{
-    const struct process *process = it->process,
-                         *runtime = process_runtime(&it->evidence->processes, process);
-    if (!process_is_container_runtime(process) || process->outcome.ending != ENDING_EXIT ||
-        process->outcome.stage != STAGE_MAIN || process->is_privileged ||
-        known_object_is(process->path, KNOWN_CONTAINER_CLIENT) ||
-        has_unseen_child(it->evidence, process))
-        return false;
-    const char *name = path_base(process_name(runtime));
-    add_evidence(it, "This is a failure of %s itself, not of a program in its container.", name);
-    add_fix(it,
-            "act on the message of %s: most are about its options, the image, or a command "
-            "that is not on the container's PATH",
-            name);
-    return true;
-}
-
 void container_advise_inside(struct context *it)
 {
     const struct evidence *evidence = it->evidence;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "rules/container/inside.h"
+#include "model/known_object.h"
 #include "rules/frames.h"
 #include "rules/giving_up.h"
 #include "rules/last_message.h"
@@ -35,6 +35,33 @@ static void describe_launcher(struct context *it)
             "read the launcher's messages; to watch every rank, put cudiag after the launcher's "
             "options: %s ... cudiag PROGRAM",
             it->process->arguments.count ? path_base(*it->process->arguments.at) : "mpirun");
+}
+
+static bool has_unseen_child(const struct evidence *evidence, const struct process *process)
+{
+    vec_each (child, &evidence->processes)
+        if (child->parent_pid == process->pid && child->outcome.ending == ENDING_UNSEEN)
+            return true;
+    return false;
+}
+
+/* A program's failure would have been the verdict, unless it could not be watched. */
+static bool describe_container_runtime(struct context *it)
+{
+    const struct process *process = it->process,
+                         *runtime = process_runtime(&it->evidence->processes, process);
+    if (!process_is_container_runtime(process) || process->outcome.ending != ENDING_EXIT ||
+        process->outcome.stage != STAGE_MAIN || process->is_privileged ||
+        known_object_is(process->path, KNOWN_CONTAINER_CLIENT) ||
+        has_unseen_child(it->evidence, process))
+        return false;
+    const char *name = path_base(process_name(runtime));
+    add_evidence(it, "This is a failure of %s itself, not of a program in its container.", name);
+    add_fix(it,
+            "act on the message of %s: most are about its options, the image, or a command "
+            "that is not on the container's PATH",
+            name);
+    return true;
 }
 
 /* Many errors end in one function. */
@@ -123,7 +150,7 @@ static bool check(struct context *it)
     }
     frames_identify(it, giving_up_frame(process), TO_THE_LINE);
     identify_message(it, &message);
-    if (container_describe_refusal(it))
+    if (describe_container_runtime(it))
         return true;
     giving_up_describe(it);
     advise_next_step(it, &message);

@@ -22,19 +22,6 @@ void inner_ids_note_thread(struct tracee *tracee, pid_t thread)
         log_reader_add_thread(&tracee->reader, inner_id_of(thread), thread);
 }
 
-struct tracee *inner_ids_writer(const struct tracer *tracer, const struct log *log, pid_t pid)
-{
-    const struct thread *thread = tracer_thread(tracer, pid);
-    if (thread && thread->tracee && thread->tracee->log == log &&
-        !thread->tracee->process.inner_pid)
-        return thread->tracee;
-    if (tracer->has_inner_ids)
-        EACH_TRACEE (tracee, tracer)
-            if (tracee->log == log && tracee->process.inner_pid == pid && !tracee->finished)
-                return tracee;
-    return NULL;
-}
-
 pid_t inner_ids_sender(const struct tracer *tracer, const struct process *receiver, pid_t pid)
 {
     SCRATCH_ARENA(scratch);

@@ -7,7 +7,5 @@
 /* For a new process, and for a new thread of one. */
 void inner_ids_note_process(struct tracer *tracer, struct tracee *tracee);
 void inner_ids_note_thread(struct tracee *tracee, pid_t thread);
-/* The process that shares this log, and knows itself by that pid. May be NULL. */
-struct tracee *inner_ids_writer(const struct tracer *tracer, const struct log *log, pid_t pid);
 /* Our pid for the sender of a signal to that process; 0 if it cannot be told. */
 pid_t inner_ids_sender(const struct tracer *tracer, const struct process *receiver, pid_t pid);

@@ -67,8 +67,8 @@ static bool has_older_glibc(const struct process *process)
 {
     SCRATCH_ARENA(scratch);
     const char *loader = root_real_path(&scratch, process->root, process->image.interpreter);
-    return loader && text_starts(path_base(loader), "ld-2.") &&
-           strverscmp(path_base(loader), "ld-2.17") < 0;
+    const char *release = loader ? strstr(path_base(loader), "-2.") : NULL;
+    return release && strverscmp(release, "-2.17") < 0;
 }
 
 static void find_way_in(struct arena *arena, struct executable *executable,

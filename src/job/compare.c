@@ -52,7 +52,7 @@ static bool load_run(struct arena *arena, const char *path, struct report *repor
 {
     return saved_load(arena, path, report, error) &&
            (saved_is_one_run(report) ||
-            error_set(error, "cannot compare %s: it is itself made from other reports", path));
+            error_set(error, "cannot compare %s: %s", path, saved_why_not_one_run(report)));
 }
 
 bool compare_files(struct arena *arena, const char *good_path, const char *bad_path, bool redact,

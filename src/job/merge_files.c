@@ -114,7 +114,7 @@ static bool read_file(struct reading *reading, const char *path, struct error *e
     if (!saved_load(&scratch, path, &report, error))
         return false;
     if (!saved_is_one_run(&report))
-        return error_set(error, "cannot merge %s: it is itself made from other reports", path);
+        return error_set(error, "cannot merge %s: %s", path, saved_why_not_one_run(&report));
     struct run_record record = collect_record(&scratch, &report);
     take_record(reading, &record);
     return true;

@@ -117,3 +117,9 @@ bool saved_is_one_run(const struct report *report)
     return report->evidence.mode != MODE_MERGED && report->evidence.mode != MODE_COMPARED &&
            report->evidence.mode != MODE_SCAN && !report->groups.count;
 }
+
+const char *saved_why_not_one_run(const struct report *report)
+{
+    return report->evidence.mode == MODE_SCAN ? "it is a scan, not the report of a run"
+                                              : "it is itself made from other reports";
+}

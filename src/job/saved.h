@@ -18,7 +18,8 @@ bool saved_read_one(struct arena *arena, const char *path, const char *text, siz
  * in `prediction`. */
 const struct evidence *saved_load_node(struct arena *arena, const char *path,
                                        struct report *prediction, struct error *error);
-/* False for a report that was made from other reports. */
+/* False for a scan, and for a report that was made from other reports. */
 bool saved_is_one_run(const struct report *report);
+const char *saved_why_not_one_run(const struct report *report);
 /* For a report that takes only a part of another, and may be redacted later. */
 void saved_keep_arguments(struct arena *arena, const struct report *from, struct report *to);

@@ -59,8 +59,9 @@ static void show_progress(struct tree_walk *walk)
 {
     SCRATCH_ARENA(scratch);
     if (walk_progress_is_due(walk))
-        progress_line_show(arena_printf(&scratch, "cudiag: found %zu ELF files in %zu folders",
-                                        walk->files.list.count, walk->folders.count));
+        progress_line_show(arena_printf(&scratch, "cudiag: found %zu ELF files in %zu folder%s",
+                                        walk->files.list.count, walk->folders.count,
+                                        text_plural(walk->folders.count)));
 }
 
 /* A hard link in another folder has another $ORIGIN, and so is a file of its own. */

@@ -78,7 +78,8 @@ static void lines_of_plug_ins(struct page *page, const struct strings *plug_ins)
     if (page->verbose)
         list_lines(page, "depends on what loads it: ", plug_ins, 0);
     else if (plug_ins->count)
-        page_line(page, "  no fault: %zu take%s symbols or libraries from a host (see -v)",
+        page_line(page,
+                  "  taken for plug-ins: %zu need%s symbols or libraries from a host (see -v)",
                   plug_ins->count, plug_ins->count == 1 ? "s" : "");
 }
 

@@ -52,13 +52,25 @@ static struct live_process read_live(struct arena *arena, int pid)
     return it;
 }
 
+/* Apptainer's parts have no environment, and hand the rank's on to the container. */
+static struct live_process read_past_runtime(struct arena *arena, int pid)
+{
+    struct live_process it = read_live(arena, pid);
+    for (int depth = 0;
+         depth < ANCESTORS_READ && it.parent_pid && !rank_variables_exist(&it.holder.environment) &&
+         known_object_is(proc_link(arena, it.holder.pid, "exe"), KNOWN_CONTAINER_RUNTIME);
+         depth++)
+        it = read_live(arena, it.parent_pid);
+    return it;
+}
+
 static struct rank rank_of_live(struct arena *arena, const struct live_process *process, int depth)
 {
     if (!rank_variables_exist(&process->holder.environment))
         return (struct rank){0};
     struct live_process parent = {0};
     if (process->parent_pid && depth < ANCESTORS_READ)
-        parent = read_live(arena, process->parent_pid);
+        parent = read_past_runtime(arena, process->parent_pid);
     if (rank_variables_may_inherit(&process->holder, &parent.holder))
         parent.holder.rank = rank_of_live(arena, &parent, depth + 1);
     return rank_variables_decide(arena, &process->holder, &parent.holder);
@@ -85,7 +97,6 @@ static void **place_of(struct arena *scratch, struct map *by_pid, int pid)
     return map_place(scratch, by_pid, arena_printf(scratch, "%d", pid));
 }
 
-/* Apptainer's parts have no environment, and hand the rank's on to the container. */
 static bool is_within_runtime(const struct process *before, const struct process *process)
 {
     return known_object_is(process_name(before), KNOWN_CONTAINER_RUNTIME) &&
@@ -133,6 +144,17 @@ static void pass_over_launchers(struct evidence *evidence)
                 above->rank = (struct rank){0};
 }
 
+/* A runtime without an environment is the rank that it has started. */
+static void tell_runtimes(struct evidence *evidence)
+{
+    vec_each_reversed (runtime, &evidence->processes)
+        if (process_is_container_runtime(runtime) &&
+            !rank_variables_exist(&runtime->private_environment))
+            vec_each (child, &evidence->processes)
+                if (child->parent_pid == runtime->pid && child->rank.launcher)
+                    runtime->rank = child->rank;
+}
+
 void rank_tell_attached(struct arena *arena, struct evidence *evidence)
 {
     vec_each (process, &evidence->processes) {
@@ -143,6 +165,7 @@ void rank_tell_attached(struct arena *arena, struct evidence *evidence)
         process->rank.job = process->rank.job ? arena_strdup(arena, process->rank.job) : NULL;
     }
     pass_over_launchers(evidence);
+    tell_runtimes(evidence);
 }
 
 /* Hydra names no job, but has one port, or holds the other end of each local rank's socket. */

@@ -77,14 +77,25 @@ static struct conclusion best_with_cause(struct context question)
     return best;
 }
 
-struct conclusion conclude(struct context question)
+static struct conclusion with_container(struct context question, struct conclusion best)
 {
-    struct conclusion best = best_with_cause(question);
     if (!best.rule || question.question != ASK_FAILURE)
         return best;
     question.finding = best.finding;
     container_describe_paths(&question);
     return (struct conclusion){.rule = best.rule, .finding = question.finding};
+}
+
+struct conclusion conclude(struct context question)
+{
+    return with_container(question, best_with_cause(question));
+}
+
+struct conclusion conclude_by_rule(struct context *question, const struct rule *rule)
+{
+    struct conclusion own = {0};
+    own.rule = rules_ask(question, rule, &own.finding) ? rule : NULL;
+    return with_container(*question, own);
 }
 
 void conclusion_add_leads(struct conclusion *conclusion, struct context question)

@@ -10,6 +10,8 @@ struct conclusion {
 
 /* The finding of the most specific rule that fits. */
 struct conclusion conclude(struct context question);
+/* The same, with one rule to choose from. */
+struct conclusion conclude_by_rule(struct context *question, const struct rule *rule);
 /* A rule that tells only how a program ended has found why, too. */
 bool conclusion_has_reason(const struct finding *finding);
 /* Gives a plain verdict its leads. */

@@ -286,8 +286,10 @@ struct conclusion job_hang_conclude(struct context question, const struct job_ha
 {
     struct context it = question;
     it.job_is_stuck = hang_pattern_is_stuck(hang);
-    if (text_equal(own.finding.id, "ok") && rules_ask(&it, rules_find("hang"), &own.finding))
-        own.rule = rules_find("hang");
+    if (text_equal(own.finding.id, "ok")) {
+        struct conclusion stuck = conclude_by_rule(&it, rules_find("hang"));
+        own = stuck.rule ? stuck : own;
+    }
     it.finding = own.finding;
     it.finding.evidence = (struct strings){0};
     describe_pattern(&it, hang);

@@ -104,6 +104,8 @@ static void put_prefix(struct page *page, const struct evidence *evidence)
     page_put(page, STYLE_BOLD, "cudiag: ");
     if (evidence->rank.launcher && evidence->host.name)
         page_put(page, STYLE_BOLD, "rank %d on %s: ", evidence->rank.number, evidence->host.name);
+    else if (evidence->rank.launcher && evidence->mode == MODE_CORE)
+        page_put(page, STYLE_BOLD, "rank %d: ", evidence->rank.number);
 }
 
 static void headline(struct page *page, const struct report *report, const struct process *chosen)

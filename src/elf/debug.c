@@ -101,8 +101,54 @@ void debug_close(struct debug_file *file)
     *file = (struct debug_file){0};
 }
 
+/* The table that libdw has chosen, if that is one section of a 64-bit file. */
+static Elf_Data *chosen_symbols(const struct debug_file *file)
+{
+    Elf *elf = NULL;
+    GElf_Sym symbol;
+    GElf_Addr value;
+    GElf_Shdr header;
+    int count = dwfl_module_getsymtab(file->module);
+    if (count < 2 ||
+        !dwfl_module_getsym_info(file->module, count - 1, &symbol, &value, NULL, &elf, NULL) ||
+        gelf_getclass(elf) != ELFCLASS64)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_size == count * sizeof symbol &&
+            (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
+            return elf_getdata(section, NULL);
+    return NULL;
+}
+
+/* libdw's search takes 200 instructions a symbol. It is needed only to choose among aliases. */
+static const char *only_function_at(const struct debug_file *file, uint64_t address)
+{
+    Elf_Data *table = chosen_symbols(file);
+    GElf_Sym symbol;
+    GElf_Addr start;
+    size_t found = 0;
+    for (size_t i = 1; table && table->d_buf && i < table->d_size / sizeof symbol; i++) {
+        memcpy(&symbol, (const char *)table->d_buf + i * sizeof symbol, sizeof symbol);
+        if (address != symbol.st_value && address - symbol.st_value >= symbol.st_size)
+            continue;
+        if (found)
+            return NULL;
+        found = i;
+    }
+    const char *name =
+        found ? dwfl_module_getsym_info(file->module, (int)found, &symbol, &start, NULL, NULL, NULL)
+              : NULL;
+    return name && *name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+                   symbol.st_shndx != SHN_UNDEF && address - start < symbol.st_size
+               ? name
+               : NULL;
+}
+
 const char *debug_symbol(const struct debug_file *file, uint64_t address)
 {
+    const char *only = only_function_at(file, address);
+    if (only)
+        return only;
     GElf_Off within;
     GElf_Sym symbol;
     const char *name =

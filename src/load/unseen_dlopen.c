@@ -11,7 +11,7 @@
 static struct loader_error parse_dlerror(struct arena *arena, const char *line)
 {
     struct loader_error error = loader_error_parse(arena, line);
-    if (!error.kind || strstr(line, "error while loading shared libraries") ||
+    if (!line || !error.kind || strstr(line, "error while loading shared libraries") ||
         strstr(line, "symbol lookup error"))
         return (struct loader_error){0};
     const char *blank = strrchr(error.object, ' ');

@@ -342,7 +342,8 @@ static bool matches(const char *pattern, const char *name, bool is_library)
 
 const struct known_object *known_object(const char *path)
 {
-    const char *name = path ? path_base(path) : "";
+    path = path ? path : "";
+    const char *name = path_base(path);
     bool is_library = text_starts(name, "lib");
     size_t first = is_library ? LIB : 0;
     const struct known_object *row = is_library ? libraries : others;

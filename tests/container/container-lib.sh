@@ -64,5 +64,6 @@ offered_option() {
     local words
     words=$(sed -n "s/.*give $1 this option: //p; s/.*give $1 the option \(.*\), and put .*/\1/p" verdict.txt | head -n 1)
     [[ $words ]] || fail "no option for $1: $(cat verdict.txt)"
-    eval "option=($words)"
+    option=()
+    eval "option+=($words)"
 }

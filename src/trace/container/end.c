@@ -89,7 +89,8 @@ static void list_processes(struct tracer *tracer, const struct tracee *first, st
     for (const struct tracee *it = first; (it = parent_of(tracer, it));)
         if (!it->finished)
             vec_add(scratch, &all, {.order = it->order, .process = it->process});
-    qsort(all.at, all.count, sizeof *all.at, kept_process_compare);
+    if (all.count)
+        qsort(all.at, all.count, sizeof *all.at, kept_process_compare);
     vec_each (it, &all) {
         int place = is_member(it, first) ? place_of(tracer, it->order) : -1;
         if (place >= 0)

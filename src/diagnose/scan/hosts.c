@@ -14,14 +14,19 @@
 
 enum { OPENERS_KEPT = 4, CALLERS_KEPT = 64 };
 
-/* The nearest folder above that has a bin, as far as the walk went; or NULL. */
+/* The nearest folder above that has a bin, as far as the walk went; or NULL. Python's packages load
+ * each other's libraries, also where the walk has not seen their prefix. */
 static const char *prefix_of(struct arena *arena, const struct hosts *hosts, const char *path)
 {
     const struct map *folders = &hosts->walk->folders;
-    while (!text_equal(path, "/") && map_get(folders, path = path_folder(arena, path)))
+    const char *packages = NULL;
+    while (!text_equal(path, "/") && map_get(folders, path = path_folder(arena, path))) {
         if (map_get(folders, path_from(arena, path, "bin")))
             return path;
-    return NULL;
+        if (text_ends(path, "/site-packages") || text_ends(path, "/dist-packages"))
+            packages = path;
+    }
+    return packages;
 }
 
 /* Without a prefix, the top of what was scanned. */

@@ -226,6 +226,14 @@ static const char *function_name(Dwarf_Die *entry)
     return name ? name : dwarf_diename(entry);
 }
 
+/* Most entries are types and variables, and looking for their ranges is slow. */
+static bool may_hold_code(int tag)
+{
+    return tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine ||
+           tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block ||
+           tag == DW_TAG_entry_point;
+}
+
 /* Descends to the address, and adds a frame for each inlined call on the way back out. */
 static bool add_inlined_calls(struct arena *arena, Dwarf_Die *scope, uint64_t address,
                               Dwarf_Files *files, struct frames *frames, int depth)
@@ -236,7 +244,7 @@ static bool add_inlined_calls(struct arena *arena, Dwarf_Die *scope, uint64_t ad
         return false;
     do {
         int tag = dwarf_tag(&child);
-        bool holds = dwarf_haspc(&child, address) > 0;
+        bool holds = may_hold_code(tag) && dwarf_haspc(&child, address) > 0;
         bool may_nest = tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram;
         if (holds || may_nest)
             holds |= add_inlined_calls(arena, &child, address, files, frames, depth + 1);

@@ -59,14 +59,14 @@ static const struct module_pointers *libraries_of(struct target *target, struct 
     return &user->libraries;
 }
 
-static struct module *find_loser(struct target *target, struct binding *binding)
+static struct module *find_loser(struct target *target, struct binding *binding,
+                                 struct hashed_name name)
 {
-    const char *name = binding->slot->symbol;
-    if (module_exports(binding->user, name, &binding->lost))
+    if (module_exports_hashed(binding->user, name, &binding->lost))
         return binding->user;
     const struct module_pointers *libraries = libraries_of(target, binding->user);
     vec_each (other, libraries)
-        if (*other != binding->winner && module_exports(*other, name, &binding->lost))
+        if (*other != binding->winner && module_exports_hashed(*other, name, &binding->lost))
             return *other;
     return NULL;
 }
@@ -95,13 +95,15 @@ bool binding_at(struct target *target, uint64_t address, struct binding *binding
     if (!binding->winner || binding->winner == binding->user)
         return false;
     binding->slot = module_slot(binding->user, address);
-    if (!binding->slot || binding->slot->is_copy || is_shared_by_design(binding->slot->symbol) ||
-        !module_exports(binding->winner, binding->slot->symbol, &binding->won))
+    if (!binding->slot || binding->slot->is_copy || is_shared_by_design(binding->slot->symbol))
+        return false;
+    struct hashed_name name = export_index_name(binding->slot->symbol);
+    if (!module_exports_hashed(binding->winner, name, &binding->won))
         return false;
     binding->winner = true_definer(target, binding, bound);
     if (!binding->winner || binding->winner == binding->user)
         return false;
-    binding->loser = find_loser(target, binding);
+    binding->loser = find_loser(target, binding, name);
     if (!binding->loser)
         return false;
     binding->ambiguous =

@@ -76,7 +76,7 @@ static int width_passed(const struct passed_integers *passed)
 
 static void scan_caller(struct inquiry *it, size_t frame)
 {
-    struct extents functions = functions_of(it->target->scratch, &it->caller->binary);
+    struct extents functions = *module_functions(it->caller);
     uint64_t bias = it->caller->object->bias;
     const struct extent *own =
         function_at(&functions, it->target->frames.at[frame]->address - 1 - bias);

@@ -26,19 +26,28 @@ static void build_table(struct arena *arena, struct export_index *index)
         size_t at = map_spread(linkage_hash(index->linkage, index->linkage->first + number),
                                index->capacity);
         while (index->slots[at])
-            at = (at + 1) % index->capacity;
+            at = (at + 1) & (index->capacity - 1);
         index->slots[at] = number + 1;
     }
 }
 
-bool export_index_find(struct arena *arena, struct export_index *index, const char *name,
+struct hashed_name export_index_name(const char *text)
+{
+    return (struct hashed_name){text, map_hash(text) | 1};
+}
+
+bool export_index_find(struct arena *arena, struct export_index *index, struct hashed_name name,
                        GElf_Sym *symbol)
 {
+    const struct linkage *linkage = index->linkage;
     if (!index->slots)
         build_table(arena, index);
-    for (size_t at = map_spread(map_hash(name) | 1, index->capacity); index->slots[at];
-         at = (at + 1) % index->capacity)
-        if (text_equal(export_index_at(index, index->slots[at] - 1, symbol), name))
+    for (size_t at = map_spread(name.hash, index->capacity); index->slots[at];
+         at = (at + 1) & (index->capacity - 1)) {
+        size_t number = index->slots[at] - 1;
+        if ((!linkage->hashes || linkage_hash(linkage, linkage->first + number) == name.hash) &&
+            text_equal(export_index_at(index, number, symbol), name.text))
             return true;
+    }
     return false;
 }

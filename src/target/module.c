@@ -41,9 +41,14 @@ struct module *module_open(struct module *module)
     return module;
 }
 
-bool module_exports(struct module *module, const char *name, GElf_Sym *symbol)
+bool module_exports_hashed(struct module *module, struct hashed_name name, GElf_Sym *symbol)
 {
     return export_index_find(module->arena, &module_open(module)->exports, name, symbol);
+}
+
+bool module_exports(struct module *module, const char *name, GElf_Sym *symbol)
+{
+    return module_exports_hashed(module, export_index_name(name), symbol);
 }
 
 bool module_needs(struct module *module, const struct module *library)
@@ -55,12 +60,17 @@ bool module_needs(struct module *module, const struct module *library)
     return false;
 }
 
+const struct extents *module_functions(struct module *module)
+{
+    if (!module->functions.count)
+        module->functions = functions_of(module->arena, &module_open(module)->binary);
+    return &module->functions;
+}
+
 struct extent module_function(struct module *module, uint64_t address)
 {
     uint64_t bias = module->object->bias;
-    if (!module->functions.count)
-        module->functions = functions_of(module->arena, &module_open(module)->binary);
-    const struct extent *function = function_at(&module->functions, address - bias);
+    const struct extent *function = function_at(module_functions(module), address - bias);
     return function ? (struct extent){bias + function->start, bias + function->end}
                     : (struct extent){0};
 }

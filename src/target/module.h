@@ -35,10 +35,13 @@ struct module {
 
 struct module *module_open(struct module *module);
 bool module_exports(struct module *module, const char *name, GElf_Sym *symbol);
+bool module_exports_hashed(struct module *module, struct hashed_name name, GElf_Sym *symbol);
 /* Whether `library` is among the module's own DT_NEEDED. */
 bool module_needs(struct module *module, const struct module *library);
 const struct slots *module_slots(struct module *module);
 const struct slot *module_slot(struct module *module, uint64_t address);
+/* At their addresses in the file, without the bias. */
+const struct extents *module_functions(struct module *module);
 /* The function that holds an address; empty if there is none. */
 struct extent module_function(struct module *module, uint64_t address);
 /* The name and place of the variable that holds an address; NULL if no symbol says. */

@@ -21,7 +21,7 @@ static void walk_exports(struct arena *arena, const struct dynamic *dynamic,
     for (size_t i = 0; i < index.count; i++) {
         const char *name = export_index_at(&index, i, &symbol);
         if (name)
-            export_index_find(arena, &index, name, &symbol);
+            export_index_find(arena, &index, export_index_name(name), &symbol);
     }
 }
 

@@ -173,8 +173,9 @@ static enum progress call(struct walk *walk, struct machine *machine,
         return DEAD_END;
     struct value first_argument = machine_argument(machine, 0),
                  marks = marks_of(machine->emulation, callee);
-    bool follows =
-        walk->depth < CALL_DEPTH_LIMIT && walk->flow->budget > 0 && !is_opaque(walk, callee);
+    /* After the first read of a probed cell, the functions in progress tell enough. */
+    bool follows = walk->depth < CALL_DEPTH_LIMIT && walk->flow->budget > 0 &&
+                   !machine->emulation->probe.widest_read && !is_opaque(walk, callee);
     enum progress end =
         follows ? follow_call(walk, machine, callee->address.number, &marks) : GOES_ON;
     if (end == DEAD_END)

@@ -66,7 +66,8 @@ static enum sequel sequel_of(const struct evidence *evidence, const struct proce
                        !known_object_is(later->path, KNOWN_INTERPRETER | KNOWN_LAUNCHER);
         enum sequel sequel = is_tool ? SEQUEL_TOOLS : SEQUEL_WORK;
         if (link_has_same_status(parent, later) &&
-            !known_object_is(process_name(later), KNOWN_QUERY))
+            (process_is_container_runtime(parent) ||
+             !known_object_is(process_name(later), KNOWN_QUERY)))
             sequel = SEQUEL_ITS_STATUS;
         if (sequel == SEQUEL_ITS_STATUS)
             return sequel;

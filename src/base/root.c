@@ -17,6 +17,8 @@ bool root_equal(const struct root *a, const struct root *b)
 {
     if (!a || !b)
         return a == b;
+    if (a->inode && b->inode && (a->device != b->device || a->inode != b->inode))
+        return false;
     return text_equal(a->mount_namespace, b->mount_namespace) &&
            text_equal(a->prefix ? a->prefix : "", b->prefix ? b->prefix : "");
 }

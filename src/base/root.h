@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "base/arena.h"
 
@@ -12,6 +13,9 @@ struct root {
      * functions below take those too. May be NULL. */
     const char *prefix;
     const char *mount_namespace; /* as /proc names it */
+    /* Of the folder; 0 if unknown. The kernel gives a namespace's name to the next one. */
+    dev_t device;
+    ino_t inode;
 };
 
 /* Under it every path is absent. For a root that has gone, which ours must not stand in for. */

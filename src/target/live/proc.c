@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -55,9 +56,12 @@ const struct root *proc_root(struct arena *arena, pid_t pid, const struct root *
     if (!prefix[1] && proc_shares_namespace(pid, "ns/mnt") && file_same(folder, "/"))
         return NULL;
     struct root *root = arena_alloc(arena, sizeof *root);
+    struct stat status;
+    if (stat(folder, &status))
+        status = (struct stat){0};
     *root =
         (struct root){arena_strdup(arena, folder), prefix[1] ? arena_strdup(arena, prefix) : NULL,
-                      proc_link(arena, pid, "ns/mnt")};
+                      proc_link(arena, pid, "ns/mnt"), status.st_dev, status.st_ino};
     return root;
 }
 

@@ -3,14 +3,12 @@
 #include "host/container.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/root_file.h"
 #include "base/text.h"
 #include "host/mount.h"
-
-enum { UNBOUND_LIMIT = 8, LAST_CALLS = 4 };
+#include "host/unbound.h"
 
 /* Only the same path is trusted to the tables, since a look may wait for a dead server. */
 static const char *host_path_of(struct arena *arena, const struct root *root,
@@ -111,45 +109,20 @@ static void follow_links(struct arena *arena, struct process *process, const cha
                                                     mount->of_image});
 }
 
-static void note_if_unbound(struct arena *arena, struct process *process, const char *path)
+static void describe_paths(struct arena *arena, const struct processes *run,
+                           struct process *process)
 {
-    struct strings *unbound = &process->container.unbound;
-    struct stat status;
-    if (path && *path == '/' && unbound->count < UNBOUND_LIMIT && !strings_contain(unbound, path) &&
-        root_lstat(process->root, path, &status) && access(path, F_OK) == 0)
-        vec_add(arena, unbound, arena_strdup(arena, path));
-}
-
-static void describe_obstacle(struct arena *arena, struct process *process,
-                              const struct obstacle *obstacle)
-{
-    SCRATCH_ARENA(scratch);
-    follow_links(arena, process, obstacle->file.path);
-    vec_each (path, &obstacle->chain)
-        follow_links(arena, process, *path);
-    if (obstacle->kind != OBSTACLE_LIBRARY || !obstacle->name)
-        return;
-    note_if_unbound(arena, process, obstacle->name);
-    vec_each (folder, &obstacle->searched)
-        note_if_unbound(arena, process, path_from(&scratch, *folder, obstacle->name));
-}
-
-static void describe_paths(struct arena *arena, struct process *process)
-{
-    SCRATCH_ARENA(scratch);
     follow_links(arena, process, process->cuda.search.chosen.file.path);
     if (!outcome_failed(&process->outcome))
         return;
     vec_each (object, &process->objects)
         follow_links(arena, process, object->path);
-    vec_each (obstacle, &process->loading.obstacles)
-        describe_obstacle(arena, process, obstacle);
-    int left = LAST_CALLS;
-    vec_each_reversed (call, &process->failed_calls)
-        if (failed_call_has_path(call) && (call->refusals.count || left-- > 0))
-            note_if_unbound(arena, process, failed_call_path(&scratch, call));
-    vec_each (missed, &process->missed)
-        note_if_unbound(arena, process, missed->name);
+    vec_each (obstacle, &process->loading.obstacles) {
+        follow_links(arena, process, obstacle->file.path);
+        vec_each (path, &obstacle->chain)
+            follow_links(arena, process, *path);
+    }
+    unbound_find(arena, run, process);
 }
 
 void container_describe_all(struct arena *arena, struct processes *processes)
@@ -165,6 +138,6 @@ void container_describe_all(struct arena *arena, struct processes *processes)
         vec_each (mount, &all.mounts)
             mount->of_image = false;
         process->container = describe_mounts(arena, process, all);
-        describe_paths(arena, process);
+        describe_paths(arena, processes, process);
     }
 }

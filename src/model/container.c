@@ -25,6 +25,14 @@ const char *container_host_path(struct arena *arena, const struct container *con
     return mount->host_path ? path_moved(arena, path, mount->point, mount->host_path) : NULL;
 }
 
+const struct unbound_path *container_unbound(const struct container *container, const char *wanted)
+{
+    vec_each (unbound, &container->unbound)
+        if (wanted && text_equal(unbound->wanted, wanted))
+            return unbound;
+    return NULL;
+}
+
 bool container_has_image(const struct container *container)
 {
     vec_each (mount, &container->mounts)

@@ -13,11 +13,19 @@ struct container_mount {
     bool of_image;         /* it came with the container's loader, and was not bound in */
 };
 
+/* What a process missed, and the host has. */
+struct unbound_path {
+    const char *wanted;      /* a path, or the name of a library, a command or a Python module */
+    const char *host_path;   /* for a file that was to be made, its folder */
+    const char *bind_source; /* which brings it in, and hides nothing of the image */
+    const char *directory;   /* the runtime's, if `wanted` counted from another one inside */
+};
+
 struct container {
     /* None for a process of the host's. One that follows from another is left out. */
     struct VEC(struct container_mount) mounts;
-    const char *image;      /* the file or folder, where known */
-    struct strings unbound; /* paths that it missed, and that the host has */
+    const char *image; /* the file or folder, where known */
+    struct VEC(struct unbound_path) unbound;
 };
 
 /* The innermost one that holds `path`. NULL on the host, and for a NULL path. */
@@ -26,6 +34,8 @@ const struct container_mount *container_mount_of(const struct container *contain
 /* The host's path to the same file, or NULL if it has none. */
 const char *container_host_path(struct arena *arena, const struct container *container,
                                 const char *path);
+/* NULL if there is none, or if `wanted` is. */
+const struct unbound_path *container_unbound(const struct container *container, const char *wanted);
 /* Whether it has a system of its own, and not just the host's with other mounts. */
 bool container_has_image(const struct container *container);
 /* Whether this file came with the image. */

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "host/script/source.h"
 #include "ldso/search.h"
@@ -197,6 +198,12 @@ static void add_environment(struct scan *scan)
     vec_push(replay->arena, &scan->places); /* the module files */
 }
 
+static void add_local(struct scan *scan)
+{
+    add(scan, "/usr/local", PREFIX_DEPTH, "under /usr/local");
+    add(scan, "/opt", DEEP, "under /opt");
+}
+
 static void add_usual(struct scan *scan)
 {
     struct load_replay *replay = scan->replay;
@@ -208,8 +215,7 @@ static void add_usual(struct scan *scan)
         add(scan, above(scan, conda, 2), PREFIX_DEPTH - 1, "in another conda environment");
     if (home)
         add(scan, path_from(replay->arena, home, ".local"), SPACK_DEPTH, "under ~/.local");
-    add(scan, "/usr/local", PREFIX_DEPTH, "under /usr/local");
-    add(scan, "/opt", DEEP, "under /opt");
+    add_local(scan);
 }
 
 struct scan places_for_library(struct load_replay *replay, struct link_map *link,
@@ -239,6 +245,10 @@ struct scan places_for_program(struct load_replay *replay, const char *name, con
     struct drops drops = path_origin_dropped(replay, "PATH");
     vec_each (drop, &drops)
         add(&scan, drop->folder, 0, "in a folder that was dropped from PATH");
+    /* In an image, the variables and the script may have come from the host. */
+    const struct root *root = replay->files.root;
+    if (root && !file_same("/opt", root_path(replay->arena, root, "/opt")))
+        add_local(&scan);
     add_environment(&scan);
     add_around(&scan, script, "near the file that asks for it");
     add_usual(&scan);

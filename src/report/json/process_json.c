@@ -125,10 +125,16 @@ static const struct schema container_mount_schema =
            OPTIONAL_FIELD(struct container_mount, host_path),
            OPTIONAL_FIELD(struct container_mount, of_image));
 
+static const struct schema unbound_path_schema =
+    SCHEMA(struct unbound_path, REQUIRED_FIELD(struct unbound_path, wanted),
+           REQUIRED_FIELD(struct unbound_path, host_path),
+           REQUIRED_FIELD(struct unbound_path, bind_source),
+           OPTIONAL_FIELD(struct unbound_path, directory));
+
 static const struct schema container_schema =
     SCHEMA(struct container, OPTIONAL_FIELD(struct container, image),
            LIST_FIELD(struct container, mounts, container_mount_schema, ALWAYS),
-           OPTIONAL_FIELD(struct container, unbound));
+           LIST_FIELD(struct container, unbound, unbound_path_schema, UNLESS_ZERO));
 
 const struct schema process_schema = SCHEMA(
     struct process, OPTIONAL_FIELD(struct process, pid), OPTIONAL_FIELD(struct process, parent_pid),

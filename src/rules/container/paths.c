@@ -54,34 +54,53 @@ static void describe_binds(struct context *it, const struct strings *paths)
     }
 }
 
-static const char *unbound_path(struct context *it)
+static const struct unbound_path *unbound_of_finding(struct context *it)
 {
-    const char *path = finding_fact(&it->finding, "path"),
-               *library = finding_fact(&it->finding, "library"),
-               *command = finding_fact(&it->finding, "command");
-    vec_each (unbound, &it->process->container.unbound)
-        if (text_equal(*unbound, path) || text_equal(*unbound, command) ||
-            text_equal(*unbound, library) || text_equal(path_base(*unbound), library))
-            return *unbound;
-    return NULL;
+    static const char *const facts[] = {"path", "library", "command", "module"};
+    const struct unbound_path *unbound = NULL;
+    for (size_t i = 0; !unbound && i < COUNT_OF(facts); i++)
+        unbound = container_unbound(&it->process->container, finding_fact(&it->finding, facts[i]));
+    return unbound;
 }
 
 /* The host's system would break an image that it was bound into. */
-static void describe_unbound(struct context *it, const struct process *runtime, const char *path)
+static void describe_unbound(struct context *it, const struct process *runtime,
+                             const struct unbound_path *unbound)
 {
-    add_evidence(it, "The host has %s, but the container does not see it.", brief(it, path));
-    if (path_is_systems(path))
+    add_evidence(it, "The host has %s, but the container does not see it.",
+                 brief(it, unbound->host_path));
+    if (path_is_systems(arena_printf(it->arena, "%s/", unbound->host_path)))
         return;
     struct strings others = it->finding.fix;
-    const char *folder = path_folder(it->arena, path),
-               *option = remedy_bind_option(it, runtime, folder[1] ? folder : path);
+    const char *option = remedy_bind_option(it, runtime, unbound->bind_source);
     it->finding.fix = (struct strings){0};
     if (option)
         add_fix(it, "give %s this option: %s", path_base(process_name(runtime)), option);
     else
-        add_fix(it, "bind %s into the container", brief(it, folder));
+        add_fix(it, "bind %s into the container", brief(it, unbound->bind_source));
+    if (unbound->directory)
+        add_fix(it, "and make %s the working folder inside, or give the file's full path",
+                brief(it, unbound->directory));
     if (!remedy_is_empty(&it->finding.remedy))
         strings_append(it->arena, &it->finding.fix, &others);
+}
+
+/* A runtime binds the home folder, and Python prefers what is installed there to the image's. */
+static void describe_user_site(struct context *it, const struct strings *paths)
+{
+    const struct container *container = &it->process->container;
+    if (!container_has_brought(container, it->process->path) ||
+        text_equal(finding_fact(&it->finding, "variable"), "PYTHONNOUSERSITE"))
+        return;
+    vec_each (folder, &it->process->python.folders)
+        vec_each (path, paths)
+            if (folder->origin == FOLDER_USER_SITE && path_is_within(*path, folder->path) &&
+                container_has_bound(container, *path)) {
+                add_evidence(it, "The image's Python took a package from the host's %s.",
+                             brief(it, folder->path));
+                return add_fix(it, "if the image has that package too, export PYTHONNOUSERSITE=1 "
+                                   "in the container");
+            }
 }
 
 /* The environment that the runtime was given. */
@@ -156,11 +175,17 @@ void container_describe_paths(struct context *it)
         return;
     const struct process *runtime = process_runtime(&it->evidence->processes, it->process);
     const struct strings paths = paths_of_finding(it), *hosts = host_environment(it, runtime);
-    const char *unbound = unbound_path(it);
+    const struct unbound_path *unbound = unbound_of_finding(it);
     if (!runtime && !unbound && !container_has_image(container) && !differs_from_host(it, &paths))
         return;
     describe_origin(it, runtime);
-    describe_binds(it, &paths);
+    struct strings named = {0};
+    const char *offered = finding_fact(&it->finding, "other_path");
+    strings_append(it->arena, &named, &paths);
+    if (offered)
+        vec_add(it->arena, &named, offered);
+    describe_binds(it, &named);
+    describe_user_site(it, &paths);
     if (unbound)
         describe_unbound(it, runtime, unbound);
     if (hosts)

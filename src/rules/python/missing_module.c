@@ -59,6 +59,11 @@ static void advise_installing(struct context *it, const struct python_module *mo
 {
     const struct python *python = &it->process->python;
     const char *name = brief(it, module->name), *executable = quoted(it, python->executable);
+    if (container_has_brought(&it->process->container, it->process->path))
+        return add_fix(it,
+                       "check the spelling, and use an image that has %s, or bind its folder in "
+                       "and put that on the container's PYTHONPATH",
+                       name);
     add_fix(it, "check the spelling, and load the module or activate the environment that has %s",
             name);
     if (!known_object_is(it->process->path, KNOWN_PYTHON))

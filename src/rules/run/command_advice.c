@@ -45,6 +45,11 @@ static void advise_function(struct context *it, const struct process *process,
 {
     const struct command_provider *provider = &missed->provider;
     const char *script = script_name(process, missed);
+    if (is_module(missed->name) && !provider->defines &&
+        container_has_brought(&process->container, process->path))
+        return add_fix(
+            it, "take %s out of what runs in the container: the host's modules do not count there",
+            brief(it, missed->name));
     if (missed->needs_function)
         add_evidence(it, "The program of that name ran instead, and a program cannot change the "
                          "shell's environment.");

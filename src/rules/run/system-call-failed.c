@@ -22,6 +22,20 @@ static void describe_permission(struct context *it, const struct failed_call *ca
             subject);
 }
 
+static void describe_read_only(struct context *it, const struct refusal *refusal)
+{
+    const struct container *container = &it->process->container;
+    bool is_contained = container_has_image(container);
+    add_evidence(it, "%s (%s) is mounted read-only %s.", brief(it, refusal->subject),
+                 brief(it, refusal->detail), is_contained ? "in its container" : "on this node");
+    if (container_has_brought(container, refusal->subject))
+        add_fix(
+            it,
+            "have it write in a folder that is bound in, or bind one of yours over the image's");
+    else
+        add_fix(it, "have it write on another file system, such as the cluster's scratch space");
+}
+
 static void describe_refusal(struct context *it, const struct failed_call *call,
                              const struct refusal *refusal)
 {
@@ -31,9 +45,7 @@ static void describe_refusal(struct context *it, const struct failed_call *call,
     case REFUSAL_OWN_PERMISSION:
         return describe_permission(it, call, refusal);
     case REFUSAL_READ_ONLY:
-        add_evidence(it, "%s (%s) is mounted read-only on this node.", subject, detail);
-        return add_fix(it,
-                       "have it write on another file system, such as the cluster's scratch space");
+        return describe_read_only(it, refusal);
     case REFUSAL_FILE_SYSTEM:
         return add_evidence(it, "The file system is %s, of type %s.", subject, detail);
     case REFUSAL_HELD:

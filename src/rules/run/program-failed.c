@@ -61,6 +61,9 @@ static bool describe_container_runtime(struct context *it)
             "act on the message of %s: most are about its options, the image, or a command "
             "that is not on the container's PATH",
             name);
+    if (process->container.mounts.count)
+        add_fix(it, "if it is about the command, put env before that, and cudiag sees why it "
+                    "cannot be started");
     return true;
 }
 

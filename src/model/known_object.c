@@ -230,6 +230,11 @@ static const struct known_object others[] = {
     {"starter", CONTAINS(NULL), .folder = "/singularity/bin/"},
     {"starter-suid", CONTAINS(NULL)},
 
+    {"fuse-overlayfs", .kinds = KNOWN_IMAGE_SERVER},
+    {"fuse2fs", .kinds = KNOWN_IMAGE_SERVER},
+    {"gocryptfs", .kinds = KNOWN_IMAGE_SERVER},
+    {"squashfuse*", .kinds = KNOWN_IMAGE_SERVER},
+
     {"gmake", .kinds = KNOWN_RUNNER | KNOWN_MAKE},
     {"make", .kinds = KNOWN_RUNNER | KNOWN_MAKE},
     {"ninja", .kinds = KNOWN_RUNNER},

@@ -72,6 +72,7 @@
 #define KNOWN_MAKE KNOWN(56)
 #define KNOWN_CONTAINER_RUNTIME KNOWN(57) /* or a part of one */
 #define KNOWN_CONTAINER_CLIENT KNOWN(58)  /* may leave the container to a daemon */
+#define KNOWN_IMAGE_SERVER KNOWN(63)      /* serves an image by FUSE, beside its container */
 
 #define KNOWN_C_RUNTIME (KNOWN_LOADER | KNOWN_LIBC | KNOWN_LIBC_SPLIT | KNOWN_LIBRT | KNOWN_LIBM)
 #define KNOWN_CXX_RUNTIME (KNOWN_LIBSTDCXX | KNOWN_LIBCXX | KNOWN_LIBGCC | KNOWN_LIBUNWIND)

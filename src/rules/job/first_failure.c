@@ -23,7 +23,8 @@ static bool can_be_cause(const struct failures *failures, const struct process *
     if (!outcome_failed(&process->outcome) || job_is_victim(failures->evidence, process))
         return false;
     if (process->outcome.ending == ENDING_TIMEOUT)
-        return !waits_for_child(failures->evidence, process);
+        return !waits_for_child(failures->evidence, process) &&
+               !known_object_is(process->path, KNOWN_IMAGE_SERVER);
     return failure_is_explained(failures, process) ||
            !known_object_is(process_name(process), KNOWN_LAUNCHER_PROXY);
 }
@@ -34,7 +35,8 @@ static int suspicion(const struct process *process)
     bool busy = false;
     vec_each (group, &process->snapshot.threads)
         busy |= group->activity == ACTIVITY_RUNNING;
-    return 4 * process_is_starting(process) + 2 * !process_is_system_tool(process) + busy;
+    bool is_users = !process_is_system_tool(process) && !process_is_container_runtime(process);
+    return 4 * process_is_starting(process) + 2 * is_users + busy;
 }
 
 /* Ranks that give up together end in any order, and often one alone has met the cause or tells it.

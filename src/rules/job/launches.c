@@ -33,7 +33,8 @@ static int weight(const struct process *process)
 static bool is_candidate(const struct process *process)
 {
     return process->rank.launcher && process->outcome.ending != ENDING_EXEC &&
-           !known_object_is(process->path, KNOWN_LAUNCHER | KNOWN_LAUNCHER_PROXY);
+           !known_object_is(process->path,
+                            KNOWN_LAUNCHER | KNOWN_LAUNCHER_PROXY | KNOWN_IMAGE_SERVER);
 }
 
 struct rank_processes launches_list_ranks(struct arena *arena, const struct evidence *evidence)

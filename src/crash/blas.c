@@ -84,6 +84,9 @@ static void scan_caller(struct inquiry *it, size_t frame)
         scan_function(it, (struct extent){bias + own->start, bias + own->end});
     if (it->sites && !it->use.proximity)
         it->use.proximity = BLAS_IN_CALLER;
+    /* The budget would cover only a few hundredths of so large an object. */
+    if (functions.count > SCAN_BUDGET / 2)
+        return;
     vec_each (function, &functions)
         if (function != own && !it->passed.narrow)
             scan_function(it, (struct extent){bias + function->start, bias + function->end});

@@ -174,6 +174,17 @@ static const char *symbol_at(struct symbolizer *symbolizer, const struct opened_
     return symbolizer->recent[slot].symbol;
 }
 
+/* libc's line tables take 60 ms to unpack and those of a Python 200, and the cause is never on
+ * their lines. A crash in Python itself may be. */
+static bool needs_lines(const struct frame *frame, const struct frames *inner)
+{
+    if (known_object_is(frame->object, KNOWN_PYTHON))
+        vec_each (callee, inner)
+            if (!callee->in_runtime)
+                return false;
+    return !frame->in_runtime;
+}
+
 static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
                      struct frames *frames)
 {
@@ -198,11 +209,10 @@ static void describe(struct symbolizer *symbolizer, const struct raw_frame *raw,
     frame.in_runtime =
         frame.in_loader || is_runtime_file(file->path) ||
         (frames->count && text_equal(vec_last(frames)->function, "__libc_start_main"));
-    /* libc's line tables take 60 ms to unpack, and the cause is never on those lines. */
     struct frames source = {0};
     static const struct worker_part lines = {.what = "the source lines of ",
                                              .limit_s = LINES_LIMIT_S};
-    if (!frame.in_runtime && !opened->lines_unproved)
+    if (needs_lines(&frame, frames) && !opened->lines_unproved)
         WORKER_PART (&lines, opened->path)
             source = debug_source(symbolizer->target->scratch, &opened->debug, inside - file->bias);
     vec_each (position, &source)

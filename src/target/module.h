@@ -19,7 +19,7 @@ struct module {
     const struct object *object;
     struct arena *arena;
     const char *readable_path, *stem;
-    bool is_program, is_libc, is_runtime; /* the runtime is libc and that of C++ */
+    bool is_program, is_libc, is_blas, is_runtime; /* the runtime is libc and that of C++ */
     bool opened, has_slots, has_libraries;
     /* These need module_open. */
     struct binary binary;

@@ -79,6 +79,7 @@ void module_list_open(struct target *target)
                      .stem = library_stem(target->scratch, object->path),
                      .is_program = text_equal(object->path, target->process->path),
                      .is_libc = kinds & KNOWN_C_RUNTIME,
+                     .is_blas = kinds & KNOWN_BLAS,
                      .is_runtime = kinds & (KNOWN_C_RUNTIME | KNOWN_CXX_RUNTIME)});
     }
 }

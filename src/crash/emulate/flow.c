@@ -19,9 +19,9 @@
  * values point and comes back for the other way. The first search never goes against a known value,
  * nor through an instruction that would have faulted. But memory has changed since the real thread
  * read it, so if that finds no way, a second one may. A call is followed as a search for its
- * return. One into libc, or past the budget, is replaced by the assumptions in flow_calls.c. No
- * branch is taken twice in one search, so a loop runs once, and steps, branches and depth are all
- * bounded.
+ * return. One into libc or a BLAS, or past the budget, is replaced by the assumptions in
+ * flow_calls.c. No branch is taken twice in one search, so a loop runs once, and steps, branches
+ * and depth are all bounded.
  *
  * It guesses at paths, and sets `machine.guessed` when it does. It does not guess at data: what it
  * cannot read or compute is unknown, and a jump to an unknown address ends the path. It knows
@@ -101,10 +101,14 @@ static enum progress branch(struct walk *walk, struct machine *machine,
     return GOES_ON;
 }
 
+/* A BLAS's routines are long, and pass on only numbers. They matter while a cell is probed, and
+ * after its first read the functions in progress tell enough. */
 static bool is_opaque(const struct walk *walk, const struct destination *callee)
 {
-    const struct module *home = target_module(walk->flow->emulation.target, callee->address.number);
-    return !callee->address.known || !home || home->is_libc ||
+    const struct emulation *emulation = &walk->flow->emulation;
+    const struct module *home = target_module(emulation->target, callee->address.number);
+    return !callee->address.known || !home || home->is_libc || emulation->probe.widest_read ||
+           (home->is_blas && !emulation->probe.address) ||
            flow_role(walk->flow, callee->address.number) != ROLE_ORDINARY;
 }
 
@@ -173,9 +177,8 @@ static enum progress call(struct walk *walk, struct machine *machine,
         return DEAD_END;
     struct value first_argument = machine_argument(machine, 0),
                  marks = marks_of(machine->emulation, callee);
-    /* After the first read of a probed cell, the functions in progress tell enough. */
-    bool follows = walk->depth < CALL_DEPTH_LIMIT && walk->flow->budget > 0 &&
-                   !machine->emulation->probe.widest_read && !is_opaque(walk, callee);
+    bool follows =
+        walk->depth < CALL_DEPTH_LIMIT && walk->flow->budget > 0 && !is_opaque(walk, callee);
     enum progress end =
         follows ? follow_call(walk, machine, callee->address.number, &marks) : GOES_ON;
     if (end == DEAD_END)

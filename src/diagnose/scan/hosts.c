@@ -15,18 +15,20 @@
 enum { OPENERS_KEPT = 4, CALLERS_KEPT = 64 };
 
 /* The nearest folder above that has a bin, as far as the walk went; or NULL. Python's packages load
- * each other's libraries, also where the walk has not seen their prefix. */
+ * each other's libraries, so one's own bin does not count, and their folder may stand in. */
 static const char *prefix_of(struct arena *arena, const struct hosts *hosts, const char *path)
 {
     const struct map *folders = &hosts->walk->folders;
-    const char *packages = NULL;
+    const char *prefix = NULL, *packages = NULL;
     while (!text_equal(path, "/") && map_get(folders, path = path_folder(arena, path))) {
-        if (map_get(folders, path_from(arena, path, "bin")))
-            return path;
-        if (text_ends(path, "/site-packages") || text_ends(path, "/dist-packages"))
+        if (text_ends(path, "/site-packages") || text_ends(path, "/dist-packages")) {
             packages = path;
+            prefix = NULL;
+        } else if (!prefix && map_get(folders, path_from(arena, path, "bin"))) {
+            prefix = path;
+        }
     }
-    return packages;
+    return prefix ? prefix : packages;
 }
 
 /* Without a prefix, the top of what was scanned. */

@@ -99,8 +99,8 @@ void overrun_examine(struct target *target)
         pointer > stack->start + PROBE_REACH)
         return;
     /* A stack pointer this far off has been overwritten, the more surely if no caller is found. */
-    const struct frame *last = vec_last(&process->backtrace);
-    bool callers_are_lost = last && last->omitted_after < 0 && fault->memory == MEMORY_UNMAPPED;
+    bool callers_are_lost =
+        frames_are_cut_short(&process->backtrace) && fault->memory == MEMORY_UNMAPPED;
     if (pointer < stack->start / 2 || (target->frames.count < 2 && !callers_are_lost &&
                                        pointer + LONE_FRAME_REACH < stack->start))
         return;

@@ -117,8 +117,9 @@ void unbound_find(struct arena *arena, const struct processes *run, struct proce
         struct strings folders = path_list_entries(&scratch, "PATH", missed->search_path);
         note_search(&it, missed->name, &folders);
     }
+    const struct process *runtime = process_runtime(run, process);
     int left = LAST_CALLS;
     vec_each_reversed (call, &process->failed_calls)
         if (failed_call_has_path(call) && (call->refusals.count || left-- > 0))
-            note_call(&it, call, process_runtime(run, process));
+            note_call(&it, call, runtime);
 }

@@ -86,14 +86,14 @@ struct runtime_options {
 };
 
 struct known_object {
-    const char *name; /* a pattern: see known_object.c */
+    const char *name;   /* a pattern: see known_object.c */
+    const char *folder; /* a part of its path, for a name that anybody might choose */
     uint64_t kinds;
     const char *package;     /* what installs this runtime: "the Intel compilers" */
     const char *static_flag; /* that links it into the program */
     const char *cuda_family; /* libraries of one family must come from one installation */
     /* Of a daemon or helper whose children are ranks: how the variables with their numbers begin.
      */
-    const char *folder; /* a part of its path, for a name that anybody might choose */
     const char *rank_variables;
     const char *protocol;      /* in which this client talks to a launcher */
     const char *without_locks; /* the NAME=value by which it does without file locks */

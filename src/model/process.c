@@ -330,6 +330,11 @@ static const char *function_words(struct arena *arena, const char *function)
     return text_shorten(arena, function, NAME_LIMIT);
 }
 
+bool frames_are_cut_short(const struct frames *frames)
+{
+    return frames->count && vec_last(frames)->omitted_after < 0;
+}
+
 const char *frame_words(struct arena *arena, const struct frame *frame)
 {
     if (!frame->object)

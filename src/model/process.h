@@ -311,6 +311,9 @@ const char *process_name(const struct process *process);
 
 /* The name, or object+offset without one. */
 const char *constructor_words(struct arena *arena, const struct constructor *constructor);
+/* Its callers are not known: a core may lack the stack, or the file whose tables lead through it.
+ */
+bool frames_are_cut_short(const struct frames *frames);
 /* "function (object) at file:line", with what is known of these. */
 const char *frame_words(struct arena *arena, const struct frame *frame);
 /* For a frame that ends a cycle: "the last 2 frames repeat 1000 times" */

@@ -81,8 +81,8 @@ void crash_advise(struct context *it)
     const struct process *process = it->process;
     const struct frame *frame = frames_suspect(fault_frames(process));
     advise_kind(it);
-    const struct frame *last = vec_last(&process->backtrace);
-    if (process->core.path && (!frame || frame->in_runtime) && (!last || last->omitted_after < 0))
+    if (process->core.path && (!frame || frame->in_runtime) &&
+        (!process->backtrace.count || frames_are_cut_short(&process->backtrace)))
         add_fix(it, "the core does not lead to the caller: run the program again, under cudiag");
     else if (!frame)
         add_fix(it, "get a backtrace from a core file (ulimit -c unlimited), or from the program's "

@@ -23,13 +23,6 @@ static const struct frame *longest_cycle(const struct process *process)
     return best;
 }
 
-/* A core may lack the stack, or the file whose tables lead through it. */
-static bool is_cut_short(const struct process *process)
-{
-    const struct frame *last = vec_last(&process->backtrace);
-    return last && last->omitted_after < 0;
-}
-
 static bool is_recursion(const struct process *process)
 {
     const struct overrun *overrun = &process->crash.overrun;
@@ -168,7 +161,8 @@ static void describe_recursion(struct context *it)
                 frame ? frame_words(it->arena, frame) : cause_place(it),
                 stack_words(it->arena, &process->crash.overrun));
     add_evidence(it, "SIGSEGV came at the end of the stack, %s%" PRId64 " calls deep.",
-                 is_cut_short(process) ? "at least " : "", process->crash.overrun.depth);
+                 frames_are_cut_short(&process->backtrace) ? "at least " : "",
+                 process->crash.overrun.depth);
     add_fix(it, "see why the recursion does not end: no stack is enough for that");
     advise_limit(it, "if it is meant to go this deep: ");
     it->finding.actor = ACTOR_DEVELOPER;
@@ -218,7 +212,7 @@ static bool check(struct context *it)
         return false;
     if (is_recursion(process))
         describe_recursion(it);
-    else if (is_cut_short(process) && !process->crash.overrun.largest_frame)
+    else if (frames_are_cut_short(&process->backtrace) && !process->crash.overrun.largest_frame)
         describe_without_callers(it);
     else
         describe_large_frame(it);

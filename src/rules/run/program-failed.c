@@ -48,14 +48,13 @@ static bool has_unseen_child(const struct evidence *evidence, const struct proce
 /* A program's failure would have been the verdict, unless it could not be watched. */
 static bool describe_container_runtime(struct context *it)
 {
-    const struct process *process = it->process,
-                         *runtime = process_runtime(&it->evidence->processes, process);
+    const struct process *process = it->process;
     if (!process_is_container_runtime(process) || process->outcome.ending != ENDING_EXIT ||
         process->outcome.stage != STAGE_MAIN || process->is_privileged ||
         known_object_is(process->path, KNOWN_CONTAINER_CLIENT) ||
         has_unseen_child(it->evidence, process))
         return false;
-    const char *name = path_base(process_name(runtime));
+    const char *name = path_base(process_name(process_runtime(&it->evidence->processes, process)));
     add_evidence(it, "This is a failure of %s itself, not of a program in its container.", name);
     add_fix(it,
             "act on the message of %s: most are about its options, the image, or a command "
